@@ -1,0 +1,160 @@
+// Package wiring describes what static analysis finds in one tree: guards, the
+// seams that reach them, faults on the way, and tests. Each language has a
+// subpackage with an Analyzer. Paths are relative to Request.Dir and use "/".
+package wiring
+
+import (
+	"context"
+
+	"github.com/org/verify-action/evidence"
+)
+
+// Analyzer reads the code of one language. It runs no test. Code that does not
+// compile or parse goes into Map.Problems; an error means that the analysis
+// itself could not work (a missing toolchain, say) and names the next step.
+type Analyzer func(context.Context, Request) (*Map, error)
+
+// Request says what to analyse.
+type Request struct {
+	Dir string
+	// Files lists the tree's files, less those that git ignores.
+	Files []string
+	// Env is the whole environment for any program that the analysis starts.
+	Env  []string
+	Tags []string
+	// Discover asks for guards beyond the declared ones.
+	Discover bool
+	// Declared holds the policy's guards, whatever their language.
+	Declared []Declaration
+	// Known names the guards that the base had. They stay guards even where the
+	// change has taken away the shape by which they were discovered.
+	Known []string
+}
+
+// Declaration is a guard that the policy names.
+type Declaration struct {
+	Guard string
+	// Seams holds names and globs. Each seam they match must reach the guard.
+	Seams []string
+	// Effect, if set, must not be reached without passing the guard.
+	Effect string
+}
+
+// Map is the result of one analysis. Its order is the same on every run.
+type Map struct {
+	Sites  []Site
+	Faults []Fault
+	Tests  []Test
+	// Seams names every seam, guarded or not.
+	Seams []string
+	// Names lists every function as a policy would spell it.
+	Names []string
+	// Resolved maps each guard, seam and effect of Request.Declared that exists in
+	// this tree, as the policy spells it, to its name (for a glob, its first match).
+	Resolved map[string]string
+	Problems []Problem
+	// Gaps lists what could not be analysed.
+	Gaps []evidence.Gap
+	// Code is private to the language; its mutation package reads it.
+	Code any `json:"-"`
+}
+
+// Site is one place where a guard is called, applied or written inline, taken
+// together with one seam.
+type Site struct {
+	// ID is unique in the map and the same in another tree in which lines have
+	// moved: make it from the guard, the seam, the enclosing function and an ordinal.
+	ID       string
+	Guard    string
+	Declared bool
+	Seam     string
+	Effect   string
+	File     string
+	Line     int
+	// Path leads from the seam to the guard, both included.
+	Path []evidence.Step
+	// Refusal says in the code's own terms what a caller sees when the guard
+	// refuses, such as "http.StatusUnauthorized" or "ErrBadToken". It may be empty.
+	Refusal string
+	// Hash covers the site (the call and the branch that it gates) and the guard's
+	// body, without comments and layout: it differs when a change edits them.
+	Hash string
+	// Closure covers all that the site's behaviour rests on: Hash, the seam, the
+	// way between them, and the functions, constants, flag defaults and dependency
+	// versions that they use. It differs when a change affects the site.
+	Closure string
+	// Units names the groups of tests that can reach the site; see Test.Unit.
+	Units []string
+	// Unsure is set when the way from the seam rests on a call that could not be
+	// resolved. It says which. A test run that reaches the site settles it.
+	Unsure string
+	// Code is private to the language; its mutation package reads it.
+	Code any `json:"-"`
+}
+
+// Fault is something wrong with a guard's wiring. One fault gives one Fault, of
+// the most specific rule.
+type Fault struct {
+	// Rule is guard-unwired, guard-dead, guard-late, guard-bypassed,
+	// verdict-ignored or refusal-continues.
+	Rule     evidence.Rule
+	Guard    string
+	Declared bool
+	Seam     string
+	// Sites holds the ids of the sites that have this fault. It is empty where no
+	// site is left, as for most unwired guards.
+	Sites []string
+	// Key tells this fault from others of the same rule and guard. It holds no
+	// line number. For a bypass it holds the condition, and whether that is true by
+	// default, so that a flipped default makes a new fault.
+	Key  string
+	File string
+	Line int
+	// Hash covers the code that the fault concerns, without comments and layout.
+	Hash string
+	// Message is one sentence with no full stop. For a bypass it gives the condition.
+	Message string
+	Remedy  string
+	Path    []evidence.Step
+	// OnRequest is set for a bypass whose condition depends on the request and not
+	// only on configuration. Analyzers report every bypass; the engine picks.
+	OnRequest bool
+	// Fix is a mechanical repair, where one exists.
+	Fix []evidence.Edit
+}
+
+// Test is a test as its source declares it.
+type Test struct {
+	// ID is how mutation.Result and the report name the test. Cases that only a run
+	// can list (subtests, parameters) are results below it.
+	ID string
+	// Name is the function's name or the test's title.
+	Name string
+	// Unit is the smallest group of tests that can be built and run: a package, a file.
+	Unit    string
+	File    string
+	Line    int
+	EndLine int
+	// Hash covers the test with the helpers, fixtures and tables that it uses,
+	// without comments and layout.
+	Hash string
+	// Comments holds the comments and doc strings on and in the test.
+	Comments []Comment
+	// Subtests holds those whose name is a literal, each with its own lines.
+	Subtests []Test
+	// Inspects names the guards that the test looks for in source text.
+	Inspects []string
+}
+
+// Comment is one line of a comment.
+type Comment struct {
+	Line int
+	Text string
+}
+
+// Problem is an error that keeps code, or its tests, from compiling or parsing.
+type Problem struct {
+	File    string
+	Line    int
+	Message string
+}
