@@ -77,10 +77,10 @@ func (l *Ledger) Rounds() int {
 	return n
 }
 
-// Offer splits a repair as Split does, and records it. Call Observe first. A
+// Offer cuts a repair up for a review, and records it. Call Observe first. A
 // suggestion that was made before goes into the rest. The error is ErrOffered
 // when nothing in the repair is new, and ErrRoundLimit when maxRounds are used.
-func (l *Ledger) Offer(repair evidence.Repair, diff string, read Reader, maxRounds int) (Offer, error) {
+func (l *Ledger) Offer(repair evidence.Repair, diff Diff, read Reader, maxRounds int) (Offer, error) {
 	if l.Rounds() >= maxRounds {
 		return Offer{}, ErrRoundLimit
 	}

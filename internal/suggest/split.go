@@ -4,8 +4,11 @@
 package suggest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -28,13 +31,13 @@ type Offer struct {
 	parts []part
 }
 
-// Split cuts patch, a diff against the pull request's head, into suggestions and
-// the rest. diff is the pull request's own diff, with three lines of context.
-// Paths in both are relative to the repository's root.
-func Split(patch, diff string) (Offer, error) { return split(patch, diff, nil) }
+// Diff is the pull request's own diff: each file's hunks, as GitHub's patch
+// field gives them, by the file's path from the repository's root.
+type Diff map[string]string
 
-// split is Split, but the parts whose ids are in offered go to the rest.
-func split(patch, diff string, offered map[string]bool) (Offer, error) {
+// split cuts a patch against the pull request's head into suggestions and the
+// rest. The parts whose ids are in offered go to the rest.
+func split(patch string, diff Diff, offered map[string]bool) (Offer, error) {
 	files, _, err := gitdiff.Parse(strings.NewReader(patch))
 	if err != nil {
 		return Offer{}, fmt.Errorf("reading the repair's patch: %w", err)
@@ -42,13 +45,9 @@ func split(patch, diff string, offered map[string]bool) (Offer, error) {
 	if len(files) == 0 {
 		return Offer{}, errors.New("the repair's patch changes no file")
 	}
-	visible, err := visibleLines(diff)
-	if err != nil {
-		return Offer{}, err
-	}
 	var offer Offer
 	for _, file := range files {
-		offer.add(file, visible[file.NewName], offered)
+		offer.add(file, visibleLines(diff[file.NewName]), offered)
 	}
 	offer.ID = offerID(offer.parts)
 	return offer, nil
@@ -106,18 +105,15 @@ func editedInPlace(f *gitdiff.File) bool {
 // span is a range of the head's lines, both ends included.
 type span struct{ first, last int }
 
-// visibleLines gives, by file, the head's lines in each hunk of the diff.
-func visibleLines(diff string) (map[string][]span, error) {
-	files, _, err := gitdiff.Parse(strings.NewReader(diff))
-	if err != nil {
-		return nil, fmt.Errorf("reading the pull request's diff: %w", err)
+var hunkHeader = regexp.MustCompile(`(?m)^@@ -\S+ \+(\d{1,9})(?:,(\d{1,9}))? @@`)
+
+// visibleLines gives the head's lines in each hunk of one file's diff.
+func visibleLines(hunks string) []span {
+	var visible []span
+	for _, m := range hunkHeader.FindAllStringSubmatch(hunks, -1) {
+		first, _ := strconv.Atoi(m[1]) // the pattern admits only small numbers
+		length, _ := strconv.Atoi(cmp.Or(m[2], "1"))
+		visible = append(visible, span{first, first + length - 1})
 	}
-	visible := map[string][]span{}
-	for _, file := range files {
-		for _, hunk := range file.TextFragments {
-			first := int(hunk.NewPosition)
-			visible[file.NewName] = append(visible[file.NewName], span{first, first + int(hunk.NewLines) - 1})
-		}
-	}
-	return visible, nil
+	return visible
 }
