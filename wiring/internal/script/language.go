@@ -1,0 +1,94 @@
+// Package script is the analysis that Python, TypeScript and JavaScript share.
+// A front end lowers its files to syntax.Modules, resolves them with package
+// values, says what its frameworks register, and calls Analyze.
+package script
+
+import (
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// Project is what a front end has found out about a tree.
+type Project struct {
+	Values  *values.Program
+	Dialect Dialect
+	Routes  []Route
+	Uses    []Use
+	Mounts  []Mount
+	Tests   []Test
+}
+
+// Dialect holds what differs between the languages.
+type Dialect struct {
+	// Braces is set where blocks are written in braces and negation as "!".
+	Braces bool
+	// Raising tells whether an outside function, named by its values.Value.Path, is a
+	// guard that refuses by raising, such as "jwt.decode".
+	Raising func(path string) bool
+	// Exiting tells whether an outside function never returns, such as "flask.abort".
+	Exiting func(path string) bool
+	// ReadsSource tells whether a call in a test reads source text.
+	ReadsSource func(call *syntax.Node) bool
+	// Version gives the pinned version of the dependency that an outside path starts with, or "".
+	Version func(path string) string
+}
+
+// Route is a handler that a framework calls: for a URL, a tool, a message or a command.
+type Route struct {
+	// Router is the application or router that the handler is registered with, if any.
+	Router values.Value
+	// At is the registration: a call or a decorator. The decorators above a decorator
+	// come too late. Where a file's name or a base class registers, At is the handler's Def.
+	At *syntax.Node
+	// Handler is the expression that is registered, or a Def. Wrappers in it, as in
+	// withAuth(handler), are found by the analysis.
+	Handler *syntax.Node
+	// Label, such as "DELETE /users/:id", names the seam if the handler has no name.
+	Label string
+	// Path is the URL pattern below the router, if known.
+	Path string
+	// Before holds the middleware of this route alone, in order.
+	Before []Middleware
+}
+
+// Middleware is something that a framework runs before a handler. The analysis
+// decides whether it is a guard.
+type Middleware struct {
+	// Expr is the site: what the instrumenter wraps, and whose line is reported.
+	Expr *syntax.Node
+	// Value is the expression that gives the function or class, where that is not Expr. It may be a Def.
+	Value *syntax.Node
+	// Style is handed on as scriptsite.Site.Style.
+	Style string
+}
+
+// Use is a middleware for all routes of a router, and of those mounted on it.
+type Use struct {
+	Middleware
+	// Router is the zero Value for a middleware of every route in the project.
+	Router values.Value
+	// Prefix limits it to the routes whose path starts so.
+	Prefix string
+	// Ordered is set where it covers only routes that are registered after it.
+	Ordered bool
+}
+
+// Mount puts the routes of one router below another.
+type Mount struct {
+	Parent, Child values.Value
+	At            *syntax.Node
+	Prefix        string
+	// Before holds middleware for the child's routes alone.
+	Before []Middleware
+}
+
+// Test is a test. The front end gives its ID, Name, Unit and Subtests; the
+// analysis adds its position, Hash, Comments and Inspects.
+type Test struct {
+	wiring.Test
+	// Node is the test's Def, or the call that declares it.
+	Node *syntax.Node
+	// Support holds what the test uses without naming it: fixtures, set-up hooks.
+	Support []*syntax.Node
+}

@@ -1,0 +1,196 @@
+// Package parse reads source files with tree-sitter into plain Go trees, for a
+// front end to lower.
+package parse
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/sourcegraph/conc/iter"
+	sitter "github.com/tree-sitter/go-tree-sitter"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring"
+)
+
+// Limits on one file, well above what people write.
+const (
+	maxBytes = 2 << 20
+	maxDepth = 2000
+)
+
+// Tree is a node of a concrete syntax tree, without comments.
+type Tree struct {
+	Type string
+	// Field is the node's role in its parent, or "".
+	Field string
+	// Named is false for keywords and punctuation.
+	Named      bool
+	Start, End int
+	Children   []*Tree
+}
+
+// Get gives the first child with this field, or nil. t may be nil.
+func (t *Tree) Get(field string) *Tree {
+	return t.first(func(child *Tree) bool { return child.Field == field })
+}
+
+// Find gives the first child of this type, or nil. t may be nil.
+func (t *Tree) Find(kind string) *Tree {
+	return t.first(func(child *Tree) bool { return child.Type == kind })
+}
+
+// First gives the first named child, or nil. t may be nil.
+func (t *Tree) First() *Tree {
+	return t.first(func(child *Tree) bool { return child.Named })
+}
+
+func (t *Tree) first(match func(*Tree) bool) *Tree {
+	if t != nil {
+		if i := slices.IndexFunc(t.Children, match); i >= 0 {
+			return t.Children[i]
+		}
+	}
+	return nil
+}
+
+// Parts gives the named children. t may be nil.
+func (t *Tree) Parts() []*Tree {
+	if t == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(t.Children), func(child *Tree) bool { return !child.Named })
+}
+
+// Reader reads the files of one language.
+type Reader struct {
+	// Grammar gives the grammar for a file.
+	Grammar func(file string) *sitter.Language
+	// Lower fills in a module that has its File, Source and Comments, Top at least.
+	// It is called concurrently, and only for files without syntax errors.
+	Lower func(*syntax.Module, *Tree)
+}
+
+type outcome struct {
+	module  *syntax.Module
+	problem *wiring.Problem
+	gap     *evidence.Gap
+}
+
+// Read parses, lowers and links files, which are relative to dir. It adds
+// syntax errors to into.Problems, and files that it cannot read to into.Gaps.
+func (r Reader) Read(ctx context.Context, dir string, files []string, into *wiring.Map) ([]*syntax.Module, error) {
+	mapper := iter.Mapper[string, outcome]{MaxGoroutines: runtime.GOMAXPROCS(0)}
+	outcomes := mapper.Map(slices.Sorted(slices.Values(files)), func(file *string) outcome {
+		if ctx.Err() != nil {
+			return outcome{}
+		}
+		read, err := r.read(dir, *file)
+		if err != nil {
+			read.gap = &evidence.Gap{What: *file, Why: "not analysed: " + err.Error()}
+		}
+		return read
+	})
+	var modules []*syntax.Module
+	for _, o := range outcomes {
+		switch {
+		case o.module != nil:
+			modules = append(modules, o.module)
+		case o.problem != nil:
+			into.Problems = append(into.Problems, *o.problem)
+		case o.gap != nil:
+			into.Gaps = append(into.Gaps, *o.gap)
+		}
+	}
+	return modules, ctx.Err()
+}
+
+func (r Reader) read(dir, file string) (outcome, error) {
+	path := filepath.Join(dir, filepath.FromSlash(file))
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return outcome{}, nil //nolint:nilerr // a deleted file or a link holds no code of its own
+	} else if info.Size() > maxBytes {
+		return outcome{}, fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
+	}
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return outcome{}, err
+	}
+	parser := sitter.NewParser()
+	defer parser.Close()
+	if err := parser.SetLanguage(r.Grammar(file)); err != nil {
+		return outcome{}, err
+	}
+	parsed := parser.Parse(source, nil)
+	defer parsed.Close()
+	if root := parsed.RootNode(); root.HasError() {
+		return outcome{problem: syntaxError(file, root)}, nil
+	}
+	c := copier{cursor: parsed.Walk(), module: &syntax.Module{File: file, Source: source}, types: map[uint16]*Tree{}, fields: map[uint16]string{}}
+	defer c.cursor.Close()
+	tree := c.copy(0)
+	if c.tooDeep {
+		return outcome{}, fmt.Errorf("it nests deeper than the limit of %d levels", maxDepth)
+	}
+	r.Lower(c.module, tree)
+	c.module.Link()
+	return outcome{module: c.module}, nil
+}
+
+func syntaxError(file string, n *sitter.Node) *wiring.Problem {
+	for i := uint(0); i < n.ChildCount(); {
+		if child := n.Child(i); child.HasError() {
+			n, i = child, 0
+		} else {
+			i++
+		}
+	}
+	message := "syntax error"
+	if n.IsMissing() {
+		message += fmt.Sprintf(": %q is missing", n.Kind())
+	}
+	return &wiring.Problem{File: file, Line: int(n.StartPosition().Row) + 1, Message: message}
+}
+
+// copier takes a tree out of C memory. It remembers names by their ids, since
+// each call into C costs more than all the rest.
+type copier struct {
+	cursor  *sitter.TreeCursor
+	module  *syntax.Module
+	types   map[uint16]*Tree
+	fields  map[uint16]string
+	tooDeep bool
+}
+
+func (c *copier) copy(depth int) *Tree {
+	n := c.cursor.Node()
+	kind, field := n.KindId(), c.cursor.FieldId()
+	if c.types[kind] == nil {
+		c.types[kind] = &Tree{Type: n.Kind(), Named: n.IsNamed()}
+	}
+	if _, known := c.fields[field]; !known {
+		c.fields[field] = c.cursor.FieldName()
+	}
+	t := *c.types[kind]
+	t.Field, t.Start, t.End = c.fields[field], int(n.StartByte()), int(n.EndByte())
+	c.tooDeep = c.tooDeep || depth > maxDepth
+	if c.tooDeep || !c.cursor.GotoFirstChild() {
+		return &t
+	}
+	for more := true; more; more = c.cursor.GotoNextSibling() {
+		switch child := c.copy(depth + 1); child.Type {
+		case "comment":
+			c.module.Comments = append(c.module.Comments, syntax.Comment{Start: child.Start, End: child.End})
+		case "line_continuation":
+		default:
+			t.Children = append(t.Children, child)
+		}
+	}
+	c.cursor.GotoParent()
+	return &t
+}
