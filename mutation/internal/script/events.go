@@ -18,7 +18,7 @@ import (
 //	end    test, parent, status, ms, output; needs no begin, and the last one counts
 //	reach  site, unsure, refused, erred; with call, a refusal unless a pass follows
 //	pass   call                  the middleware of that call let the request through
-//	ran    sabotages             changed code was executed
+//	ran    sabotages, changed    the code of a Target was executed
 //	crash  output                the mutant's stand-in values caused an error
 //	error  output                the unit could not be loaded
 //	done                         the runner got to the end of its tests
@@ -35,6 +35,7 @@ type event struct {
 	Refused   bool            `json:"refused"`
 	Erred     bool            `json:"erred"`
 	Sabotages []string        `json:"sabotages"`
+	Changed   bool            `json:"changed"`
 }
 
 // record is one test of a log. Its Status is empty if it began and never ended.
@@ -91,7 +92,7 @@ func (j *journal) apply(e event) {
 		reach := mutation.Reach{Unsure: e.Unsure, Refused: e.Refused, Erred: e.Erred}
 		j.credit(mutation.Result{Reach: map[string]mutation.Reach{e.Site: reach}})
 	case "ran":
-		j.credit(mutation.Result{RanChanged: true, Sabotages: e.Sabotages})
+		j.credit(mutation.Result{RanChanged: e.Changed, Sabotages: e.Sabotages})
 	case "crash":
 		for _, test := range j.running() {
 			test.crash = e.Output

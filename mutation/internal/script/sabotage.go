@@ -1,0 +1,130 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/mutation"
+)
+
+// The kinds of sabotage.
+const (
+	EmptyFunction   evidence.MutantKind = "empty-function"
+	NegateCondition evidence.MutantKind = "negate-condition"
+	DropStatement   evidence.MutantKind = "drop-statement"
+)
+
+// Target is a place that needs a probe because of a change.
+type Target struct {
+	// Node is, for EmptyFunction, a Def; for NegateCondition, the condition; and
+	// otherwise a statement.
+	Node *syntax.Node
+	// Sabotage has no ID where the probe only records.
+	Sabotage mutation.Mutant
+	// Changed is set when getting here executes a changed line. It is not for a
+	// function whose changed lines all lie in statements of its body.
+	Changed bool
+}
+
+// Targets lists the probes for the changed lines of a production module.
+func Targets(module *syntax.Module, lines []mutation.Lines) []Target {
+	if module.Role == syntax.Test {
+		return nil
+	}
+	t := targets{at: map[targetKey]int{}}
+	for n := range module.Top.Body.Deep() {
+		first, last := n.Line(), n.Line()
+		if n.Kind == syntax.String {
+			last = module.Line(n.End)
+		}
+		if n.Kind != syntax.Block && slices.ContainsFunc(lines, func(l mutation.Lines) bool { return l.First <= last && first <= l.Last }) {
+			t.note(n)
+		}
+	}
+	return t.list
+}
+
+type targetKey struct {
+	node *syntax.Node
+	kind evidence.MutantKind
+}
+
+type targets struct {
+	list []Target
+	at   map[targetKey]int
+}
+
+// note adds the probes for one node that starts on a changed line.
+func (t *targets) note(n *syntax.Node) {
+	statement := n
+	for ; statement.Parent != nil; statement = statement.Parent {
+		parent := statement.Parent
+		switch {
+		case statement.Kind == syntax.Def:
+			t.add(statement, EmptyFunction, true)
+			return
+		case parent.X == statement && (parent.Kind == syntax.Choice || parent.Kind == syntax.If && parent.Text == ""):
+			t.add(statement, NegateCondition, true)
+		}
+		if parent.Kind == syntax.Block || statement.Kind == syntax.If {
+			break
+		}
+	}
+	if def := n.In.Node; def != nil {
+		t.add(def, EmptyFunction, false)
+	}
+	switch {
+	case declares(statement):
+	case n.In.Node != nil && droppable(statement):
+		t.add(statement, DropStatement, true)
+	default:
+		t.add(statement, "", true)
+	}
+}
+
+// declares is true of a statement that does nothing by being executed.
+func declares(statement *syntax.Node) bool {
+	if statement.Kind == syntax.Assign {
+		return statement.Y == nil || statement.Y.Is(syntax.Def, syntax.ClassDef) || statement.Y.Root().Is(syntax.Import) ||
+			statement.In.Node == nil && !statement.Y.Has(func(n *syntax.Node) bool {
+				return n.Is(syntax.Call, syntax.String, syntax.Number, syntax.Bool, syntax.Other)
+			})
+	}
+	return statement.Is(syntax.ClassDef, syntax.Import, syntax.Spread, syntax.String, syntax.Try, syntax.Block)
+}
+
+// droppable is true of a statement without which the names that follow are still bound.
+func droppable(statement *syntax.Node) bool {
+	if statement.Kind == syntax.Assign {
+		return !statement.X.Is(syntax.Sequence, syntax.Dict) && (!statement.Declares || statement.Text != "")
+	}
+	return statement.Is(syntax.Raise, syntax.Await) || statement.Is(syntax.Call) && !statement.X.Is(syntax.Super)
+}
+
+func (t *targets) add(n *syntax.Node, kind evidence.MutantKind, changed bool) {
+	key := targetKey{n, kind}
+	if i, known := t.at[key]; known {
+		t.list[i].Changed = t.list[i].Changed || changed
+		return
+	}
+	target := Target{Node: n, Changed: changed}
+	if kind != "" {
+		target.Sabotage = mutation.Mutant{
+			ID: fmt.Sprintf("%s:%d:%s", n.File(), n.Start, kind), Kind: kind, File: n.File(), Line: n.Line(), Change: describe(n, kind),
+		}
+	}
+	t.at[key] = len(t.list)
+	t.list = append(t.list, target)
+}
+
+func describe(n *syntax.Node, kind evidence.MutantKind) string {
+	switch kind {
+	case EmptyFunction:
+		return fmt.Sprintf("the body of %s is emptied", n.Func.Path)
+	case NegateCondition:
+		return fmt.Sprintf("the condition `%s` is negated", n.Brief())
+	}
+	return fmt.Sprintf("the statement `%s` is dropped", n.Brief())
+}
