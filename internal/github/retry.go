@@ -1,0 +1,165 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	gh "github.com/google/go-github/v60/github"
+)
+
+const (
+	maxAttempts = 6
+	// secondaryWait is what GitHub asks for when a rate limit names no time.
+	secondaryWait = time.Minute
+	pageSize      = 100
+	maxPages      = 100
+)
+
+// Limited is a rate limit that lasts longer than the client will wait.
+type Limited struct{ Until time.Time }
+
+func (e *Limited) Error() string {
+	return "GitHub's rate limit is spent until " + e.Until.UTC().Format(time.RFC3339) + "; try again then"
+}
+
+// Status gives the HTTP status of a failed call, or 0 if it has none.
+func Status(err error) int {
+	if resp := responseOf(err); resp != nil {
+		return resp.StatusCode
+	}
+	return 0
+}
+
+// Missing reports whether the call failed because the thing is absent, deleted
+// or hidden from the token.
+func Missing(err error) bool {
+	return Status(err) == http.StatusNotFound || Status(err) == http.StatusGone
+}
+
+// Forbidden reports whether the token lacks the permission for the call.
+func Forbidden(err error) bool { return Status(err) == http.StatusForbidden }
+
+func responseOf(err error) *http.Response {
+	if e, ok := errors.AsType[*gh.ErrorResponse](err); ok {
+		return e.Response
+	}
+	if e, ok := errors.AsType[*ghinstallation.HTTPError](err); ok {
+		return e.Response
+	}
+	return nil
+}
+
+// retry calls call until it succeeds or fails for good. A write that meets a
+// server error may still have taken effect, so landed, if not nil, is asked
+// before it is sent again.
+func (c *Client) retry(ctx context.Context, call func() error, landed func() (bool, error)) error {
+	for attempt := 1; ; attempt++ {
+		err := call()
+		wait, limited := rateLimit(err)
+		switch {
+		case limited && (wait > c.maxWait || attempt == maxAttempts):
+			return &Limited{Until: time.Now().Add(wait)}
+		case limited:
+			wait = max(wait, c.backoff)
+		case !passing(err) || attempt == maxAttempts || ctx.Err() != nil:
+			return err
+		default:
+			wait = c.backoff<<(attempt-1) + rand.N(c.backoff)/2
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
+		if landed != nil && !limited {
+			if done, err := landed(); done || err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// passing reports whether err is a server's or the network's, and may go away.
+func passing(err error) bool {
+	if status := Status(err); status != 0 {
+		return status >= http.StatusInternalServerError && status != http.StatusNotImplemented
+	}
+	_, network := errors.AsType[*url.Error](err)
+	return network && !errors.Is(err, ErrRefused) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+// rateLimit gives how long to wait, if err is a rate limit of either kind.
+func rateLimit(err error) (time.Duration, bool) {
+	if e, ok := errors.AsType[*gh.RateLimitError](err); ok {
+		return max(time.Until(e.Rate.Reset.Time), askedWait(e.Response, 0)), true
+	}
+	if e, ok := errors.AsType[*gh.AbuseRateLimitError](err); ok {
+		if e.RetryAfter != nil {
+			return *e.RetryAfter, true
+		}
+		return secondaryWait, true
+	}
+	resp := responseOf(err)
+	if resp == nil || resp.StatusCode != http.StatusForbidden && resp.StatusCode != http.StatusTooManyRequests {
+		return 0, false
+	}
+	limited := resp.StatusCode == http.StatusTooManyRequests || resp.Header.Get("Retry-After") != "" ||
+		resp.Header.Get("X-Ratelimit-Remaining") == "0" || strings.Contains(err.Error(), "rate limit")
+	return askedWait(resp, secondaryWait), limited
+}
+
+func askedWait(resp *http.Response, otherwise time.Duration) time.Duration {
+	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	reset, err := strconv.ParseInt(resp.Header.Get("X-Ratelimit-Reset"), 10, 64)
+	if err == nil && resp.Header.Get("X-Ratelimit-Remaining") == "0" {
+		return time.Until(time.Unix(reset, 0))
+	}
+	return otherwise
+}
+
+// fetch retries a call that is safe to repeat.
+func fetch[T any](ctx context.Context, c *Client, call func() (T, *gh.Response, error)) (T, error) {
+	var result T
+	err := c.retry(ctx, func() (err error) {
+		result, _, err = call()
+		return err
+	}, nil)
+	return result, err
+}
+
+// list reads every page of a listing and converts its items.
+func list[From, To any](ctx context.Context, c *Client, convert func(From) To,
+	page func(gh.ListOptions) ([]From, *gh.Response, error),
+) ([]To, error) {
+	var all []To
+	opts := gh.ListOptions{PerPage: pageSize}
+	for range maxPages {
+		var items []From
+		var resp *gh.Response
+		err := c.retry(ctx, func() (err error) {
+			items, resp, err = page(opts)
+			return err
+		}, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range items {
+			all = append(all, convert(item))
+		}
+		if opts.Page = resp.NextPage; opts.Page == 0 {
+			return all, nil
+		}
+	}
+	return nil, fmt.Errorf("GitHub lists more than the limit of %d entries", maxPages*pageSize)
+}
