@@ -8,8 +8,9 @@ import (
 
 const (
 	givenWords = `given|angenommen|gegeben|soit|étant donnée?s?|etant donné|dad[oa]s?|dat[oa]|gegeven|zakładając|дано|допустим|пусть`
-	laterWords = `when|then|and|but|wenn|dann|und|aber|quand|lorsque|alors|et|mais|cuando|entonces|y|pero|quando|então|e|mas|allora|ma|` +
-		`als|dan|en|maar|jeżeli|gdy|wtedy|oraz|когда|если|тогда|то|и|но`
+	whenWords  = `when|wenn|quand|lorsque|cuando|quando|als|jeżeli|gdy|когда|если`
+	thenWords  = `then|dann|alors|entonces|então|allora|dan|wtedy|тогда`
+	andWords   = `and|but|und|aber|et|mais|y|pero|e|mas|ma|en|maar|oraz|и|но|то`
 )
 
 var (
@@ -20,11 +21,14 @@ var (
 	// sharedPart starts a part of a feature that belongs to no one scenario.
 	sharedPart = regexp.MustCompile(`(?i)^(?:background|rule|examples|scenarios|grundlage|hintergrund|beispiele|contexte|exemples|antecedentes|ejemplos|contexto|exemplos|предыстория|примеры|背景|例|例子)\s*[:：]`)
 	givenStep  = regexp.MustCompile(`(?i)^(?:(?:` + givenWords + `)[ :,]|前提|假如|假设|假定|조건)`)
-	laterStep  = regexp.MustCompile(`(?i)^(?:(?:` + laterWords + `)[ :,]|もし|ならば|かつ|しかし|当|那么|而且|并且|但是|만약|만일|그러면|그리고)`)
-	thenWord   = regexp.MustCompile(`(?i)(?:^| )(?:then|dann|alors|entonces|então|allora|тогда)[ :,]|ならば|那么|그러면`)
+	mainStep   = regexp.MustCompile(`(?i)^(?:(?:` + whenWords + `|` + thenWords + `)[ :,]|もし|ならば|当|那么|만약|만일|그러면)`)
+	andStep    = regexp.MustCompile(`(?i)^(?:(?:` + andWords + `)[ :,]|かつ|しかし|而且|并且|但是|그리고)`)
+	thenWord   = regexp.MustCompile(`(?i)(?:^| )(?:` + thenWords + `)[ :,]|ならば|那么|그러면`)
 )
 
-func isStep(line string) bool { return givenStep.MatchString(line) || laterStep.MatchString(line) }
+func isStep(line string) bool {
+	return givenStep.MatchString(line) || mainStep.MatchString(line) || andStep.MatchString(line)
+}
 
 func looksLikeGherkin(lines []string) bool {
 	has := func(match func(string) bool) bool {
@@ -75,4 +79,22 @@ func featureFile(lines []string) []Criterion {
 		}
 	}
 	return nil
+}
+
+// withoutSharedParts drops an unfenced "Background:" with its steps and
+// "Examples:" with its table, whose labels would otherwise end the section.
+func withoutSharedParts(blocks []*block) []*block {
+	var kept []*block
+	for i := 0; i < len(blocks); i++ {
+		label := i
+		if b := blocks[i]; b.kind == proseBlock && sharedPart.MatchString(b.text()) && endsInColon(b.text()) {
+			for i+1 < len(blocks) && (isStep(blocks[i+1].text()) || blocks[i+1].kind == tableBlock) {
+				i++
+			}
+		}
+		if i == label {
+			kept = append(kept, blocks[i])
+		}
+	}
+	return kept
 }

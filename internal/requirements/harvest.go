@@ -224,8 +224,8 @@ func (h *harvester) step(text string) bool {
 	if h.scenario == nil || !isStep(text) {
 		return false
 	}
-	// After its Then, a scenario goes on only with And or But.
-	if h.concluded && (givenStep.MatchString(text) || !h.titled && thenWord.MatchString(text)) {
+	// After its Then, a scenario with no title goes on only with And or But.
+	if h.concluded && (givenStep.MatchString(text) || !h.titled && !andStep.MatchString(text)) {
 		return false
 	}
 	h.scenario.parts = append(h.scenario.parts, text)

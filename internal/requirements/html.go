@@ -60,6 +60,8 @@ func (c *converter) text(s string) {
 	case c.html.hidden > 0:
 	case c.rows > 0:
 		c.out.WriteString(strings.NewReplacer("\n", " ", "|", `\|`).Replace(s))
+	case c.html.lists > 0 && strings.HasSuffix(c.out.String(), "- "):
+		c.out.WriteString(strings.ReplaceAll(strings.TrimLeft(s, " \t\n"), "\n", " "))
 	case c.oneLine || c.html.lists > 0:
 		c.out.WriteString(strings.ReplaceAll(s, "\n", " "))
 	default:

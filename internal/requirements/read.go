@@ -73,7 +73,7 @@ func Read(text string) (Document, error) {
 		return Document{}, p.err
 	}
 	blocks := withoutChangelogs(p.blocks)
-	doc := Document{Criteria: harvest(fold(blocks)), Links: findLinks(blocks)}
+	doc := Document{Criteria: harvest(fold(withoutSharedParts(blocks))), Links: findLinks(blocks)}
 	if len(doc.Criteria) == 0 {
 		doc.Criteria = featureFile(lines)
 	}

@@ -54,7 +54,7 @@ func tidy(lines []string, first int) (*tidied, error) {
 			return nil, tooDeep(first + i)
 		}
 		label := indent == "" && standsApart(body)
-		if label {
+		if label || indent == "" && scenarioTitle.MatchString(strings.TrimLeft(body, "*_")) && !listMarker.MatchString(body) {
 			t.add("", first+i)
 		}
 		t.add(indent+body, first+i)
@@ -113,7 +113,7 @@ func standsApart(line string) bool {
 		return true
 	}
 	bare := strings.Trim(line, "*_ \t")
-	if unicode.IsLower(firstRune(bare)) && !endsInColon(bare) {
+	if id, _ := cutID(strings.ReplaceAll(bare, "*", ""), ""); id != "" || unicode.IsLower(firstRune(bare)) && !endsInColon(bare) {
 		return false
 	}
 	if label, _, ok := cutColon(bare); ok && classify(label, bareLevel) == criteriaClass {
