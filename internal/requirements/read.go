@@ -18,6 +18,7 @@ import (
 // The limits of one source.
 const (
 	MaxBytes    = 1 << 20
+	MaxLines    = 100_000
 	MaxCriteria = 500
 	// MaxDepth bounds lists and quotes within one another.
 	MaxDepth = 32
@@ -65,6 +66,9 @@ func Read(text string) (Document, error) {
 	text, err := textfile.Decode([]byte(text))
 	if err != nil {
 		return Document{}, err
+	}
+	if strings.Count(text, "\n") > MaxLines {
+		return Document{}, fmt.Errorf("the text has more than the limit of %d lines; split it", MaxLines)
 	}
 	lines := strings.Split(norm.NFC.String(withoutBotSummaries(text)), "\n")
 	var p parser

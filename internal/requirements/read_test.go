@@ -90,6 +90,7 @@ func TestLimits(t *testing.T) {
 		strings.Repeat("<ul><li>", 1000):  "nested more than 32 deep",
 		strings.Repeat("[a](", 200_000):   "line 1: the paragraph has more than",
 		strings.Repeat("*a _b\n", 100000): "the paragraph has more than",
+		strings.Repeat("- a\n", 200_000):  "limit of 100000 lines",
 		"caf\xe9 au lait":                 "save the file as UTF-8",
 	} {
 		if _, err := requirements.Read(text); err == nil || !strings.Contains(err.Error(), want) {
