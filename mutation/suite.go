@@ -124,6 +124,9 @@ type Result struct {
 	// Sabotages then holds the ids of the sabotages whose code it executed.
 	RanChanged bool
 	Sabotages  []string
+	// Reads holds the absolute paths outside Plan.Dir and Plan.Work that the test's
+	// process opened, where that can be told. A cached result lapses when they change.
+	Reads []string
 	// Subtests have their own Status and, where it can be told, their own Reach.
 	Subtests []Result
 }

@@ -68,9 +68,11 @@ type Site struct {
 	Guard    string
 	Declared bool
 	Seam     string
-	Effect   string
-	File     string
-	Line     int
+	// Covers names the further seams behind a middleware that is one site for them all.
+	Covers []string
+	Effect string
+	File   string
+	Line   int
 	// Path leads from the seam to the guard, both included.
 	Path []evidence.Step
 	// Refusal says in the code's own terms what a caller sees when the guard
@@ -119,6 +121,9 @@ type Fault struct {
 	// OnRequest is set for a bypass whose condition depends on the request and not
 	// only on configuration. Analyzers report every bypass; the engine picks.
 	OnRequest bool
+	// Called is set for an unwired guard that production code still calls or
+	// applies, where that code is itself unreachable.
+	Called bool
 	// Fix is a mechanical repair, where one exists.
 	Fix []evidence.Edit
 }

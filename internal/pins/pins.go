@@ -14,6 +14,7 @@ import (
 	_ "github.com/joshdk/go-junit"
 	_ "github.com/modelcontextprotocol/go-sdk/mcp"
 	_ "github.com/openai/openai-go/v3"
+	_ "github.com/pelletier/go-toml/v2"
 	_ "github.com/prometheus/client_golang/prometheus/promhttp"
 	_ "github.com/riverqueue/river"
 	_ "github.com/riverqueue/river/riverdriver/riverpgxv5"

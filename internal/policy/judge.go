@@ -10,7 +10,9 @@ import (
 )
 
 // CodeownersPaths lists where CODEOWNERS may be, in GitHub's order of preference.
-func CodeownersPaths() []string { return []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"} }
+func CodeownersPaths() []string {
+	return []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"}
+}
 
 // Judges says which part of a change's judge a file is, or "" if none. before
 // gives the file as the base has it, and is called only where that matters.

@@ -1,0 +1,129 @@
+// Package compare tells, from the static maps of a base and a head, what a
+// change did to the guards. It does no I/O.
+package compare
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/wiring"
+)
+
+// Maps is one language's code before and after a change.
+type Maps struct {
+	head, base *wiring.Map
+	based      bool
+	headSites  map[string]wiring.Site
+	baseSites  map[string]wiring.Site
+}
+
+// New compares two maps. With a nil base, everything is new.
+func New(head, base *wiring.Map) *Maps {
+	based := base != nil
+	if !based {
+		base = &wiring.Map{}
+	}
+	return &Maps{head: head, base: base, based: based, headSites: byID(head.Sites), baseSites: byID(base.Sites)}
+}
+
+func byID(sites []wiring.Site) map[string]wiring.Site {
+	index := make(map[string]wiring.Site, len(sites))
+	for _, s := range sites {
+		index[s.ID] = s
+	}
+	return index
+}
+
+// BaseSite gives the base's version of a site of the head.
+func (m *Maps) BaseSite(s wiring.Site) (wiring.Site, bool) {
+	old, ok := m.baseSites[s.ID]
+	return old, ok
+}
+
+// Edits reports whether the change adds the site, or edits it or its guard.
+func (m *Maps) Edits(s wiring.Site) bool {
+	old, ok := m.BaseSite(s)
+	return !ok || old.Hash != s.Hash
+}
+
+// Affects reports whether the change touches any code that the site rests on.
+func (m *Maps) Affects(s wiring.Site) bool {
+	return m.Edits(s) || m.baseSites[s.ID].Closure != s.Closure
+}
+
+// LostSites reports whether the base has a site that the head lacks.
+func (m *Maps) LostSites() bool {
+	return slices.ContainsFunc(m.base.Sites, func(s wiring.Site) bool {
+		_, kept := m.headSites[s.ID]
+		return !kept
+	})
+}
+
+// ChangedTests gives the tests that the change adds or edits, as the head has
+// them, and those that it edits or deletes, as the base has them.
+func (m *Maps) ChangedTests() (head, base []wiring.Test) {
+	return testsNotIn(m.head.Tests, m.base.Tests), testsNotIn(m.base.Tests, m.head.Tests)
+}
+
+func testsNotIn(tests, others []wiring.Test) []wiring.Test {
+	same := map[[2]string]bool{}
+	for _, t := range others {
+		same[[2]string{t.ID, t.Hash}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(tests), func(t wiring.Test) bool { return same[[2]string{t.ID, t.Hash}] })
+}
+
+// NewProblems gives the head's compile errors that the base does not have.
+func (m *Maps) NewProblems() []wiring.Problem {
+	return slices.DeleteFunc(slices.Clone(m.head.Problems), func(p wiring.Problem) bool {
+		return slices.ContainsFunc(m.base.Problems, func(old wiring.Problem) bool {
+			return old.File == p.File && old.Message == p.Message
+		})
+	})
+}
+
+// Fault is a fault of the head that is to be reported.
+type Fault struct {
+	wiring.Fault
+	// New is false when the base has it too, in code that the change leaves alone.
+	New bool
+}
+
+// Faults gives the head's faults, less the bypasses that are probably meant.
+func (m *Maps) Faults() []Fault {
+	var faults []Fault
+	for _, f := range m.head.Faults {
+		i := slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
+			return old.Rule == f.Rule && old.Guard == f.Guard && old.Seam == f.Seam && old.Key == f.Key
+		})
+		edited := slices.ContainsFunc(f.Sites, func(id string) bool { return m.Edits(m.headSites[id]) })
+		if f.Rule == evidence.GuardBypassed && !f.Declared && !m.bypassCounts(f, i < 0, edited) {
+			continue
+		}
+		faults = append(faults, Fault{f, i < 0 || edited || m.base.Faults[i].Hash != f.Hash})
+	}
+	return faults
+}
+
+// bypassCounts decides for a discovered guard: the change must have opened a way
+// round a guard that was there, or have touched a site that a request can get round.
+func (m *Maps) bypassCounts(f wiring.Fault, introduced, edited bool) bool {
+	if !m.based {
+		return false
+	}
+	wasThere := slices.ContainsFunc(m.base.Sites, func(old wiring.Site) bool {
+		return slices.Contains(f.Sites, old.ID) || len(f.Sites) == 0 && old.Guard == f.Guard
+	})
+	return introduced && wasThere || edited && f.OnRequest
+}
+
+// Broken gives the ids of the sites that have one of these faults.
+func Broken(faults []Fault) map[string]bool {
+	broken := map[string]bool{}
+	for _, f := range faults {
+		for _, id := range f.Sites {
+			broken[id] = true
+		}
+	}
+	return broken
+}

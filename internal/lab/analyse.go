@@ -1,0 +1,167 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/sourcegraph/conc"
+
+	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/internal/policy"
+	"github.com/org/verify-action/internal/spelling"
+	"github.com/org/verify-action/wiring"
+)
+
+// study is the work on one language.
+type study struct {
+	*Study
+	lab      *lab
+	language Language
+	maps     *compare.Maps
+	// base is nil when the job has no Base.
+	head, base *side
+	// extraUnits and recordChanged are what criteria need of the head's suite.
+	extraUnits    []string
+	recordChanged bool
+}
+
+func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
+	l.progress("analysing " + language.Name)
+	s := &study{Study: &Study{Language: language.Name}, lab: l, language: language}
+	s.head = &side{study: s, name: "head", tree: l.job.Head}
+	request := l.request()
+	var both conc.WaitGroup
+	var baseErr error
+	if l.job.Base != nil {
+		s.base = &side{study: s, name: "base", tree: *l.job.Base}
+		both.Go(func() { baseErr = s.base.analyse(ctx, request) })
+	}
+	err := s.head.analyse(ctx, request)
+	both.Wait()
+	if err != nil {
+		return nil, err
+	}
+	if s.Head = s.head.code; l.job.Unchanged {
+		s.Base = s.Head
+	} else if s.base != nil {
+		if baseErr != nil {
+			// The change may be what mends the base. All of the head then counts as new.
+			s.base.code = &wiring.Map{}
+		}
+		s.Base = s.base.code
+		err = s.followBase(ctx, request)
+	}
+	s.maps = compare.New(s.Head, s.Base)
+	s.Judged = s.affected()
+	return s, err
+}
+
+func (l *lab) request() wiring.Request {
+	request := wiring.Request{Env: l.env, Tags: l.job.Policy.Tests.Tags, Discover: l.job.Policy.Discover}
+	for _, g := range l.job.Policy.Guards {
+		d := wiring.Declaration{Guard: g.Guard.Text, Effect: g.Effect.Text}
+		for _, seam := range g.Seam {
+			d.Seams = append(d.Seams, seam.Text)
+		}
+		request.Declared = append(request.Declared, d)
+	}
+	return request
+}
+
+// followBase analyses the head again where the base tells more: the guards that
+// have lost their shape, and the declared ones that were renamed.
+func (s *study) followBase(ctx context.Context, request wiring.Request) error {
+	if !compare.New(s.Head, s.Base).LostSites() || len(s.Head.Problems) > len(s.Base.Problems) {
+		return nil
+	}
+	for _, site := range s.Base.Sites {
+		request.Known = append(request.Known, site.Guard)
+	}
+	request.Known = sortedSet(request.Known)
+	request.Declared = slices.Clone(request.Declared)
+	var errs []error
+	for i, d := range request.Declared {
+		old := s.Base.Resolved[d.Guard]
+		if old == "" || s.Head.Resolved[d.Guard] != "" {
+			continue
+		}
+		name, err := s.newName(ctx, request, old)
+		if errs = append(errs, err); name != "" {
+			if s.Renamed == nil {
+				s.Renamed = map[string]string{}
+			}
+			s.Renamed[d.Guard], request.Declared[i].Guard = name, name
+		}
+	}
+	errs = append(errs, s.head.analyse(ctx, request))
+	s.Head = s.head.code
+	return errors.Join(errs...)
+}
+
+// newName looks among the change's new functions for the one that has taken
+// the place of a guard of the base.
+func (s *study) newName(ctx context.Context, request wiring.Request, old string) (string, error) {
+	const maxCandidates = 20
+	known := sortedSet(s.Base.Names)
+	added := slices.DeleteFunc(slices.Clone(s.Head.Names), func(name string) bool {
+		_, found := slices.BinarySearch(known, name)
+		return found
+	})
+	slices.SortStableFunc(added, func(a, b string) int { return cmp.Compare(spelling.Distance(old, a), spelling.Distance(old, b)) })
+	added = added[:min(len(added), maxCandidates)]
+	if len(added) == 0 {
+		return "", nil
+	}
+	request.Declared = slices.Clone(request.Declared)
+	for _, name := range added {
+		request.Declared = append(request.Declared, wiring.Declaration{Guard: name})
+	}
+	trial := side{study: s, tree: s.head.tree}
+	if err := trial.analyse(ctx, request); err != nil {
+		return "", err
+	}
+	successors := compare.New(trial.code, s.Base).Successors(old)
+	return spelling.Nearest(old, slices.DeleteFunc(successors, func(name string) bool { return !slices.Contains(added, name) })), nil
+}
+
+// affected gives the ids of the sites to judge, as far as source code can tell.
+func (s *study) affected() []string {
+	newlyBroken := compare.Broken(slices.DeleteFunc(s.maps.Faults(), func(f compare.Fault) bool { return !f.New }))
+	var ids []string
+	for _, site := range s.Head.Sites {
+		if s.lab.job.Covers(site.File, site.Line) && (s.lab.job.All || s.maps.Affects(site) || newlyBroken[site.ID]) {
+			ids = append(ids, site.ID)
+		}
+	}
+	return ids
+}
+
+// UnknownNames gives the policy's names that exist at neither the base nor the
+// head. Code that could not be read may hold any name, so then there are none.
+func UnknownNames(p *policy.Policy, seen *Observations) []policy.Name {
+	resolved := map[string]bool{}
+	for _, s := range seen.Studies {
+		for _, m := range []*wiring.Map{s.Head, s.Base} {
+			if m == nil {
+				continue
+			}
+			if len(m.Problems) > 0 {
+				return nil
+			}
+			for name := range m.Resolved {
+				resolved[name] = true
+			}
+		}
+	}
+	var unknown []policy.Name
+	for _, g := range p.Guards {
+		unknown = append(unknown, g.Names()...)
+	}
+	return slices.DeleteFunc(unknown, func(n policy.Name) bool { return resolved[n.Text] || seen.Failure != "" })
+}
+
+func sortedSet(names []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}

@@ -1,0 +1,205 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/mutation"
+	"github.com/org/verify-action/wiring"
+)
+
+// prove runs the tests and the mutants of the sites that the change affects. It
+// leaves the head's suite open for the criteria, and the base's closed.
+func (s *study) prove(ctx context.Context) {
+	defer s.base.close()
+	s.Retested = map[string]bool{}
+	broken := compare.Broken(s.maps.Faults())
+	sound := where(s.Head.Sites, func(site wiring.Site) bool {
+		return !broken[site.ID] && s.lab.job.Covers(site.File, site.Line)
+	})
+	if !s.lab.job.All && len(s.maps.NewProblems()) > 0 {
+		s.head.err = errors.New("the change does not compile")
+		s.Proofs = unproven(s.judged(sound), s.head.err)
+		return
+	}
+	var changedTests []wiring.Test
+	if !s.lab.job.All {
+		var lostTests []wiring.Test
+		changedTests, lostTests = s.maps.ChangedTests()
+		s.followLostTests(ctx, sound, lostTests)
+	}
+	baseline, prover, err := s.runHead(ctx, sound, changedTests)
+	sites := s.judged(sound)
+	if err != nil {
+		s.Proofs = unproven(sites, err)
+		return
+	}
+	if prover == nil {
+		return
+	}
+	s.Proofs = s.head.prove(ctx, prover, sites)
+	unsteady := prover.Unsteady()
+	for _, test := range slices.Sorted(maps.Keys(unsteady)) {
+		s.setAside(test, "it "+unsteady[test])
+		s.lab.seen.Unsteady = true
+	}
+	s.consultBase(ctx, sites, s.stillRed(ctx, baseline))
+}
+
+func (s *study) judged(sites []wiring.Site) []wiring.Site {
+	ids := map[string]bool{}
+	for _, id := range s.Judged {
+		ids[id] = true
+	}
+	return where(sites, func(site wiring.Site) bool { return ids[site.ID] })
+}
+
+func (s *study) retest(sites []wiring.Site, reached map[string]bool) {
+	for _, site := range sites {
+		if reached[site.ID] {
+			s.Retested[site.ID] = true
+			s.Judged = append(s.Judged, site.ID)
+		}
+	}
+	s.Judged = sortedSet(s.Judged)
+}
+
+// followLostTests runs, on the base, the tests that the change edits or deletes:
+// what they reached leaves no trace at the head.
+func (s *study) followLostTests(ctx context.Context, sound []wiring.Site, lost []wiring.Test) {
+	var sites []wiring.Site
+	for _, site := range sound {
+		if old, ok := s.maps.BaseSite(site); ok && !s.maps.Affects(site) && anyIn(lost, old) {
+			sites = append(sites, old)
+		}
+	}
+	if len(sites) == 0 {
+		return
+	}
+	lost = where(lost, func(t wiring.Test) bool { return slices.Contains(unitsOf(sites), t.Unit) })
+	var results []mutation.Result
+	err := s.base.open(ctx, sites, testUnits(lost), nil)
+	if err == nil {
+		results, err = s.base.baseline(ctx, testIDs(lost))
+	}
+	reached := map[string]bool{}
+	if err == nil {
+		reached = s.base.prover(results).ReachedBy(ctx, func(string) bool { return true })
+	}
+	// When in doubt, the site is affected.
+	if err != nil || len(results) == 0 || slices.ContainsFunc(results, func(r mutation.Result) bool { return r.Status == mutation.NotRun }) {
+		for _, site := range sites {
+			reached[site.ID] = true
+		}
+	}
+	s.retest(sites, reached)
+}
+
+// runHead runs the units that can reach a judged site, and those with changed
+// tests, whose reach may add to the judged sites. It gives no prover when there
+// is nothing to run.
+func (s *study) runHead(ctx context.Context, sound []wiring.Site, changed []wiring.Test) ([]mutation.Result, *mutation.Prover, error) {
+	judged := s.judged(sound)
+	nearby := where(sound, func(site wiring.Site) bool { return anyIn(changed, site) })
+	nearbyUnits := unitsOf(nearby)
+	changed = where(changed, func(t wiring.Test) bool { return slices.Contains(nearbyUnits, t.Unit) })
+	units := sortedSet(slices.Concat(unitsOf(judged), testUnits(changed), s.extraUnits))
+	sites := where(sound, func(site wiring.Site) bool { return anyIn(changed, site) || slices.Contains(s.Judged, site.ID) })
+	if len(sites) == 0 && len(units) == 0 {
+		return nil, nil, nil
+	}
+	var hunks map[string][]mutation.Lines
+	if s.recordChanged {
+		hunks = maps.Clone(s.lab.job.Hunks)
+		maps.DeleteFunc(hunks, func(file string, _ []mutation.Lines) bool { return !s.language.Owns(file) })
+	}
+	if err := s.head.open(ctx, sites, units, hunks); err != nil {
+		s.retest(nearby, idSet(nearby))
+		return nil, nil, err
+	}
+	baseline, err := s.head.baseline(ctx, nil)
+	if err != nil {
+		s.retest(nearby, idSet(nearby))
+		return nil, nil, err
+	}
+	prover := s.head.prover(baseline)
+	ids := testIDs(changed)
+	s.retest(nearby, prover.ReachedBy(ctx, func(test string) bool { return slices.Contains(ids, test) }))
+	if missing := where(unitsOf(s.judged(sound)), func(unit string) bool { return !slices.Contains(units, unit) }); len(missing) > 0 {
+		s.extraUnits = units
+		return s.runHead(ctx, sound, nil)
+	}
+	return baseline, prover, nil
+}
+
+// consultBase asks the base whether it has the same red tests, and the same
+// weakness at the sites that the change does not edit.
+func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []mutation.Result) {
+	var old []wiring.Site
+	for _, site := range sites {
+		status := s.Proofs[site.ID].Status
+		if (status == evidence.SiteWeak || status == evidence.SiteUnreached) && !s.lab.job.All && !s.maps.Edits(site) {
+			site, _ = s.maps.BaseSite(site)
+			old = append(old, site)
+		}
+	}
+	units := unitsOf(old)
+	for _, r := range red {
+		if s.base != nil && slices.Contains(testUnits(s.Base.Tests), r.Unit) {
+			units = append(units, r.Unit)
+		}
+	}
+	if s.base != nil && len(units)+len(old) > 0 && s.base.open(ctx, old, units, nil) == nil && len(old) > 0 {
+		if baseline, err := s.base.baseline(ctx, nil); err == nil {
+			s.BaseProofs = s.base.prove(ctx, s.base.prover(baseline), old)
+		}
+	}
+	for _, r := range red {
+		s.blame(ctx, r)
+	}
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// anyIn reports whether one of the tests is in a unit that can reach the site.
+func anyIn(tests []wiring.Test, site wiring.Site) bool {
+	return slices.ContainsFunc(tests, func(t wiring.Test) bool { return slices.Contains(site.Units, t.Unit) })
+}
+
+func idSet(sites []wiring.Site) map[string]bool {
+	ids := map[string]bool{}
+	for _, site := range sites {
+		ids[site.ID] = true
+	}
+	return ids
+}
+
+func unitsOf(sites []wiring.Site) []string {
+	var units []string
+	for _, site := range sites {
+		units = append(units, site.Units...)
+	}
+	return sortedSet(units)
+}
+
+func testUnits(tests []wiring.Test) []string {
+	var units []string
+	for _, t := range tests {
+		units = append(units, t.Unit)
+	}
+	return sortedSet(units)
+}
+
+func testIDs(tests []wiring.Test) []string {
+	var ids []string
+	for _, t := range tests {
+		ids = append(ids, t.ID)
+	}
+	return ids
+}

@@ -1,0 +1,110 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/mutation"
+	"github.com/org/verify-action/wiring"
+)
+
+// side is the head or the base, in one language.
+type side struct {
+	study *study
+	name  string
+	tree  Tree
+	code  *wiring.Map
+	// suite is nil until open has succeeded, and err says why it did not.
+	suite mutation.Suite
+	err   error
+}
+
+func (s *side) analyse(ctx context.Context, request wiring.Request) error {
+	request.Dir, request.Files = s.tree.Dir, s.tree.Files
+	code, err := s.study.language.Analyze(ctx, request)
+	if err == nil {
+		s.code = code
+	}
+	return err
+}
+
+// open instruments the side's sites and builds the units' tests, in place of any
+// suite that it had. changed is the plan's Changed.
+func (s *side) open(ctx context.Context, sites []wiring.Site, units []string, changed map[string][]mutation.Lines) error {
+	s.close()
+	l, language := s.study.lab, s.study.language
+	l.progress(fmt.Sprintf("building the %s's %s tests", s.name, language.Name))
+	tests := l.job.Policy.Tests
+	plan := mutation.Plan{
+		Dir: s.tree.Dir, Origin: l.job.Origin,
+		Work: filepath.Join(l.job.Work, s.name+"-"+strings.TrimPrefix(language.Extensions[0], ".")),
+		Env:  l.env, Tags: tests.Tags, Serial: tests.Serial,
+		Map: s.code, Sites: sites, Units: sortedSet(units), Changed: changed,
+	}
+	for _, pattern := range tests.Skip {
+		plan.Skip = append(plan.Skip, string(pattern))
+	}
+	var suite mutation.Suite
+	if s.err = cmp.Or(context.Cause(ctx), os.MkdirAll(plan.Work, 0o700)); s.err == nil {
+		suite, s.err = language.Open(ctx, plan)
+	}
+	if s.err != nil {
+		s.err, l.seen.Unsteady = cmp.Or(context.Cause(ctx), s.err), true
+		return s.err
+	}
+	s.suite = suite
+	return nil
+}
+
+// baseline runs tests with no mutant: those named, or with nil all that were built.
+func (s *side) baseline(ctx context.Context, tests []string) ([]mutation.Result, error) {
+	l := s.study.lab
+	l.progress(fmt.Sprintf("running the %s's %s tests", s.name, s.study.language.Name))
+	results, err := s.suite.Baseline(ctx, tests)
+	for _, r := range results {
+		l.seen.Reads = append(l.seen.Reads, r.Reads...)
+	}
+	l.seen.Reads = sortedSet(l.seen.Reads)
+	if err != nil {
+		l.seen.Unsteady = true
+		return results, cmp.Or(context.Cause(ctx), err)
+	}
+	return results, nil
+}
+
+func (s *side) prover(baseline []mutation.Result) *mutation.Prover {
+	return mutation.NewProver(s.suite, baseline, s.study.lab.job.Policy.Tests.Serial)
+}
+
+func (s *side) prove(ctx context.Context, prover *mutation.Prover, sites []wiring.Site) map[string]mutation.Proof {
+	proofs := map[string]mutation.Proof{}
+	for _, proof := range prover.Prove(ctx, sites, func(done, total int) {
+		s.study.lab.progress(fmt.Sprintf("trying mutants on the %s: %d of %d", s.name, done, total))
+	}) {
+		proofs[proof.Site] = proof
+	}
+	return proofs
+}
+
+// unproven gives the proofs of sites whose tests could not be run at all.
+func unproven(sites []wiring.Site, err error) map[string]mutation.Proof {
+	proofs := map[string]mutation.Proof{}
+	for _, site := range sites {
+		proofs[site.ID] = mutation.Proof{
+			Site: site.ID, Status: evidence.SiteInconclusive, Why: "its tests could not run: " + err.Error(),
+		}
+	}
+	return proofs
+}
+
+func (s *side) close() {
+	if s != nil && s.suite != nil {
+		_ = s.suite.Close() // the worker ends whatever is left
+		s.suite = nil
+	}
+}
