@@ -63,7 +63,8 @@ type Link struct {
 	By string `json:"by"`
 	// Tag is what followed "verifies:", for RouteTag.
 	Tag string `json:"tag,omitempty"`
-	// Status is verified, shallow or failed, by this test alone.
+	// Status is verified, shallow or failed, by this test alone. It is untraced
+	// for a tag that was written for a criterion which has since been removed.
 	Status CriterionStatus `json:"status,omitempty"`
 	// Why continues a sentence that starts with the test's name.
 	Why string `json:"why,omitempty"`

@@ -13,7 +13,7 @@ type Inputs struct {
 	Author string `json:"author,omitempty"`
 	// Earlier holds the criteria of the last report on this change. It keeps a tag
 	// with the criterion it was written for when a bullet is inserted. Only ID,
-	// Source, Hash and the links' Test and Tag are read; nothing in it is evidence.
+	// Source, Hash and the links' Test, Tag and Status are read; none of it is evidence.
 	Earlier []evidence.Criterion `json:"earlier,omitempty"`
 }
 
@@ -23,6 +23,8 @@ type Source struct {
 	Name string `json:"name"`
 	Kind Kind   `json:"kind"`
 	Text string `json:"text"`
+	// BaseText is what a file of the repository held at the base. The engine fills it in.
+	BaseText string `json:"base_text,omitempty"`
 	// Unreadable, if set, says why the text could not be had.
 	Unreadable string `json:"unreadable,omitempty"`
 }

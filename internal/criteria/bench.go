@@ -1,0 +1,193 @@
+package criteria
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/mutation"
+)
+
+const (
+	// maxSabotages bounds the sabotages that one test is tried against.
+	maxSabotages = 40
+	// A result counts once it has come twice in a row, or five times for a quick test.
+	slowRepeats, quickRepeats = 2, 5
+	quick                     = 250 * time.Millisecond
+	// A test's first run may take firstLimit. Later ones get slowdown times its duration, plus grace.
+	firstLimit = 10 * time.Minute
+	slowdown   = 10
+	grace      = 15 * time.Second
+)
+
+// Bench runs experiments on the tests of one suite. It is not for concurrent use.
+type Bench struct {
+	Head mutation.Suite
+	// Base gives the head's tests on the base's code. It is called when first
+	// needed, and again for each test; it is nil if there is no base.
+	Base func() (mutation.Suite, error)
+	// Blind is set for a suite that cannot tell which code a test executed.
+	Blind bool
+
+	first map[string]mutation.Result
+}
+
+// Experiment is what running one test showed.
+type Experiment struct {
+	Test string
+	// Head is how the test ended on the head, and Output what it printed there.
+	Head   mutation.Status
+	Output string
+	// Command runs the test in a checkout.
+	Command string
+	// Flaky is set when the test ended in two ways on the same code.
+	Flaky      bool
+	RanChanged bool
+	// Blind is set when it could not be seen which code the test executed.
+	Blind bool
+	// Base is how the test ended on the base's code; empty if it was not run there.
+	Base mutation.Status
+	// Noticed is the sabotage that made an assertion fail, and Missed holds those
+	// that the test passed under. Broke counts those that made it crash or hang,
+	// and Untried those past the limit.
+	Noticed        *evidence.Sabotage
+	Missed         []evidence.Sabotage
+	Broke, Untried int
+	// Complaint is what the test printed when it told the difference.
+	Complaint string
+	// Stopped, if set, says why the experiment did not end.
+	Stopped string
+}
+
+// Try runs a test on the head, then on the base, then against sabotages of the
+// changed code that it executes, until its worth is known.
+func (b *Bench) Try(ctx context.Context, test string) Experiment {
+	e := Experiment{Test: test, Blind: b.Blind}
+	if err := b.try(ctx, &e); ctx.Err() != nil {
+		e.Stopped = "the time budget ended"
+	} else if err != nil {
+		e.Stopped = err.Error()
+	}
+	return e
+}
+
+// once gives a test's first run on the head.
+func (b *Bench) once(ctx context.Context, test string) (mutation.Result, error) {
+	if result, ran := b.first[test]; ran {
+		return result, nil
+	}
+	result, err := b.Head.Run(ctx, mutation.Trial{Test: test, Limit: firstLimit})
+	if err == nil {
+		if b.first == nil {
+			b.first = map[string]mutation.Result{}
+		}
+		b.first[test] = result
+	}
+	return result, err
+}
+
+// runner runs one test again and again.
+type runner struct {
+	*Experiment
+	limit   time.Duration
+	repeats int
+}
+
+func (b *Bench) try(ctx context.Context, e *Experiment) error {
+	head, err := b.once(ctx, e.Test)
+	if err != nil {
+		return err
+	}
+	e.Head, e.Output, e.Command, e.RanChanged = head.Status, head.Output, head.Command, head.RanChanged
+	r := runner{e, slowdown*head.Duration + grace, slowRepeats}
+	if head.Duration < quick {
+		r.repeats = quickRepeats
+	}
+	switch {
+	case head.Status == mutation.Failed || head.Status == mutation.Crashed:
+		// A failure is trusted only if the code fails as it was written.
+		r.limit = firstLimit
+		return r.expect(ctx, b.Head, mutation.Trial{Plain: true}, head.Status, r.repeats)
+	case head.Status != mutation.Passed || !head.RanChanged && !b.Blind:
+		return nil
+	}
+	if err := r.expect(ctx, b.Head, mutation.Trial{}, mutation.Passed, r.repeats-1); err != nil || e.Flaky {
+		return err
+	}
+	if err := b.onBase(ctx, r); err != nil || e.Flaky {
+		return err
+	}
+	if e.Base != mutation.Failed {
+		if err := b.sabotage(ctx, r, head.Sabotages); err != nil || e.Flaky || e.Noticed == nil {
+			return err
+		}
+	}
+	// A test that fails from its second or third run on has told no difference.
+	return r.expect(ctx, b.Head, mutation.Trial{}, mutation.Passed, 1)
+}
+
+// expect runs a trial some times, and marks the test flaky if it ends otherwise than wanted.
+func (r runner) expect(ctx context.Context, suite mutation.Suite, trial mutation.Trial, want mutation.Status, times int) error {
+	trial.Test, trial.Limit = r.Test, r.limit
+	for range times {
+		result, err := suite.Run(ctx, trial)
+		if err != nil {
+			return err
+		}
+		if r.Flaky = result.Status != want; r.Flaky {
+			break
+		}
+	}
+	return nil
+}
+
+// contrast runs a trial on other code than the head's, and confirms a failure.
+func (r runner) contrast(ctx context.Context, suite mutation.Suite, trial mutation.Trial) (mutation.Status, error) {
+	trial.Test, trial.Limit = r.Test, r.limit
+	result, err := suite.Run(ctx, trial)
+	if err != nil || result.Status != mutation.Failed {
+		return result.Status, err
+	}
+	r.Complaint = result.Output
+	return mutation.Failed, r.expect(ctx, suite, trial, mutation.Failed, r.repeats-1)
+}
+
+func (b *Bench) onBase(ctx context.Context, r runner) (err error) {
+	if b.Base == nil {
+		return nil
+	}
+	// A base that cannot be built tells nothing, which leaves the sabotages.
+	r.Base = mutation.NotRun
+	if suite, failed := b.Base(); failed == nil {
+		r.Base, err = r.contrast(ctx, suite, mutation.Trial{Plain: true})
+	}
+	return err
+}
+
+func (b *Bench) sabotage(ctx context.Context, r runner, executed []string) error {
+	mutants := slices.DeleteFunc(slices.Clone(b.Head.Mutants()), func(m mutation.Mutant) bool {
+		return m.NotViable != "" || !slices.Contains(executed, m.ID)
+	})
+	// An emptied function is the likeliest to be noticed.
+	rank := map[evidence.MutantKind]int{"empty-function": -2, "negate-condition": -1}
+	slices.SortStableFunc(mutants, func(a, b mutation.Mutant) int { return rank[a.Kind] - rank[b.Kind] })
+	r.Untried = max(0, len(mutants)-maxSabotages)
+	for _, m := range mutants[:len(mutants)-r.Untried] {
+		status, err := r.contrast(ctx, b.Head, mutation.Trial{Mutant: m.ID})
+		if err != nil {
+			return err
+		}
+		sabotage := evidence.Sabotage{Kind: m.Kind, File: m.File, Line: m.Line, Change: m.Change}
+		switch status {
+		case mutation.Failed:
+			r.Noticed = &sabotage
+			return nil
+		case mutation.Passed:
+			r.Missed = append(r.Missed, sabotage)
+		default:
+			r.Broke++
+		}
+	}
+	return nil
+}
