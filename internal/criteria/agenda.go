@@ -57,6 +57,9 @@ func Read(in Inputs) Agenda {
 	return a
 }
 
+// List gives the criteria of the sources as a report would name them, unjudged.
+func List(sources []Source) []evidence.Criterion { return Read(Inputs{Sources: sources}).criteria() }
+
 func (a *Agenda) gap(source Source, why string, counts bool) {
 	a.Gaps = append(a.Gaps, evidence.Gap{
 		ID: evidence.Digest("source", source.Name), What: "the criteria of " + source.Name, Why: why, Counts: counts,

@@ -103,7 +103,7 @@ func (s settler) recheck() string {
 		if repo == "" {
 			repo = "{owner}/{repo}"
 		}
-		file := `"$d"/` + proc.Quote(strings.ReplaceAll(name, "/", "+")+".md")
+		file := `"$d"/` + proc.Quote(issueFile(name))
 		steps = append(steps, proc.Quote("gh", "api", "repos/"+repo+"/issues/"+number, "--jq", ".body")+" >"+file)
 		check = append(check, "--requirements "+file)
 	}

@@ -76,12 +76,20 @@ func squash(s string) string {
 }
 
 // names reports whether a source is the one that a reference gives. A file may
-// be given by the end of its path.
+// be given by the end of its path, and stands for the issue that it is named for.
 func (r reference) names(source string) bool {
 	if r.source == "" || strings.EqualFold(r.source, source) {
 		return true
 	}
-	return !strings.Contains(r.source, "#") && strings.HasSuffix("/"+source, "/"+path.Clean(r.source))
+	if strings.Contains(r.source, "#") {
+		return strings.EqualFold(path.Base(source), issueFile(r.source))
+	}
+	return strings.HasSuffix("/"+source, "/"+path.Clean(r.source))
+}
+
+// issueFile gives the name of a file that stands for an issue: "issue-12.md", "issue-owner-repo-12.md".
+func issueFile(issue string) string {
+	return "issue-" + strings.NewReplacer("/", "-", "#", "-").Replace(strings.TrimPrefix(issue, "#")) + ".md"
 }
 
 // find gives the indexes of the criteria that a reference means. There are
