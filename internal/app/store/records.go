@@ -36,29 +36,30 @@ func (db *DB) PruneRuns(ctx context.Context, now time.Time, maxBytes int64) erro
 	return err
 }
 
-// Pull names a pull request and the installation that it belongs to.
-type Pull struct {
-	Repo   string
-	Number int
-	Owner  int64
+// Link is a pull request that takes requirements from issues.
+type Link struct {
+	Subject string
+	Owner   int64
+	// Body is what to deliver to the subject when one of the issues changes.
+	Body string
 }
 
-// SetLinks replaces the issues from which a pull request takes requirements.
-func (db *DB) SetLinks(ctx context.Context, pull Pull, issues []string) error {
+// SetLinks replaces the issues of a pull request.
+func (db *DB) SetLinks(ctx context.Context, link Link, issues []string) error {
 	return db.Transact(ctx, NoLock, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM links WHERE repo = $1 AND number = $2`, pull.Repo, pull.Number)
+		_, err := tx.ExecContext(ctx, `DELETE FROM links WHERE subject = $1`, link.Subject)
 		for i := 0; i < len(issues) && err == nil; i++ {
-			_, err = tx.ExecContext(ctx, `INSERT INTO links (issue, repo, number, owner) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-				issues[i], pull.Repo, pull.Number, pull.Owner)
+			_, err = tx.ExecContext(ctx, `INSERT INTO links (issue, subject, owner, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+				issues[i], link.Subject, link.Owner, link.Body)
 		}
 		return err
 	})
 }
 
 // Linked gives the pull requests that take requirements from an issue.
-func (db *DB) Linked(ctx context.Context, issue string) ([]Pull, error) {
-	return Select(ctx, db, func(p *Pull) []any { return []any{&p.Repo, &p.Number, &p.Owner} },
-		`SELECT repo, number, owner FROM links WHERE issue = $1 ORDER BY repo, number`, issue)
+func (db *DB) Linked(ctx context.Context, issue string) ([]Link, error) {
+	return Select(ctx, db, func(l *Link) []any { return []any{&l.Subject, &l.Owner, &l.Body} },
+		`SELECT subject, owner, body FROM links WHERE issue = $1 ORDER BY subject`, issue)
 }
 
 // Forget deletes the reports, links and checks of an installation.

@@ -8,11 +8,11 @@ CREATE TABLE runs (
 
 -- The issues from which each open pull request takes requirements.
 CREATE TABLE links (
-    issue  TEXT NOT NULL,
-    repo   TEXT NOT NULL,
-    number INTEGER NOT NULL,
-    owner  BIGINT NOT NULL,
-    PRIMARY KEY (repo, number, issue)
+    issue   TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    owner   BIGINT NOT NULL,
+    body    TEXT NOT NULL,
+    PRIMARY KEY (subject, issue)
 );
 CREATE INDEX links_issue ON links (issue);
 
