@@ -21,12 +21,18 @@ const (
 	grace      = 15 * time.Second
 )
 
+// Runner is the part of a mutation.Suite that experiments use.
+type Runner interface {
+	Mutants() []mutation.Mutant
+	Run(context.Context, mutation.Trial) (mutation.Result, error)
+}
+
 // Bench runs experiments on the tests of one suite. It is not for concurrent use.
 type Bench struct {
-	Head mutation.Suite
+	Head Runner
 	// Base gives the head's tests on the base's code. It is called when first
 	// needed, and again for each test; it is nil if there is no base.
-	Base func() (mutation.Suite, error)
+	Base func() (Runner, error)
 	// Blind is set for a suite that cannot tell which code a test executed.
 	Blind bool
 
@@ -128,7 +134,7 @@ func (b *Bench) try(ctx context.Context, e *Experiment) error {
 }
 
 // expect runs a trial some times, and marks the test flaky if it ends otherwise than wanted.
-func (r runner) expect(ctx context.Context, suite mutation.Suite, trial mutation.Trial, want mutation.Status, times int) error {
+func (r runner) expect(ctx context.Context, suite Runner, trial mutation.Trial, want mutation.Status, times int) error {
 	trial.Test, trial.Limit = r.Test, r.limit
 	for range times {
 		result, err := suite.Run(ctx, trial)
@@ -143,7 +149,7 @@ func (r runner) expect(ctx context.Context, suite mutation.Suite, trial mutation
 }
 
 // contrast runs a trial on other code than the head's, and confirms a failure.
-func (r runner) contrast(ctx context.Context, suite mutation.Suite, trial mutation.Trial) (mutation.Status, error) {
+func (r runner) contrast(ctx context.Context, suite Runner, trial mutation.Trial) (mutation.Status, error) {
 	trial.Test, trial.Limit = r.Test, r.limit
 	result, err := suite.Run(ctx, trial)
 	if err != nil || result.Status != mutation.Failed {
