@@ -27,6 +27,8 @@ type Finding struct {
 	Guard     string `json:"guard,omitempty"`
 	Seam      string `json:"seam,omitempty"`
 	Criterion string `json:"criterion,omitempty"`
+	// Build is set on tests-failed when the code does not compile.
+	Build bool `json:"build,omitempty"`
 	// Source is the text of the line at the finding's position.
 	Source   string       `json:"source,omitempty"`
 	Path     List[Step]   `json:"path"`

@@ -29,7 +29,7 @@ type Step struct {
 // SiteStatus is how well a site is proven.
 type SiteStatus string
 
-// The statuses of a site.
+// The statuses of a site. One that was only analysed, with no fault, is inconclusive.
 const (
 	SiteProven       SiteStatus = "proven"
 	SiteWeak         SiteStatus = "weak"

@@ -17,6 +17,9 @@ import (
 	"github.com/org/verify-action/internal/proc"
 )
 
+// ErrNoFolder is Find's error for a path that is not a folder.
+var ErrNoFolder = errors.New("no such folder; give the path of the project to check")
+
 // Checkout is a folder and the repository that it lies in, if any.
 type Checkout struct {
 	// Root is the top of the work tree, or the folder itself outside a repository.
@@ -37,7 +40,7 @@ func Find(ctx context.Context, dir string, environ []string) (*Checkout, error) 
 		abs, err = filepath.EvalSymlinks(abs)
 	}
 	if info, statErr := os.Stat(abs); err != nil || statErr != nil || !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a folder; give the path of the project to check", dir)
+		return nil, fmt.Errorf("%s: %w", dir, ErrNoFolder)
 	}
 	c := &Checkout{Root: abs, env: append(slices.DeleteFunc(slices.Clone(environ), redirectsGit),
 		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}

@@ -81,3 +81,6 @@ type Study struct {
 func (j *Job) Covers(file string, line int) bool {
 	return !j.Policy.Ignores(file) && (len(j.Sites) == 0 || slices.Contains(j.Sites, file+":"+strconv.Itoa(line)))
 }
+
+// HasCriteria reports whether anything may be asked of the change.
+func (j *Job) HasCriteria() bool { return len(j.Criteria.Sources)+len(j.Criteria.Claims) > 0 }

@@ -84,7 +84,7 @@ func (l *lab) concerns(language Language) bool {
 	if !slices.ContainsFunc(job.Head.Files, language.Owns) && !slices.ContainsFunc(job.Changed, language.Owns) {
 		return false
 	}
-	if job.All || len(job.Policy.Guards) > 0 || len(job.Criteria.Sources) > 0 || len(job.Criteria.Claims) > 0 {
+	if job.All || len(job.Policy.Guards) > 0 || job.HasCriteria() {
 		return true
 	}
 	return slices.ContainsFunc(job.Changed, func(file string) bool {

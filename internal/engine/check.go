@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/criteria"
+	"github.com/org/verify-action/internal/git"
+	"github.com/org/verify-action/internal/lab"
+	"github.com/org/verify-action/internal/worker"
+	"github.com/org/verify-action/mutation"
+)
+
+// Inputs says which tree to check, and against which requirements.
+type Inputs struct {
+	// Tree is by default the change's own.
+	Tree     string
+	Criteria criteria.Inputs
+}
+
+// check is the state of one call of Check.
+type check struct {
+	*Change
+	tree string
+	// changes holds all that differs from the base, also outside the checked folder.
+	changes []git.Change
+	job     *lab.Job
+	seen    *lab.Observations
+	report  *evidence.Report
+}
+
+// Check judges a tree against the change's base. A failure of the lab is a report
+// that ends verifier-error; an error is bad usage, a cancelled context, or a
+// failure of git or the disk.
+func (c *Change) Check(ctx context.Context, inputs Inputs) (*evidence.Report, error) {
+	k, err := c.begin(ctx, cmp.Or(inputs.Tree, c.Tree))
+	if err != nil {
+		return nil, err
+	}
+	k.job.Criteria = inputs.Criteria
+	if err := k.planContracts(ctx); err != nil {
+		return nil, err
+	}
+	if k.idle() {
+		k.seen = &lab.Observations{}
+	} else if err := k.observeOnce(ctx); err != nil {
+		return nil, err
+	}
+	return k.compose(ctx)
+}
+
+// Guards analyses a folder in place, with no base, and runs nothing of it. Of
+// the options it heeds Dir and PolicyFile.
+func (e Engine) Guards(ctx context.Context, options Options) (*evidence.Report, error) {
+	c, err := e.locate(ctx, Options{Dir: options.Dir, PolicyFile: options.PolicyFile, All: true})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = c.Close() }()
+	if err := c.loadPolicy(ctx); err != nil {
+		return nil, err
+	}
+	k, err := c.begin(ctx, c.Tree)
+	if err != nil {
+		return nil, err
+	}
+	k.job.Static, k.job.Head.Dir = true, c.Checkout.Dir()
+	if err := k.callLab(ctx, worker.Spec{Dir: k.job.Head.Dir, Readable: []string{c.Checkout.Root}}); err != nil {
+		return nil, err
+	}
+	return k.compose(ctx)
+}
+
+// begin works out the job, short of its folders.
+func (c *Change) begin(ctx context.Context, tree string) (*check, error) {
+	job := &lab.Job{
+		Policy: c.Policy, All: c.Options.All, Sites: c.Options.Sites,
+		Origin: c.Checkout.Dir(), Unchanged: tree == c.BaseTree,
+	}
+	k := &check{Change: c, tree: tree, job: job}
+	var err error
+	if job.Head.Files, err = c.files(ctx, tree); err != nil || c.Base == "" || job.Unchanged {
+		return k, err
+	}
+	job.Base = &lab.Tree{}
+	if job.Base.Files, err = c.files(ctx, c.BaseTree); err != nil {
+		return nil, err
+	}
+	if k.changes, err = c.Store.Diff(ctx, c.BaseTree, tree); err != nil {
+		return nil, err
+	}
+	for _, change := range k.changes {
+		job.Changed = append(job.Changed, c.Relative(change.Path))
+	}
+	hunks, err := c.Store.Hunks(ctx, c.BaseTree, tree)
+	job.Hunks = map[string][]mutation.Lines{}
+	for file, ranges := range hunks {
+		if rel, inside := strings.CutPrefix(file, c.Checkout.Prefix); inside {
+			for _, r := range ranges {
+				job.Hunks[rel] = append(job.Hunks[rel], mutation.Lines(r))
+			}
+		}
+	}
+	return k, err
+}
+
+// files lists the regular files of a tree that lie in the checked folder.
+func (c *Change) files(ctx context.Context, tree string) ([]string, error) {
+	entries, err := c.Store.List(ctx, tree)
+	var files []string
+	for _, e := range entries {
+		if rel, inside := strings.CutPrefix(e.Path, c.Checkout.Prefix); inside && e.Regular() {
+			files = append(files, rel)
+		}
+	}
+	return files, err
+}
+
+// idle reports whether the lab could find nothing: only prose has changed, and
+// nothing is asked of the change.
+func (k *check) idle() bool {
+	job := k.job
+	return !job.All && !job.HasCriteria() && len(k.Policy.Guards) == 0 && len(k.Policy.Contracts) == 0 &&
+		!slices.ContainsFunc(job.Changed, func(file string) bool { return !lab.Prose(file) })
+}
+
+// observe lays the trees out and has the lab work on them. prepare is called with
+// the head's root, once it is laid out.
+func (k *check) observe(ctx context.Context, prepare func(root string)) error {
+	k.Engine.Progress("copying the tree")
+	spec := worker.Spec{Readable: []string{k.Checkout.Root}}
+	lay := func(name, tree string, into *lab.Tree) error {
+		root, err := k.Lay(ctx, name, tree)
+		into.Dir = filepath.Join(root, filepath.FromSlash(k.Checkout.Prefix))
+		spec.Trees = append(spec.Trees, root)
+		return err
+	}
+	err := lay("head", k.tree, &k.job.Head)
+	if err == nil && k.job.Base != nil {
+		err = lay("base", k.BaseTree, k.job.Base)
+	}
+	if err == nil {
+		k.job.Work, err = k.Folder("work")
+	}
+	if err != nil {
+		return err
+	}
+	prepare(spec.Trees[0])
+	spec.Dir, spec.Writable = spec.Trees[0], []string{k.job.Work}
+	return k.callLab(ctx, spec)
+}
+
+func (k *check) callLab(ctx context.Context, spec worker.Spec) error {
+	spec.Env = k.Policy.Tests.Environment(k.Engine.Environ)
+	seen, err := worker.Call[lab.Observations](ctx, k.Engine.Launcher, spec, k.job, k.Engine.Progress)
+	if err != nil {
+		seen = &lab.Observations{Failure: err.Error(), Unsteady: true}
+	}
+	k.seen = seen
+	return ctx.Err()
+}

@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/lab"
+	"github.com/org/verify-action/internal/policy"
+	"github.com/org/verify-action/internal/spelling"
+)
+
+// compose works the report out from what the lab saw.
+func (k *check) compose(ctx context.Context) (*evidence.Report, error) {
+	if err := k.checkNames(); err != nil {
+		return nil, err
+	}
+	k.report = &evidence.Report{
+		Schema: evidence.Schema, Mode: evidence.Mode(k.Policy.Mode),
+		Base: k.Base, Head: k.Head, Tree: k.tree, All: k.job.All,
+	}
+	if k.Options.Observe || k.Options.Hosted && k.Policy.File == "" {
+		k.report.Mode = evidence.Observe
+	}
+	if why := k.seen.Failure; why != "" {
+		k.report.Stop = &evidence.Stop{Verdict: evidence.VerifierError, Reason: why}
+		k.addGap(evidence.Gap{What: "the check", Why: why, Counts: true})
+	}
+	undeclared := k.undeclared(ctx)
+	for _, s := range k.seen.Studies {
+		k.reportStudy(s, undeclared)
+	}
+	k.reportUnsupported()
+	k.reportJudge(ctx)
+	if !k.job.Static {
+		if err := k.reportContracts(ctx); err != nil {
+			return nil, err
+		}
+		k.reportCriteria()
+	}
+	k.finish(ctx)
+	return k.report, ctx.Err()
+}
+
+// checkNames refuses a policy that names a function which does not exist.
+func (k *check) checkNames() error {
+	unknown := lab.UnknownNames(k.Policy, k.seen)
+	if len(unknown) == 0 {
+		return nil
+	}
+	var names []string
+	for _, s := range k.seen.Studies {
+		names = append(names, s.Head.Names...)
+	}
+	name := unknown[0]
+	message := fmt.Sprintf("%q is found in neither the base nor the head", name.Text)
+	if k.job.Base == nil {
+		message = fmt.Sprintf("%q is not found in the code", name.Text)
+	}
+	if nearest := spelling.Nearest(name.Text, names); nearest != "" {
+		message += fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return &policy.Error{File: k.Policy.File, Line: name.Line, Message: message}
+}
+
+// undeclared gives the policy's guards that the head's own policy no longer declares.
+func (k *check) undeclared(ctx context.Context) map[string]bool {
+	dropped := map[string]bool{}
+	for _, change := range k.changes {
+		if k.Relative(change.Path) != k.Policy.File || change.Path == k.ownPolicy {
+			continue
+		}
+		for _, g := range k.Policy.Guards {
+			dropped[g.Guard.Text] = true
+		}
+		data, _ := k.Store.ReadFile(ctx, k.tree, change.Path) // a deleted policy declares nothing
+		edited, err := policy.Parse(change.Path, data)
+		if err != nil {
+			k.addGap(evidence.Gap{What: "the edited policy", Why: "it will be refused once it is merged: " + err.Error(), Counts: true})
+			return nil
+		}
+		for _, g := range edited.Guards {
+			delete(dropped, g.Guard.Text)
+		}
+	}
+	return dropped
+}
+
+// reportJudge reports each edit to what the change is judged by.
+func (k *check) reportJudge(ctx context.Context) {
+	for _, change := range k.changes {
+		before := func() []byte {
+			data, _ := k.Store.ReadFile(ctx, k.BaseTree, change.Path) // a new file had no content
+			return data
+		}
+		part := cmp.Or(k.Policy.Judges(change.Path, before), k.Policy.Judges(k.Relative(change.Path), before))
+		// Locally, a first policy is tried as it is written, with nothing older to weaken.
+		first := !k.Options.Hosted && change.Old.Path == "" && (k.ownPolicy != "" || k.Policy.File == "")
+		if part != "" && !first && change.Path != k.ownPolicy {
+			k.addFinding(policy.Changed(k.Relative(change.Path), part, change.New.Blob))
+		}
+	}
+}
+
+// reportUnsupported lists code in languages that have no analysis.
+func (k *check) reportUnsupported() {
+	files := k.job.Changed
+	if k.job.All {
+		files = k.job.Head.Files
+	}
+	byLanguage := map[string][]string{}
+	for _, file := range files {
+		if language := lab.Unsupported(file); language != "" && !k.Policy.Ignores(file) {
+			byLanguage[language] = append(byLanguage[language], file)
+		}
+	}
+	for _, language := range slices.Sorted(maps.Keys(byLanguage)) {
+		k.addGap(evidence.Gap{
+			What: language + " code (" + some(byLanguage[language]) + ")",
+			Why:  "Verify does not analyse " + language + ", so guards there are not checked",
+		})
+	}
+}
+
+func (k *check) addFinding(f evidence.Finding) { k.report.Findings = append(k.report.Findings, f) }
+
+func (k *check) addGap(g evidence.Gap) { k.report.NotVerified = append(k.report.NotVerified, g) }
+
+// addEvidence binds evidence to the checked tree, unless it names another, and gives its id.
+func (k *check) addEvidence(e evidence.Evidence) string {
+	if e.Tree == "" {
+		e.Tree, e.Commit = k.tree, k.Head
+	}
+	e.ID = evidence.Digest(e.Tree, string(e.Kind), e.Claim, e.File, fmt.Sprint(e.Line), e.Test)
+	k.report.Evidence = append(k.report.Evidence, e)
+	return e.ID
+}
+
+// finish puts the report in order, applies the policy and judges it.
+func (k *check) finish(ctx context.Context) {
+	r := k.report
+	slices.SortStableFunc(r.Guards, func(a, b evidence.Guard) int { return cmp.Compare(a.Name, b.Name) })
+	rank := func(f evidence.Finding) int {
+		return slices.Index(append(evidence.Verdicts(), ""), f.Rule.LeadsTo())
+	}
+	slices.SortStableFunc(r.Findings, func(a, b evidence.Finding) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	uses := map[string]int{}
+	lines := map[string][]string{}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if uses[f.ID]++; uses[f.ID] > 1 {
+			f.ID = evidence.Digest(f.ID, fmt.Sprint(uses[f.ID]))
+		}
+		if f.Source == "" && f.Guard != "" && f.Rule != evidence.GuardRemoved {
+			f.Source = k.sourceLine(ctx, lines, f.File, f.Line)
+		}
+	}
+	for i := range r.NotVerified {
+		gap := &r.NotVerified[i]
+		gap.ID = cmp.Or(gap.ID, evidence.Digest("gap", gap.What))
+	}
+	k.Policy.Apply(r, time.Now())
+	r.Ask()
+	r.Judge()
+}
+
+func (k *check) sourceLine(ctx context.Context, read map[string][]string, file string, line int) string {
+	if read[file] == nil {
+		data, _ := k.Store.ReadFile(ctx, k.tree, path.Clean(k.Checkout.Prefix+file)) // a finding stands without its line
+		read[file] = strings.Split(string(data), "\n")
+	}
+	if line < 1 || line > len(read[file]) {
+		return ""
+	}
+	return fmt.Sprintf("%.300s", strings.TrimSpace(read[file][line-1]))
+}
+
+// some names the first few items and counts the rest.
+func some(items []string) string {
+	const shown = 3
+	switch n := len(items); {
+	case n > shown+1:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), n-shown)
+	case n > 1:
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+	return strings.Join(items, "")
+}

@@ -1,0 +1,211 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/internal/lab"
+	"github.com/org/verify-action/internal/policy"
+	"github.com/org/verify-action/wiring"
+)
+
+// study is one language's part of a check.
+type study struct {
+	*check
+	*lab.Study
+	maps *compare.Maps
+	// faulty holds the guards that have a static finding, and whether one is new.
+	faulty map[string]bool
+}
+
+// reportStudy reports one language. undeclared holds the policy's guards that the
+// head's policy drops.
+func (k *check) reportStudy(seen *lab.Study, undeclared map[string]bool) {
+	s := &study{check: k, Study: seen, maps: compare.New(seen.Head, seen.Base), faulty: map[string]bool{}}
+	s.reportProblems()
+	faults := s.maps.Faults()
+	s.reportFaults(append(faults, s.deleted()...), undeclared)
+	s.reportRenames()
+	s.reportActivated()
+	s.reportSites(compare.Broken(faults))
+	s.reportFailures()
+	for _, gap := range slices.Concat(s.Study.Head.Gaps, s.Gaps) {
+		if gap.File == "" || !k.Policy.Ignores(gap.File) && (k.job.All || slices.Contains(k.job.Changed, gap.File)) {
+			k.addGap(gap)
+		}
+	}
+}
+
+// deleted gives a fault for each declared guard that the change deletes outright.
+func (s *study) deleted() []compare.Fault {
+	var faults []compare.Fault
+	for _, g := range s.Policy.Guards {
+		name := g.Guard.Text
+		if s.Study.Base == nil || s.Study.Base.Resolved[name] == "" || s.Study.Head.Resolved[name] != "" ||
+			s.Renamed[name] != "" || len(s.Study.Head.Problems) > 0 {
+			continue
+		}
+		old := s.Study.Base.Resolved[name]
+		f := wiring.Fault{
+			Rule: evidence.GuardUnwired, Guard: old, Declared: true, File: s.Policy.File, Line: g.Guard.Line, Hash: evidence.Digest(old),
+			Message: "the policy declares " + old + ", and the change deletes it",
+			Remedy:  "restore the guard, or remove its entry from the policy for an owner to accept",
+		}
+		if i := slices.IndexFunc(s.Study.Base.Sites, func(site wiring.Site) bool { return site.Guard == old }); i >= 0 {
+			site := s.Study.Base.Sites[i]
+			f.File, f.Line, f.Seam = site.File, site.Line, site.Seam
+		}
+		faults = append(faults, compare.Fault{Fault: f, New: true})
+	}
+	return faults
+}
+
+// reportFaults reports the static faults and the removed guards. Where one loss
+// could be called either, a guard that the policy still declares, or that dead
+// code still calls, is unwired, and any other is removed.
+func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool) {
+	removed := map[string]compare.Shift{}
+	for _, shift := range s.maps.Removed() {
+		removed[shift.Site.Guard] = shift
+	}
+	dropped := map[string]bool{}
+	for name := range undeclared {
+		if s.Study.Base != nil {
+			dropped[s.Study.Base.Resolved[name]] = true
+		}
+	}
+	explained := map[string]bool{}
+	for _, f := range faults {
+		_, lost := removed[f.Guard]
+		if f.Rule == evidence.GuardUnwired && !f.Called && (!f.Declared || dropped[f.Guard]) && !s.job.All && (lost || s.within(f.Guard, removed)) ||
+			f.Rule == evidence.GuardBypassed && !f.Declared && lost || !s.job.Covers(f.File, f.Line) {
+			continue
+		}
+		explained[f.Guard] = explained[f.Guard] || f.New
+		s.faulty[f.Guard] = s.faulty[f.Guard] || f.New
+		if f.New || s.job.All {
+			s.guard(f.Guard, f.Declared)
+		}
+		s.addFinding(evidence.Finding{
+			ID: evidence.Digest(string(f.Rule), f.Guard, f.Seam, f.Key), Hash: f.Hash,
+			Rule: f.Rule, File: f.File, Line: f.Line, New: f.New, Message: f.Message, Remedy: f.Remedy,
+			Guard: f.Guard, Seam: f.Seam, Path: f.Path, Fix: f.Fix,
+			Evidence: []string{s.addEvidence(evidence.Evidence{
+				Kind: evidence.CallPath, Claim: f.Message, File: f.File, Line: f.Line, Command: "verify guards", Reproduce: "verify guards",
+			})},
+		})
+	}
+	for _, guard := range slices.Sorted(maps.Keys(removed)) {
+		if shift := removed[guard]; !explained[guard] && s.job.Covers(shift.Site.File, shift.Site.Line) {
+			s.addFinding(shiftFinding(evidence.GuardRemoved, shift,
+				fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", some(shift.Seams), guard),
+				"put the guard back, or have an owner accept its removal"))
+		}
+	}
+}
+
+// within reports whether the base reached the guard only by way of a removed one.
+func (s *study) within(guard string, removed map[string]compare.Shift) bool {
+	return len(removed) > 0 && slices.ContainsFunc(s.Study.Base.Sites, func(site wiring.Site) bool {
+		return site.Guard == guard && slices.ContainsFunc(site.Path, func(step evidence.Step) bool { return removed[step.Name].Seams != nil })
+	})
+}
+
+func shiftFinding(rule evidence.Rule, shift compare.Shift, message, remedy string) evidence.Finding {
+	site, seams := shift.Site, strings.Join(shift.Seams, " ")
+	return evidence.Finding{
+		ID: evidence.Digest(string(rule), site.Guard), Hash: evidence.Digest(site.Hash, seams),
+		Rule: rule, File: site.File, Line: site.Line, New: true, Message: message, Remedy: remedy,
+		Guard: site.Guard, Seam: shift.Seams[0], Path: site.Path,
+	}
+}
+
+func (s *study) reportActivated() {
+	for _, shift := range s.maps.Activated() {
+		if s.job.Covers(shift.Site.File, shift.Site.Line) {
+			s.addFinding(shiftFinding(evidence.GuardActivated, shift,
+				fmt.Sprintf("%s now runs at %s, where it did not before", shift.Site.Guard, some(shift.Seams)),
+				"check that the callers there can pass it"))
+		}
+	}
+}
+
+func (s *study) reportRenames() {
+	for _, g := range s.Policy.Guards {
+		if name := s.Renamed[g.Guard.Text]; name != "" {
+			s.addFinding(renameFinding(s.Policy.File, g.Guard, name))
+		}
+	}
+}
+
+func renameFinding(file string, old policy.Name, name string) evidence.Finding {
+	return evidence.Finding{
+		ID: evidence.Digest(string(evidence.GuardRenamed), old.Text), Hash: evidence.Digest(name),
+		Rule: evidence.GuardRenamed, File: file, Line: old.Line, New: true, Guard: name,
+		Message: fmt.Sprintf("the declared guard %s is now %s, and was checked under that name", old.Text, name),
+		Remedy:  fmt.Sprintf("in %s, write guard: %s", file, name),
+	}
+}
+
+// reportProblems gives one finding for code that does not compile: later errors
+// mostly follow from the first.
+func (s *study) reportProblems() {
+	ignored := func(p wiring.Problem) bool { return s.Policy.Ignores(p.File) }
+	problems := slices.DeleteFunc(s.maps.NewProblems(), ignored)
+	isNew := len(problems) > 0
+	if !isNew {
+		problems = slices.DeleteFunc(slices.Clone(s.Study.Head.Problems), ignored)
+	}
+	if len(problems) == 0 {
+		return
+	}
+	first := problems[0]
+	message := fmt.Sprintf("the %s code does not compile: %s", s.Language, first.Message)
+	if len(problems) > 1 {
+		message += fmt.Sprintf(" (and %d more)", len(problems)-1)
+	}
+	if !isNew && !s.job.All {
+		s.addGap(evidence.Gap{
+			What: "guards in and around " + cmp.Or(first.File, "the code"), File: first.File, Line: first.Line,
+			Why: message + "; the base has this error too", Counts: s.touches(problems),
+		})
+		return
+	}
+	s.addFinding(evidence.Finding{
+		ID: evidence.Digest(string(evidence.TestsFailed), "build", first.File), Hash: evidence.Digest(first.Message),
+		Rule: evidence.TestsFailed, File: first.File, Line: first.Line, New: isNew, Build: true,
+		Message: message, Remedy: "mend this error and check again; guards in that code cannot be judged until then",
+	})
+}
+
+// touches reports whether the change edits a folder that holds one of the problems.
+func (s *study) touches(problems []wiring.Problem) bool {
+	return slices.ContainsFunc(problems, func(p wiring.Problem) bool {
+		dir := p.File[:strings.LastIndexByte(p.File, '/')+1]
+		return slices.ContainsFunc(s.job.Changed, func(file string) bool { return strings.HasPrefix(file, dir) && !lab.Prose(file) })
+	})
+}
+
+func (s *study) reportFailures() {
+	for _, r := range s.Failures {
+		f := evidence.Finding{
+			ID: evidence.Digest(string(evidence.TestsFailed), r.Test), Rule: evidence.TestsFailed, New: true,
+			Message: fmt.Sprintf("%s does not pass with this change (%s)", r.Test, r.Status),
+			Remedy:  "mend the code or the test; to see it fail, run " + r.Command,
+		}
+		if i := slices.IndexFunc(s.Study.Head.Tests, func(t wiring.Test) bool { return t.ID == r.Test }); i >= 0 {
+			test := s.Study.Head.Tests[i]
+			f.File, f.Line, f.Hash = test.File, test.Line, test.Hash
+		}
+		f.Evidence = []string{s.addEvidence(evidence.Evidence{
+			Kind: evidence.TestRun, Claim: f.Message, File: f.File, Line: f.Line,
+			Test: r.Test, Command: r.Command, Reproduce: r.Command, Output: r.Output,
+		})}
+		s.addFinding(f)
+	}
+}

@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/proc"
+	"github.com/org/verify-action/mutation"
+	"github.com/org/verify-action/wiring"
+)
+
+// guard gives the report's entry for a guard, and adds it if need be.
+func (k *check) guard(name string, declared bool) *evidence.Guard {
+	i := slices.IndexFunc(k.report.Guards, func(g evidence.Guard) bool { return g.Name == name })
+	if i < 0 {
+		i, k.report.Guards = len(k.report.Guards), append(k.report.Guards, evidence.Guard{Name: name})
+	}
+	g := &k.report.Guards[i]
+	g.Declared = g.Declared || declared
+	return g
+}
+
+// reportSites lists the judged sites with what the tests showed of them.
+func (s *study) reportSites(broken map[string]bool) {
+	judged := map[string]bool{}
+	for _, id := range s.Judged {
+		judged[id] = true
+	}
+	var weak weaknesses
+	unproven := map[string]bool{}
+	for _, site := range s.Study.Head.Sites {
+		if !judged[site.ID] {
+			continue
+		}
+		entry := evidence.Site{
+			File: site.File, Line: site.Line, Seam: site.Seam, Effect: site.Effect, Path: site.Path,
+			Status: evidence.SiteInconclusive,
+		}
+		if broken[site.ID] {
+			entry.Status = evidence.SiteBroken
+		} else if !s.job.Static {
+			proof := s.Proofs[site.ID]
+			ids := s.reportProof(site, proof, &entry)
+			if rule := weakness(entry.Status); rule != "" {
+				isNew := s.weakened(site, proof)
+				weak.add(rule, isNew, site, proof, ids)
+				unproven[site.Guard] = unproven[site.Guard] || isNew
+			}
+		}
+		g := s.guard(site.Guard, site.Declared)
+		g.Sites = append(g.Sites, entry)
+	}
+	for _, w := range weak {
+		s.addFinding(w.finding())
+	}
+	for guard, isNew := range s.faulty {
+		unproven[guard] = unproven[guard] || isNew
+	}
+	s.reportPresenceTests(unproven)
+}
+
+// reportProof fills in the entry, and gives the ids of the evidence behind it.
+func (s *study) reportProof(site wiring.Site, proof mutation.Proof, entry *evidence.Site) []string {
+	reproduce := proc.Quote("verify", "check", "--all", "--site", fmt.Sprintf("%s:%d", site.File, site.Line))
+	ids := []string{s.addEvidence(evidence.Evidence{
+		Kind: evidence.CallPath, Claim: site.Seam + " leads to " + site.Guard, File: site.File, Line: site.Line,
+		Command: "verify guards", Reproduce: "verify guards",
+	})}
+	for _, m := range proof.Mutants {
+		entry.Mutants = append(entry.Mutants, m.Mutant)
+		if m.Test != "" {
+			ids = append(ids, s.addEvidence(evidence.Evidence{
+				Kind: evidence.MutantRun, File: site.File, Line: site.Line,
+				Claim: fmt.Sprintf("the %s mutant of %s at %s: %s (%s)", m.Kind, site.Guard, site.Seam, m.Outcome, m.Test),
+				Test:  m.Test, Command: m.Command, Reproduce: reproduce, Output: m.Output,
+			}))
+		}
+	}
+	if proof.Status != "" {
+		entry.Status = proof.Status
+	}
+	if entry.Status == evidence.SiteInconclusive {
+		if proof.Why == "" {
+			proof.Why = "its tests did not run"
+		}
+		s.addGap(evidence.Gap{
+			ID: evidence.Digest("gap", site.ID, site.Hash), What: site.Guard + " at " + site.Seam,
+			Why: proof.Why, File: site.File, Line: site.Line, Counts: true,
+		})
+	}
+	return ids
+}
+
+func weakness(status evidence.SiteStatus) evidence.Rule {
+	return map[evidence.SiteStatus]evidence.Rule{
+		evidence.SiteWeak: evidence.MutantSurvived, evidence.SiteUnreached: evidence.GuardUnreached,
+	}[status]
+}
+
+// weakened reports whether the site's weakness is the change's doing, or may be.
+func (s *study) weakened(site wiring.Site, proof mutation.Proof) bool {
+	if s.job.Unchanged {
+		return false
+	}
+	old, tried := s.BaseProofs[site.ID]
+	if !tried || s.maps.Edits(site) {
+		return true
+	}
+	if old.Status == evidence.SiteUnreached {
+		return false
+	}
+	if old.Status != evidence.SiteWeak || proof.Status != evidence.SiteWeak {
+		return true
+	}
+	before := survivors(old)
+	return slices.ContainsFunc(survivors(proof), func(kind evidence.MutantKind) bool { return !slices.Contains(before, kind) })
+}
+
+func survivors(proof mutation.Proof) []evidence.MutantKind {
+	var kinds []evidence.MutantKind
+	for _, m := range proof.Mutants {
+		if m.Outcome == evidence.Survived {
+			kinds = append(kinds, m.Kind)
+		}
+	}
+	return kinds
+}
+
+// reportPresenceTests names the tests that only look for an unproven guard in
+// source text. unproven says, by guard, whether its finding is new.
+func (s *study) reportPresenceTests(unproven map[string]bool) {
+	changed, _ := s.maps.ChangedTests()
+	for _, test := range s.Study.Head.Tests {
+		var guards []string
+		isNew := slices.ContainsFunc(changed, func(t wiring.Test) bool { return t.ID == test.ID })
+		for _, guard := range test.Inspects {
+			if guardIsNew, ok := unproven[guard]; ok {
+				guards, isNew = append(guards, guard), isNew || guardIsNew
+			}
+		}
+		if len(guards) == 0 || s.Policy.Ignores(test.File) {
+			continue
+		}
+		s.addFinding(evidence.Finding{
+			ID: evidence.Digest(string(evidence.PresenceOnlyTest), test.ID), Hash: test.Hash,
+			Rule: evidence.PresenceOnlyTest, File: test.File, Line: test.Line, New: isNew, Guard: guards[0],
+			Message: fmt.Sprintf("%s looks for %s in source text, so it passes whether or not the guard runs", test.Name, some(guards)),
+			Remedy:  "replace it with a test that calls the seam with input that " + strings.Join(guards, " or ") + " refuses, and asserts the refusal",
+		})
+	}
+}
