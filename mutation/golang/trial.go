@@ -1,0 +1,153 @@
+package golang
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/mutation"
+	"github.com/org/verify-action/mutation/golang/internal/instrument/probe"
+	"github.com/org/verify-action/mutation/golang/internal/transcript"
+)
+
+const (
+	// maxCrashes is how many subtests may crash before those after them are given up.
+	maxCrashes = 8
+
+	leftOut = "the policy's tests.skip leaves it out"
+)
+
+// Run gives as the Duration that of the whole process, with any TestMain.
+func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result, error) {
+	pkg, name, ok := s.locate(trial.Test)
+	if !ok {
+		return noSuchPackage(trial.Test), ctx.Err()
+	}
+	if s.skipped(pkg, name) {
+		return s.bare(pkg, name, mutation.Skipped, leftOut), nil
+	}
+	builder := s.instrumented
+	if trial.Plain {
+		builder = s.plain
+	}
+	builder.Start(s.life, s.packages([]string{pkg.Path}), nil)
+	binary, err := builder.Binary(ctx, pkg)
+	if err != nil || binary.Path == "" {
+		return s.bare(pkg, name, mutation.NotRun, binary.Failure), err
+	}
+	if s.plan.Serial {
+		release, err := s.hold(ctx)
+		if err != nil {
+			return mutation.Result{}, err
+		}
+		defer release()
+	}
+	return s.runAlone(ctx, name, job{
+		pkg: pkg, binary: binary.Path, run: []string{exactly(name)}, skip: s.skippedSubtests(pkg),
+		mutant: trial.Mutant, plain: trial.Plain, limit: trial.Limit,
+	})
+}
+
+func noSuchPackage(test string) mutation.Result {
+	return mutation.Result{Test: test, Status: mutation.NotRun, Output: "the tree has no such package"}
+}
+
+func (s *suite) runAlone(ctx context.Context, name string, j job) (mutation.Result, error) {
+	first, err := s.execute(ctx, j)
+	if err != nil {
+		return mutation.Result{}, err
+	}
+	final := first
+	if blurred(first, j) {
+		j.oneByOne = true
+		again, err := s.execute(ctx, j)
+		if err != nil {
+			return mutation.Result{}, err
+		}
+		// Subtests that wait for each other do not work one by one.
+		if s.pick(j, name, again).Status == s.pick(j, name, first).Status {
+			final = again
+		}
+	}
+	if j.mutant != "" {
+		err = s.runPastCrashes(ctx, j, final.Tests)
+	}
+	result := s.pick(j, name, final)
+	result.Duration = final.took
+	return result, err
+}
+
+// blurred reports whether parallel subtests hide which of them saw something that matters.
+func blurred(o outcome, j job) bool {
+	if j.mutant != "" {
+		return o.Blurred[probe.Panicked]
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Keys(o.Blurred)), func(kind string) bool { return kind != probe.Reached })
+}
+
+// pick gives the result of one test of an outcome, also where it never started.
+func (s *suite) pick(j job, name string, o outcome) mutation.Result {
+	test := find(o.Tests, name)
+	switch {
+	case test != nil && test.Name == name:
+		result, _ := s.result(j.pkg, test)
+		return result
+	case o.timedOut:
+		return s.bare(j.pkg, name, mutation.TimedOut, o.Output.String())
+	case test != nil && (test.Status == mutation.Skipped || test.Status == mutation.Crashed):
+		return s.bare(j.pkg, name, test.Status, test.Output.String())
+	case test == nil && !o.Complete && j.mutant != "":
+		return s.bare(j.pkg, name, mutation.Crashed, o.Output.String())
+	case o.Complete && (test == nil || test.Status == mutation.Passed):
+		return s.bare(j.pkg, name, mutation.NotRun, "the build has no such test")
+	}
+	return s.bare(j.pkg, name, mutation.NotRun, "the test did not start: "+strings.TrimSpace(o.Output.String()))
+}
+
+// runPastCrashes runs the subtests that a crashed one hid, and adds them to tests.
+func (s *suite) runPastCrashes(ctx context.Context, j job, tests []*transcript.Test) error {
+	latest := tests
+	for range maxCrashes {
+		crashed := crashedSubtests(latest)
+		if len(crashed) == 0 {
+			break
+		}
+		for _, name := range crashed {
+			j.skip = append(j.skip, exactly(name))
+		}
+		o, err := s.execute(ctx, j)
+		if err != nil {
+			return err
+		}
+		latest = o.Tests
+		merge(tests, latest)
+	}
+	return nil
+}
+
+func crashedSubtests(tests []*transcript.Test) []string {
+	var names []string
+	for _, test := range tests {
+		below := crashedSubtests(test.Subtests)
+		if names = append(names, below...); len(below) == 0 && test.Status == mutation.Crashed && strings.Contains(test.Name, "/") {
+			names = append(names, test.Name)
+		}
+	}
+	return names
+}
+
+// merge adds to tests those of a later run that the earlier one did not finish.
+func merge(tests, later []*transcript.Test) []*transcript.Test {
+	for _, test := range later {
+		switch i := slices.IndexFunc(tests, func(t *transcript.Test) bool { return t.Name == test.Name }); {
+		case i < 0:
+			tests = append(tests, test)
+		case tests[i].Status == "":
+			tests[i] = test
+		default:
+			tests[i].Subtests = merge(tests[i].Subtests, test.Subtests)
+		}
+	}
+	return tests
+}
