@@ -19,6 +19,13 @@ func (p *Prover) conclude(ctx context.Context, site wiring.Site, reaching []Resu
 	if proof.ReachedBy == "" {
 		proof.Why = cmp.Or(causeOf(ctx), doubt, p.unrun(site), site.Unsure)
 	}
+	if !slices.ContainsFunc(attempts, func(a *attempt) bool { return a.mutant.NotViable == "" }) {
+		// Such a site may have no record of its reach either.
+		proof.Why = "no mutant could be made there"
+		if len(attempts) > 0 {
+			proof.Why += ": " + attempts[0].mutant.NotViable
+		}
+	}
 	for _, a := range attempts {
 		if tried, why := p.outcome(ctx, a, proof); tried.Outcome != "" {
 			proof.Mutants = append(proof.Mutants, tried)
@@ -26,6 +33,7 @@ func (p *Prover) conclude(ctx context.Context, site wiring.Site, reaching []Resu
 			proof.Why = cmp.Or(proof.Why, why)
 		}
 	}
+	proof.excuseNoReturn()
 	proof.Status = proof.status()
 	if proof.Status != evidence.SiteInconclusive {
 		proof.Why = ""
@@ -132,6 +140,19 @@ func (p *Prover) outcome(ctx context.Context, a *attempt, proof Proof) (Tried, s
 	return tried, ""
 }
 
+// excuseNoReturn takes a crash after a lost return to mean that the code cannot
+// run on without the guard's data. No test could turn that into a kill.
+func (proof *Proof) excuseNoReturn() {
+	if !slices.ContainsFunc(proof.Mutants, func(m Tried) bool { return m.Outcome == evidence.Killed }) {
+		return
+	}
+	for i := range proof.Mutants {
+		if m := &proof.Mutants[i]; m.Kind == evidence.NoReturn && m.Outcome == evidence.Crashed {
+			m.Outcome, m.Detail = evidence.NotViable, "with no return, the code after the refusal crashes in "+m.Test
+		}
+	}
+}
+
 // status also fills in Why where the outcomes are the reason for doubt.
 func (proof *Proof) status() evidence.SiteStatus {
 	count := map[evidence.Outcome]int{}
@@ -146,14 +167,8 @@ func (proof *Proof) status() evidence.SiteStatus {
 		return evidence.SiteWeak
 	case proof.Why != "":
 		return evidence.SiteInconclusive
-	case proof.ReachedBy == "":
-		return evidence.SiteUnreached
 	case count[evidence.Killed] > 0:
 		return evidence.SiteProven
 	}
-	proof.Why = "no mutant could be made there"
-	if len(proof.Mutants) > 0 {
-		proof.Why += ": " + proof.Mutants[0].Detail
-	}
-	return evidence.SiteInconclusive
+	return evidence.SiteUnreached
 }

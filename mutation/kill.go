@@ -3,6 +3,7 @@ package mutation
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/org/verify-action/evidence"
 )
@@ -26,6 +27,7 @@ type attempt struct {
 	// missed holds the runs that passed although the mutant mattered to them, and
 	// spoiled those that ended in no pass and no failure.
 	missed, spoiled []Result
+	timeouts        int
 	// doubt says why a test that might have killed the mutant could not be used.
 	doubt string
 }
@@ -50,9 +52,9 @@ func (p *Prover) search(ctx context.Context, a *attempt) {
 		var result Result
 		why := p.distrust(a.test.Test, "")
 		if why == "" && a.mutant.matters(c.result.Reach) {
-			result, _ = p.run(ctx, a.trial(c), false)
+			result = p.mutated(ctx, a.trial(c), beside)
 			if !p.serial && (result.Status == Crashed || result.Status == NotRun) {
-				result, _ = p.run(ctx, a.trial(c), true)
+				result = p.mutated(ctx, a.trial(c), retried)
 			}
 		}
 		if ctx.Err() != nil {
@@ -65,6 +67,29 @@ func (p *Prover) search(ctx context.Context, a *attempt) {
 			a.record(c, result)
 		}
 	}
+}
+
+// stage is one of the runs that a test may get under a mutant.
+type stage int
+
+const (
+	beside stage = iota
+	retried
+	confirming
+)
+
+type stagedTrial struct {
+	Trial
+	stage stage
+}
+
+// mutated runs a trial once for each stage: the sites of one middleware share their mutants.
+func (p *Prover) mutated(ctx context.Context, trial Trial, s stage) Result {
+	run, _ := p.trials.LoadOrStore(stagedTrial{trial, s}, sync.OnceValue(func() Result {
+		result, _ := p.run(ctx, trial, s != beside)
+		return result
+	}))
+	return run.(func() Result)()
 }
 
 func (a *attempt) trial(c *control) Trial {
@@ -82,8 +107,10 @@ func (a *attempt) record(c *control, result Result) {
 		a.suspect = &result
 	default:
 		a.spoiled = append(a.spoiled, result)
-		if hung := func(r Result) bool { return r.Status == TimedOut }; len(a.spoiled) >= maxTimeouts && hung(result) &&
-			slices.ContainsFunc(a.spoiled[:len(a.spoiled)-1], hung) {
+		if result.Status != TimedOut {
+			// Another case may have crashed before the one that would have failed.
+			a.queue = append(candidates(a.mutant, c.result.Subtests), a.queue...)
+		} else if a.timeouts++; a.timeouts == maxTimeouts {
 			a.queue = nil
 		}
 	}
@@ -120,7 +147,7 @@ func (p *Prover) confirm(ctx context.Context, a *attempt) {
 		return
 	}
 	c := p.control(ctx, a.test)
-	result, _ := p.run(ctx, a.trial(c), true)
+	result := p.mutated(ctx, a.trial(c), confirming)
 	a.suspect = nil
 	if ctx.Err() != nil {
 		a.queue = append(a.queue, a.test)

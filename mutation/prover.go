@@ -49,6 +49,7 @@ type Prover struct {
 
 	// machine is held for reading by each run, and for writing by one that must be alone.
 	machine sync.RWMutex
+	trials  sync.Map
 
 	mu       sync.Mutex
 	controls map[string]*control
