@@ -12,8 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/org/verify-action/checks"
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/engine"
+	"github.com/org/verify-action/internal/render/html"
+	"github.com/org/verify-action/internal/render/sarif"
 	"github.com/org/verify-action/internal/render/text"
 )
 
@@ -56,6 +59,13 @@ func (a *app) render(w io.Writer, format string, r *evidence.Report) error {
 	switch format {
 	case "json":
 		return writeJSON(w, r)
+	case "markdown":
+		_, err := io.WriteString(w, checks.Markdown(r))
+		return err
+	case "sarif":
+		return sarif.Write(w, r)
+	case "html":
+		return html.Write(w, r)
 	}
 	return text.Write(w, r, a.style(w))
 }

@@ -1,6 +1,7 @@
 package criteria
 
 import (
+	"io/fs"
 	"strconv"
 
 	"github.com/org/verify-action/evidence"
@@ -9,11 +10,10 @@ import (
 
 // Agenda is Inputs once they are read: what there is to settle.
 type Agenda struct {
-	Items  []Item
-	Claims []Claim
-	Author string
-	// Earlier is Inputs.Earlier, and AtBase what the base's requirement files held.
-	Earlier, AtBase []evidence.Criterion
+	Items   []Item
+	Claims  []Claim
+	Author  string
+	Earlier []evidence.Criterion
 	// Sources names every source that could be read.
 	Sources []string
 	// Gaps lists the sources that could not be read, and files with no criteria.
@@ -48,10 +48,6 @@ func Read(in Inputs) Agenda {
 		for _, item := range items {
 			item.Kind = source.Kind
 			a.Items = append(a.Items, item)
-		}
-		before, _ := readSource(source.Name, source.BaseText)
-		for _, item := range before {
-			a.AtBase = append(a.AtBase, item.Criterion)
 		}
 	}
 	return a
@@ -101,6 +97,20 @@ func readSource(name, text string) (items []Item, problem string) {
 		items = append(items, item)
 	}
 	return items, ""
+}
+
+// readAt gives the criteria that the agenda's files have in another tree.
+func (a Agenda) readAt(tree fs.FS) []evidence.Criterion {
+	if tree == nil {
+		return nil
+	}
+	var sources []Source
+	for _, name := range a.Sources {
+		if data, err := fs.ReadFile(tree, name); err == nil {
+			sources = append(sources, Source{Name: name, Text: string(data)})
+		}
+	}
+	return List(sources)
 }
 
 func (a Agenda) criteria() []evidence.Criterion {

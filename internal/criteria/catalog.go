@@ -13,11 +13,10 @@ import (
 // Tests describes the tests of a change.
 type Tests struct {
 	Head, Base []wiring.Test
-	// Changed gives the lines that the change adds or edits, by file. If there is
-	// no base it is nil, and every test is new.
+	// Changed gives the lines that the change adds or edits, by file.
 	Changed map[string][]mutation.Lines
-	// Files is the head's tree.
-	Files fs.FS
+	// Files is the head's tree, and BaseFiles the base's if there is one.
+	Files, BaseFiles fs.FS
 }
 
 // declared is a test or a literal subtest of the head.
@@ -81,7 +80,7 @@ func (c *catalog) add(test, old wiring.Test, existed bool, changed map[string][]
 	}
 	for _, d := range c.tests[first:] {
 		retagged := slices.ContainsFunc(d.tags, func(t tag) bool { return !t.old })
-		touched := changed == nil || slices.ContainsFunc(changed[d.File], func(l mutation.Lines) bool {
+		touched := slices.ContainsFunc(changed[d.File], func(l mutation.Lines) bool {
 			return l.First <= d.EndLine && l.Last >= d.Line
 		})
 		d.edited = retagged || root.affected && touched

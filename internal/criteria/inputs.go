@@ -23,8 +23,6 @@ type Source struct {
 	Name string `json:"name"`
 	Kind Kind   `json:"kind"`
 	Text string `json:"text"`
-	// BaseText is what a file of the repository held at the base. The engine fills it in.
-	BaseText string `json:"base_text,omitempty"`
 	// Unreadable, if set, says why the text could not be had.
 	Unreadable string `json:"unreadable,omitempty"`
 }

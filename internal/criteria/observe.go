@@ -16,6 +16,8 @@ type Observations struct {
 	Experiments map[string]Experiment
 	// TestFiles lists the head's files that were laid over the base.
 	TestFiles []string
+	// Unlisted, if set, says why some of the change's tests are not known.
+	Unlisted string
 }
 
 // Observe runs the experiments of a tracing, one at a time so that tests cannot

@@ -68,7 +68,7 @@ func (s settler) settle(i int) evidence.Criterion {
 		s.fault(&c, evidence.CriterionShallow, decisive.File, decisive.Line, "is not proven: "+c.Why, outcome.Remedy)
 		if outcome.Unrun {
 			// The finding counts against the change, so that one waiver settles both.
-			s.addGap(c, c.Why)
+			s.addGap(c, c.Why, false)
 		}
 	}
 	return c
@@ -100,7 +100,12 @@ func (s settler) untraced(i int, c evidence.Criterion) evidence.Criterion {
 	item := s.Items[i]
 	if item.Kind == PartOf {
 		c.Later, c.Why = true, "the change is only part of "+c.Source+" and does not claim this criterion"
-		s.addGap(c, "left for later: "+c.Why)
+		s.addGap(c, "left for later: "+c.Why, false)
+		return c
+	}
+	if s.Unlisted != "" {
+		c.Why = "its tests could not be looked for: " + s.Unlisted
+		s.addGap(c, c.Why, true)
 		return c
 	}
 	c.Why = "no test is traced to it"
@@ -134,8 +139,10 @@ func (s settler) addFinding(f evidence.Finding) {
 	}
 }
 
-func (s settler) addGap(c evidence.Criterion, why string) {
-	s.report.NotVerified = append(s.report.NotVerified, evidence.Gap{What: c.ID + " of " + c.Source, Why: why})
+func (s settler) addGap(c evidence.Criterion, why string, counts bool) {
+	s.report.NotVerified = append(s.report.NotVerified, evidence.Gap{
+		ID: evidence.Digest("criterion", c.Source, c.Hash), What: c.ID + " of " + c.Source, Why: why, Counts: counts,
+	})
 }
 
 // shortName drops the import path or the file from a test's id.

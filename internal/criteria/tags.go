@@ -103,11 +103,11 @@ func (t *tracer) lastSeen(test *declared, tag tag) (meant []string, known []evid
 		return meant, t.Earlier, orphaned
 	}
 	for _, ref := range parseReferences(tag.text) {
-		if found, err := ref.find(t.AtBase); err == nil && (ref.source != "" || test.edited) {
-			meant = append(meant, t.AtBase[found[0]].Hash)
+		if found, err := ref.find(t.atBase); err == nil && (ref.source != "" || test.edited) {
+			meant = append(meant, t.atBase[found[0]].Hash)
 		}
 	}
-	return meant, t.AtBase, false
+	return meant, t.atBase, false
 }
 
 func (t *tracer) reportMove(test *declared, tag tag, item int) {

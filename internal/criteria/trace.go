@@ -54,14 +54,15 @@ type tracer struct {
 	Agenda
 	*catalog
 	Tracing
-	list []evidence.Criterion
+	// list holds the agenda's criteria, and atBase those that its files had at the base.
+	list, atBase []evidence.Criterion
 	// texts holds each criterion's squashed text.
 	texts []string
 }
 
 // Trace finds the tests of each criterion, by every route. It runs nothing.
 func (a Agenda) Trace(tests Tests) Tracing {
-	t := tracer{Agenda: a, catalog: newCatalog(tests), list: a.criteria()}
+	t := tracer{Agenda: a, catalog: newCatalog(tests), list: a.criteria(), atBase: a.readAt(tests.BaseFiles)}
 	for _, item := range a.Items {
 		t.texts = append(t.texts, squash(item.Text))
 	}
