@@ -43,6 +43,11 @@ func (r *Rewriter) Replace(start, end int, text string) {
 	r.edits = append(r.edits, edit{start: start, end: end, before: text + breaks, drop: true})
 }
 
+// Join puts a space in the place of a line break, to make up for an added line.
+func (r *Rewriter) Join(start, end int) {
+	r.edits = append(r.edits, edit{start: start, end: end, before: " ", drop: true})
+}
+
 // Bytes gives the source with all edits made.
 func (r *Rewriter) Bytes() []byte {
 	edits := slices.Clone(r.edits)

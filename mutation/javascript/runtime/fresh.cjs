@@ -1,0 +1,31 @@
+// Lets a process load the project's code anew for each job, while its
+// dependencies stay loaded.
+'use strict';
+
+const { register } = require('node:module');
+const { pathToFileURL } = require('node:url');
+const job = require('./job.cjs');
+
+/** @param {string} file */
+const isProjects = (file) => ['test', 'production'].includes(job.owner(file));
+
+/** Notes the state of the process, and gives a function that brings it back. */
+function checkpoint() {
+  const env = { ...process.env };
+  const cwd = process.cwd();
+  const globals = new Set(Object.keys(globalThis));
+  const loaded = new Set(Object.keys(require.cache));
+  const generation = new Int32Array(new SharedArrayBuffer(4));
+  return () => {
+    for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
+    Object.assign(process.env, env);
+    process.chdir(cwd);
+    for (const name of Object.keys(globalThis)) if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
+    for (const file of Object.keys(require.cache)) if (!loaded.has(file) && isProjects(file)) delete require.cache[file];
+    if (Atomics.add(generation, 0, 1) === 0) {
+      register('./fresh-hooks.mjs', pathToFileURL(__filename), { data: { generation, root: pathToFileURL(job.current().root).href } });
+    }
+  };
+}
+
+module.exports = { checkpoint };

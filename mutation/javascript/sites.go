@@ -1,0 +1,212 @@
+package javascript
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/mutation"
+	"github.com/org/verify-action/mutation/internal/script"
+)
+
+// Values of probeSite.Seam that name no function.
+const (
+	// anySeam: every run of the site counts.
+	anySeam = 0
+	// unmarkedSeam: the seam cannot be enclosed, so every run counts that no test makes directly.
+	unmarkedSeam = -1
+)
+
+// probe is one instrumented expression with all its sites.
+type probe struct {
+	Sites       []probeSite `json:"sites"`
+	Allow       string      `json:"allow"`
+	Tested      bool        `json:"tested"`
+	Raises      bool        `json:"raises"`
+	Data        bool        `json:"data"`
+	Promised    bool        `json:"promised"`
+	Fallible    bool        `json:"fallible"`
+	NullRefuses bool        `json:"nullRefuses"`
+
+	code *scriptsite.Site
+}
+
+type probeSite struct {
+	ID    string `json:"id"`
+	Seam  int    `json:"seam"`
+	Guard int    `json:"guard"`
+}
+
+type probeKey struct {
+	expr *syntax.Node
+	form scriptsite.Form
+}
+
+func (c *instrumented) planProbes(plan mutation.Plan) {
+	probes := map[probeKey]*probe{}
+	for _, site := range plan.Sites {
+		code, mutants := site.Code.(*scriptsite.Site), script.Mutants(site, false)
+		if why := obstacle(code); why != "" {
+			for i := range mutants {
+				mutants[i].NotViable = why
+			}
+			c.mutants = append(c.mutants, mutants...)
+			continue
+		}
+		key := probeKey{code.Expr, code.Form}
+		if probes[key] == nil {
+			probes[key] = c.newProbe(code)
+		}
+		p := probes[key]
+		c.mutants = append(c.mutants, slices.DeleteFunc(mutants, func(m mutation.Mutant) bool {
+			return m.Kind == evidence.NoReturn && len(p.code.Exits) == 0
+		})...)
+		entry := probeSite{ID: site.ID, Seam: c.seamOf(code)}
+		if code.Among {
+			c.mark(code.Guard).among = true
+			entry.Guard = c.mark(code.Guard).number
+		}
+		p.Sites, p.Raises = append(p.Sites, entry), p.Raises || code.Raises
+	}
+	if len(probes) == 0 {
+		return
+	}
+	// A call through another seam must be known for one, or it would count as unsure.
+	for _, site := range plan.Map.Sites {
+		if code := site.Code.(*scriptsite.Site); probes[probeKey{code.Expr, code.Form}] != nil {
+			c.seamOf(code)
+		}
+	}
+}
+
+// obstacle says why a site cannot be instrumented, or gives "".
+func obstacle(site *scriptsite.Site) string {
+	n := site.Expr
+	switch {
+	case site.Form == scriptsite.Call && (n.Kind != syntax.Call || has(n.X, syntax.Await) || has(n.X, syntax.Yield) || n.X.Is(syntax.Super)):
+		return "the guard is picked by an expression that cannot be put behind a switch"
+	case site.Form == scriptsite.Call && site.Among && (site.Guard == nil || !enclosable(site.Guard) || generates(site.Guard)):
+		return "the guard cannot be told from the others that are called there"
+	case site.Form == scriptsite.Wrap && site.Next == nil && !n.Parent.Is(syntax.Def):
+		return "the handler that the guard wraps could not be found"
+	case n.Kind == syntax.Def && n.Text == "method" || n.Kind == syntax.Spread:
+		return "the middleware is not written as a value"
+	case n.Parent.Is(syntax.If) && n.Parent.Text == "case":
+		return "a case of a switch cannot be put behind a switch of its own"
+	}
+	return ""
+}
+
+func (c *instrumented) newProbe(site *scriptsite.Site) *probe {
+	chained := site.Expr.Parent.Is(syntax.Attr) && slices.Contains([]string{"then", "catch", "finally"}, site.Expr.Parent.Text)
+	p := &probe{
+		code: site, Allow: site.Allow, Tested: len(site.Tests) > 0, Data: site.Data, Fallible: site.Fallible,
+		Promised: site.Await != nil || chained || site.Guard != nil && site.Guard.Async && !site.Among,
+	}
+	if site.Form == scriptsite.Call {
+		allows, opened := script.ObjectAllows(site)
+		p.NullRefuses = p.Tested && allows && !opened
+	}
+	if site.Form == scriptsite.Call || site.Form == scriptsite.Inline {
+		c.mark(site.Expr.In).holdsSite = true
+	}
+	c.table.Probes = append(c.table.Probes, p)
+	return p
+}
+
+// seamOf marks the function that a call must come through, and gives its number.
+func (c *instrumented) seamOf(site *scriptsite.Site) int {
+	for f := site.Expr.In; site.Seam != nil && f.Node != nil; f = f.Outer {
+		if f == site.Seam {
+			return anySeam
+		}
+	}
+	switch {
+	case site.Seam == nil || site.Seam == site.Expr.In:
+		return anySeam
+	case !enclosable(site.Seam):
+		return unmarkedSeam
+	}
+	c.mark(site.Seam).seam = true
+	return c.mark(site.Seam).number
+}
+
+func (c *instrumented) rewriteSite(number int, p *probe) {
+	site, n := p.code, p.code.Expr
+	open := func(probe string) string { return fmt.Sprintf("__verify.%s(%d, ", probe, number) }
+	switch site.Form {
+	case scriptsite.Call, scriptsite.Inline:
+		name := map[scriptsite.Form]string{scriptsite.Call: "test", scriptsite.Inline: "inline"}[site.Form]
+		for _, test := range site.Tests {
+			if !test.Expr.Parent.Is(syntax.If) || test.Expr.Parent.Text != "case" {
+				c.wrap(test.Expr, fmt.Sprintf("%s%s, %t, (", open(name), frame, test.Allow), "))")
+			}
+		}
+		if site.Form == scriptsite.Call {
+			c.rewriteCall(n, open("call"))
+		}
+	case scriptsite.Use:
+		c.wrapValue(n, open("use"))
+	case scriptsite.Wrap:
+		if site.Next == nil {
+			c.wrapValue(n, open("decorator"))
+		} else {
+			c.wrapValue(n, open("outer"))
+			c.wrapValue(site.Next, open("inner"))
+		}
+	}
+}
+
+// rewriteCall turns g(a) into probe((...args) => g(...args))(a). The arguments stay
+// where they are, since they may await or yield.
+func (c *instrumented) rewriteCall(call *syntax.Node, open string) {
+	source := call.In.Module.Source
+	args, depth := call.X.End, 0
+	for ; args < call.End && (source[args] != '(' || depth > 0); args++ {
+		if source[args] == '<' {
+			depth++
+		} else if source[args] == '>' && source[args-1] != '=' {
+			depth--
+		}
+	}
+	c.fileOf(call.In.Module).Wrap(call.Start, args, open+frame+", (...__verifyArgs) => ", "(...__verifyArgs))")
+}
+
+// wrapValue puts a probe around an expression, which may be a shorthand property.
+func (c *instrumented) wrapValue(n *syntax.Node, open string) {
+	if n.Parent.Is(syntax.Pair) && n.Parent.Start == n.Start {
+		open = n.Parent.Text + ": " + open
+	}
+	c.wrap(n, open, ")")
+}
+
+// rewriteExits lets each exit of a refusing branch be lost. An exit may serve several sites.
+func (c *instrumented) rewriteExits() {
+	var exits []*syntax.Node
+	probes, restore := map[*syntax.Node][]string{}, map[*syntax.Node]string{}
+	for i, p := range c.table.Probes {
+		for _, exit := range p.code.Exits {
+			if probes[exit] == nil {
+				exits = append(exits, exit)
+			}
+			probes[exit] = append(probes[exit], fmt.Sprint(i))
+			if set := p.code.Expr.Statement(); p.Raises && p.Data && set.Is(syntax.Assign) && !set.Declares && set.X.Is(syntax.Name) {
+				restore[exit] += set.X.Text + " ??= __verify.standIn();"
+			}
+		}
+	}
+	for _, exit := range exits {
+		lost := fmt.Sprintf("if (__verify.lost(%s, %s)) {%s} else ", frame, strings.Join(probes[exit], ", "), restore[exit])
+		switch {
+		case exit.Text == "implicit":
+		case exit.Kind == syntax.Return && exit.X != nil:
+			c.wrap(exit, "{let __verifyResult;", ";"+lost+"return __verifyResult}")
+			c.fileOf(exit.In.Module).Replace(exit.Start, exit.Start+len("return"), "__verifyResult = ")
+		default:
+			c.wrap(exit, "{"+lost, "}")
+		}
+	}
+}
