@@ -151,13 +151,13 @@ func (r *round) runAll(ctx context.Context) error {
 			return err
 		}
 		if len(o.Tests) == 0 {
-			r.results = r.unrun(batch{pkg: r.job.pkg}, mutation.NotRun, r.pick(r.job, "", o).Output)
+			r.results = r.unrun(batch{pkg: r.job.pkg}, mutation.NotRun, notStarted(o.Output.String()))
 			return nil
 		}
 	}
-	names, err := r.list(ctx, r.job)
-	if err == nil && len(names) == 0 && len(r.results) == 0 {
-		r.results = r.unrun(batch{pkg: r.job.pkg}, mutation.NotRun, "the test binary listed no tests")
+	names, other, err := r.list(ctx, r.job)
+	if err == nil && len(names)+len(r.results) == 0 && other != "" {
+		r.results = r.unrun(batch{pkg: r.job.pkg}, mutation.NotRun, notStarted(other))
 	}
 	return cmp.Or(err, r.runNamed(ctx, names))
 }

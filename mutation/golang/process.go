@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,18 +72,22 @@ func (s *suite) execute(ctx context.Context, j job) (result outcome, err error) 
 	return result, err
 }
 
-// list gives the names of the tests, examples and fuzz targets in a binary.
-func (s *suite) list(ctx context.Context, j job) (names []string, err error) {
+// list gives the names of the tests, examples and fuzz targets in a binary, and
+// the end of what else it printed.
+func (s *suite) list(ctx context.Context, j job) (names []string, other string, err error) {
+	var rest proc.Tail
 	j.limit = listLimit
 	err = s.start(ctx, j, []string{"-test.list=."}, func(log *os.File, _ time.Duration, _ bool) error {
 		for lines := bufio.NewScanner(log); lines.Scan(); {
 			if testName.MatchString(lines.Text()) {
 				names = append(names, lines.Text())
+			} else {
+				_, _ = fmt.Fprintln(&rest, lines.Text())
 			}
 		}
 		return nil
 	})
-	return names, err
+	return names, rest.String(), err
 }
 
 // start runs a binary to its end with a log of its own, and hands that to read.

@@ -8,15 +8,9 @@ import (
 
 	"github.com/org/verify-action/mutation"
 	"github.com/org/verify-action/mutation/golang/internal/instrument/probe"
-	"github.com/org/verify-action/mutation/golang/internal/transcript"
 )
 
-const (
-	// maxCrashes is how many subtests may crash before those after them are given up.
-	maxCrashes = 8
-
-	leftOut = "the policy's tests.skip leaves it out"
-)
+const leftOut = "the policy's tests.skip leaves it out"
 
 // Run gives as the Duration that of the whole process, with any TestMain.
 func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result, error) {
@@ -70,12 +64,9 @@ func (s *suite) runAlone(ctx context.Context, name string, j job) (mutation.Resu
 			final = again
 		}
 	}
-	if j.mutant != "" {
-		err = s.runPastCrashes(ctx, j, final.Tests)
-	}
 	result := s.pick(j, name, final)
 	result.Duration = final.took
-	return result, err
+	return result, nil
 }
 
 // blurred reports whether parallel subtests hide which of them saw something that matters.
@@ -102,52 +93,7 @@ func (s *suite) pick(j job, name string, o outcome) mutation.Result {
 	case o.Complete && (test == nil || test.Status == mutation.Passed):
 		return s.bare(j.pkg, name, mutation.NotRun, "the build has no such test")
 	}
-	return s.bare(j.pkg, name, mutation.NotRun, "the test did not start: "+strings.TrimSpace(o.Output.String()))
+	return s.bare(j.pkg, name, mutation.NotRun, notStarted(o.Output.String()))
 }
 
-// runPastCrashes runs the subtests that a crashed one hid, and adds them to tests.
-func (s *suite) runPastCrashes(ctx context.Context, j job, tests []*transcript.Test) error {
-	latest := tests
-	for range maxCrashes {
-		crashed := crashedSubtests(latest)
-		if len(crashed) == 0 {
-			break
-		}
-		for _, name := range crashed {
-			j.skip = append(j.skip, exactly(name))
-		}
-		o, err := s.execute(ctx, j)
-		if err != nil {
-			return err
-		}
-		latest = o.Tests
-		merge(tests, latest)
-	}
-	return nil
-}
-
-func crashedSubtests(tests []*transcript.Test) []string {
-	var names []string
-	for _, test := range tests {
-		below := crashedSubtests(test.Subtests)
-		if names = append(names, below...); len(below) == 0 && test.Status == mutation.Crashed && strings.Contains(test.Name, "/") {
-			names = append(names, test.Name)
-		}
-	}
-	return names
-}
-
-// merge adds to tests those of a later run that the earlier one did not finish.
-func merge(tests, later []*transcript.Test) []*transcript.Test {
-	for _, test := range later {
-		switch i := slices.IndexFunc(tests, func(t *transcript.Test) bool { return t.Name == test.Name }); {
-		case i < 0:
-			tests = append(tests, test)
-		case tests[i].Status == "":
-			tests[i] = test
-		default:
-			tests[i].Subtests = merge(tests[i].Subtests, test.Subtests)
-		}
-	}
-	return tests
-}
+func notStarted(output string) string { return "the test did not start: " + strings.TrimSpace(output) }

@@ -42,6 +42,7 @@ type process struct {
 	log    *os.File // nil outside a run
 	mutant string
 	acted  atomic.Bool
+	looks  atomic.Int64
 
 	mu      sync.Mutex
 	end     int64          // the log's size after the last event

@@ -111,10 +111,13 @@ func (v Visit) Leave() {
 	}
 }
 
+// maxLooks bounds how often a process looks for a panic, to keep tight loops fast.
+const maxLooks = 50000
+
 // Watch is deferred. It records a panic that follows what the mutant did, and
 // lets it go on.
 func Watch() {
-	if state.acted.Load() && panicking() {
+	if state.acted.Load() && state.looks.Add(1) <= maxLooks && panicking() {
 		record(event{kind: Panicked})
 	}
 }
