@@ -21,6 +21,9 @@ func (l Limits) checkDisk(writable []string) error {
 	return nil
 }
 
+// Overfull reports whether a folder holds more than a job may write.
+func (s *Sandbox) Overfull(dir string) bool { return s.limits.checkDisk([]string{dir}) != nil }
+
 // Size gives the bytes that a folder takes. It follows no link, and gives the
 // owner back any folder that a job has locked, so nothing can hide in one.
 func Size(dir string) int64 {

@@ -17,12 +17,8 @@ import (
 	"github.com/org/verify-action/internal/sandbox"
 )
 
-// Limits on what is read from a repository.
-const (
-	MaxManifestBytes = 32 << 20
-	MaxManifests     = 500
-	maxProjects      = 20
-)
+// maxProjects bounds how many projects of one language are installed.
+const maxProjects = 20
 
 // Installed names the entries that Fetch adds to a checkout. Git must ignore them.
 var Installed = []string{".venv", "node_modules"}
