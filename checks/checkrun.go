@@ -70,3 +70,13 @@ func (v View) level(f evidence.Finding) string {
 	}
 	return "failure"
 }
+
+// Started gives a check run in progress. hidden is Markdown that the run keeps as its text.
+func Started(hidden string) Run {
+	return Run{Title: "Checking", Summary: "Verify is checking this commit.", Text: hidden}
+}
+
+// Cancelled gives a check run that ended with no verdict.
+func Cancelled(why, hidden string) Run {
+	return Run{Conclusion: "cancelled", Title: "Cancelled", Summary: join(" ", "The check was cancelled.", sentence(why)), Text: hidden}
+}

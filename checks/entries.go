@@ -92,6 +92,9 @@ func (v View) criterion(c evidence.Criterion) string {
 	}
 	lines := []string{join(" ", standing, code(c.Ref()), text(c.Text))}
 	for _, link := range first(c.Links) {
+		if link.Status == evidence.StatusUntraced {
+			continue // a tag that was refused, which has a finding of its own
+		}
 		lines = append(lines, fmt.Sprintf("%s%s (linked by %s)", code(link.Test), prefixed(" ", text(link.Why)), text(link.By)))
 		for _, s := range first(link.Missed) {
 			lines = append(lines, "It missed a sabotage at "+v.position(s.File, s.Line)+": "+sentence(s.Change))

@@ -61,7 +61,7 @@ func (v View) Summary(limit int) string {
 func (v View) Comment() string {
 	p := newPage(maxBody)
 	p.add(v.head())
-	p.list("Decisions", each(v.Report.Waiting(), v.question), 5)
+	p.list("Decisions", each(v.Report.Waiting(), v.question), math.MaxInt)
 	p.list("Findings", each(v.findings(true), v.finding), 5)
 	p.list("Criteria", each(v.worstCriteriaFirst(), v.criterion), 8)
 	p.list("Not verified", each(v.countingGaps(), v.gap), 3)

@@ -31,6 +31,14 @@ func (r *Repo) Permission(ctx context.Context, login string) (Permission, error)
 	return Permission(level.GetPermission()), err
 }
 
+// Private reports whether the repository is hidden from the public.
+func (r *Repo) Private(ctx context.Context) (bool, error) {
+	repo, err := fetch(ctx, r.Client, func() (*gh.Repository, *gh.Response, error) {
+		return r.api.Repositories.Get(ctx, r.Owner, r.Name)
+	})
+	return repo.GetPrivate(), err
+}
+
 // InTeam reports whether an account is an active member of a team. A team that
 // the token cannot see has no members.
 func (c *Client) InTeam(ctx context.Context, org, team, login string) (bool, error) {

@@ -23,7 +23,8 @@ type Pull struct {
 	BaseRef       string   `json:"base_ref"`
 	DefaultBranch string   `json:"default_branch,omitempty"`
 	Labels        []string `json:"labels,omitempty"`
-	// RepoURL is the repository's web page.
+	// RepoURL is the repository's web page, and Private says that not everyone can see it.
+	Private      bool   `json:"private,omitempty"`
 	RepoURL      string `json:"repo_url,omitempty"`
 	ChangedFiles int    `json:"changed_files,omitempty"`
 }
@@ -41,7 +42,7 @@ func pullOf(p *gh.PullRequest) Pull {
 		Fork: head.GetRepo() == nil || head.GetRepo().GetFullName() != base.GetRepo().GetFullName(),
 		Head: head.GetSHA(), Base: base.GetSHA(), BaseRef: base.GetRef(),
 		DefaultBranch: base.GetRepo().GetDefaultBranch(), RepoURL: base.GetRepo().GetHTMLURL(),
-		ChangedFiles: p.GetChangedFiles(),
+		Private: base.GetRepo().GetPrivate(), ChangedFiles: p.GetChangedFiles(),
 	}
 	for _, label := range p.Labels {
 		pull.Labels = append(pull.Labels, label.GetName())

@@ -26,6 +26,7 @@ const (
 // reviewRoutes is all that reviewing a pull request takes.
 var reviewRoutes = []Route{
 	{http.MethodGet, "/orgs/*/teams/*/memberships/*"},
+	{http.MethodGet, repoPath},
 	{http.MethodGet, repoPath + "/collaborators/*/permission"},
 	{http.MethodGet, repoPath + "/contents/**"},
 	{http.MethodGet, repoPath + "/compare/**"},

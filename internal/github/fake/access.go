@@ -94,6 +94,7 @@ func (s *Server) admit(c *Call, permission string) (Reply, bool) {
 }
 
 func (s *Server) handleAccess() {
+	s.Handle("GET /repos/{owner}/{repo}", "metadata:read", func(c *Call) Reply { return ok(c.Repo.render()) })
 	s.Handle("GET /repos/{owner}/{repo}/collaborators/{login}/permission", "metadata:read", func(c *Call) Reply {
 		login := c.PathValue("login")
 		role, known := c.Repo.roles[login]

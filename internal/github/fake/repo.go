@@ -20,6 +20,7 @@ type Repo struct {
 	ID        int64
 	// Installation is the id that its events carry.
 	Installation int64
+	Private      bool
 
 	server *Server
 	roles  map[string]string
@@ -69,7 +70,7 @@ func (r *Repo) render() Object {
 	page := r.server.URL + "/" + r.Name
 	return Object{
 		"id": r.ID, "name": name, "full_name": r.Name, "owner": user(owner), "default_branch": "main",
-		"html_url": page, "clone_url": page + ".git",
+		"private": r.Private, "html_url": page, "clone_url": page + ".git",
 	}
 }
 

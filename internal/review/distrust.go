@@ -1,0 +1,143 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/github"
+	"github.com/org/verify-action/internal/policy"
+)
+
+// Distrust takes a report from a job that ran the change's code, and so may have
+// been forged. It keeps what the report observed, and works out again all that
+// it concluded: the mode, warnings, dismissals and whether the change edits its
+// own judge. Finish then does the same for the decisions and the verdict.
+func (f *Flow) Distrust(ctx context.Context, job *Job, report *evidence.Report) (*evidence.Report, error) {
+	switch {
+	case report.Schema != evidence.Schema:
+		return nil, fmt.Errorf("the report has schema %d, not %d; use one version of Verify in both jobs", report.Schema, evidence.Schema)
+	case report.Head != "" && report.Head != job.Head:
+		return nil, fmt.Errorf("the report is about the commit %.12s, not %.12s", report.Head, job.Head)
+	}
+	s := f.resume(job)
+	p, err := s.policy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	edits, err := s.judgeEdits(ctx, p, job)
+	if err != nil {
+		return nil, err
+	}
+	r := clone(report)
+	r.Findings = append(slices.DeleteFunc(r.Findings, func(f evidence.Finding) bool {
+		return f.Rule == evidence.PolicyChanged || f.Rule == evidence.CriterionChanged ||
+			slices.ContainsFunc(edits, func(edit evidence.Finding) bool { return edit.ID == f.ID })
+	}), edits...)
+	for i := range r.Criteria {
+		unwaive(r, &r.Criteria[i])
+	}
+	r.NotVerified = append(r.NotVerified, unexplained(r)...)
+	r.Mode = modeOf(p)
+	p.Apply(r, time.Now())
+	return r, nil
+}
+
+// unwaive gives a criterion back the status that its finding stands for.
+func unwaive(r *evidence.Report, c *evidence.Criterion) {
+	if c.Waived = nil; c.Status != evidence.StatusWaived {
+		return
+	}
+	c.Status = evidence.StatusUntraced
+	for _, f := range r.Findings {
+		if f.ID == c.Finding {
+			c.Status = cmp.Or(map[evidence.Rule]evidence.CriterionStatus{
+				evidence.CriterionFailed: evidence.StatusFailed, evidence.CriterionShallow: evidence.StatusShallow,
+			}[f.Rule], c.Status)
+		}
+	}
+}
+
+// unexplained gives a gap where a report shows something unproven and has no finding at all.
+func unexplained(r *evidence.Report) []evidence.Gap {
+	unproven := slices.ContainsFunc(r.Criteria, func(c evidence.Criterion) bool { return c.Status != evidence.StatusVerified && !c.Later })
+	for _, g := range r.Guards {
+		unproven = unproven || slices.ContainsFunc(g.Sites, func(s evidence.Site) bool { return s.Status != evidence.SiteProven })
+	}
+	explained := slices.ContainsFunc(r.NotVerified, func(g evidence.Gap) bool { return g.Counts }) ||
+		slices.ContainsFunc(r.Findings, func(f evidence.Finding) bool { return f.Rule != evidence.PolicyChanged })
+	if !unproven || explained {
+		return nil
+	}
+	return []evidence.Gap{{
+		ID: evidence.Digest("unexplained", r.Tree), Counts: true,
+		What: "the report itself", Why: "it shows a guard or a criterion that is not proven, and no finding for it",
+	}}
+}
+
+// judgeEdits gives a finding for each part of its own judge that the change edits.
+func (s *session) judgeEdits(ctx context.Context, p *policy.Policy, job *Job) ([]evidence.Finding, error) {
+	files, whole, err := s.listChange(ctx, job)
+	if err != nil {
+		return nil, fmt.Errorf("listing the changed files: %w", err)
+	}
+	var findings []evidence.Finding
+	var readErr error
+	judge := func(name, blob string) {
+		part := p.Judges(name, func() []byte {
+			data, err := s.readFile(ctx, job.Base, name)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				readErr = err
+			}
+			return data
+		})
+		if part != "" {
+			finding := policy.Changed(name, part, blob)
+			finding.File = s.fromDir(name)
+			findings = append(findings, finding)
+		}
+	}
+	for _, file := range files {
+		judge(file.Path, file.Blob)
+		if file.OldPath != "" {
+			judge(file.OldPath, "")
+		}
+	}
+	if !whole {
+		findings = append(findings, evidence.Finding{
+			ID: evidence.Digest(string(evidence.PolicyChanged), "unlisted"), Hash: evidence.Digest(job.Head),
+			Rule: evidence.PolicyChanged, New: true, Remedy: "have an owner look at .github/, or split the change",
+			Message: "the change has more files than GitHub lists, so it may edit the policy or the workflow by which it is judged",
+		})
+	}
+	return findings, readErr
+}
+
+// listChange lists the changed files, and reports whether that is all of them.
+func (s *session) listChange(ctx context.Context, job *Job) (files []github.File, whole bool, err error) {
+	if job.Number == 0 {
+		comparison, err := s.Repo.Compare(ctx, job.Base, job.Head)
+		return comparison.Files, !comparison.Cut, err
+	}
+	files, err = s.changedFiles(ctx)
+	return files, len(files) >= s.pull.ChangedFiles, err
+}
+
+// fromDir gives a path from the repository's root as a report has it: from the checked folder.
+func (s *session) fromDir(name string) string {
+	dir := path.Clean(s.Dir)
+	if dir == "." {
+		return name
+	}
+	if below, inside := strings.CutPrefix(name, dir+"/"); inside {
+		return below
+	}
+	return strings.Repeat("../", strings.Count(dir, "/")+1) + name
+}
