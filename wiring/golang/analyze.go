@@ -3,12 +3,19 @@ package golang
 
 import (
 	"context"
-	"errors"
 
 	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/guard"
+	"github.com/org/verify-action/wiring/golang/internal/load"
 )
 
-// Analyze is the wiring.Analyzer for Go.
-func Analyze(context.Context, wiring.Request) (*wiring.Map, error) {
-	return nil, errors.ErrUnsupported
+// Analyze is the wiring.Analyzer for Go. It needs the go command, which compiles
+// the tree's dependencies into its build cache.
+func Analyze(ctx context.Context, req wiring.Request) (*wiring.Map, error) {
+	tree, err := load.Load(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return guard.Analyze(graph.Build(tree), req), nil
 }

@@ -1,0 +1,224 @@
+package body
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// Grade is how plainly a statement refuses.
+type Grade int
+
+// The grades.
+const (
+	Unmarked Grade = iota
+	// Fails: an error or a 5xx status.
+	Fails
+	// Rejects: the request is at fault.
+	Rejects
+	// Denies: the caller is not let in.
+	Denies
+)
+
+// Mark is the sign of a refusal, such as a status or an error, with its text.
+type Mark struct {
+	Grade Grade
+	Text  string
+}
+
+func (m *Mark) raise(other Mark) {
+	if other.Grade > m.Grade {
+		*m = other
+	}
+}
+
+// Mark gives the plainest sign of a refusal in a statement. Conditions have none.
+func (b *Body) Mark(n *flow.Node) Mark {
+	mark, known := b.marks[n]
+	if !known && n.AST != nil && n.Cond == nil {
+		mark = b.index.MarkIn(b.Func, n.AST)
+		b.marks[n] = mark
+	}
+	return mark
+}
+
+// MarkIn gives the plainest sign of a refusal in a piece of syntax. A status
+// counts for more than the words beside it.
+func (x *Index) MarkIn(f *graph.Func, root ast.Node) Mark {
+	var worded, status Mark
+	ast.Inspect(root, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit, *ast.DeferStmt:
+			return false
+		case *ast.CallExpr:
+			call := x.CallAt(n)
+			if call != nil && Observes(call) {
+				return false
+			} else if call != nil {
+				worded.raise(x.callMark(call))
+			}
+		case *ast.SelectorExpr, *ast.Ident, *ast.BasicLit:
+			expr := n.(ast.Expr)
+			status.raise(statusMark(f, expr))
+			worded.raise(wordMark(f, expr))
+		}
+		return true
+	})
+	_, whole := root.(*ast.BlockStmt)
+	if status.Grade == Unmarked || worded.Grade == Denies && status.Grade == Rejects || whole && worded.Grade > status.Grade {
+		return worded
+	}
+	return status
+}
+
+func statusMark(f *graph.Func, expr ast.Expr) Mark {
+	value := f.Info().Types[expr].Value
+	if value == nil || value.Kind() != constant.Int {
+		return Mark{}
+	}
+	code, _ := constant.Int64Val(value)
+	text := types.ExprString(expr)
+	if _, literal := expr.(*ast.BasicLit); literal && !asStatus(f, expr) || !literal && !strings.Contains(text, "Status") {
+		return Mark{}
+	}
+	switch {
+	case slices.Contains([]int64{401, 402, 403, 407, 429, 507}, code):
+		return Mark{Denies, text}
+	case http.StatusText(int(code)) == "" || code < 400:
+		return Mark{}
+	case code < 500:
+		return Mark{Rejects, text}
+	}
+	return Mark{Fails, text}
+}
+
+// asStatus reports whether a bare number stands where a status could.
+func asStatus(f *graph.Func, expr ast.Expr) bool {
+	switch f.Above(expr).(type) {
+	case *ast.CallExpr, *ast.ReturnStmt, *ast.KeyValueExpr, *ast.CompositeLit:
+		return true
+	}
+	return false
+}
+
+func wordMark(f *graph.Func, expr ast.Expr) Mark {
+	if text, ok := f.Text(expr); ok {
+		if _, key := f.Above(expr).(*ast.IndexExpr); !key && lexicon.Denies(text) && len(text) < 120 {
+			return Mark{Denies, types.ExprString(expr)}
+		}
+		return Mark{}
+	}
+	obj := f.Object(expr)
+	if obj == nil || obj.Pkg() == nil || IsBool(obj.Type()) || obj.Parent() != obj.Pkg().Scope() {
+		return Mark{}
+	}
+	if _, function := obj.(*types.Func); function {
+		return Mark{}
+	}
+	return nameMark(obj.Name(), IsError(obj.Type()), types.ExprString(expr))
+}
+
+func nameMark(name string, isError bool, text string) Mark {
+	switch {
+	case lexicon.DeniesOutright(name), isError && lexicon.Denies(name):
+		return Mark{Denies, text}
+	case lexicon.Rejects(name):
+		return Mark{Rejects, text}
+	}
+	return Mark{}
+}
+
+func (x *Index) callMark(call *graph.Call) Mark {
+	if call.Sig() == nil || givesVerdict(call.Sig()) {
+		return Mark{}
+	}
+	if strings.Contains(strings.ToLower(call.Name()), "redirect") && lexicon.Login(types.ExprString(call.Expr)) {
+		return Mark{Denies, "a redirect to the login page"}
+	}
+	mark := nameMark(call.Name(), false, types.ExprString(call.Expr.Fun))
+	if !call.Dynamic && len(call.Targets) == 1 && mark.Grade < Denies {
+		mark.raise(x.helperMark(call.Targets[0]))
+	}
+	return mark
+}
+
+// helperMark gives the refusal that a function makes whenever it is called.
+func (x *Index) helperMark(f *graph.Func) Mark {
+	mark, known := x.helpers[f]
+	if known {
+		return mark
+	}
+	x.helpers[f] = Mark{}
+	for _, stmt := range f.Body.List {
+		leaves := false
+		switch stmt.(type) {
+		case *ast.ExprStmt, *ast.ReturnStmt:
+			mark.raise(x.MarkIn(f, stmt))
+		default:
+			graph.Inspect(stmt, func(n ast.Node) {
+				_, ret := n.(*ast.ReturnStmt)
+				leaves = leaves || ret
+			})
+		}
+		if leaves {
+			break
+		}
+	}
+	x.helpers[f] = mark
+	return mark
+}
+
+// Refusal gives the mildest refusal among a walk's paths: Unmarked if one of
+// them ends with none.
+func (b *Body) Refusal(walk flow.Walk) Mark {
+	walk.Stop = func(n *flow.Node) bool { return n != walk.From && b.Mark(n).Grade > Unmarked }
+	trace := b.Follow(walk)
+	var mildest *Mark
+	for _, n := range trace.Order {
+		mark := b.Mark(n)
+		if !walk.Stop(n) {
+			if len(n.Succs) != 1 || !b.leaves(n) {
+				continue
+			}
+			mark = b.failure(n, trace.Returned[n])
+		}
+		if mildest == nil || mark.Grade < mildest.Grade {
+			mildest = &mark
+		}
+	}
+	if mildest == nil {
+		return Mark{}
+	}
+	return *mildest
+}
+
+func (b *Body) leaves(n *flow.Node) bool { return n.Succs[0] == b.Exit }
+
+// failure tells whether a way out of the function gives an error or panics.
+func (b *Body) failure(n *flow.Node, values []flow.Value) Mark {
+	ret, ok := n.AST.(*ast.ReturnStmt)
+	if !ok {
+		return Mark{Fails, "a panic"}
+	}
+	last := len(values) - 1
+	if last < 0 || !IsError(b.Sig.Results().At(last).Type()) {
+		return Mark{}
+	}
+	if values[last].Same(flow.Nil().Other()) {
+		return Mark{Fails, "an error"}
+	}
+	if len(ret.Results) > 0 {
+		call := b.index.CallAt(ret.Results[len(ret.Results)-1])
+		if call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap")) {
+			return Mark{Fails, "an error"}
+		}
+	}
+	return Mark{}
+}

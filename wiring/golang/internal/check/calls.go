@@ -1,0 +1,207 @@
+package check
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// ofCall gives the check that a call is, or nil. denies tells that the caller
+// turns somebody away, so that a call of any name may be what decides it.
+func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
+	if call.Sig() == nil || MakesHandler(call.Sig()) {
+		return nil
+	}
+	if _, forwards := d.Forwards(call); forwards {
+		return nil
+	}
+	declared, rank := d.declared(call), d.rankOfCall(call)
+	known := len(call.Targets) > 0 && d.known[call.FullName()]
+	if declared == "" && rank == lexicon.None && !known && (!denies || !d.couldDecide(call)) {
+		return nil
+	}
+	b := d.Body(call.In)
+	c := &Check{In: b, Node: b.NodeOf(call.Expr), Expr: call.Expr, Call: call, Name: call.FullName(), Rank: rank}
+	if c.Node == nil || call.Sig().Results().Len() == 0 && declared == "" && !d.refusesItself(call) {
+		return nil
+	}
+	c = d.read(c)
+	if c.Index < 0 {
+		d.readVoid(c)
+	}
+	switch {
+	case declared != "":
+		c.Name, c.Rank = declared, lexicon.Strong
+	case c.Fate.Faulty() && c.Fate != Continues:
+		if !d.mustBeHeeded(c, known) {
+			return nil
+		}
+	case !d.guards(c) && (!known || b.Runs[c.Node]):
+		return nil
+	}
+	if declared == "" {
+		c.Detail = !d.Owns(call.Obj) || c.Rank < lexicon.Strong && c.Allow != "nil" && c.certain < body.Rejects
+	}
+	if !b.Runs[c.Node] {
+		c.Fate = Dead
+	}
+	return c
+}
+
+// MakesHandler reports whether a function gives a function or a handler, and so no verdict.
+func MakesHandler(sig *types.Signature) bool {
+	if sig.Results().Len() == 0 {
+		return false
+	}
+	first := sig.Results().At(0).Type()
+	_, function := first.Underlying().(*types.Signature)
+	return function || body.IsHandler(first)
+}
+
+// couldDecide reports whether a call with no telling name can be a guard at all.
+func (d *Finder) couldDecide(call *graph.Call) bool {
+	r := resultsOf(call.Sig())
+	if r.count == 0 || body.Observes(call) || lexicon.Changes(call.Name()) || lexicon.Works(call.Name()) {
+		return false
+	}
+	if slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return body.IsError(call.In.Type(arg)) }) {
+		return false
+	}
+	if _, variable := call.Obj.(*types.Var); d.Owns(call.Obj) || variable {
+		return r.flag >= 0 || r.decision >= 0 || r.err >= 0 || !flow.Zero(call.Sig().Results().At(0).Type()).Same(flow.Value{Const: `""`})
+	}
+	return r.flag >= 0
+}
+
+// guards reports whether a call whose verdict is heeded does a guard's job.
+func (d *Finder) guards(c *Check) bool {
+	if c.Fate == Returned {
+		return c.Rank == lexicon.Strong || c.Rank == lexicon.Weak && c.Allow == "nil" && Named(c.In.Func) > lexicon.None && d.Owns(c.Call.Obj)
+	}
+	if c.Fate == Escapes {
+		return false
+	}
+	_, protected := c.most(c.Protected())
+	_, refusing := c.most(c.Branch())
+	gatesNext := protected == body.Forwards && refusing < body.Forwards
+	switch c.Rank {
+	case lexicon.Strong:
+		quietly := refusing < body.Works && (protected >= body.Works || d.withholds(c))
+		return c.Index < 0 || c.certain > body.Unmarked || c.Mark.Grade == body.Denies || gatesNext || quietly
+	case lexicon.Weak:
+		if c.Mark.Grade == body.Denies || gatesNext {
+			c.Rank = lexicon.Strong
+		}
+		fails := c.certain == body.Fails && !strings.Contains(c.Mark.Text, "Status") && c.Mark.Text != "500"
+		return c.Rank == lexicon.Strong || c.certain == body.Rejects || fails || Named(c.In.Func) == lexicon.Strong && d.withholds(c)
+	}
+	return d.decidesByPlace(c)
+}
+
+// withholds reports whether a refusal keeps the function from returning its own "allowed".
+func (d *Finder) withholds(c *Check) bool {
+	return slices.ContainsFunc(c.Protected(), func(n *flow.Node) bool {
+		return d.Grants(c.In, n, c.Allowed) || body.IsReturn(n) && resultsOf(c.In.Sig).flag >= 0
+	})
+}
+
+// decidesByPlace reports whether a call is a guard because its failure is
+// answered with a denial. One that only picks a credential out is noted as such.
+func (d *Finder) decidesByPlace(c *Check) bool {
+	if c.certain != body.Denies {
+		return false
+	}
+	r, f := resultsOf(c.Call.Sig()), c.In.Func
+	fetches := r.hasData() || r.flag < 0 && r.decision < 0
+	if fetches && r.flag < 0 && !lexicon.Identity(types.ExprString(c.Call.Expr)) && (r.hasData() || slices.ContainsFunc(c.Call.Targets, d.Changes)) {
+		return false
+	}
+	onlyRequest := !slices.ContainsFunc(c.Call.Expr.Args, func(arg ast.Expr) bool {
+		return !body.IsRequest(f.Type(arg)) && f.Info().Types[arg].Value == nil
+	})
+	constant := slices.ContainsFunc(c.Call.Expr.Args, func(arg ast.Expr) bool { _, ok := f.Text(arg); return ok })
+	switch {
+	case !d.Owns(c.Call.Obj) && len(c.Call.Targets) == 0:
+		c.presence = fetches || constant && c.Call.PkgPath() == "strings" && !strings.Contains(c.Call.Name(), "Equal")
+	case fetches && (r.count > 1 || r.err < 0):
+		c.presence = onlyRequest || c.Call.Receiver() == nil && len(c.Call.Expr.Args) == 1 && !lexicon.Checks(c.Call.Name())
+	}
+	c.Rank = lexicon.Strong
+	return true
+}
+
+// mustBeHeeded reports whether dropping a call's verdict is a fault for sure.
+func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
+	r := resultsOf(c.Call.Sig())
+	if r.hasData() && !lexicon.Checks(c.Call.Name()) && !known && !lexicon.Primitive(c.Name) && d.keepsData(c) {
+		return false
+	}
+	if c.Fate == Swallowed && r.err < 0 && !lexicon.Checks(c.Call.Name()) && !known && d.Owns(c.Call.Obj) && len(c.Branch()) == 0 {
+		return false
+	}
+	if c.Rank == lexicon.Strong && !d.Owns(c.Call.Obj) {
+		// A comparison may be run for its time alone, to hide whether a user exists.
+		return !d.refusesAnyway(c)
+	}
+	pure := len(c.Call.Targets) > 0 && !slices.ContainsFunc(c.Call.Targets, func(f *graph.Func) bool { return !d.pure(f) })
+	return known || c.Fate == Overruled && (c.Rank > lexicon.None || c.certain == body.Denies) ||
+		c.Rank == lexicon.Strong && !d.refusesAnyway(c) || c.Rank == lexicon.Weak && pure && !r.hasData() && c.Effect() != nil && c.Fate != Swallowed
+}
+
+func (d *Finder) keepsData(c *Check) bool {
+	assign, ok := c.In.Above(c.Expr).(*ast.AssignStmt)
+	return ok && slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return e != c.Target() && !body.IsBlank(e) })
+}
+
+// refusesAnyway reports whether every path after the call refuses.
+func (d *Finder) refusesAnyway(c *Check) bool {
+	if c.In.Refusal(c.walk(c.Allowing)).Grade > body.Unmarked {
+		return true
+	}
+	r := resultsOf(c.In.Sig)
+	for _, values := range c.Allowed.Returned {
+		if r.flag < 0 || !values[r.flag].Is(false) {
+			return false
+		}
+	}
+	return len(c.Allowed.Returned) > 0
+}
+
+// refusesItself reports whether a function with no result is a guard: it checks,
+// and then panics, aborts or writes the refusal itself.
+func (d *Finder) refusesItself(call *graph.Call) bool {
+	if call.Dynamic || len(call.Targets) != 1 || Named(call.Targets[0]) == lexicon.None || len(d.Forwarding(call.Targets[0])) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(d.all(call.Targets[0]), func(c *Check) bool {
+		effect := c.Effect()
+		return c.Rank == lexicon.Strong && c.certain > body.Unmarked && (effect == nil || c.In.Act(effect).Kind == body.Works)
+	})
+}
+
+// readVoid notes the fault of a guard that writes its refusal and only returns,
+// so that its caller cannot know.
+func (d *Finder) readVoid(c *Check) {
+	guard := c.Guard()
+	if guard == nil || body.Aborts(c.Call) {
+		return
+	}
+	for _, inner := range d.all(guard) {
+		if inner.Fate != Gates || !slices.ContainsFunc(inner.Branch(), func(n *flow.Node) bool { return d.Writes(inner.In, n) }) {
+			continue
+		}
+		returns := slices.ContainsFunc(inner.Refused.Order, body.IsReturn)
+		if next := c.Allowed.Order; returns && len(next) > 1 && next[1].Cond == nil {
+			c.Fate, c.Mark, c.Spoiler = Continues, inner.Mark, c.Node
+			if c.Effect() == nil {
+				c.Fate = Gates
+			}
+		}
+	}
+}

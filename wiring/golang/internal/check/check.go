@@ -1,0 +1,207 @@
+// Package check finds the places where a function asks a guard, by following the
+// function twice: once as if the guard refused, and once as if it allowed.
+package check
+
+import (
+	"cmp"
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// Check is a call of a guard, or a condition that does a guard's job.
+type Check struct {
+	In *body.Body
+	// Node is the statement or the operand that evaluates Expr.
+	Node *flow.Node
+	// Expr is the call, or for Inline the condition or one operand of it.
+	Expr   ast.Expr
+	Inline bool
+	// Call is nil where no function gives the verdict.
+	Call *graph.Call
+	Name string
+	Rank lexicon.Rank
+	// Detail is set for what is a part of a guard's logic where a guard holds it:
+	// a comparison, a predicate, a function of a dependency.
+	Detail bool
+
+	Verdict
+	// Refused and Allowed are the two walks.
+	Refused, Allowed *flow.Trace
+	// Mark is the refusal that every refused path makes, or else one that some make.
+	Mark body.Mark
+	Fate Fate
+	// Spoiler is the statement that overwrites the verdict, or the refusal after
+	// which the function goes on.
+	Spoiler *flow.Node
+
+	// certain is the grade that every refused path reaches.
+	certain body.Grade
+	// presence is set when it only asks whether something is there or well-formed.
+	presence bool
+}
+
+// Verdict says how a guard's result reads. The first four fields are those of gosite.Site.
+type Verdict struct {
+	Index, Err    int
+	Allow, Refuse string
+	// Refusing and Allowing are the assumptions of the two walks.
+	Refusing, Allowing map[ast.Expr][]flow.Value
+}
+
+// Finder finds checks, and remembers them.
+type Finder struct {
+	*body.Index
+	// declared gives the name of the policy's guard that a call may run, if any.
+	declared func(*graph.Call) string
+	// known holds the guards that the base had and, with ": ", the functions that held inline ones.
+	known  map[string]bool
+	checks map[*graph.Func][]*Check
+	ranks  map[*graph.Func]lexicon.Rank
+}
+
+// NewFinder makes a Finder.
+func NewFinder(x *body.Index, declared func(*graph.Call) string, known []string) *Finder {
+	d := &Finder{x, declared, map[string]bool{}, map[*graph.Func][]*Check{}, map[*graph.Func]lexicon.Rank{}}
+	for _, name := range known {
+		d.known[name] = true
+		if holder, _, inline := strings.Cut(name, ": "); inline {
+			d.known[holder+": "] = true
+		}
+	}
+	return d
+}
+
+// Known reports whether the base had a guard of this name.
+func (d *Finder) Known(name string) bool { return d.known[name] }
+
+// In gives a function's checks in the order of the source.
+func (d *Finder) In(f *graph.Func) []*Check {
+	all := d.all(f)
+	decides := slices.ContainsFunc(all, func(c *Check) bool { return !c.presence })
+	serves := body.Dispatches(f) || len(d.Forwarding(f)) > 0
+	var kept []*Check
+	for i, c := range all {
+		if !c.presence || !decides && serves && i == len(all)-1 || c.Fate.Faulty() && c.Fate != Dead {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+// all gives In's checks and those that only ask for presence.
+func (d *Finder) all(f *graph.Func) []*Check {
+	checks, done := d.checks[f]
+	if done || f.Body == nil || f.Support || ast.IsGenerated(f.File) {
+		return checks
+	}
+	d.checks[f] = nil
+	denies := d.MarkIn(f, f.Body).Grade == body.Denies
+	for _, call := range f.Calls {
+		if c := d.ofCall(call, denies); c != nil {
+			checks = append(checks, c)
+		}
+	}
+	if denies || d.known[f.Name+": "] {
+		checks = append(checks, d.inline(d.Body(f), checks)...)
+	}
+	slices.SortStableFunc(checks, func(a, b *Check) int { return cmp.Compare(a.Pos().Pos(), b.Pos().Pos()) })
+	d.checks[f] = checks
+	return checks
+}
+
+// Pos gives the syntax at which a report points.
+func (c *Check) Pos() ast.Node {
+	if c.Call != nil {
+		return c.Call.Expr
+	}
+	return c.Expr
+}
+
+// Guard gives the guard's own function, where the tree holds exactly one.
+func (c *Check) Guard() *graph.Func {
+	if c.Call != nil && len(c.Call.Targets) == 1 {
+		return c.Call.Targets[0]
+	}
+	return nil
+}
+
+// Decision gives the first operand that tests the verdict, or else Node.
+func (c *Check) Decision() *flow.Node {
+	if len(c.Refused.Decided) > 0 {
+		return c.Refused.Decided[0]
+	}
+	return c.Node
+}
+
+// Protected gives the statements that run only when the guard allows.
+func (c *Check) Protected() []*flow.Node { return minus(c.Allowed, c.Refused) }
+
+// Branch gives the statements that run only when the guard refuses.
+func (c *Check) Branch() []*flow.Node { return minus(c.Refused, c.Allowed) }
+
+func minus(a, b *flow.Trace) []*flow.Node {
+	return slices.DeleteFunc(slices.Clone(a.Order), func(n *flow.Node) bool { return b.Reached[n] })
+}
+
+// most gives the first of the nodes that does the most, or nil.
+func (c *Check) most(nodes []*flow.Node) (found *flow.Node, kind body.Kind) {
+	for _, n := range nodes {
+		if act := c.In.Act(n); act.Kind > kind {
+			found, kind = n, act.Kind
+		}
+	}
+	return found, kind
+}
+
+// Effect gives the statement that the guard is there to protect, or nil.
+func (c *Check) Effect() *flow.Node {
+	nodes := c.Protected()
+	if c.Fate != Gates {
+		nodes = slices.DeleteFunc(slices.Clone(c.Allowed.Order), func(n *flow.Node) bool { return n == c.Node })
+	}
+	nodes = slices.DeleteFunc(nodes, func(n *flow.Node) bool { return c.In.Mark(n).Grade > body.Unmarked })
+	if n, kind := c.most(nodes); kind >= body.Replies {
+		return n
+	}
+	return nil
+}
+
+// follow makes the two walks, and reads from them what becomes of the verdict.
+func (d *Finder) follow(c *Check) {
+	refused, allowed := c.walk(c.Refusing), c.walk(c.Allowing)
+	c.Refused, c.Allowed = c.In.Follow(refused), c.In.Follow(allowed)
+	c.Mark, c.certain = body.Mark{}, body.Unmarked
+	if mark := c.In.Refusal(refused); mark.Grade > c.In.Refusal(allowed).Grade {
+		c.Mark, c.certain = mark, mark.Grade
+	}
+	for _, n := range c.Branch() {
+		if mark := c.In.Mark(n); mark.Grade > c.Mark.Grade {
+			c.Mark = mark
+		}
+	}
+	c.Fate = d.fate(c)
+}
+
+func (c *Check) walk(assume map[ast.Expr][]flow.Value) flow.Walk {
+	return flow.Walk{From: c.Node, Assume: assume, Decisive: true}
+}
+
+// either follows a check both ways round, and keeps the way whose refusal is
+// plainer, or else the first.
+func (d *Finder) either(c *Check, first, second Verdict) *Check {
+	other := *c
+	c.Verdict, other.Verdict = first, second
+	d.follow(c)
+	if c.certain < body.Denies {
+		if d.follow(&other); other.certain > c.certain {
+			return &other
+		}
+	}
+	return c
+}

@@ -1,0 +1,290 @@
+package check
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// Fate is what becomes of a verdict.
+type Fate int
+
+// The fates. Those from Dead on are faults.
+const (
+	// Escapes: it is stored or passed on, or it chooses between two kinds of work.
+	Escapes Fate = iota
+	// Gates: a refusal keeps something from running.
+	Gates
+	// Returned: the function's caller gets it.
+	Returned
+	// Dead: no run gets to the guard.
+	Dead
+	// Discarded: it is not assigned, or assigned to "_".
+	Discarded
+	// Unread: it is assigned, and then at most logged.
+	Unread
+	// Overwritten: it is assigned again before it is read.
+	Overwritten
+	// Overruled: a constant decides the condition that tests it.
+	Overruled
+	// Swallowed: it is tested, but a refusal is at most logged.
+	Swallowed
+	// Continues: the refusal is written, and the function goes on.
+	Continues
+)
+
+// Faulty reports whether the guard cannot stop anything.
+func (f Fate) Faulty() bool { return f >= Dead }
+
+func (d *Finder) fate(c *Check) Fate {
+	c.Spoiler = nil
+	switch {
+	case c.Index < 0:
+		return Gates
+	case len(c.Refused.Decided) == 0:
+		return d.untested(c)
+	case c.lastRoundWins():
+		return Overwritten
+	case !slices.ContainsFunc(c.Refused.Decided, func(n *flow.Node) bool { return !d.Settled(c.In.Func, n.Cond) }):
+		return Overruled
+	case d.continues(c):
+		return Continues
+	case d.alwaysAllows(c):
+		return Swallowed
+	}
+	_, protected := c.most(c.Protected())
+	_, refusing := c.most(c.Branch())
+	switch {
+	case protected >= body.Replies, slices.ContainsFunc(append(c.Protected(), c.Branch()...), body.IsReturn), c.certain > body.Unmarked:
+		return Gates
+	case c.returned():
+		return Returned
+	case protected > body.Quiet, refusing > body.Quiet, d.escapes(c):
+		return Escapes
+	}
+	return Swallowed
+}
+
+// Settled reports whether constants alone decide a condition.
+func (d *Finder) Settled(f *graph.Func, cond *flow.Cond) bool {
+	return cond.Tag == nil && d.Fixed(f, cond.Expr).Known()
+}
+
+func (d *Finder) untested(c *Check) Fate {
+	switch {
+	case c.returned():
+		return Returned
+	case c.discarded():
+		return Discarded
+	case d.escapes(c) || !d.inert(c, c.Expr) && c.Holder() == nil:
+		return Escapes
+	}
+	if c.Spoiler = c.overwrite(); c.Spoiler != nil {
+		return Overwritten
+	}
+	return Unread
+}
+
+func (c *Check) returned() bool {
+	for _, values := range c.Refused.Returned {
+		if slices.ContainsFunc(values, func(v flow.Value) bool { return v.Assumed }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Target gives what the verdict is assigned to, or nil.
+func (c *Check) Target() ast.Expr {
+	switch above := c.In.Above(c.Pos()).(type) {
+	case *ast.AssignStmt:
+		if i := slices.Index(above.Rhs, c.Pos().(ast.Expr)); i >= 0 && i+c.Index < len(above.Lhs) {
+			return above.Lhs[i+c.Index]
+		}
+	case *ast.ValueSpec:
+		if i := slices.Index(above.Values, c.Pos().(ast.Expr)); i >= 0 && i+c.Index < len(above.Names) {
+			return above.Names[i+c.Index]
+		}
+	}
+	return nil
+}
+
+// Holder gives the variable that takes the verdict, if only this function sees it.
+func (c *Check) Holder() *types.Var {
+	id, ok := c.Target().(*ast.Ident)
+	if !ok || body.IsBlank(id) {
+		return nil
+	}
+	v, ok := c.In.Object(id).(*types.Var)
+	if !ok || v.Pos() < c.In.Node.Pos() || v.Pos() > c.In.Node.End() {
+		return nil
+	}
+	for _, lit := range c.In.Lits {
+		for n := range ast.Preorder(lit.Node) {
+			if id, ok := n.(*ast.Ident); ok && lit.Object(id) == v {
+				return nil
+			}
+		}
+	}
+	return v
+}
+
+func (c *Check) discarded() bool {
+	switch c.In.Above(c.Expr).(type) {
+	case *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
+		return true
+	}
+	return body.IsBlank(c.Target())
+}
+
+// escapes reports whether the verdict is read other than to be tested or logged.
+func (d *Finder) escapes(c *Check) bool {
+	return slices.ContainsFunc(c.Refused.Reads, func(id *ast.Ident) bool { return !d.inert(c, id) })
+}
+
+// inert reports whether a use of the verdict is only logged, blanked or tested.
+func (d *Finder) inert(c *Check, use ast.Node) bool {
+	n := c.In.NodeOf(use)
+	if n == nil {
+		return false
+	}
+	if slices.Contains(c.Refused.Decided, n) {
+		return true
+	}
+	_, deferred := n.AST.(*ast.DeferStmt)
+	_, started := n.AST.(*ast.GoStmt)
+	return !deferred && !started && c.In.Act(n).Kind == body.Quiet
+}
+
+func (c *Check) overwrite() *flow.Node {
+	holder := c.Holder()
+	for _, n := range c.Refused.Order {
+		assign, ok := n.AST.(*ast.AssignStmt)
+		if ok && n != c.Node && holder != nil && slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return c.In.Object(e) == holder }) {
+			return n
+		}
+	}
+	return nil
+}
+
+// lastRoundWins reports whether a loop assigns the verdict and tests it only afterwards.
+func (c *Check) lastRoundWins() bool {
+	if c.Holder() == nil || c.Inline {
+		return false
+	}
+	reads := func(n *flow.Node) bool {
+		return slices.ContainsFunc(c.Refused.Reads, func(id *ast.Ident) bool { return c.In.NodeOf(id) == n })
+	}
+	again := c.In.Follow(flow.Walk{From: c.Node.Succs[0], Stop: reads}).Reached[c.Node]
+	if again && !reads(c.Node) {
+		c.Spoiler = c.Node
+	}
+	return c.Spoiler != nil
+}
+
+// continues reports whether a written refusal is followed by what an allowed
+// request does.
+func (d *Finder) continues(c *Check) bool {
+	for _, n := range slices.Backward(c.Branch()) {
+		if !d.Writes(c.In, n) {
+			continue
+		}
+		aborted := d.aborts(c.Branch())
+		walk := c.walk(c.Refusing)
+		walk.Stop = func(other *flow.Node) bool { return other == n }
+		if !c.In.Follow(walk).Reached[n] {
+			continue
+		}
+		after := c.In.Follow(flow.Walk{From: n, Stop: func(other *flow.Node) bool { return other == c.Node }})
+		if slices.ContainsFunc(after.Order, func(later *flow.Node) bool {
+			return later != c.Node && c.Allowed.Reached[later] && c.Refused.Reached[later] && d.proceeds(c, later, aborted)
+		}) {
+			c.Spoiler = n
+			return true
+		}
+	}
+	return false
+}
+
+// Writes reports whether a statement sends a refusal, or makes one and drops it.
+func (d *Finder) Writes(b *body.Body, n *flow.Node) bool {
+	if b.Mark(n).Grade == body.Unmarked || body.IsReturn(n) {
+		return false
+	}
+	if assign, ok := n.AST.(*ast.AssignStmt); ok && !body.IsBlank(assign.Lhs[0]) {
+		return slices.ContainsFunc(d.CallsIn(assign), func(call *graph.Call) bool {
+			return d.Replies(call) || body.IsRequest(b.Type(assign.Lhs[0]))
+		})
+	}
+	_, declares := n.AST.(*ast.ValueSpec)
+	return !declares
+}
+
+func (d *Finder) aborts(nodes []*flow.Node) bool {
+	return slices.ContainsFunc(nodes, func(n *flow.Node) bool { return slices.ContainsFunc(d.CallsIn(n.AST), body.Aborts) })
+}
+
+// proceeds reports whether a statement is one that a refused request must not get to.
+func (d *Finder) proceeds(c *Check, n *flow.Node, aborted bool) bool {
+	act := c.In.Act(n)
+	if c.In.Mark(n).Grade > body.Unmarked || n.AST.Pos() < c.Node.AST.Pos() {
+		return false
+	}
+	if act.Kind == body.Forwards && aborted {
+		next, _ := d.Forwards(act.Call)
+		return next != nil
+	}
+	if aborted {
+		return act.Kind > body.Works || act.Kind == body.Replies
+	}
+	return act.Kind >= body.Replies || d.Grants(c.In, n, c.Refused) && (Named(c.In.Func) > lexicon.None || c.certain == body.Denies)
+}
+
+// Grants reports whether a node returns true or a nil error.
+func (d *Finder) Grants(b *body.Body, n *flow.Node, trace *flow.Trace) bool {
+	values := trace.Returned[n]
+	granted := false
+	for i, value := range values {
+		switch t := b.Sig.Results().At(i).Type(); {
+		case body.IsBool(t):
+			return value.Is(b.Obj == nil || !lexicon.RefusesWhenTrue(b.Obj.Name())) && (i == len(values)-1 || values[len(values)-1].Same(flow.Nil()))
+		case body.IsError(t):
+			granted = value.Same(flow.Nil())
+		}
+	}
+	return granted
+}
+
+// alwaysAllows reports whether a guard answers another's error by allowing.
+func (d *Finder) alwaysAllows(c *Check) bool {
+	if c.Allow != "nil" || Named(c.In.Func) == lexicon.None || len(c.Refused.Returned) == 0 {
+		return false
+	}
+	for n := range c.Refused.Returned {
+		if !d.Grants(c.In, n, c.Refused) {
+			return false
+		}
+	}
+	_, refusing := c.most(c.Branch())
+	_, protected := c.most(c.Protected())
+	return refusing <= body.Computes && protected <= body.Works
+}
+
+// MissesAbort reports whether a chained handler writes its refusal and leaves
+// without stopping the chain. That is a fault where it is used as a middleware.
+func (d *Finder) MissesAbort(c *Check) *flow.Node {
+	if !body.Chained(c.In.Sig) || c.Fate != Gates && c.Fate != Continues || d.aborts(c.Refused.Order) || c.Call != nil && body.Aborts(c.Call) {
+		return nil
+	}
+	for _, n := range slices.Backward(c.Branch()) {
+		if d.Writes(c.In, n) || body.IsReturn(n) && c.Rank == lexicon.Strong && len(c.Branch()) == 1 && len(d.Forwarding(c.In.Func)) > 0 && c.In.Act(c.Node).Kind == body.Replies {
+			return n
+		}
+	}
+	return nil
+}

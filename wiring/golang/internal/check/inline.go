@@ -1,0 +1,191 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// maxName bounds the part of an inline guard's name that quotes its condition.
+const maxName = 60
+
+// weight is how much an operand says about who may do what.
+type weight int
+
+const (
+	// nothing: a constant, or the handling of an error.
+	nothing weight = iota
+	// presence: whether something is there.
+	presence
+	// setting: a flag.
+	setting
+	// comparison: one value against another.
+	comparison
+)
+
+// inline finds the conditions that lead to a denial and hold no call of a guard.
+// Beside such a call, an operand that refuses on its own counts too.
+func (d *Finder) inline(b *body.Body, calls []*Check) []*Check {
+	var found []*Check
+	for _, cond := range b.Conds {
+		if _, loop := cond.Stmt.(*ast.ForStmt); loop || cond.Tag != nil {
+			continue
+		}
+		taken := func(n *flow.Node) bool {
+			return slices.ContainsFunc(calls, func(c *Check) bool { return !c.presence && slices.Contains(c.Refused.Decided, n) })
+		}
+		shared := slices.ContainsFunc(cond.Operands, taken)
+		operand, heaviest := (*flow.Node)(nil), nothing
+		for _, n := range cond.Operands {
+			if w := d.weigh(b, n.Expr()); w > heaviest && !taken(n) {
+				operand, heaviest = n, w
+			}
+		}
+		noted := slices.ContainsFunc(calls, func(c *Check) bool { return slices.Contains(c.Refused.Decided, operand) })
+		if operand == nil || noted || shared && heaviest < comparison {
+			continue
+		}
+		if c := d.ofOperand(b, operand, shared); c != nil {
+			c.presence = heaviest == presence
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func (d *Finder) ofOperand(b *body.Body, operand *flow.Node, shared bool) *Check {
+	c := &Check{In: b, Node: operand, Expr: operand.Expr(), Inline: true, Rank: lexicon.Strong, Detail: true}
+	c.Name = b.Name + ": " + shorten(types.ExprString(c.Expr))
+	c = d.either(c, operandVerdict(operand, operand.Negated), operandVerdict(operand, !operand.Negated))
+	if c.certain < body.Denies && (!d.known[c.Name] || c.Fate == Escapes) || d.mapsError(c) {
+		return nil
+	}
+	allowing := c.Allow == "true"
+	if !shared {
+		c.Expr, c.Allow = operand.Cond.Expr, flow.Bool(allowing != operand.Negated).Const
+	} else if !refusesAlone(operand.Cond, operand.Outcome(!allowing)) {
+		return nil
+	}
+	if !b.Runs[operand] || c.Fate == Overruled {
+		c.Fate = Dead
+	}
+	return c
+}
+
+// refusesAlone reports whether each operand of a condition can lead to the refusal by itself.
+func refusesAlone(cond *flow.Cond, refusal *flow.Node) bool {
+	return !slices.ContainsFunc(cond.Operands, func(n *flow.Node) bool { return !slices.Contains(n.Succs, refusal) })
+}
+
+// mapsError reports whether a condition only picks the answer to an error that
+// has already happened.
+func (d *Finder) mapsError(c *Check) bool {
+	_, protected := c.most(c.Protected())
+	return protected < body.Works && c.In.Refusal(c.walk(c.Allowing)).Grade > body.Unmarked
+}
+
+func shorten(text string) string {
+	if runes := []rune(text); len(runes) > maxName {
+		return strings.TrimSpace(string(runes[:maxName])) + "…"
+	}
+	return text
+}
+
+func (d *Finder) weigh(b *body.Body, expr ast.Expr) weight {
+	if d.Fixed(b.Func, expr).Known() || d.aboutFailure(b.Func, expr) {
+		return nothing
+	}
+	switch e := expr.(type) {
+	case *ast.BinaryExpr:
+		if empty(b.Func, e.X) || empty(b.Func, e.Y) || isLen(e.X) && b.Info().Types[e.Y].Value != nil {
+			return presence
+		}
+	case *ast.Ident:
+		return d.weighVariable(b, e)
+	case *ast.SelectorExpr, *ast.StarExpr:
+		return setting
+	}
+	return comparison
+}
+
+// weighVariable weighs a boolean by what it was given.
+func (d *Finder) weighVariable(b *body.Body, id *ast.Ident) weight {
+	v := d.VarAt(graph.Place{In: b.Func, Expr: id})
+	if v == nil {
+		return nothing
+	}
+	var last *graph.Def
+	for i, def := range v.Defs {
+		if def.In == b.Func && def.Expr != nil && def.Expr.Pos() < id.Pos() {
+			last = &v.Defs[i]
+		}
+	}
+	if last == nil {
+		return setting
+	}
+	switch e := ast.Unparen(last.Expr).(type) {
+	case *ast.TypeAssertExpr:
+		return presence
+	case *ast.CallExpr:
+		if last.Index > 0 {
+			return presence
+		}
+	case *ast.BinaryExpr:
+		if e.Op != token.LAND && e.Op != token.LOR {
+			return d.weigh(b, e)
+		}
+	}
+	return comparison
+}
+
+// aboutFailure reports whether an operand examines an error or someone else's answer.
+func (d *Finder) aboutFailure(f *graph.Func, expr ast.Expr) bool {
+	found := d.MarkIn(f, expr).Grade > body.Unmarked
+	graph.Inspect(expr, func(n ast.Node) {
+		if e, ok := n.(ast.Expr); ok && f.Info().Types[e].IsValue() {
+			name := graph.TypeName(f.Type(e))
+			found = found || body.IsError(f.Type(e)) || name != nil && graph.Name(name) == "http.Response"
+		}
+	})
+	return found
+}
+
+func empty(f *graph.Func, expr ast.Expr) bool {
+	text, isText := f.Text(expr)
+	return isText && text == "" || f.Info().Types[expr].IsNil()
+}
+
+func isLen(expr ast.Expr) bool {
+	call, ok := expr.(*ast.CallExpr)
+	return ok && types.ExprString(call.Fun) == "len"
+}
+
+// Parts gives a guard's own checks, with every condition on which it fails. They
+// tell it apart from the other guards that one call may run.
+func (d *Finder) Parts(f *graph.Func) []*Check {
+	if parts := d.In(f); len(parts) > 0 {
+		return parts
+	}
+	b := d.Body(f)
+	var parts []*Check
+	for _, cond := range b.Conds {
+		operand := cond.Operands[0]
+		if _, isIf := cond.Stmt.(*ast.IfStmt); !isIf || d.weigh(b, operand.Expr()) == nothing || !b.Runs[operand] {
+			continue
+		}
+		c := &Check{In: b, Node: operand, Expr: cond.Expr, Inline: true, Name: f.Name, Rank: d.Rank(f), Detail: true}
+		c.Verdict = operandVerdict(operand, operand.Negated)
+		if d.follow(c); c.certain > body.Unmarked && c.Fate == Gates {
+			c.Allow = "false"
+			parts = append(parts, c)
+		}
+	}
+	return parts
+}

@@ -1,0 +1,124 @@
+package check
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// Named rates a function by its name alone.
+func Named(f *graph.Func) lexicon.Rank {
+	if f.Obj == nil {
+		return lexicon.RankOf(f.Name[strings.LastIndex(f.Name, ".")+1:], f.Top().Name)
+	}
+	return lexicon.RankOf(f.Obj.Name(), strings.TrimSuffix(f.Name, f.Obj.Name()))
+}
+
+func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
+	rank := lexicon.None
+	for _, target := range call.Targets {
+		rank = max(rank, d.Rank(target))
+	}
+	if call.Obj == nil || len(call.Targets) > 0 && !call.Dynamic {
+		return rank
+	}
+	name := call.WrittenName()
+	owner := strings.TrimSuffix(name, call.Name())
+	if d.Owns(call.Obj) {
+		if t := graph.TypeName(call.Obj.Type()); t != nil {
+			rank = max(rank, lexicon.RankOf(t.Name(), owner))
+		}
+		return max(rank, lexicon.RankOf(call.Name(), owner))
+	}
+	standard := !strings.Contains(strings.Split(call.PkgPath(), "/")[0], ".")
+	if lexicon.Primitive(name) || !standard && lexicon.RankOf(call.Name(), owner) == lexicon.Strong {
+		return lexicon.Strong
+	}
+	return rank
+}
+
+// Rank tells how surely a function is a guard: by its name, and by whether all
+// that it does is to pass on a denial.
+func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
+	rank, done := d.ranks[f]
+	if done || f.Sig == nil {
+		return rank
+	}
+	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) {
+		d.ranks[f] = lexicon.None
+		return lexicon.None
+	}
+	rank = Named(f)
+	d.ranks[f] = rank
+	switch r := resultsOf(f.Sig); {
+	case r.count == 0 || rank == lexicon.Strong:
+	case rank == lexicon.Weak && (d.Denies(f) || readsCredential(f)):
+		rank = lexicon.Strong
+	case rank == lexicon.None && d.onlyDecides(f, r):
+		rank = lexicon.Strong
+	}
+	d.ranks[f] = rank
+	return rank
+}
+
+// Denies reports whether a function's own code shows that it turns callers away.
+func (d *Finder) Denies(f *graph.Func) bool {
+	return slices.ContainsFunc(d.all(f), func(c *Check) bool { return c.Rank == lexicon.Strong && c.Fate != Escapes }) ||
+		slices.ContainsFunc(f.Returns(), func(ret *ast.ReturnStmt) bool { return d.MarkIn(f, ret).Grade == body.Denies })
+}
+
+// onlyDecides reports whether a function with no telling name denies and does nothing else.
+func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
+	if r.flag < 0 && r.err < 0 && r.decision < 0 || body.Dispatches(f) || f.Obj != nil && (lexicon.Changes(f.Obj.Name()) || lexicon.Works(f.Obj.Name())) {
+		return false
+	}
+	status := r.count > 1 && types.Identical(f.Sig.Results().At(r.count-2).Type(), types.Typ[types.Int]) && r.count > 2
+	if r.hasData() && !status && !lexicon.Identity(f.Name[strings.LastIndex(f.Name, "."):]) {
+		return false
+	}
+	checks := d.all(f)
+	decides := func(c *Check) bool {
+		return c.Rank == lexicon.Strong && c.Fate != Escapes && (!c.presence || !r.hasData())
+	}
+	if !slices.ContainsFunc(checks, decides) || d.Changes(f) {
+		return false
+	}
+	return r.flag >= 0 && !r.hasData() || !slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
+		isCheck := slices.ContainsFunc(checks, func(c *Check) bool { return c.Call == call })
+		late := call.Expr.Pos() > checks[len(checks)-1].Pos().End()
+		return !isCheck && late && d.KindOf(call) >= body.Works && d.MarkIn(f, call.Expr).Grade == body.Unmarked
+	})
+}
+
+// readsCredential reports whether a function looks at a header or a field that proves who calls.
+func readsCredential(f *graph.Func) bool {
+	return slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
+		if call.Name() == "BasicAuth" {
+			return true
+		}
+		if len(call.Expr.Args) != 1 || !strings.HasPrefix(call.Name(), "Get") {
+			return false
+		}
+		header, ok := f.Text(call.Expr.Args[0])
+		return ok && lexicon.Credential(header)
+	})
+}
+
+// pure reports whether a function's results are all that comes of calling it.
+func (d *Finder) pure(f *graph.Func) bool {
+	writes := false
+	graph.Inspect(f.Body, func(n ast.Node) {
+		if assign, ok := n.(*ast.AssignStmt); ok {
+			writes = writes || slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { _, plain := e.(*ast.Ident); return !plain })
+		}
+	})
+	return !writes && !d.Changes(f) && !slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
+		kind := d.KindOf(call)
+		return kind == body.Quiet || kind > body.Computes && d.rankOfCall(call) == lexicon.None && kind != body.Replies
+	})
+}

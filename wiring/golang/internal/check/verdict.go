@@ -1,0 +1,201 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// results tells which of a function's results can carry a verdict; -1 is none.
+type results struct{ count, flag, err, decision int }
+
+func resultsOf(sig *types.Signature) results {
+	r := results{sig.Results().Len(), -1, -1, -1}
+	for i := range r.count {
+		switch t := sig.Results().At(i).Type(); {
+		case body.IsBool(t):
+			r.flag = i
+		case body.IsError(t):
+			r.err = i
+		case isDecision(t):
+			r.decision = i
+		}
+	}
+	return r
+}
+
+// hasData reports whether there is a result apart from the verdict and its error.
+func (r results) hasData() bool {
+	verdicts := 0
+	for _, i := range []int{r.flag, r.err, r.decision} {
+		if i >= 0 {
+			verdicts++
+		}
+	}
+	return r.count > max(verdicts, 1)
+}
+
+// isDecision reports whether a type has a constant or a flag that is named for allowing or refusing.
+func isDecision(t types.Type) bool {
+	name := graph.TypeName(t)
+	if name == nil || name.Pkg() == nil {
+		return false
+	}
+	if fields, ok := name.Type().Underlying().(*types.Struct); ok {
+		return fields.NumFields() <= 5 && slices.ContainsFunc(slices.Collect(fields.Fields()), func(field *types.Var) bool {
+			return body.IsBool(field.Type()) && len(lexicon.Split(field.Name())) == 1 && (lexicon.Allows(field.Name()) || lexicon.DeniesOutright(field.Name()))
+		})
+	}
+	if _, basic := name.Type().Underlying().(*types.Basic); !basic {
+		return false
+	}
+	return slices.ContainsFunc(name.Pkg().Scope().Names(), func(member string) bool {
+		c, ok := name.Pkg().Scope().Lookup(member).(*types.Const)
+		return ok && c.Type() == name.Type() && (lexicon.Allows(member) || lexicon.DeniesOutright(member))
+	})
+}
+
+// assume gives one result of a call a value. An error apart from it is nil.
+func (r results) assume(call ast.Expr, index int, value flow.Value) map[ast.Expr][]flow.Value {
+	values := make([]flow.Value, r.count)
+	if r.err >= 0 {
+		values[r.err] = flow.Nil()
+	}
+	value.Assumed = true
+	values[index] = value
+	return map[ast.Expr][]flow.Value{call: values}
+}
+
+// verdict describes a result for which one value allows, or with Not, refuses.
+func (r results) verdict(call ast.Expr, index int, allowing flow.Value, text string) Verdict {
+	v := Verdict{Index: index, Err: r.err, Allow: text, Allowing: r.assume(call, index, allowing), Refusing: r.assume(call, index, allowing.Other())}
+	if allowing.Not {
+		v.Allow, v.Refuse = "", text
+	}
+	if index == r.err {
+		v.Err = -1
+	}
+	return v
+}
+
+// read works out how a call's result is meant, and follows it.
+func (d *Finder) read(c *Check) *Check {
+	r := resultsOf(c.Call.Sig())
+	switch {
+	case r.count == 0:
+		c.Verdict = Verdict{Index: -1, Err: -1}
+	case r.flag >= 0:
+		good := !lexicon.RefusesWhenTrue(c.Call.Name())
+		return d.orByData(d.either(c, d.flagVerdict(c, r, good), d.flagVerdict(c, r, !good)), r)
+	case r.decision >= 0:
+		return d.compared(c, r, r.decision)
+	case r.err >= 0:
+		c.Verdict = r.verdict(c.Expr, r.err, flow.Nil(), "nil")
+		d.follow(c)
+		return d.orByData(c, r)
+	default:
+		return d.compared(c, r, r.count-1)
+	}
+	d.follow(c)
+	return c
+}
+
+func (d *Finder) flagVerdict(c *Check, r results, good bool) Verdict {
+	v := r.verdict(c.Expr, r.flag, flow.Bool(good), flow.Bool(good).Const)
+	if r.err >= 0 && len(c.Call.Targets) > 0 && !slices.ContainsFunc(c.Call.Targets, func(f *graph.Func) bool { return d.refusesWithoutError(f, r, good) }) {
+		v.Err = -1
+		v.Refusing[c.Expr][r.err] = flow.Value{Const: "nil", Not: true, Assumed: true}
+		v.Allowing[c.Expr][r.err].Assumed = true
+	}
+	return v
+}
+
+func (d *Finder) refusesWithoutError(f *graph.Func, r results, good bool) bool {
+	return slices.ContainsFunc(f.Returns(), func(ret *ast.ReturnStmt) bool {
+		if len(ret.Results) != r.count {
+			return true
+		}
+		return !d.Fixed(f, ret.Results[r.flag]).Is(good) && f.Info().Types[ret.Results[r.err]].IsNil()
+	})
+}
+
+// orByData takes the data for the verdict where the verdict is dropped and the
+// data is tested instead, as in user, _ := find(); if user == nil.
+func (d *Finder) orByData(c *Check, r results) *Check {
+	if c.Fate != Discarded && c.Fate != Unread || !r.hasData() || c.Index == 0 {
+		return c
+	}
+	other := *c
+	if byData := d.compared(&other, r, 0); byData.Fate == Gates && byData.certain > body.Unmarked {
+		return byData
+	}
+	return c
+}
+
+// compared reads a result that is neither a boolean nor an error from the way in
+// which it is tested: against a constant, or else by any operand.
+func (d *Finder) compared(c *Check, r results, index int) *Check {
+	open := r.assume(c.Expr, index, flow.Value{})
+	c.Verdict = Verdict{Index: index, Err: r.err, Allowing: open, Refusing: open}
+	if d.follow(c); len(c.Refused.Decided) == 0 {
+		c.Refuse = zeroText(c.Call.Sig().Results().At(index).Type())
+		return c
+	}
+	var against ast.Expr
+	for _, n := range c.Refused.Decided {
+		if other := d.constantIn(c, n); other != nil && (against == nil || lexicon.Allows(types.ExprString(other))) {
+			against = other
+		}
+	}
+	if against == nil {
+		operand := c.Refused.Decided[0]
+		c.Node, c.Expr, c.Inline = operand, operand.Expr(), true
+		good := !lexicon.RefusesWhenTrue(types.ExprString(c.Expr))
+		return d.either(c, operandVerdict(operand, good), operandVerdict(operand, !good))
+	}
+	text, value := types.ExprString(against), d.Fixed(c.In.Func, against)
+	allows, refuses := r.verdict(c.Expr, index, value, text), r.verdict(c.Expr, index, value.Other(), text)
+	if text == "0" && c.Call.PkgPath() == "crypto/subtle" {
+		refuses.Allow = "1"
+	}
+	if text == "nil" || refuses.Allow != "" || lexicon.RefusesWhenTrue(text) {
+		return d.either(c, refuses, allows)
+	}
+	return d.either(c, allows, refuses)
+}
+
+func zeroText(t types.Type) string {
+	if _, basic := t.Underlying().(*types.Basic); basic || flow.Zero(t).Known() {
+		return flow.Zero(t).Const
+	}
+	return ""
+}
+
+// constantIn gives the constant with which an operand compares the verdict itself.
+func (d *Finder) constantIn(c *Check, n *flow.Node) ast.Expr {
+	isVerdict := func(e ast.Expr) bool {
+		id, named := ast.Unparen(e).(*ast.Ident)
+		return ast.Unparen(e) == c.Expr || named && c.Target() != nil && c.In.Object(id) == c.In.Object(c.Target())
+	}
+	x, y := n.Cond.Tag, n.Expr()
+	if compare, ok := y.(*ast.BinaryExpr); ok && x == nil && (compare.Op == token.EQL || compare.Op == token.NEQ) {
+		x, y = compare.X, compare.Y
+	}
+	if isVerdict(y) {
+		x, y = y, x
+	}
+	if y != nil && isVerdict(x) && d.Fixed(c.In.Func, y).Known() {
+		return y
+	}
+	return nil
+}
+
+func operandVerdict(n *flow.Node, good bool) Verdict {
+	return results{1, 0, -1, -1}.verdict(n.Expr(), 0, flow.Bool(good), flow.Bool(good).Const)
+}

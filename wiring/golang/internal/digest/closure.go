@@ -1,0 +1,160 @@
+package digest
+
+import (
+	"go/ast"
+	"go/types"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+)
+
+// Closures hashes functions with the functions, constants, settings and
+// dependency versions that they use. A handler that a function only registers or
+// hands a request on to is not among those.
+type Closures struct {
+	*body.Index
+	// tree's keys are *graph.Func, *types.Var, *types.Const and version.
+	tree Tree[any]
+}
+
+// version is a dependency's module and version.
+type version string
+
+// NewClosures makes an empty Closures.
+func NewClosures(x *body.Index) *Closures {
+	c := &Closures{Index: x}
+	c.tree.Expand = c.expand
+	return c
+}
+
+// Of gives the hash of a function and all that it uses.
+func (c *Closures) Of(f *graph.Func) string { return c.tree.Hash(f) }
+
+func (c *Closures) expand(key any) (string, []any) {
+	switch key := key.(type) {
+	case *graph.Func:
+		return c.expandFunc(key)
+	case *types.Var:
+		return c.expandSetting(key)
+	case *types.Const:
+		return key.Name() + "=" + key.Val().ExactString(), nil
+	}
+	return string(key.(version)), nil
+}
+
+func (c *Closures) expandFunc(f *graph.Func) (string, []any) {
+	var deps []any
+	for _, call := range f.Calls {
+		if _, forwards := c.Forwards(call); !forwards {
+			for _, target := range call.Targets {
+				deps = append(deps, target)
+			}
+		}
+	}
+	for _, ref := range f.Refs {
+		if !body.Dispatches(ref.To) || len(c.Forwarding(ref.To)) > 0 {
+			deps = append(deps, ref.To)
+		}
+	}
+	for _, obj := range f.Globals {
+		deps = append(deps, c.used(f, obj)...)
+	}
+	if f.Sig != nil {
+		for owner := f; owner != nil && owner.Sig != nil; owner = owner.Parent {
+			for param := range owner.Sig.Params().Variables() {
+				if owner != f || body.IsBool(param.Type()) {
+					deps = append(deps, param)
+				}
+			}
+		}
+	}
+	if f.Parent != nil && len(c.Forwarding(f)) > 0 {
+		deps = append(deps, f.Parent)
+	}
+	return Syntax(f.Node) + c.embedded(f), deps
+}
+
+// used gives what the mention of a package-level object or a field depends on.
+func (c *Closures) used(f *graph.Func, obj types.Object) []any {
+	if !c.Owns(obj) {
+		if module := f.Pkg.Version(obj.Pkg().Path()); module != "" {
+			return []any{version(module)}
+		}
+		return nil
+	}
+	switch obj := obj.(type) {
+	case *types.Const:
+		return []any{obj}
+	case *types.Var:
+		if initializer := c.Graph.Of(obj); initializer != nil {
+			return []any{obj, initializer}
+		}
+		return []any{obj}
+	}
+	return nil
+}
+
+// expandSetting hashes the constants that a variable is given, and depends on the
+// variables from which it is set.
+func (c *Closures) expandSetting(obj *types.Var) (string, []any) {
+	if !setting(obj.Type()) {
+		return "", nil
+	}
+	v := c.Var(obj)
+	sources := c.Sources(v)
+	for _, address := range v.Addressed {
+		if call, ok := address.In.Above(address.Expr).(*ast.CallExpr); ok && strings.Contains(types.ExprString(call.Fun), "Var") {
+			sources = append(sources, graph.Place{In: address.In, Expr: call})
+		}
+	}
+	parts := []string{obj.Name()}
+	var deps []any
+	for _, source := range sources {
+		if source.In.Sig != nil && body.Dispatches(source.In) && obj.IsField() {
+			continue
+		}
+		graph.Inspect(source.Expr, func(n ast.Node) {
+			expr, _ := n.(ast.Expr)
+			if value := source.In.Info().Types[expr].Value; value != nil {
+				parts = append(parts, value.ExactString())
+			} else if from, ok := source.In.Object(expr).(*types.Var); ok && c.Owns(from) && setting(from.Type()) {
+				deps = append(deps, from)
+			}
+		})
+	}
+	if _, declaration := c.Declaration(obj); obj.IsField() {
+		if field, ok := declaration.(*ast.Field); ok && field.Tag != nil {
+			parts = append(parts, field.Tag.Value)
+		}
+	}
+	slices.Sort(parts)
+	return evidence.Digest(slices.Compact(parts)...), deps
+}
+
+// setting reports whether a type is that of a flag, a limit or a list of names.
+func setting(t types.Type) bool {
+	if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+		t = container.Elem()
+	}
+	_, basic := t.Underlying().(*types.Basic)
+	return basic
+}
+
+// embedded hashes a package's embedded files for a variable that is given none
+// of its value in the source.
+func (c *Closures) embedded(f *graph.Func) string {
+	spec, ok := f.Node.(*ast.ValueSpec)
+	if !ok || len(spec.Values) > 0 || f.Pkg.Imports["embed"] == nil {
+		return ""
+	}
+	var parts []string
+	for _, file := range f.Pkg.EmbedFiles {
+		data, _ := os.ReadFile(file) // a file that cannot be read hashes as empty
+		parts = append(parts, evidence.Digest(string(data)))
+	}
+	return evidence.Digest(parts...)
+}

@@ -1,0 +1,230 @@
+// Package gotest reads Go tests from their source.
+package gotest
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/golang/internal/digest"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/load"
+)
+
+// Suite is the tests of one tree.
+type Suite struct {
+	*graph.Graph
+	tests []test
+	// mentions holds, by name, the packages whose tests use that name.
+	mentions map[string][]*load.Package
+	// launchers holds the packages whose tests can start programs.
+	launchers map[*load.Package]bool
+	testers   map[*load.Package][]*load.Package
+	support   map[string]*scope
+}
+
+type test struct {
+	wiring.Test
+	// sought holds the strings of a test that reads source text.
+	sought []string
+}
+
+// Read reads and type-checks every package's tests. The tree gains their problems.
+func Read(g *graph.Graph) *Suite {
+	s := &Suite{Graph: g, mentions: map[string][]*load.Package{}, launchers: map[*load.Package]bool{}, support: map[string]*scope{}}
+	for _, p := range g.Packages {
+		if g.Role(p) == graph.Support {
+			s.support[p.Name] = s.newScope(p, p.Syntax)
+		}
+	}
+	for _, p := range g.Packages {
+		if p.HasTests() {
+			s.readPackage(p, g.CheckTests(p))
+		}
+	}
+	return s
+}
+
+func (s *Suite) readPackage(p *load.Package, files []*ast.File) {
+	names := s.newScope(p, files)
+	for _, file := range files {
+		for n := range ast.Preorder(file) {
+			if id, ok := n.(*ast.Ident); ok {
+				if users := s.mentions[id.Name]; len(users) == 0 || users[len(users)-1] != p {
+					s.mentions[id.Name] = append(users, p)
+				}
+			}
+		}
+		s.launchers[p] = s.launchers[p] || slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return launches(literal(spec.Path)) })
+		for _, decl := range file.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && isTest(fn) {
+				t := s.describe(p, file, fn, names)
+				s.tests = append(s.tests, test{t, names.sought(fn)})
+			}
+		}
+	}
+}
+
+func isTest(fn *ast.FuncDecl) bool {
+	rest, ok := strings.CutPrefix(fn.Name.Name, "Test")
+	if !ok {
+		rest, ok = strings.CutPrefix(fn.Name.Name, "Fuzz")
+	}
+	first, _ := utf8.DecodeRuneInString(rest)
+	return ok && fn.Body != nil && !unicode.IsLower(first) && fn.Name.Name != "TestMain"
+}
+
+func (s *Suite) describe(p *load.Package, file *ast.File, fn *ast.FuncDecl, names *scope) wiring.Test {
+	t := s.span(file, fn, fn.Name.Name)
+	t.ID, t.Unit, t.Hash = p.PkgPath+"."+fn.Name.Name, p.PkgPath, names.hash(fn)
+	for _, method := range names.suiteMethods(fn) {
+		sub := s.span(names.files[method], method, method.Name.Name)
+		sub.ID, sub.Unit, sub.Hash = t.ID+"/"+sub.Name, t.Unit, names.hash(method)
+		sub.Subtests = s.subtests(sub, names.files[method], method.Body, names)
+		t.Subtests = append(t.Subtests, sub)
+	}
+	t.Subtests = append(t.Subtests, s.subtests(t, file, fn.Body, names)...)
+	return t
+}
+
+// span gives a test's lines, with the comments inside it and directly above it.
+func (s *Suite) span(file *ast.File, n ast.Node, name string) wiring.Test {
+	t := wiring.Test{Name: name}
+	t.File, t.Line = s.At(n.Pos())
+	_, t.EndLine = s.At(n.End())
+	lines := s.Fset.File(n.Pos())
+	from, _ := slices.BinarySearchFunc(file.Comments, t.Line-1, func(group *ast.CommentGroup, line int) int {
+		return lines.PositionFor(group.End(), false).Line - line
+	})
+	for _, group := range file.Comments[from:] {
+		if lines.PositionFor(group.Pos(), false).Line > t.EndLine {
+			break
+		}
+		for _, comment := range group.List {
+			text := strings.TrimSuffix(comment.Text[2:], "*/")
+			for i, line := range strings.Split(text, "\n") {
+				t.Comments = append(t.Comments, wiring.Comment{Line: lines.PositionFor(comment.Pos(), false).Line + i, Text: strings.TrimSpace(line)})
+			}
+		}
+	}
+	return t
+}
+
+// subtests finds the calls of Run whose name is a literal, or a field of a table's rows.
+func (s *Suite) subtests(parent wiring.Test, file *ast.File, root ast.Node, names *scope) []wiring.Test {
+	var found []wiring.Test
+	add := func(n ast.Node, name string, run *ast.CallExpr) *wiring.Test {
+		sub := s.span(file, n, name)
+		sub.ID, sub.Unit = parent.ID+"/"+strings.Join(strings.Split(name, " "), "_"), parent.Unit
+		sub.Hash = names.hash(run) + digest.Syntax(n)
+		found = append(found, sub)
+		return &found[len(found)-1]
+	}
+	ast.Inspect(root, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		if !ok || len(call.Args) != 2 || lastName(call.Fun) != "Run" {
+			return true
+		}
+		if name := literal(call.Args[0]); name != "" {
+			sub := add(call, name, call)
+			sub.Subtests = s.subtests(*sub, file, call.Args[1], names)
+			return false
+		}
+		for _, row := range rows(root, lastName(call.Args[0])) {
+			add(row.node, row.name, call)
+		}
+		return false
+	})
+	return found
+}
+
+type row struct {
+	node ast.Node
+	name string
+}
+
+// rows finds a table's rows: by the field that names them, their first value, or their key.
+func rows(root ast.Node, field string) []row {
+	var found []row
+	ast.Inspect(root, func(n ast.Node) bool {
+		if call, ok := n.(*ast.CallExpr); ok && lastName(call.Fun) == "Run" {
+			return false
+		}
+		table, ok := n.(*ast.CompositeLit)
+		if !ok {
+			return true
+		}
+		for _, element := range table.Elts {
+			if name := rowName(element, field); name != "" {
+				found = append(found, row{element, name})
+			}
+		}
+		return false
+	})
+	return found
+}
+
+func rowName(element ast.Expr, field string) string {
+	if pair, ok := element.(*ast.KeyValueExpr); ok {
+		if _, isRow := pair.Value.(*ast.CompositeLit); isRow {
+			return literal(pair.Key)
+		}
+	}
+	values, ok := element.(*ast.CompositeLit)
+	if !ok || len(values.Elts) == 0 {
+		return ""
+	}
+	for _, value := range values.Elts {
+		if pair, ok := value.(*ast.KeyValueExpr); ok && lastName(pair.Key) == field {
+			return literal(pair.Value)
+		}
+	}
+	return literal(values.Elts[0])
+}
+
+func lastName(expr ast.Expr) string {
+	switch expr := expr.(type) {
+	case *ast.Ident:
+		return expr.Name
+	case *ast.SelectorExpr:
+		return expr.Sel.Name
+	}
+	return ""
+}
+
+// literal gives the value of a string literal, or "".
+func literal(n ast.Node) string {
+	if lit, ok := n.(*ast.BasicLit); ok && lit.Kind == token.STRING {
+		text, _ := strconv.Unquote(lit.Value) // the parser has accepted it
+		return text
+	}
+	return ""
+}
+
+// Tests gives every test, with those of these guards that it looks for in source text.
+func (s *Suite) Tests(guards []string) []wiring.Test {
+	tests := make([]wiring.Test, len(s.tests))
+	for i, t := range s.tests {
+		tests[i] = t.Test
+		for _, guard := range guards {
+			if slices.ContainsFunc(t.sought, func(text string) bool { return names(text, guard) }) {
+				tests[i].Inspects = append(tests[i].Inspects, guard)
+			}
+		}
+	}
+	return tests
+}
+
+// names reports whether a text holds a guard's own name as a word, or an inline guard's condition.
+func names(text, guard string) bool {
+	if _, condition, inline := strings.Cut(guard, ": "); inline {
+		return strings.Contains(text, condition)
+	}
+	words := strings.FieldsFunc(strings.ReplaceAll(text, `\b`, " "), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.Contains(words, guard[strings.LastIndex(guard, ".")+1:])
+}

@@ -1,0 +1,171 @@
+// Package guard puts checks, middleware and the policy together into sites, and
+// applies the static rules to them.
+package guard
+
+import (
+	"cmp"
+	"slices"
+
+	"go/types"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/org/verify-action/internal/gosite"
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/digest"
+	"github.com/org/verify-action/wiring/golang/internal/gotest"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/route"
+)
+
+type analysis struct {
+	*check.Finder
+	req      wiring.Request
+	policy   *policy
+	routes   *route.Finder
+	closures *digest.Closures
+	tests    *gotest.Suite
+
+	// checks and uses hold those in production code, reachable or not.
+	checks []*check.Check
+	uses   []*route.Use
+	// asked holds, for a guard's function, the reachable checks that can only run it,
+	// and shared those that may run another too.
+	asked, shared map[*graph.Func][]*check.Check
+	// applied holds the uses of the middleware that a gate belongs to.
+	applied map[*graph.Func][]*route.Use
+	// served holds the functions that run on behalf of a seam.
+	served  map[*graph.Func]bool
+	waysTo  map[*graph.Func][]way
+	reaches map[*graph.Func]map[*graph.Func]bool
+	carries map[*graph.Func][]*declaration
+
+	sites  []*site
+	byWhat map[any][]*site
+	faults []wiring.Fault
+}
+
+// Analyze finds the sites, faults and tests of a tree.
+func Analyze(g *graph.Graph, req wiring.Request) *wiring.Map {
+	a := newAnalysis(g, req)
+	a.collect()
+	a.markServed()
+	a.markCarriers()
+	a.placeSites()
+	a.tests = gotest.Read(g)
+	a.describeSites()
+	if len(g.Problems) == 0 || !slices.ContainsFunc(g.Problems, inProduction) {
+		a.judge()
+	}
+	return a.result()
+}
+
+func newAnalysis(g *graph.Graph, req wiring.Request) *analysis {
+	a := &analysis{
+		req: req, policy: readPolicy(g, req.Declared), asked: map[*graph.Func][]*check.Check{}, shared: map[*graph.Func][]*check.Check{},
+		applied: map[*graph.Func][]*route.Use{}, served: map[*graph.Func]bool{}, waysTo: map[*graph.Func][]way{},
+		reaches: map[*graph.Func]map[*graph.Func]bool{}, carries: map[*graph.Func][]*declaration{}, byWhat: map[any][]*site{},
+	}
+	index := body.NewIndex(g)
+	a.closures = digest.NewClosures(index)
+	a.Finder = check.NewFinder(index, func(call *graph.Call) string { return append(a.policy.guardsOf(g, call), "")[0] }, req.Known)
+	a.routes = route.NewFinder(a.Finder, func(obj types.Object) bool { return a.policy.guards[obj] != "" })
+	return a
+}
+
+func (a *analysis) collect() {
+	for _, f := range a.Funcs {
+		if f.Support {
+			continue
+		}
+		a.checks = append(a.checks, a.In(f)...)
+		a.uses = append(a.uses, a.routes.Uses(f)...)
+	}
+	for _, c := range a.checks {
+		if c.Call == nil || !c.In.Live {
+			continue
+		}
+		for _, target := range c.Call.Targets {
+			if len(c.Call.Targets) == 1 {
+				a.asked[target] = append(a.asked[target], c)
+			} else {
+				a.shared[target] = append(a.shared[target], c)
+			}
+		}
+	}
+	for _, u := range a.uses {
+		for _, gate := range u.Gates {
+			if u.In.Live {
+				a.applied[gate] = append(a.applied[gate], u)
+			}
+		}
+	}
+}
+
+// markCarriers notes, for each guard function and gate, the declared guards on
+// whose verdict its own rests.
+func (a *analysis) markCarriers() {
+	for changed := len(a.policy.declarations) > 0; changed; {
+		changed = false
+		for _, c := range a.checks {
+			for _, d := range a.declaredAt(c) {
+				if f := c.In.Func; !slices.Contains(a.carries[f], d) {
+					a.carries[f], changed = append(a.carries[f], d), true
+				}
+			}
+		}
+	}
+}
+
+// declaredAt gives the declarations whose guard a check asks, directly or through other guards.
+func (a *analysis) declaredAt(c *check.Check) []*declaration {
+	if c.Call == nil {
+		return nil
+	}
+	names := a.policy.guardsOf(a.Graph, c.Call)
+	return slices.DeleteFunc(slices.Clone(a.policy.declarations), func(d *declaration) bool {
+		return !slices.Contains(names, d.guard.name) && !slices.ContainsFunc(c.Call.Targets, func(f *graph.Func) bool { return slices.Contains(a.carries[f], d) })
+	})
+}
+
+// declaredBy gives the declarations whose guard a middleware is or asks.
+func (a *analysis) declaredBy(u *route.Use) []*declaration {
+	return slices.DeleteFunc(slices.Clone(a.policy.declarations), func(d *declaration) bool {
+		return d.guard.name != u.Name && !slices.ContainsFunc(u.Gates, func(f *graph.Func) bool { return slices.Contains(a.carries[f], d) })
+	})
+}
+
+func (a *analysis) result() *wiring.Map {
+	program := &gosite.Program{Fset: a.Fset, Packages: make([]*packages.Package, len(a.Packages))}
+	for i, p := range a.Packages {
+		program.Packages[i] = p.Package
+	}
+	m := &wiring.Map{Faults: a.faults, Names: a.policy.names, Resolved: a.policy.resolved, Problems: a.Problems, Gaps: a.Gaps, Code: program}
+	var guards []string
+	for _, s := range a.sites {
+		m.Sites, m.Seams, guards = append(m.Sites, s.Site), append(append(m.Seams, s.Seam), s.Covers...), append(guards, s.Guard)
+	}
+	for _, fault := range a.faults {
+		guards = append(guards, fault.Guard)
+	}
+	for _, f := range a.Funcs {
+		if f.Live && (a.isSeam(f) || f.Body != nil && !a.served[f] && a.standsIn(f)) {
+			m.Seams = append(m.Seams, f.Name)
+		}
+	}
+	m.Seams, m.Tests = sorted(m.Seams), a.tests.Tests(sorted(guards))
+	slices.SortStableFunc(m.Sites, func(x, y wiring.Site) int {
+		return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line, cmp.Compare(x.ID, y.ID))
+	})
+	slices.SortStableFunc(m.Faults, func(x, y wiring.Fault) int {
+		return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line, cmp.Compare(x.Key, y.Key))
+	})
+	return m
+}
+
+func sorted(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
+}

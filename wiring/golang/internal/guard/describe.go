@@ -1,0 +1,210 @@
+package guard
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/gosite"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/digest"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/route"
+)
+
+func (a *analysis) describeSites() {
+	ordinals := map[string]int{}
+	for _, s := range a.sites {
+		s.ID = s.Guard + "@" + s.Seam + "@" + s.in().Top().Key()
+		ordinals[s.ID]++
+		s.ID += fmt.Sprint("#", ordinals[s.ID])
+		s.File, s.Line = a.At(s.syntax().Pos())
+		if s.use != nil {
+			a.describeUse(s)
+		} else {
+			a.describeCheck(s)
+		}
+		for _, d := range a.policy.declarations {
+			if d.guard.name == s.Guard && len(d.effect) > 0 {
+				s.Effect = d.effect[0].name
+			}
+		}
+	}
+}
+
+func (a *analysis) step(name string, n ast.Node) evidence.Step {
+	file, line := a.At(n.Pos())
+	return evidence.Step{Name: name, File: file, Line: line}
+}
+
+// steps spells a way, and then the function at its end with the place in it.
+func (a *analysis) steps(w way, last *graph.Func, at ast.Node) []evidence.Step {
+	var path []evidence.Step
+	for _, h := range w.hops {
+		path = append(path, a.step(h.In.Name, h.Expr))
+	}
+	return append(path, a.step(last.Name, at))
+}
+
+func (a *analysis) guardStep(s *site) evidence.Step {
+	if s.guard != nil {
+		return a.step(s.Guard, s.guard.Node)
+	}
+	return evidence.Step{Name: s.Guard}
+}
+
+func (a *analysis) describeCheck(s *site) {
+	c := s.check
+	s.Path = append(a.steps(s.way, c.In.Func, c.Pos()), a.guardStep(s))
+	if s.Seam != s.way.seam.Name {
+		s.Path = slices.Insert(s.Path, 0, evidence.Step{Name: s.Seam})
+	}
+	s.Refusal, s.Units = c.Mark.Text, a.tests.Units(s.way.seam)
+	if effect := c.Effect(); effect != nil && c.In.Act(effect).Kind > body.Replies && c.In.Act(effect).Call != nil {
+		s.Effect = effectName(c.In.Act(effect))
+	}
+	for _, h := range s.way.hops {
+		if h.call != nil && h.call.Guessed {
+			s.Unsure = "the call of " + h.call.WrittenName() + " in " + h.In.Name + " may go to another implementation"
+		}
+	}
+	s.Hash = a.checkHash(c)
+	parts := []string{s.Hash, a.closures.Of(c.In.Func), a.closures.Of(s.way.seam)}
+	for _, h := range s.way.hops {
+		parts = append(parts, a.closures.Of(h.In))
+	}
+	s.Closure = evidence.Digest(parts...)
+	code := &gosite.Site{
+		Form: gosite.Call, In: ref(c.In.Func), Expr: c.Expr, Seam: ref(s.way.seam), Guard: ref(s.guard),
+		Verdict: c.Index, Allow: c.Allow, Refuse: c.Refuse, Err: c.Err, Exits: a.exits(c),
+	}
+	if c.Inline {
+		code.Form = gosite.Inline
+	}
+	s.Code = code
+}
+
+func effectName(act body.Act) string {
+	if act.Kind == body.Forwards {
+		return types.ExprString(act.Call.Expr.Fun)
+	}
+	return act.Call.FullName()
+}
+
+// checkHash covers a check's statement, the branch that it gates, and the guard's body.
+func (a *analysis) checkHash(c *check.Check) string {
+	nodes := []ast.Node{c.Node.AST}
+	for _, n := range c.Refused.Decided {
+		nodes = append(nodes, n.Cond.Expr)
+	}
+	for _, n := range c.Branch() {
+		nodes = append(nodes, n.AST)
+	}
+	if c.Call != nil {
+		for _, target := range c.Call.Targets {
+			nodes = append(nodes, target.Body)
+		}
+	}
+	return digest.Syntax(nodes...)
+}
+
+func (a *analysis) describeUse(s *site) {
+	u := s.use
+	s.Path = []evidence.Step{a.step(u.In.Name, u.Expr), a.guardStep(s)}
+	if i := slices.IndexFunc(u.Routes, func(r route.Route) bool { return r.Handler.Name == s.Seam }); i >= 0 && s.Seam != u.In.Name {
+		s.Path = slices.Insert(s.Path, 0, a.step(s.Seam, u.Routes[i].Handler.Node))
+	}
+	s.Units = a.tests.Units(u.In)
+	nodes := []ast.Node{u.Expr}
+	if u.Next != nil {
+		nodes[0] = u.Expr.(*ast.CallExpr).Fun
+	}
+	parts := []string{a.closures.Of(u.In)}
+	for _, gate := range u.Gates {
+		nodes, parts = append(nodes, gate.Body), append(parts, a.closures.Of(gate))
+		for _, c := range a.In(gate) {
+			if s.Refusal == "" {
+				s.Refusal = c.Mark.Text
+			}
+		}
+	}
+	for _, r := range u.Routes {
+		if r.Handler.Name == s.Seam {
+			parts = append(parts, a.closures.Of(r.Handler))
+		}
+	}
+	s.Hash = digest.Syntax(nodes...)
+	s.Closure = evidence.Digest(slices.Concat(parts, s.Covers, []string{s.Hash})...)
+	code := &gosite.Site{Form: gosite.Use, In: ref(u.In), Expr: u.Expr, Guard: ref(u.Func), Err: -1, Next: u.Next}
+	if u.Next != nil {
+		code.Form = gosite.Wrap
+	}
+	s.Code = code
+}
+
+func ref(f *graph.Func) gosite.Func {
+	switch {
+	case f == nil:
+		return gosite.Func{}
+	case f.Body == nil:
+		return gosite.Func{Pkg: f.Pkg.Package}
+	}
+	return gosite.Func{Pkg: f.Pkg.Package, Node: f.Node}
+}
+
+// refusingBlock gives the statements of the if or case that a refusal enters,
+// and that statement, or nothing where the refusal is what follows it.
+func refusingBlock(c *check.Check) ([]ast.Stmt, ast.Stmt) {
+	for _, n := range c.Refused.Decided {
+		if c.Refused.Reached[n.Cond.Then] == c.Refused.Reached[n.Cond.Else] {
+			continue
+		}
+		switch stmt := n.Cond.Stmt.(type) {
+		case *ast.CaseClause:
+			if c.Refused.Reached[n.Cond.Then] {
+				return stmt.Body, c.In.Above(c.In.Above(stmt)).(ast.Stmt)
+			}
+		case *ast.IfStmt:
+			if c.Refused.Reached[n.Cond.Then] {
+				return stmt.Body.List, stmt
+			} else if block, ok := stmt.Else.(*ast.BlockStmt); ok {
+				return block.List, stmt
+			}
+		}
+	}
+	return nil, nil
+}
+
+// exits gives the statements by which a written refusal keeps a request from the effect.
+func (a *analysis) exits(c *check.Check) []ast.Stmt {
+	block, whole := refusingBlock(c)
+	if c.Fate != check.Gates || len(block) == 0 {
+		return nil
+	}
+	var exits []ast.Stmt
+	acts := false
+	for i, stmt := range block {
+		calls := a.CallsIn(stmt)
+		switch stmt.(type) {
+		case *ast.ReturnStmt, *ast.BranchStmt:
+			exits, acts = append(exits, stmt), acts || slices.ContainsFunc(calls, a.Replies)
+		case *ast.ExprStmt:
+			if len(calls) > 0 && body.Aborts(calls[0]) && len(calls[0].Targets) == 0 {
+				exits, acts = append(exits, stmt), acts || i > 0 || calls[0].Name() != "Abort"
+				continue
+			}
+			acts = acts || len(calls) > 0 && !body.Observes(calls[0])
+		default:
+			acts = acts || slices.ContainsFunc(calls, func(call *graph.Call) bool { return a.KindOf(call) >= body.Replies })
+		}
+	}
+	runsOn := slices.ContainsFunc(c.Protected(), func(n *flow.Node) bool { return n.AST.Pos() >= whole.End() && n.AST.Pos() < c.In.Body.Rbrace })
+	if !acts || !runsOn && (!body.Chained(c.In.Sig) || len(a.applied[c.In.Func]) == 0) {
+		return nil
+	}
+	return exits
+}

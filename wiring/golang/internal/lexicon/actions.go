@@ -1,0 +1,66 @@
+package lexicon
+
+var (
+	changes = NewSet(`delete remove destroy drop purge wipe erase truncate create insert save put store update upsert patch
+		write append add exec execute transfer withdraw deposit charge refund pay debit credit publish send enqueue commit apply
+		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate`)
+	observes = NewSet(`log logf logger logging slog zap zerolog logrus klog glog print printf println debug debugf info infof warn warnf
+		warning warningf trace tracer span metric metrics prometheus counter histogram gauge stats statsd expvar audit observe inc`)
+	denials = NewSet(`unauthorized unauthorised unauthenticated forbidden denied deny notauthorized notauthenticated notpermitted
+		notadmin notowner notloggedin toomanyrequests ratelimited throttled resourceexhausted errpermission`)
+	faults = NewSet(`bad invalid missing no wrong failed failure mismatch expired revoked required incorrect insufficient exceeded
+		untrusted unknown err only`)
+	proofs   = NewSet(`referer verification`)
+	rejects  = NewSet(`badrequest invalidargument notfound notallowed unprocessable failedprecondition reject rejected refuse refused`)
+	logins   = NewSet(`login signin`)
+	failures = NewSet(`err error errors fail failure unauthorized forbidden deny denied reject notfound fallback`)
+	onward   = NewSet(`next handler inner wrapped invoker delegate`)
+	dispatch = NewSet(`dispatch consume handle`)
+	work     = NewSet(`process execute exec run serve call invoke on do`)
+	setups   = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
+	builders = NewSet(`new load must`)
+	open     = NewSet(`login logout signin signup register health healthz ping public reset`)
+)
+
+// Changes reports whether a function is named for changing something.
+func Changes(name string) bool { return Split(name).Starts(changes) }
+
+// Observes reports whether a name belongs to logging, metrics or tracing.
+func Observes(name string) bool { return Split(name).Has(observes) }
+
+// Denies reports whether the name or the text of an error or a reply turns a caller away.
+func Denies(text string) bool {
+	words := Split(text)
+	about := words.Has(secrets) || words.Has(rights) || words.Has(limits) || words.Has(proofs)
+	return words.Has(denials) || about && words.Has(faults)
+}
+
+// DeniesOutright is Denies for names that need not be of an error.
+func DeniesOutright(name string) bool { return Split(name).Has(denials) }
+
+// Rejects reports whether the name of an error or a reply blames the request.
+func Rejects(name string) bool { return Split(name).Has(rejects) }
+
+// Login reports whether a path or a name is that of a login page.
+func Login(text string) bool { return Split(text).Has(logins) }
+
+// Failure reports whether a function or a handler is named for what goes wrong.
+func Failure(name string) bool { return Split(name).Has(failures) }
+
+// Onward reports whether a variable is named as the next handler of a chain is.
+func Onward(name string) bool { return Split(name).Has(onward) }
+
+// Dispatches reports whether a function is named as a seam is.
+func Dispatches(name string) bool { return Split(name).Starts(dispatch) || name == "CallTool" }
+
+// Works reports whether a function is named for doing a unit of work.
+func Works(name string) bool { return Dispatches(name) || Split(name).Starts(work) }
+
+// Settings reports whether a name is about configuration.
+func Settings(name string) bool { return Split(name).Has(setups) }
+
+// Builds reports whether a function is named as a constructor is.
+func Builds(name string) bool { return Split(name).Starts(builders) }
+
+// Open reports whether a route or a handler is named as one that anybody may use.
+func Open(name string) bool { return Split(name).Has(open) }

@@ -1,0 +1,88 @@
+package lexicon
+
+// Rank is how surely something is a guard.
+type Rank int
+
+// The ranks.
+const (
+	// None: nothing but the way in which its result is used can make it a guard.
+	None Rank = iota
+	// Weak: it checks something, as a validator does.
+	Weak
+	// Strong: it decides who may do what.
+	Strong
+)
+
+var (
+	decides = NewSet(`authorize authorise authorized authorised authenticate authenticated authz authn permit permits permitted
+		enforce enforcer admit forbidden unauthorized denied banned revoked loggedin signedin ratelimited throttled`)
+	checks = NewSet(`check checker verify verified verifier validate validator valid invalid ensure require assert guard gate
+		allow allows allowed can may trusted blocked`)
+	compares = NewSet(`compare match matches equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
+	asks     = NewSet(`is has have`)
+	rights   = NewSet(`admin superuser owner role roles scope scopes permission permissions perm perms access privilege privileges acl rbac`)
+	secrets  = NewSet(`auth authentication authorization token tokens signature sig hmac mac password passwd htpasswd credential credentials
+		creds csrf xsrf jwt session apikey secret otp totp bearer claims login`)
+	limits     = NewSet(`policy quota ratelimit limiter origin tenant ownership allowlist whitelist denylist blocklist blacklist`)
+	identities = NewSet(`user principal identity caller account actor key`)
+	// These ask whether or how to check, or do something else with what was checked.
+	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
+		err error errors health healthy ping ready exists update updates version url redirect`)
+	makes = NewSet(`new get set with make build load init setup parse read render write send list find fetch format to from generate
+		register log record mark on handle`)
+	refuses = NewSet(`forbidden unauthorized denied deny denies banned revoked blocked invalid expired exceeds exceeded limited
+		throttled reject rejected rejects over locked disallowed blacklisted denylisted blocklisted`)
+	allows     = NewSet(`allow allowed ok permit permitted granted grant accept accepted valid pass authorized success none`)
+	middleware = NewSet(`auth authn authz authenticator authenticate authorizer authorize authentication authorization jwt echojwt
+		jwtauth csrf nosurf ratelimit ratelimiter httprate basicauth keyauth casbin`)
+)
+
+// RankOf rates the name of a function that gives a verdict. owner holds the
+// names of its type and its package.
+func RankOf(name, owner string) Rank {
+	words := Split(name)
+	if words.Has(notChecks) || words.Starts(makes) || Changes(name) {
+		return None
+	}
+	all := words.with(Split(owner))
+	switch {
+	case words.Has(decides), words.Starts(asks) && words.Has(rights):
+		return Strong
+	case words.Has(checks) && (all.Has(secrets) || all.Has(rights) || all.Has(limits) || all.Has(decides)):
+		return Strong
+	case words.Has(compares) && (words.Has(secrets) || words.Has(rights) || all.Has(limits)):
+		return Strong
+	case words.Has(checks), len(words) == 1 && words[0] == "auth":
+		return Weak
+	}
+	return None
+}
+
+// Checks reports whether a name says that checking is the function's whole job.
+func Checks(name string) bool {
+	words := Split(name)
+	return words.Has(checks) || words.Has(decides) || words.Has(compares)
+}
+
+// RefusesWhenTrue reports whether a predicate is named for the bad case.
+func RefusesWhenTrue(name string) bool { return Split(name).Has(refuses) }
+
+// Allows reports whether a constant or a field is named for the good case.
+func Allows(name string) bool { return Split(name).Has(allows) && !RefusesWhenTrue(name) }
+
+// Credential reports whether a name or a header is about proving who calls.
+func Credential(name string) bool { return Split(name).Has(secrets) }
+
+// Identity reports whether a name is about who calls.
+func Identity(name string) bool { return Credential(name) || Split(name).Has(identities) }
+
+// GuardingMiddleware reports whether a middleware's name, with its package's, says that it refuses.
+func GuardingMiddleware(name string) bool { return Split(name).Has(middleware) }
+
+var primitives = NewSet(`hmac.Equal subtle.ConstantTimeCompare bcrypt.CompareHashAndPassword ed25519.Verify ed25519.VerifyWithOptions
+	rsa.VerifyPKCS1v15 rsa.VerifyPSS ecdsa.Verify ecdsa.VerifyASN1 x509.Certificate.Verify x509.Certificate.CheckSignature
+	jwt.Parse jwt.ParseWithClaims jwt.Parser.Parse jwt.Parser.ParseWithClaims totp.Validate argon2id.ComparePasswordAndHash
+	rate.Limiter.Allow rate.Limiter.AllowN http.CrossOriginProtection.Check`)
+
+// Primitive reports whether a function of a dependency is a well-known check.
+func Primitive(name string) bool { return primitives[name] }

@@ -1,0 +1,232 @@
+// Package route finds guarding middleware, the places where it is applied, and
+// the handlers behind each of those.
+package route
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// Middleware is a guard that stands in front of handlers.
+type Middleware struct {
+	Name string
+	// Func is nil for a dependency's middleware.
+	Func *graph.Func
+	// Gates holds the functions that check a request and then hand it on.
+	Gates []*graph.Func
+}
+
+// Finder finds middleware and routes, and remembers them.
+type Finder struct {
+	*check.Finder
+	// declared reports whether the policy names a function as a guard.
+	declared func(types.Object) bool
+	gates    map[*graph.Func][]*graph.Func
+	held     map[*graph.Var]*Middleware
+}
+
+// NewFinder makes a Finder.
+func NewFinder(checks *check.Finder, declared func(types.Object) bool) *Finder {
+	return &Finder{checks, declared, map[*graph.Func][]*graph.Func{}, map[*graph.Var]*Middleware{}}
+}
+
+// handlerLike reports whether a type can be what a middleware wraps.
+func handlerLike(t types.Type) bool {
+	switch shape := t.Underlying().(type) {
+	case *types.Signature:
+		return true
+	case *types.Interface:
+		return shape.NumMethods() > 0 && !body.IsError(t) && !body.IsRequest(t)
+	}
+	return body.IsHandler(t)
+}
+
+// nextParam gives the index of the parameter that a function wraps, or -1.
+func nextParam(sig *types.Signature) int {
+	if sig == nil || sig.Results().Len() == 0 {
+		return -1
+	}
+	result := sig.Results().At(0).Type()
+	for i := range sig.Params().Len() {
+		t := sig.Params().At(i).Type()
+		if handlerLike(t) && (types.AssignableTo(result, t) || body.IsHandler(t) && body.IsHandler(result)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// middlewareType reports whether values of a type can be handed to a router as middleware.
+func middlewareType(t types.Type) bool {
+	sig, ok := t.Underlying().(*types.Signature)
+	return ok && (nextParam(sig) >= 0 || body.Intercepts(sig) || body.IsHandler(t))
+}
+
+// Of gives the middleware that a function is or makes, or nil.
+func (r *Finder) Of(f *graph.Func) *Middleware {
+	if f.Sig == nil {
+		return nil
+	}
+	makes := f.Sig.Results().Len() > 0 && middlewareType(f.Sig.Results().At(0).Type())
+	if !makes && !middlewareType(f.Sig) {
+		return nil
+	}
+	gates := r.gatesOf(f)
+	if len(gates) == 0 && !r.Known(f.Name) && (f.Obj == nil || !r.declared(f.Obj)) {
+		return nil
+	}
+	if len(gates) == 0 && !makes && nextParam(f.Sig) < 0 && !body.Chained(f.Sig) && len(r.Forwarding(f)) == 0 {
+		return nil
+	}
+	return &Middleware{f.Name, f, gates}
+}
+
+func (r *Finder) gatesOf(f *graph.Func) []*graph.Func {
+	gates, done := r.gates[f]
+	if done || f.Sig == nil {
+		return gates
+	}
+	r.gates[f] = nil
+	if r.isGate(f) {
+		gates = []*graph.Func{f}
+	} else if f.Sig.Results().Len() > 0 && (handlerLike(f.Sig.Results().At(0).Type()) || nextParam(f.Sig) >= 0) {
+		for _, ret := range f.Returns() {
+			if len(ret.Results) > 0 {
+				gates = append(gates, r.gatesIn(graph.Place{In: f, Expr: ret.Results[0]}, map[ast.Expr]bool{})...)
+			}
+		}
+	}
+	r.gates[f] = gates
+	return gates
+}
+
+// isGate reports whether a function checks a request and then hands it on.
+func (r *Finder) isGate(f *graph.Func) bool {
+	if len(r.Forwarding(f)) == 0 && !body.Chained(f.Sig) {
+		return false
+	}
+	return len(r.In(f)) > 0 || slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
+		return r.passesRequestOn(call) && len(r.In(call.Targets[0])) > 0
+	})
+}
+
+// passesRequestOn reports whether a chained handler leaves its work to a helper.
+func (r *Finder) passesRequestOn(call *graph.Call) bool {
+	return body.Chained(call.In.Sig) && len(call.Targets) == 1 && body.Aborts(call) && slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
+		return body.IsContext(call.In.Type(arg))
+	})
+}
+
+// gatesIn gives the gates of a value that a function returns.
+func (r *Finder) gatesIn(at graph.Place, seen map[ast.Expr]bool) []*graph.Func {
+	if seen[at.Expr] {
+		return nil
+	}
+	seen[at.Expr] = true
+	if f := r.FuncAt(at.In, at.Expr); f != nil {
+		return r.gatesOf(f)
+	}
+	gates := slices.DeleteFunc(slices.Clone(r.Methods(at.In.Type(at.Expr))), func(f *graph.Func) bool { return !r.isGate(f) })
+	if expr, ok := ast.Unparen(at.Expr).(*ast.CallExpr); ok {
+		call := r.CallAt(expr)
+		if call != nil && nextParam(call.Sig()) < 0 {
+			for _, target := range call.Targets {
+				gates = append(gates, r.gatesOf(target)...)
+			}
+			return gates
+		}
+		for _, arg := range expr.Args {
+			gates = append(gates, r.gatesIn(graph.Place{In: at.In, Expr: arg}, seen)...)
+		}
+	} else if v := r.VarAt(at); v != nil && v.Of == nil {
+		for _, source := range r.Sources(v) {
+			gates = append(gates, r.gatesIn(source, seen)...)
+		}
+	}
+	return gates
+}
+
+// valueAt gives the middleware that an expression stands for, or nil.
+func (r *Finder) valueAt(at graph.Place) *Middleware {
+	if !middlewareType(at.In.Type(at.Expr)) {
+		return nil
+	}
+	if f := r.FuncAt(at.In, at.Expr); f != nil {
+		return r.Of(f)
+	}
+	if expr, ok := ast.Unparen(at.Expr).(*ast.CallExpr); ok {
+		call := r.CallAt(expr)
+		switch {
+		case call == nil && len(expr.Args) == 1:
+			return r.valueAt(graph.Place{In: at.In, Expr: expr.Args[0]})
+		case call == nil || nextParam(call.Sig()) >= 0:
+			return nil
+		}
+		return r.called(call)
+	}
+	if fn, ok := at.In.Object(at.Expr).(*types.Func); ok {
+		return r.outside(fn, at.In.Type(at.Expr))
+	}
+	if v := r.VarAt(at); v != nil {
+		return r.heldBy(v)
+	}
+	return nil
+}
+
+// called gives the middleware that a call makes or applies, or nil.
+func (r *Finder) called(call *graph.Call) *Middleware {
+	if _, method := call.Obj.(*types.Func); !method {
+		if m := r.valueAt(graph.Place{In: call.In, Expr: call.Expr.Fun}); m != nil || nextParam(call.Sig()) >= 0 {
+			return m
+		}
+	}
+	if len(call.Targets) == 1 {
+		return r.Of(call.Targets[0])
+	}
+	return r.outside(call.Obj, call.In.Type(call.Expr))
+}
+
+// outside gives a dependency's middleware, which only its name can tell.
+func (r *Finder) outside(obj types.Object, t types.Type) *Middleware {
+	if obj == nil {
+		return nil
+	}
+	sig, _ := t.Underlying().(*types.Signature)
+	shaped := sig != nil && (nextParam(sig) >= 0 || body.Intercepts(sig) || body.Chained(sig)) || body.IsHandler(t) && nextParam(signature(obj)) >= 0
+	if shaped && (r.declared(obj) || !r.Owns(obj) && lexicon.GuardingMiddleware(graph.Name(obj))) {
+		return &Middleware{Name: graph.Name(obj)}
+	}
+	return nil
+}
+
+func signature(obj types.Object) *types.Signature {
+	sig, _ := obj.Type().Underlying().(*types.Signature)
+	return sig
+}
+
+// heldBy gives the one middleware that a variable holds, or nil. What is not a
+// guard may stand beside it, as a default that does nothing.
+func (r *Finder) heldBy(v *graph.Var) *Middleware {
+	held, done := r.held[v]
+	if done || slices.ContainsFunc(v.Defs, func(def graph.Def) bool { return def.Part }) {
+		return held
+	}
+	r.held[v] = nil
+	sources := r.Sources(v)
+	for _, source := range sources {
+		m := r.valueAt(source)
+		if m == nil && (v.Of != nil || len(sources) > 2) || m != nil && held != nil && m.Name != held.Name {
+			return nil
+		} else if m != nil {
+			held = m
+		}
+	}
+	r.held[v] = held
+	return held
+}

@@ -1,0 +1,214 @@
+package route
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+)
+
+// Route is a handler, with the expression that registers or passes it.
+type Route struct {
+	Handler *graph.Func
+	At      graph.Place
+	// Call registers it on a router. It may be nil.
+	Call *graph.Call
+
+	// via is the use of the router from which the search got here.
+	via graph.Place
+}
+
+// search collects the handlers behind an expression, whatever the order of the
+// statements that put them there.
+type search struct {
+	*Finder
+	seen  map[any]bool
+	found []Route
+	// call and via go into the routes that are found.
+	call *graph.Call
+	via  graph.Place
+}
+
+func (r *Finder) search() *search { return &search{Finder: r, seen: map[any]bool{}} }
+
+func (s *search) first(key any) bool {
+	seen := s.seen[key]
+	s.seen[key] = true
+	return !seen
+}
+
+// Behind gives the handlers that a value is, wraps or routes to.
+func (r *Finder) Behind(at graph.Place) []Route {
+	s := r.search()
+	s.behind(at)
+	return s.found
+}
+
+// After gives the handlers to which a function hands its requests on.
+func (r *Finder) After(f *graph.Func) []Route {
+	s := r.search()
+	s.after(f, true)
+	return s.found
+}
+
+func (s *search) after(f *graph.Func, params bool) {
+	for _, call := range s.Forwarding(f) {
+		next, _ := s.Forwards(call)
+		if next == nil {
+			continue
+		}
+		at := graph.Place{In: f, Expr: next}
+		if v := s.VarAt(at); params || v == nil || v.Of == nil {
+			s.behind(at)
+		}
+	}
+}
+
+func (s *search) add(handler *graph.Func, at graph.Place) {
+	s.found = append(s.found, Route{handler, at, s.call, s.via})
+}
+
+func (s *search) behind(at graph.Place) {
+	at.Expr = ast.Unparen(at.Expr)
+	if !s.first(at.Expr) {
+		return
+	}
+	if f := s.FuncAt(at.In, at.Expr); f != nil {
+		if len(s.Forwarding(f)) == 0 || len(s.After(f)) == 0 && f.Parent == nil {
+			s.add(f, at)
+		}
+		s.after(f, true)
+		return
+	}
+	s.servedBy(at)
+	switch expr := at.Expr.(type) {
+	case *ast.CallExpr:
+		s.behindCall(at.In, expr)
+	case *ast.UnaryExpr:
+		s.behind(graph.Place{In: at.In, Expr: expr.X})
+	case *ast.SelectorExpr:
+		if expr.Sel.Name == "ServeHTTP" {
+			s.behind(graph.Place{In: at.In, Expr: expr.X})
+		}
+	}
+	if v := s.VarAt(at); v != nil {
+		for _, source := range s.Sources(v) {
+			s.behind(source)
+		}
+		s.registered(v, false)
+	}
+}
+
+// servedBy adds the methods by which a value of one of the tree's types serves.
+func (s *search) servedBy(at graph.Place) {
+	for _, method := range s.Methods(at.In.Type(at.Expr)) {
+		if method.Obj.Name() == "ServeHTTP" || method.Exported() && body.Dispatches(method) && !body.IsHandler(method.Sig) && !isRouter(at.In.Type(at.Expr)) {
+			if s.first(method) {
+				s.add(method, at)
+				s.after(method, true)
+			}
+		}
+	}
+}
+
+func (s *search) behindCall(f *graph.Func, expr *ast.CallExpr) {
+	call := s.CallAt(expr)
+	wraps := call == nil || nextParam(call.Sig()) >= 0 || len(call.Targets) == 0
+	for _, arg := range expr.Args {
+		if t := f.Type(arg); wraps && (body.IsHandler(t) || handlerLike(t) && !middlewareType(t)) {
+			s.behind(graph.Place{In: f, Expr: arg})
+		}
+	}
+	if wraps {
+		return
+	}
+	for _, target := range call.Targets {
+		for _, ret := range target.Returns() {
+			if len(ret.Results) > 0 {
+				s.behind(graph.Place{In: target, Expr: ret.Results[0]})
+			}
+		}
+	}
+}
+
+func (s *search) service(at graph.Place) {
+	if !s.first(at.Expr) {
+		return
+	}
+	for _, method := range s.Methods(at.In.Type(at.Expr)) {
+		if method.Exported() && method.Sig.Params().Len() > 0 && method.Live {
+			s.add(method, at)
+		}
+	}
+	if v := s.VarAt(at); v != nil && len(s.found) == 0 {
+		for _, source := range s.Sources(v) {
+			s.service(source)
+		}
+	}
+}
+
+func isRouter(t types.Type) bool {
+	return slices.ContainsFunc([]string{"Use", "Handle", "HandleFunc", "HandlerFunc", "Then", "GET"}, func(name string) bool { return body.HasMethod(t, name) })
+}
+
+// registered adds what is registered on the router that a variable holds. With
+// anchor, each route remembers the use of that variable which led to it.
+func (s *search) registered(v *graph.Var, anchor bool) {
+	if !s.first(v) {
+		return
+	}
+	for _, use := range v.Uses {
+		if use.In.Live && isRouter(use.In.Type(use.Expr)) {
+			if anchor {
+				s.via = use
+			}
+			s.derived(use, s.via)
+		}
+	}
+}
+
+// derived adds what is registered on a router expression or on a group of it.
+func (s *search) derived(at, via graph.Place) {
+	s.via = via
+	switch above := at.In.Above(at.Expr).(type) {
+	case *ast.SelectorExpr:
+		if expr, ok := at.In.Above(above).(*ast.CallExpr); ok && expr.Fun == above && s.CallAt(expr) != nil {
+			s.registration(s.CallAt(expr))
+		}
+	case *ast.CallExpr:
+		call, i := s.CallAt(above), slices.Index(above.Args, at.Expr)
+		if call == nil || i < 0 {
+			return
+		}
+		for _, target := range call.Targets {
+			if i < target.Sig.Params().Len() && isRouter(target.Sig.Params().At(i).Type()) {
+				s.registered(s.Var(target.Sig.Params().At(i)), false)
+			}
+		}
+	default:
+		s.registered(s.assignedTo(at), false)
+	}
+}
+
+// registration adds the handlers that a call of a router's method registers.
+func (s *search) registration(call *graph.Call) {
+	f, outer := call.In, s.call
+	var handler ast.Expr
+	for _, arg := range call.Expr.Args {
+		if group := s.FuncAt(f, arg); group != nil && group.Sig.Params().Len() == 1 && isRouter(group.Sig.Params().At(0).Type()) {
+			s.registered(s.Var(group.Sig.Params().At(0)), false)
+		} else if t := f.Type(arg); body.IsHandler(t) || len(call.Targets) > 0 && handlerLike(t) && !middlewareType(t) {
+			handler = arg
+		}
+	}
+	if handler != nil && !routerMethod(call) {
+		s.call = call
+		s.behind(graph.Place{In: f, Expr: handler})
+		s.call = outer
+	}
+	if call.Name() != "Use" && isRouter(f.Type(call.Expr)) {
+		s.derived(graph.Place{In: f, Expr: call.Expr}, s.via)
+	}
+}

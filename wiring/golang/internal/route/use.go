@@ -1,0 +1,263 @@
+package route
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+)
+
+// Use is one place where a middleware is applied.
+type Use struct {
+	*Middleware
+	// Place is the call that wraps Next, or the value that a router is given.
+	graph.Place
+	Next ast.Expr
+	// Routes holds the handlers behind it, and Missed those that were registered
+	// on the same router too early to be.
+	Routes, Missed []Route
+	// Dropped is set when nothing takes up what it guards.
+	Dropped bool
+	// Panics is set when the router refuses middleware after a route.
+	Panics bool
+}
+
+// Uses gives the places where f applies a guarding middleware.
+func (r *Finder) Uses(f *graph.Func) []*Use {
+	var uses []*Use
+	add := func(u *Use) {
+		if u != nil {
+			uses = append(uses, u)
+		}
+	}
+	ast.Inspect(f.Node, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return n == f.Node
+		case *ast.CallExpr:
+			add(r.wrap(r.CallAt(n)))
+			for _, arg := range n.Args {
+				add(r.handed(graph.Place{In: f, Expr: arg}))
+			}
+		case *ast.CompositeLit:
+			for _, element := range n.Elts {
+				if pair, ok := element.(*ast.KeyValueExpr); ok {
+					element = pair.Value
+				}
+				add(r.handed(graph.Place{In: f, Expr: element}))
+			}
+		case *ast.AssignStmt:
+			if at := (graph.Place{In: f, Expr: n.Rhs[0]}); len(n.Lhs) == 1 && body.IsBlank(n.Lhs[0]) {
+				if m := r.valueAt(at); m != nil && !body.IsHandler(f.Type(at.Expr)) {
+					add(&Use{Middleware: m, Place: at, Dropped: true})
+				}
+			}
+		}
+		return true
+	})
+	return uses
+}
+
+// wrap gives the use that a call such as requireAuth(handler) is, or nil.
+func (r *Finder) wrap(call *graph.Call) *Use {
+	if call == nil {
+		return nil
+	}
+	i := nextParam(call.Sig())
+	if i < 0 || i >= len(call.Expr.Args) {
+		return nil
+	}
+	m := r.called(call)
+	if m == nil {
+		return nil
+	}
+	u := &Use{Middleware: m, Place: graph.Place{In: call.In, Expr: call.Expr}, Next: call.Expr.Args[i]}
+	u.Routes = r.Behind(graph.Place{In: call.In, Expr: u.Next})
+	u.Dropped = r.unused(u.Place)
+	return u
+}
+
+// unused reports whether a call's result is thrown away, or kept in a local
+// variable that nothing reads afterwards.
+func (r *Finder) unused(at graph.Place) bool {
+	switch above := at.In.Above(at.Expr).(type) {
+	case *ast.ExprStmt:
+		return true
+	case *ast.AssignStmt:
+		v, ok := at.In.Object(above.Lhs[0]).(*types.Var)
+		if len(above.Lhs) != 1 || body.IsBlank(above.Lhs[0]) {
+			return body.IsBlank(above.Lhs[0])
+		}
+		if _, plain := above.Lhs[0].(*ast.Ident); !ok || !plain || v.Kind() != types.LocalVar || slices.ContainsFunc(r.Var(v).Uses, func(use graph.Place) bool { return use.In != at.In }) {
+			return false
+		}
+		b := r.Body(at.In)
+		trace := b.Follow(flow.Walk{From: b.NodeOf(at.Expr), Assume: map[ast.Expr][]flow.Value{at.Expr: {{Assumed: true}}}})
+		return v.Pos() >= at.In.Node.Pos() && !slices.ContainsFunc(trace.Reads, func(id *ast.Ident) bool { return !blanked(at.In, id) })
+	}
+	return false
+}
+
+func blanked(f *graph.Func, expr ast.Expr) bool {
+	assign, ok := f.Above(expr).(*ast.AssignStmt)
+	return ok && len(assign.Lhs) == 1 && body.IsBlank(assign.Lhs[0])
+}
+
+// handed gives the use that an argument or an element is, or nil.
+func (r *Finder) handed(at graph.Place) *Use {
+	m := r.valueAt(at)
+	if m == nil || r.passesThrough(at) {
+		return nil
+	}
+	u := &Use{Middleware: m, Place: at}
+	for _, taker := range r.takers(at) {
+		if body.IsHandler(at.In.Type(at.Expr)) && !r.beforeHandler(taker) {
+			return nil
+		}
+		r.place(u, taker)
+	}
+	if body.IsHandler(at.In.Type(at.Expr)) && len(u.Routes)+len(u.Missed) == 0 && len(r.takers(at)) == 0 {
+		return nil
+	}
+	if sig := at.In.Type(at.Expr).Underlying().(*types.Signature); body.Intercepts(sig) {
+		u.Routes = r.services()
+	}
+	return u
+}
+
+// passesThrough reports whether a middleware only goes into a conversion, a
+// parameter or a field, and is applied from there.
+func (r *Finder) passesThrough(at graph.Place) bool {
+	var into *graph.Var
+	switch above := at.In.Above(at.Expr).(type) {
+	case *ast.KeyValueExpr:
+		if field, ok := at.In.Object(above.Key).(*types.Var); ok && r.Owns(field) {
+			into = r.Var(field)
+		}
+	case *ast.CallExpr:
+		call := r.CallAt(above)
+		if call == nil {
+			return at.In.Info().Types[above.Fun].IsType()
+		}
+		i := slices.Index(above.Args, at.Expr)
+		if len(call.Targets) == 1 && !routerMethod(call) && i >= 0 && i < call.Targets[0].Sig.Params().Len() {
+			param := call.Targets[0].Sig.Params().At(i)
+			if middlewareType(param.Type()) {
+				into = r.Var(param)
+			}
+		}
+	}
+	return into != nil && r.heldBy(into) != nil
+}
+
+// taker is a call that is given a middleware, as the argument arg or inside it.
+type taker struct {
+	*graph.Call
+	arg ast.Expr
+}
+
+// takers gives the calls that a middleware goes to, directly or in a slice.
+func (r *Finder) takers(at graph.Place) []taker {
+	switch above := at.In.Above(at.Expr).(type) {
+	case *ast.CallExpr:
+		if call := r.CallAt(above); call != nil {
+			return []taker{{call, at.Expr}}
+		}
+		return r.takers(graph.Place{In: at.In, Expr: above})
+	case *ast.CompositeLit:
+		if _, list := at.In.Type(above).Underlying().(*types.Slice); list {
+			return r.takers(graph.Place{In: at.In, Expr: above})
+		}
+	case *ast.AssignStmt, *ast.ValueSpec:
+		var found []taker
+		for _, use := range r.assignedTo(at).Uses {
+			if expr, ok := use.In.Above(use.Expr).(*ast.CallExpr); ok && r.CallAt(expr) != nil {
+				found = append(found, taker{r.CallAt(expr), use.Expr})
+			}
+		}
+		return found
+	}
+	return nil
+}
+
+// assignedTo gives the variable or field that takes an expression's value, or an empty one.
+func (r *Finder) assignedTo(at graph.Place) *graph.Var {
+	var target ast.Expr
+	switch above := at.In.Above(at.Expr).(type) {
+	case *ast.AssignStmt:
+		if i := slices.Index(above.Rhs, at.Expr); i >= 0 {
+			target = above.Lhs[i]
+		}
+	case *ast.ValueSpec:
+		if i := slices.Index(above.Values, at.Expr); i >= 0 {
+			target = above.Names[i]
+		}
+	case *ast.KeyValueExpr:
+		target = above.Key
+	}
+	if v := r.VarAt(graph.Place{In: at.In, Expr: target}); v != nil {
+		return v
+	}
+	return &graph.Var{}
+}
+
+// beforeHandler reports whether a value of a handler's type stands where a
+// middleware does, and is not the route's own handler.
+func (r *Finder) beforeHandler(t taker) bool {
+	args := t.Expr.Args
+	followed := slices.ContainsFunc(args[slices.Index(args, t.arg)+1:], func(arg ast.Expr) bool { return body.IsHandler(t.In.Type(arg)) })
+	return routerMethod(t.Call) || followed && t.Sig() != nil && t.Sig().Variadic()
+}
+
+func routerMethod(call *graph.Call) bool {
+	return call.Receiver() != nil && slices.Contains([]string{"Use", "Pre", "Group", "With"}, call.Name())
+}
+
+// place finds the routes to which a call applies a middleware.
+func (r *Finder) place(u *Use, t taker) {
+	at := graph.Place{In: t.In, Expr: t.Expr}
+	if t.Name() == "Use" || t.Name() == "Pre" {
+		if t.Receiver() != nil {
+			r.placeOnRouter(u, t.Call)
+		}
+		return
+	}
+	search := r.search()
+	for _, arg := range t.Expr.Args {
+		if arg != t.arg && !routerMethod(t.Call) && handlerLike(t.In.Type(arg)) && r.valueAt(graph.Place{In: t.In, Expr: arg}) == nil || arg != t.arg && isLastHandler(t, arg) {
+			search.behind(graph.Place{In: t.In, Expr: arg})
+		}
+	}
+	if len(search.found) == 0 {
+		search.derived(at, at)
+		option := strings.Contains(t.Name(), "Interceptor") || t.Name() == "With" || t.Name() == "Group"
+		u.Dropped = option && len(search.found) == 0 && t.Sig().Results().Len() > 0 && r.unused(at)
+	}
+	u.Routes = append(u.Routes, search.found...)
+}
+
+func isLastHandler(t taker, arg ast.Expr) bool {
+	return !routerMethod(t.Call) && arg == t.Expr.Args[len(t.Expr.Args)-1] && body.IsHandler(t.In.Type(arg))
+}
+
+// services gives the methods of the RPC services that the tree registers.
+func (r *Finder) services() []Route {
+	var found []Route
+	for _, f := range r.Funcs {
+		for _, call := range f.Calls {
+			name, args := call.Name(), call.Expr.Args
+			registers := strings.HasPrefix(name, "Register") && (strings.HasSuffix(name, "Server") || strings.HasSuffix(name, "Service"))
+			if !f.Live || !registers || len(args) != 2 {
+				continue
+			}
+			search := r.search()
+			search.service(graph.Place{In: f, Expr: args[1]})
+			found = append(found, search.found...)
+		}
+	}
+	return found
+}
