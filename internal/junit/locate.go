@@ -18,9 +18,10 @@ const Unit = "tests.junit"
 var (
 	token = regexp.MustCompile(`"([^"]+)"|'([^']+)'|` + "`([^`]+)`" + `|([\pL_][\pL\d_]*)`)
 	// preamble matches a comment or an annotation, in most languages.
-	preamble = regexp.MustCompile(`^\s*(?://|/\*|\*|#|--|;|%|@[A-Z]|\[[A-Z])`)
-	lastName = regexp.MustCompile(`([\pL_][\pL\d_]*)(?:\(.*\))?(?:\[.*\])?$`)
-	newClass = regexp.MustCompile(`\b(?:class|mod|module|describe|context|suite|object)\b`)
+	preamble   = regexp.MustCompile(`^\s*(?://|/\*|\*|#|--|;|%|@[A-Z]|\[[A-Z])`)
+	endComment = regexp.MustCompile(`\s(?://|/\*|#|--)[^"]*$`)
+	lastName   = regexp.MustCompile(`([\pL_][\pL\d_]*)(?:\(.*\))?(?:\[.*\])?$`)
+	newClass   = regexp.MustCompile(`\b(?:class|mod|module|describe|context|suite|object)\b`)
 )
 
 // place is a line of a file, counted from 0.
@@ -145,7 +146,7 @@ func (x index) describe(test *wiring.Test, at place) {
 	test.File, test.Line, test.EndLine = at.file, at.line+1, last+1
 	test.Hash = evidence.Digest(strings.Fields(strings.Join(lines[at.line:last+1], " "))...)
 	for i := first; i <= last; i++ {
-		if preamble.MatchString(lines[i]) {
+		if preamble.MatchString(lines[i]) || endComment.MatchString(lines[i]) {
 			test.Comments = append(test.Comments, wiring.Comment{Line: i + 1, Text: strings.TrimSpace(lines[i])})
 		}
 	}
