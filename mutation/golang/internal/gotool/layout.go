@@ -54,9 +54,9 @@ func (l *Layout) Package(importPath string) (Package, bool) {
 // findModules gives the modules at and below dir, and the one that it is a part of.
 func findModules(root string) []*Module {
 	dirs := []string{above(root, "go.mod")}
-	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error { // an unreadable folder holds no module
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, _ error) error { // an unreadable folder holds no module
 		switch {
-		case err != nil || name == root:
+		case name == root:
 		case entry.IsDir() && hidden(entry.Name()):
 			return fs.SkipDir
 		case entry.Name() == "go.mod" && filepath.Dir(name) != root:
