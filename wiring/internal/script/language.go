@@ -50,6 +50,8 @@ type Route struct {
 	Path string
 	// Before holds the middleware of this route alone, in order.
 	Before []Middleware
+	// Helper is set where the handler is no route but a dependency of routes, with dependencies of its own.
+	Helper bool
 }
 
 // Middleware is something that a framework runs before a handler. The analysis
@@ -61,6 +63,8 @@ type Middleware struct {
 	Value *syntax.Node
 	// Style is handed on as scriptsite.Site.Style.
 	Style string
+	// Discards is set where the framework throws away what the middleware returns.
+	Discards bool
 }
 
 // Use is a middleware for all routes of a router, and of those mounted on it.

@@ -35,7 +35,7 @@ func (p *Program) Callees(call *syntax.Node) []Value {
 // Callable gives the Function values that run when one of these values is called.
 func (p *Program) Callable(values []Value) []Value {
 	var found []Value
-	for _, v := range p.unwrapped(values) {
+	for _, v := range p.Unwrapped(values) {
 		switch v.Kind {
 		case Function:
 			found = appendNew(found, v)
@@ -55,7 +55,7 @@ func (p *Program) result(call *syntax.Node) []Value {
 	if call.X.Is(syntax.Attr) {
 		found = p.methodResult(call)
 	}
-	for _, callee := range p.unwrapped(p.Of(call.X)) {
+	for _, callee := range p.Unwrapped(p.Of(call.X)) {
 		switch callee.Kind {
 		case Class:
 			found = appendNew(found, Value{Kind: Instance, Class: callee.Class})

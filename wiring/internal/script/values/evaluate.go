@@ -142,7 +142,7 @@ func (p *Program) moduleMember(m *syntax.Module, name string) []Value {
 	if name == "default" {
 		return append(found, Value{Kind: Module, Module: m})
 	}
-	for _, exported := range p.unwrapped([]Value{{Kind: Module, Module: m}}) {
+	for _, exported := range p.Unwrapped([]Value{{Kind: Module, Module: m}}) {
 		if exported.Kind != Module {
 			found = appendNew(found, p.member(exported, name)...)
 		}
@@ -150,8 +150,8 @@ func (p *Program) moduleMember(m *syntax.Module, name string) []Value {
 	return found
 }
 
-// unwrapped puts in place of each module its default export, where it has one.
-func (p *Program) unwrapped(values []Value) []Value {
+// Unwrapped puts in place of each module its default export, where it has one.
+func (p *Program) Unwrapped(values []Value) []Value {
 	if !slices.ContainsFunc(values, func(v Value) bool { return v.Kind == Module }) {
 		return values
 	}

@@ -58,7 +58,7 @@ func (p *Program) inherit(n *syntax.Node) {
 		if base.Kind == syntax.Index {
 			base = base.X
 		}
-		for _, v := range p.unwrapped(p.Of(base)) {
+		for _, v := range p.Unwrapped(p.Of(base)) {
 			if v.Kind == Outside || v.Kind == Class && v.Class != n.Class {
 				p.write(n.Class, bases, v)
 			}

@@ -223,3 +223,22 @@ func ClassOf(n *syntax.Node) *syntax.Class {
 	}
 	return nil
 }
+
+// Exports gives the values of a module's variables, with the entries of its default export.
+func (p *Program) Exports(m *syntax.Module) []Value {
+	var found []Value
+	for _, source := range append([]*syntax.Module{m}, p.stars[m]...) {
+		for n := range source.Top.Body.All() {
+			switch {
+			case n.MemberOf() != nil:
+			case n.Is(syntax.Def, syntax.ClassDef) && n.Declares:
+				found = append(found, p.Of(n)...)
+			case n.Kind == syntax.Assign && n.X.Is(syntax.Name):
+				if found = append(found, p.Of(n.Y)...); n.X.Text == "default" {
+					found = append(found, p.Elements(p.Of(n.Y))...)
+				}
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,112 @@
+package script
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring"
+)
+
+// analysis is the state of one run of Analyze.
+type analysis struct {
+	Project
+	graph
+	request wiring.Request
+	out     *wiring.Map
+
+	// What the policy and the base name: guards, effects and seams.
+	named, declared, effects, declaredSeams map[*syntax.Func]bool
+	namedOutside                            map[string]bool
+	declarations                            []declaration
+
+	names     map[*syntax.Func]string
+	labels    map[*syntax.Func]string
+	ambiguous map[string]bool
+	imported  map[*syntax.Module][]*syntax.Module
+
+	seams              map[*syntax.Func]seamKind
+	handlers           map[*Route][]*syntax.Func
+	routedWraps        map[*syntax.Node]bool
+	offered, reachable map[*syntax.Func]bool
+
+	// serves is set for a project with routes or a dispatcher.
+	serves bool
+
+	raising map[*syntax.Func]bool
+	guards  map[*syntax.Func]*guard
+	checks  map[*syntax.Func][]*check
+	applied []*application
+	placed  []*placed
+	digests digests
+}
+
+// Analyze adds the sites, faults, seams, names and tests of a project to a map,
+// and sets its Code and that of its sites to the types of package scriptsite.
+func Analyze(request wiring.Request, project Project, into *wiring.Map) {
+	a := &analysis{
+		Project: project, request: request, out: into,
+		named: map[*syntax.Func]bool{}, declared: map[*syntax.Func]bool{}, effects: map[*syntax.Func]bool{},
+		declaredSeams: map[*syntax.Func]bool{}, namedOutside: map[string]bool{},
+		names: map[*syntax.Func]string{}, labels: map[*syntax.Func]string{}, ambiguous: map[string]bool{},
+		imported: map[*syntax.Module][]*syntax.Module{}, seams: map[*syntax.Func]seamKind{}, handlers: map[*Route][]*syntax.Func{},
+		routedWraps: map[*syntax.Node]bool{}, offered: map[*syntax.Func]bool{}, reachable: map[*syntax.Func]bool{},
+		raising: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
+		digests: newDigests(),
+	}
+	into.Code = &scriptsite.Program{Modules: project.Values.Modules}
+	a.buildGraph()
+	a.registerRoutes()
+	a.nameAll()
+	a.readPolicy()
+	a.findOffered()
+	a.findSeams()
+	a.settleSeamGlobs()
+	a.findApplications()
+	a.placeAll()
+	a.findUnguardedRoutes()
+	a.judgeDeclarations()
+	a.findUnwired()
+	a.describeTests()
+	a.report()
+}
+
+// checksIn gives the checks in a function.
+func (a *analysis) checksIn(f *syntax.Func) []*check {
+	found, known := a.checks[f]
+	if !known && f.Node != nil {
+		a.checks[f] = nil
+		found = a.findChecks(f)
+		a.checks[f] = found
+	}
+	return found
+}
+
+func (a *analysis) report() {
+	for _, p := range a.placed {
+		if a.request.Discover || p.Declared {
+			a.seal(p)
+			a.out.Sites = append(a.out.Sites, p.Site)
+		}
+	}
+	a.out.Faults = slices.DeleteFunc(a.out.Faults, func(f wiring.Fault) bool { return !a.request.Discover && !f.Declared })
+	for _, f := range a.funcs {
+		if f.Node != nil {
+			a.out.Names = append(a.out.Names, a.nameOf(f))
+		}
+		if a.seams[f] != noSeam && a.reachable[f] {
+			a.out.Seams = append(a.out.Seams, a.nameOf(f))
+		}
+	}
+	for _, site := range a.out.Sites {
+		a.out.Seams = append(a.out.Seams, site.Seam)
+	}
+	slices.Sort(a.out.Names)
+	slices.Sort(a.out.Seams)
+	a.out.Seams = slices.Compact(a.out.Seams)
+	slices.SortStableFunc(a.out.Sites, func(s, t wiring.Site) int {
+		return cmp.Or(cmp.Compare(s.File, t.File), s.Line-t.Line, cmp.Compare(s.Seam, t.Seam))
+	})
+	slices.SortStableFunc(a.out.Faults, func(f, g wiring.Fault) int { return cmp.Or(cmp.Compare(f.File, g.File), f.Line-g.Line) })
+}

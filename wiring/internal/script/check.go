@@ -1,0 +1,225 @@
+package script
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// check is one place where a guard is called or written inline.
+type check struct {
+	guard *guard
+	expr  *syntax.Node
+	code  scriptsite.Site
+	// standing is set when the guard is one by itself, and unsure when the call may not reach it.
+	standing, unsure bool
+
+	readings []reading
+	// free is the walk with the verdict unknown, and refused the walk after a refusal.
+	free, refused trace
+	// protected runs only after the guard has allowed, refusing only after it has
+	// refused, and unprotected after both.
+	protected, refusing, unprotected []*syntax.Node
+	effect                           *syntax.Node
+	weight                           weight
+	faults                           []fault
+}
+
+// findChecks finds the checks in one function.
+func (a *analysis) findChecks(f *syntax.Func) []*check {
+	var found []*check
+	denies := a.guardOf(f).denies
+	for n := range f.Body.All() {
+		if n.Kind != syntax.Call || n.Parent.Is(syntax.Def, syntax.ClassDef, syntax.Param) || a.passesOn(n) || a.wrappedIn(n) != nil && a.appliedGuard(n) != nil {
+			continue
+		}
+		for _, c := range a.candidates(n, denies) {
+			if a.follow(c) {
+				found = append(found, c)
+			}
+		}
+	}
+	if denies || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Choice }) {
+		found = append(found, a.inlineChecks(f, found)...)
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(c *check) bool { return len(c.faults) == 0 && a.isPreliminary(c, found) })
+}
+
+// candidates gives a check for each guard that a call may run. In a function that
+// denies, any function of the repository may turn out to be one.
+func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
+	edges := a.targets[call]
+	if len(edges) == 0 {
+		if g := a.outsideGuard(call.X); g != nil && !isConstruction(call) && (len(call.List) == 0 || !call.List[len(call.List)-1].Is(syntax.Def)) {
+			return []*check{{guard: g, expr: call, standing: g.strength == evident && (g.raises || g.returns)}}
+		}
+		return nil
+	}
+	if call.X.Is(syntax.Attr) && call.X.X.Is(syntax.Self) && !slices.ContainsFunc(edges, func(e edge) bool { return e.to.Name != call.X.Text }) {
+		// Overrides of one method are one guard.
+		edges = []edge{edges[max(0, slices.IndexFunc(edges, func(e edge) bool { return a.named[e.to] }))]}
+	}
+	var found []*check
+	for _, e := range edges {
+		standing := a.standsAsGuard(e.to)
+		if e.to != call.In && !values.IsConstructor(e.to) && a.wrapperIn(e.to) == nil && (standing || denies && len(edges) == 1 && a.guardOf(e.to).returns) {
+			c := &check{guard: a.guardOf(e.to), expr: call, standing: standing, unsure: e.unsure}
+			c.code.Guard, c.code.Among = e.to, len(edges) > 1
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// follow works out what becomes of a guard's verdict. It tells whether the call is a site.
+func (a *analysis) follow(c *check) bool {
+	f, g := c.expr.In, c.guard
+	if g.fn != nil && g.fn.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Yield }) {
+		return false
+	}
+	c.code.Expr, c.code.Allow, c.code.Raises, c.code.Await = c.expr, g.allow, g.raises, awaitOf(c.expr)
+	if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed {
+		return a.isSure(c) && a.judgeDead(c)
+	}
+	if a.isSure(c) && a.judgeUnawaited(c) {
+		return true
+	}
+	c.readings = a.readings(c, c.free)
+	if len(c.readings) == 0 && !(g.raises && c.standing) {
+		return c.standing && (a.isReturned(c) || a.judgeUnread(c))
+	}
+	a.compare(c)
+	if a.judgeUnstopped(c) {
+		return true
+	}
+	if !a.gates(c) {
+		c.code.Tests = nil
+		return c.standing && a.isReturned(c)
+	}
+	a.describe(c)
+	a.judgeOrder(c)
+	return true
+}
+
+// isSure tells whether a check is a guard's beyond doubt, so that misusing it is a fault.
+func (a *analysis) isSure(c *check) bool {
+	g := c.guard
+	return c.standing && !c.unsure && (g.strength == evident || g.denies || g.relays || g.boolean && a.seams[c.expr.In] >= dispatcher)
+}
+
+func awaitOf(call *syntax.Node) *syntax.Node {
+	for n, last := call, carrier(call); n != last; n = n.Parent {
+		if n.Parent.Kind == syntax.Await {
+			return n.Parent
+		}
+	}
+	return nil
+}
+
+// compare walks the function once with the guard allowing and once with it refusing.
+func (a *analysis) compare(c *check) {
+	allowing, refusing := scenario{forced: map[*syntax.Node]bool{}}, scenario{raises: len(c.readings) == 0, names: c.guard.names}
+	for _, r := range c.readings {
+		allowing.forced[r.test] = !r.refuse
+		c.code.Tests = append(c.code.Tests, scriptsite.Test{Expr: r.test, Allow: !r.refuse})
+	}
+	refusing.forced = maps.Clone(allowing.forced)
+	for test, allow := range refusing.forced {
+		refusing.forced[test] = !allow
+	}
+	allowed := a.walk(c.expr.In, allowing, c.expr)
+	c.refused = a.walk(c.expr.In, refusing, c.expr)
+	c.protected, c.refusing = without(allowed.after, c.refused.after), without(c.refused.after, allowed.after)
+	c.unprotected = slices.DeleteFunc(without(allowed.after, nil), func(n *syntax.Node) bool { return !c.refused.after[n] })
+	c.effect, c.weight = a.heaviest(c.protected)
+}
+
+func (c *check) denial() *syntax.Node {
+	for _, r := range c.readings {
+		if r.denial != nil {
+			return r.denial
+		}
+	}
+	return nil
+}
+
+// gates tells whether a check decides on going on, and is not just one more question.
+func (a *analysis) gates(c *check) bool {
+	f := c.expr.In
+	leaves := slices.ContainsFunc(c.refusing, a.isExit)
+	if c.denial() != nil {
+		return leaves || len(c.protected) > 0 || c.standing
+	}
+	if c.guard.strength != evident && !c.guard.denies && !c.guard.relays && c.weight < changing && a.seams[f] < dispatcher {
+		return false
+	}
+	if len(c.readings) == 0 {
+		handler := handlerOf(c.expr, c.guard.names)
+		return handler == nil || a.leaves(handler.Z.List) || c.weight >= changing
+	}
+	if !c.standing && c.guard.strength != evident || !a.isBail(c.refusing) {
+		return false
+	}
+	return c.weight >= changing || len(c.protected) > 0 && (leaves || a.leaves(lead(following(c.readings[0].test.Statement()))) && c.weight >= plain && c.guard.allow == "null") ||
+		leaves && a.standsAsGuard(f)
+}
+
+// isReturned tells whether a guard hands another's verdict on to its own caller. A
+// comparison from a library is then no site: it is that guard's body.
+func (a *analysis) isReturned(c *check) bool {
+	f := c.expr.In
+	if c.guard.allow == "" || c.guard.fn == nil || !a.standsAsGuard(f) && a.seams[f] != middleware {
+		return false
+	}
+	return slices.ContainsFunc(append(slices.Clone(c.free.uses), c.expr), func(n *syntax.Node) bool {
+		for n.Parent.Is(syntax.Await, syntax.Not, syntax.And, syntax.Or) {
+			n = n.Parent
+		}
+		return n.Parent.Is(syntax.Return)
+	})
+}
+
+// describe fills in what the instrumenter needs beyond the tests.
+func (a *analysis) describe(c *check) {
+	if c.code.Form == scriptsite.Call {
+		use := carrier(c.expr).Parent
+		c.code.Data = use.Is(syntax.Call, syntax.Pair, syntax.Return, syntax.Attr, syntax.Sequence) || use.Is(syntax.Assign) && !use.X.Is(syntax.Name) ||
+			slices.ContainsFunc(c.free.uses, func(n *syntax.Node) bool {
+				return !slices.ContainsFunc(c.readings, func(r reading) bool { return r.test.Holds(n) }) &&
+					!slices.ContainsFunc(c.refusing, func(s *syntax.Node) bool { return s.Holds(n) })
+			})
+		c.code.Data = c.code.Data && !c.guard.boolean && c.guard.allow != "null" && (c.guard.returns || c.guard.fn == nil)
+		handler := handlerOf(c.expr, nil)
+		c.code.Fallible = !c.guard.raises && (c.expr.Parent.Last() == "catch" ||
+			handler != nil && c.effect != nil && !handler.Parent.X.Holds(c.effect) && !a.swallows(c))
+	}
+	for _, exit := range c.refusing {
+		if exit.Is(syntax.Return, syntax.Raise, syntax.Jump) && a.actsBefore(exit) && a.fallsInto(exit, c.effect) {
+			c.code.Exits = append(c.code.Exits, exit)
+		}
+	}
+}
+
+// actsBefore tells whether a refusal does something before, or as, it leaves by exit.
+func (a *analysis) actsBefore(exit *syntax.Node) bool {
+	if call := withoutAwait(exit.X); exit.Kind == syntax.Return && call.Is(syntax.Call) && call.X.Is(syntax.Attr) && a.isParam(call.Root()) &&
+		wordsOf(call.Root().Text).any(vocab("res response reply")) {
+		return true
+	}
+	return exit.Parent.Is(syntax.Block) && slices.ContainsFunc(exit.Parent.List, func(s *syntax.Node) bool {
+		return s.Start < exit.Start && (s.Is(syntax.Call, syntax.Await) || s.Kind == syntax.Assign && !s.X.Is(syntax.Name))
+	})
+}
+
+// fallsInto tells whether the effect would run if exit were not there.
+func (a *analysis) fallsInto(exit, effect *syntax.Node) bool {
+	for n := exit; effect != nil && n.Parent != nil; n = n.Parent {
+		if n.Parent.Holds(effect) {
+			return n.Parent.Kind == syntax.Block && effect.Start > exit.Start
+		}
+	}
+	return false
+}

@@ -1,0 +1,147 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// fact is what is known of a value: one of the constants below, or "=" and a literal.
+type fact string
+
+const (
+	unknown fact = ""
+	truthy  fact = "truthy"
+	nothing fact = "nothing"
+	// verdict is the result of the guard that is being followed.
+	verdict fact = "verdict"
+)
+
+func literalFact(n *syntax.Node) fact {
+	switch {
+	case n.Is(syntax.Null):
+		return nothing
+	case n.Is(syntax.Bool, syntax.Number), n.Is(syntax.String) && len(n.List) == 0:
+		return fact("=" + n.Text)
+	}
+	return unknown
+}
+
+func (f fact) truth() (value, known bool) {
+	return !slices.Contains([]fact{nothing, "=", "=0", "=false"}, f), f != unknown && f != verdict
+}
+
+func (f fact) isLiteral() bool { return strings.HasPrefix(string(f), "=") }
+
+// equal compares two facts, where that can be done.
+func (f fact) equal(other fact) (value, known bool) {
+	switch {
+	case f == unknown || other == unknown || f == verdict || other == verdict:
+		return false, false
+	case f == nothing || other == nothing:
+		return f == other, true
+	}
+	return f == other, f.isLiteral() && other.isLiteral()
+}
+
+// decide gives the truth of a condition from what is known of its parts.
+func decide(n *syntax.Node, know func(*syntax.Node) fact) (value, known bool) {
+	switch n.Kind {
+	case syntax.Not:
+		value, known = decide(n.X, know)
+		return !value, known
+	case syntax.And, syntax.Or:
+		stop := n.Kind == syntax.Or
+		x, knownX := decide(n.X, know)
+		y, knownY := decide(n.Y, know)
+		if knownX && x == stop || knownY && y == stop {
+			return stop, true
+		}
+		return !stop, knownX && knownY
+	case syntax.Compare:
+		value, known = know(n.X).equal(know(n.Y))
+		return value == (n.Text == "=="), known && (n.Text == "==" || n.Text == "!=")
+	}
+	return know(n).truth()
+}
+
+// constant gives a literal, or the value of a constant: a module's variable with a
+// name in capitals that production code sets once.
+func (a *analysis) constant(n *syntax.Node) fact {
+	if !n.Is(syntax.Name, syntax.Attr) {
+		return literalFact(n)
+	}
+	if n.Text != strings.ToUpper(n.Text) || slices.ContainsFunc(a.Values.Stores(n.Text), isProduction) {
+		return unknown
+	}
+	d := a.Values.Definitions(n)
+	if len(d) != 1 || d[0].Kind != syntax.Assign || d[0].In.Outer != nil || d[0].MemberOf() != nil || !d[0].X.Is(syntax.Name) || !d[0].Y.Is(syntax.Bool) {
+		return unknown
+	}
+	return literalFact(d[0].Y)
+}
+
+func isProduction(n *syntax.Node) bool { return n.In.Module.Role == syntax.Production }
+
+// byDefault gives the value that a setting has unless someone sets it.
+func (a *analysis) byDefault(n *syntax.Node, depth int) fact {
+	if known := literalFact(n); known != unknown || n == nil || depth == 0 {
+		return known
+	}
+	know := func(part *syntax.Node) fact { return a.byDefault(part, depth-1) }
+	switch n.Kind {
+	case syntax.Name, syntax.Attr:
+		if chain(n.X) == "process.env" {
+			return nothing
+		}
+		if d := a.Values.Definitions(n); len(d) > 0 && d[0].Is(syntax.Assign, syntax.Param, syntax.Pair) {
+			return know(d[0].Y)
+		}
+	case syntax.Call:
+		switch n.Last() {
+		case "get", "getenv":
+			if fallback := n.Arg(1, "default"); fallback != nil {
+				return know(fallback)
+			}
+			return nothing
+		case "lower", "strip", "toLowerCase", "trim":
+			return know(n.X.X)
+		case "bool", "Boolean", "int":
+			return know(n.Arg(0, ""))
+		}
+	case syntax.Or:
+		if value, known := know(n.X).truth(); known && !value {
+			return know(n.Y)
+		}
+		return know(n.X)
+	case syntax.Not, syntax.And, syntax.Compare:
+		if value, known := decide(n, know); known {
+			return truthFact(value)
+		}
+	}
+	return unknown
+}
+
+func truthFact(value bool) fact {
+	if value {
+		return truthy
+	}
+	return nothing
+}
+
+// onRequest tells whether a condition reads what a caller sends, and not only settings.
+func (a *analysis) onRequest(cond *syntax.Node, depth int) bool {
+	return cond.Has(func(n *syntax.Node) bool {
+		if n.Kind != syntax.Name {
+			return false
+		}
+		v := a.Values.Variable(n)
+		if v == nil || v.Owner != n.In {
+			return requestWords.has(n.Text)
+		}
+		return slices.ContainsFunc(v.Definitions, func(d *syntax.Node) bool {
+			return d.Kind == syntax.Param || depth > 0 && d.Is(syntax.Assign, syntax.Loop) && a.onRequest(d.Y, depth-1)
+		})
+	})
+}

@@ -1,0 +1,174 @@
+package script
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// weight is how much a call or a statement is worth protecting.
+type weight int
+
+const (
+	trivial weight = iota
+	// answering returns data.
+	answering
+	// plain is a call of which little is known.
+	plain
+	// changing changes something or starts work.
+	changing
+	// passing hands the work on to a handler or a tool.
+	passing
+	declaredEffect
+)
+
+var builtins = vocab(`len str int float bool dict list set tuple isinstance getattr hasattr repr format sorted min max sum any all range enumerate zip
+	super type id join split strip lower upper encode decode startswith endswith replace dumps loads stringify parse keys values items
+	String Number Boolean toString trim includes map filter now time resolve reject cast _ gettext`)
+
+func (a *analysis) weightOf(n *syntax.Node) weight {
+	switch n.Kind {
+	case syntax.Call:
+		return a.weightOfCall(n)
+	case syntax.Assign:
+		if n.X.Is(syntax.Index) && a.isShared(n.X.X) && !isLog(n) && !isScratch(n.X) {
+			return changing
+		}
+	case syntax.Return, syntax.Yield:
+		if n.X != nil && a.denialIn(n.X) == nil {
+			return answering
+		}
+	}
+	return trivial
+}
+
+func (a *analysis) weightOfCall(call *syntax.Node) weight {
+	callees, name := funcsOf(a.targets[call]), wordsOf(call.Last())
+	switch {
+	case slices.ContainsFunc(callees, func(f *syntax.Func) bool { return a.effects[f] }):
+		return declaredEffect
+	case a.passesOn(call):
+		return passing
+	case isLog(call) || isConstruction(call) || a.isRaise(call) || call.Parent.Is(syntax.Raise) || namesDenial(call.Last()):
+		return trivial
+	case len(callees) > 0 && strengthOf("", callees[0].Name) != unnamed:
+		return trivial
+	case a.isDispatch(call):
+		return passing
+	case len(callees) == 0 && (builtins.has(call.Last()) || isReply(call)):
+		return trivial
+	case isScratch(call):
+		return plain
+	case len(callees) == 0 && call.X.Is(syntax.Attr) && mutators.has(call.X.Text):
+		if a.isShared(call.X.X) || call.X.Text == "delete" && len(call.List) == 0 {
+			return changing
+		}
+	case name.any(changeWords) && !name.starts(vocab("get is has")) && !isQuery(call), slices.ContainsFunc(callees, a.changesState):
+		return changing
+	}
+	return plain
+}
+
+// isScratch tells whether n works on something that lives for one request, or only saves time.
+func isScratch(n *syntax.Node) bool {
+	w := wordsOf(chain(n))
+	return w.starts(requestWords) || w.any(vocab("cache cached environ seen attempts hits history"))
+}
+
+func isQuery(call *syntax.Node) bool {
+	return slices.ContainsFunc(call.List, func(arg *syntax.Node) bool {
+		return wordsOf(arg.Root().Text).starts(vocab("select query stmt statement"))
+	})
+}
+
+// isReply tells whether a call writes the response.
+func isReply(call *syntax.Node) bool {
+	w := wordsOf(chain(call))
+	return w.any(replyWords) || w.ends(vocab("error"))
+}
+
+// isDispatch tells whether a call runs a function that was looked up in a table or by name.
+func (a *analysis) isDispatch(call *syntax.Node) bool {
+	callee := call.X
+	if d := a.Values.Definitions(callee); callee.Is(syntax.Name) && len(d) > 0 && d[0].Kind == syntax.Assign && d[0].In == call.In {
+		callee = d[0].Y
+	}
+	return callee.Is(syntax.Index) || callee.Is(syntax.Call) && (callee.Last() == "get" || callee.Last() == "getattr")
+}
+
+// isShared tells whether n is kept beyond the run of its function: a field, or a variable from outside it.
+func (a *analysis) isShared(n *syntax.Node) bool {
+	root := n.Root()
+	if !root.Is(syntax.Name) {
+		return root.Is(syntax.Self)
+	}
+	v := a.Values.Variable(root)
+	return v != nil && (v.Owner != n.In || a.isParam(root) && wordsOf(root.Text).any(vocab("db store repo repository")))
+}
+
+// changesState tells whether f itself writes to something shared.
+func (a *analysis) changesState(f *syntax.Func) bool {
+	return !values.IsConstructor(f) && !wordsOf(f.Name).starts(vocab("get load find fetch read lookup resolve current")) && f.Body.Has(func(n *syntax.Node) bool {
+		if n.Kind == syntax.Call {
+			return n.X.Is(syntax.Attr) && mutators.has(n.X.Text) && a.isShared(n.X.X) && !isLog(n) && !isScratch(n)
+		}
+		return n.Kind == syntax.Assign && a.weightOf(n) == changing
+	})
+}
+
+// heaviest gives the node most worth protecting, of equals the first, and its weight.
+func (a *analysis) heaviest(nodes []*syntax.Node) (*syntax.Node, weight) {
+	var best *syntax.Node
+	most := trivial
+	for _, n := range nodes {
+		if w := a.weightOf(n); w > most {
+			best, most = n, w
+		}
+	}
+	return best, most
+}
+
+// isBail tells whether statements do no work of their own, as on the way out after a refusal.
+func (a *analysis) isBail(list []*syntax.Node) bool {
+	return !slices.ContainsFunc(list, func(s *syntax.Node) bool {
+		return s.Has(func(n *syntax.Node) bool {
+			w := a.weightOf(n)
+			return w >= passing || w >= plain && !n.Parent.Is(syntax.Call, syntax.Pair, syntax.String) && a.denialIn(n) == nil && !wordsOf(n.Last()).any(refusalish)
+		})
+	})
+}
+
+// effectName names an effect in the code's own terms.
+func (a *analysis) effectName(n *syntax.Node) string {
+	if edges := a.targets[n]; len(edges) == 1 && !a.passesOn(n) && !a.isDispatch(n) {
+		return a.nameOf(edges[0].to)
+	}
+	if n.Kind == syntax.Call {
+		return n.X.Brief()
+	}
+	return n.Brief()
+}
+
+// sameEffect tells whether two nodes do the same work.
+func (a *analysis) sameEffect(n, other *syntax.Node) bool {
+	if n.Kind != syntax.Call || other.Kind != syntax.Call {
+		return n == other
+	}
+	return a.effectName(n) == a.effectName(other) || a.weightOf(n) == passing && a.weightOf(other) == passing
+}
+
+// without gives the nodes of one set that another lacks, in source order.
+func without[V any](set map[*syntax.Node]V, other map[*syntax.Node]bool) []*syntax.Node {
+	var rest []*syntax.Node
+	for n := range set {
+		if !other[n] {
+			rest = append(rest, n)
+		}
+	}
+	slices.SortFunc(rest, func(n, m *syntax.Node) int {
+		return cmp.Or(n.Start-m.Start, m.End-n.End, int(m.Kind)-int(n.Kind))
+	})
+	return rest
+}

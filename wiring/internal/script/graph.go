@@ -1,0 +1,194 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// mostGuesses is how many methods of one name an unresolved call may be taken for.
+const mostGuesses = 6
+
+// commonMethods are too usual on built-in types to guess from.
+var commonMethods = vocab(`get set add pop update append push keys values items join split strip read write close open send json
+	format copy clear remove delete find filter map then catch has includes encode decode run start stop call apply next test match`)
+
+// edge is a way by which one function runs another.
+type edge struct {
+	at *syntax.Node
+	to *syntax.Func
+	// unsure is set when the call could not be resolved, and to is a guess.
+	unsure bool
+}
+
+// graph holds the calls between production functions.
+type graph struct {
+	funcs   []*syntax.Func
+	callers map[*syntax.Func][]edge
+	callees map[*syntax.Func][]edge
+	targets map[*syntax.Node][]edge
+	// live holds the calls and statements that can run.
+	live    map[*syntax.Node]bool
+	methods map[string][]*syntax.Func
+}
+
+func (a *analysis) buildGraph() {
+	a.graph = graph{
+		callers: map[*syntax.Func][]edge{}, callees: map[*syntax.Func][]edge{}, targets: map[*syntax.Node][]edge{},
+		live: map[*syntax.Node]bool{}, methods: map[string][]*syntax.Func{},
+	}
+	for _, m := range a.Values.Modules {
+		if m.Role == syntax.Production {
+			a.funcs = append(a.funcs, m.Funcs...)
+		}
+	}
+	for _, f := range a.funcs {
+		if f.Node != nil && (f.Class != nil || f.Node.Parent.Is(syntax.Pair)) && !isAbstract(f) {
+			a.methods[f.Name] = append(a.methods[f.Name], f)
+		}
+	}
+	for _, f := range a.funcs {
+		for n := range a.walk(f, scenario{}).before {
+			a.live[n] = true
+		}
+		for n := range f.Body.All() {
+			if n.Kind == syntax.Call {
+				a.targets[n] = a.resolve(n)
+			}
+			if a.live[n] {
+				a.connect(a.targets[n]...)
+			}
+		}
+	}
+}
+
+func (a *analysis) connect(edges ...edge) {
+	for _, e := range edges {
+		a.callers[e.to] = append(a.callers[e.to], e)
+		a.callees[e.at.In] = append(a.callees[e.at.In], e)
+	}
+}
+
+func (a *analysis) resolve(call *syntax.Node) []edge {
+	var edges []edge
+	passesOn := a.passesOn(call)
+	for _, v := range a.Values.Callees(call) {
+		// The callers of a decorated function are joined to it directly, not through the wrapper.
+		if v.Func.Module.Role == syntax.Production && !isAbstract(v.Func) && (!passesOn || len(v.Func.Node.List) == 0) {
+			edges = append(edges, edge{call, v.Func, v.Guessed})
+		}
+	}
+	if guesses := a.methods[call.X.Text]; len(edges) == 0 && a.isUnresolved(call.X) && len(guesses) <= mostGuesses && !commonMethods.has(call.X.Text) {
+		for _, f := range guesses {
+			if f != call.In {
+				edges = append(edges, edge{call, f, true})
+			}
+		}
+	}
+	return edges
+}
+
+// isUnresolved tells whether n is an attribute of which nothing is known.
+func (a *analysis) isUnresolved(n *syntax.Node) bool {
+	return n.Is(syntax.Attr) && !n.X.Is(syntax.Super, syntax.String) && !slices.ContainsFunc(a.Values.Of(n), func(v values.Value) bool {
+		return v.Kind != values.Function || !isAbstract(v.Func)
+	}) && !slices.ContainsFunc(a.Values.Of(n.X), func(v values.Value) bool { return v.Kind == values.Module })
+}
+
+// passesOn tells whether a call hands the work on to whatever a middleware or a decorator wraps.
+func (a *analysis) passesOn(call *syntax.Node) bool {
+	callee := call.X
+	switch {
+	case callee.Is(syntax.Name, syntax.Attr) && passOnWords.has(callee.Text):
+		return callee.Text != "next" || len(call.List) == 0 || a.isParam(callee) && !a.Dialect.Braces
+	case callee.Is(syntax.Name) && callee.Text == "done":
+		return len(call.List) == 0
+	case callee.Is(syntax.Attr) && (callee.X.Is(syntax.Self) && callee.Text == "app" || callee.X.Is(syntax.Super) && callee.Text == "dispatch"):
+		return true
+	case callee.Is(syntax.Attr) && (callee.Text == "apply" || callee.Text == "call"):
+		callee = callee.X
+	case callee.Is(syntax.Call):
+		callee = callee.Arg(0, "")
+	}
+	return a.isWrapped(callee, call)
+}
+
+// isWrapped tells whether n names a parameter of an enclosing function, which
+// the call gives the arguments of its own function.
+func (a *analysis) isWrapped(n, call *syntax.Node) bool {
+	if !a.isParam(n) || a.Values.Variable(n).Owner == call.In || n.Parent != call && len(call.List) == 0 {
+		return false
+	}
+	if use := carrier(call).Parent; use.Is(syntax.Not, syntax.If, syntax.And, syntax.Or) || strengthOf("", n.Text) != unnamed {
+		return false
+	}
+	return len(call.List) == 0 || slices.ContainsFunc(call.List, func(arg *syntax.Node) bool { return arg.Kind == syntax.Spread || a.isParam(arg) })
+}
+
+func (a *analysis) isParam(n *syntax.Node) bool {
+	if !n.Is(syntax.Name) {
+		return false
+	}
+	v := a.Values.Variable(n)
+	return v != nil && v.Definitions[0].Kind == syntax.Param
+}
+
+// wraps tells whether f hands work on, as a middleware or a decorator's closure does.
+func (a *analysis) wraps(f *syntax.Func) bool {
+	return f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.passesOn(n) })
+}
+
+// isLive tells whether the statement that holds n can run.
+func (a *analysis) isLive(n *syntax.Node) bool {
+	for ; n.Parent != nil; n = n.Parent {
+		if n.Kind == syntax.Call || n.Parent.Kind == syntax.Block && !n.Is(syntax.If, syntax.Loop, syntax.Try, syntax.Choice, syntax.And, syntax.Or, syntax.Block) {
+			return a.live[n] || !isProduction(n)
+		}
+	}
+	return true
+}
+
+// reachedFrom gives the functions that f may run, itself included, nearest first.
+func (a *analysis) reachedFrom(f *syntax.Func) []*syntax.Func {
+	seen, order := map[*syntax.Func]bool{f: true}, []*syntax.Func{f}
+	for i := 0; i < len(order); i++ {
+		for _, e := range a.callees[order[i]] {
+			if !seen[e.to] {
+				seen[e.to] = true
+				order = append(order, e.to)
+			}
+		}
+	}
+	return order
+}
+
+// imports gives the modules that load when these do, themselves included.
+func (a *analysis) imports(roots ...*syntax.Module) map[*syntax.Module]bool {
+	seen := map[*syntax.Module]bool{}
+	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
+		if m := queue[0]; !seen[m] {
+			seen[m] = true
+			queue = append(queue, a.importsOf(m)...)
+		}
+	}
+	return seen
+}
+
+func (a *analysis) importsOf(m *syntax.Module) []*syntax.Module {
+	direct, known := a.imported[m]
+	if known {
+		return direct
+	}
+	direct = slices.Clone(m.Loads)
+	for n := range m.Top.Body.Deep() {
+		if n.Kind == syntax.Import && n.Module != nil {
+			direct = appendNew(direct, n.Module)
+			if child := n.Module.Children[n.Parent.Text]; child != nil && n.Parent.Kind == syntax.Attr {
+				direct = appendNew(direct, child)
+			}
+		}
+	}
+	a.imported[m] = direct
+	return direct
+}

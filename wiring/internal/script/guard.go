@@ -1,0 +1,304 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// guard is code that can refuse.
+type guard struct {
+	name string
+	// fn is the guard's function, for a class the method that decides. Outside code has none.
+	fn       *syntax.Func
+	strength strength
+	shape
+}
+
+// shape is how a function refuses.
+type shape struct {
+	// raises is set when it refuses by raising errors of these names (nil if unknown).
+	raises bool
+	names  []string
+	// allow is a result that allows: "true", "false", "null", or "" if unknown.
+	allow string
+	// returns is set when it returns values, and boolean when those are plain truths.
+	returns, boolean bool
+	// denies is set when one of its own branches is a denial, and relays when it
+	// only hands on the verdicts of other guards.
+	denies, relays bool
+	// works is set when it does more than decide.
+	works bool
+}
+
+var comparisons = vocab(`compare_digest timingSafeEqual constant_time_compare checkpw safe_str_cmp safeCompare`)
+
+func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
+	if a.named[f] {
+		return evident
+	}
+	if f.Node == nil || values.IsConstructor(f) || f.Getter {
+		return unnamed
+	}
+	holder := f.Module.Name
+	if f.Class != nil {
+		if holder = f.Class.Name; f.Name == "__call__" {
+			return strengthOf("", holder)
+		}
+	}
+	return strengthOf(holder, f.Name)
+}
+
+func (a *analysis) guardOf(f *syntax.Func) *guard {
+	if a.guards[f] == nil {
+		g := &guard{name: a.nameOf(f), fn: f, strength: a.strengthOfFunc(f)}
+		a.guards[f] = g
+		g.shape = a.shapeOf(f)
+	}
+	return a.guards[f]
+}
+
+// standsAsGuard tells whether f is a guard by itself, whatever its callers make of it.
+func (a *analysis) standsAsGuard(f *syntax.Func) bool {
+	if a.named[f] {
+		return true
+	}
+	if f.Node == nil || a.seams[f] == routed || a.declaredSeams[f] || values.IsConstructor(f) {
+		return false
+	}
+	g, called := a.guardOf(f), len(a.callers[f]) > 0
+	switch g.strength {
+	case evident:
+		return (g.returns || g.raises || g.denies) && (called || !g.works)
+	case vague:
+		return called && (g.denies || g.relays || !g.works && (g.raises || g.allow != "" || g.returns && strings.HasPrefix(f.Name, "validate")))
+	}
+	return called && !g.works && !wordsOf(f.Name).any(dispatchers) && (g.relays || g.denies && (g.raises || g.allow == "null" || g.boolean))
+}
+
+// outsideGuard gives the guard that a call into unseen code may be, or nil.
+func (a *analysis) outsideGuard(callee *syntax.Node) *guard {
+	g := &guard{name: strings.TrimPrefix(strings.TrimPrefix(chain(callee), "self."), "this.")}
+	for _, path := range a.Values.Paths(callee) {
+		if !strings.Contains(path, "()") || a.Dialect.Raising(path) {
+			g.name = strings.ReplaceAll(path, "()", "")
+		}
+		g.raises = g.raises || a.Dialect.Raising(path)
+	}
+	last := lastName(g.name)
+	g.strength = strengthOf(strings.TrimSuffix(g.name, last), last)
+	if g.raises || comparisons.has(last) || a.namedOutside[g.name] {
+		g.strength = evident
+	}
+	if g.strength == unnamed || !callee.Is(syntax.Name, syntax.Attr) {
+		return nil
+	}
+	if w := wordsOf(last); !g.raises && (comparisons.has(last) || w.starts(askVerbs) || w.any(vocab("password allowed permitted authorized"))) {
+		g.allow, g.boolean, g.returns = allowFor(last), true, true
+	}
+	return g
+}
+
+func allowFor(name string) string {
+	if w := wordsOf(name); w.any(negatives) || w.starts(vocab("requires")) {
+		return "false"
+	}
+	return "true"
+}
+
+func (a *analysis) shapeOf(f *syntax.Func) shape {
+	var s shape
+	var results []*syntax.Node
+	lastGate, open := -1, !a.leaves(f.Body.List)
+	for n := range f.Body.All() {
+		switch {
+		case n.Kind == syntax.Return && (n.X == nil || n.X.Kind == syntax.Null):
+			open = true
+		case n.Is(syntax.Return, syntax.Yield) && n.X != nil:
+			results = append(results, n.X)
+		case n.Kind == syntax.If && a.refusingSide(n) != nil, n.Kind == syntax.Catch && a.denialOf(n.Z.List) != nil:
+			s.denies, lastGate = true, max(lastGate, gateEnd(n))
+		}
+	}
+	s.returns = len(results) > 0
+	s.boolean = s.returns && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !a.isTruth(n) })
+	s.allow = a.allowOf(f, results, open, s.boolean)
+	s.raises, s.names = a.raisesOf(f, s.boolean || s.allow == "null")
+	s.relays = s.returns && a.onlyRelays(results)
+	s.works = f.Body.Has(func(n *syntax.Node) bool {
+		return n.Start > lastGate && (a.weightOf(n) >= changing || lastGate >= 0 && a.weightOf(n) == plain && n.Kind == syntax.Call)
+	})
+	return s
+}
+
+// gateEnd gives where the refusing part of a gate ends, which for a gate with its
+// work in the first branch is where that branch starts.
+func gateEnd(gate *syntax.Node) int {
+	if gate.Kind == syntax.If {
+		return gate.Y.Start - 1
+	}
+	return gate.End
+}
+
+// refusingSide gives the denial of an If: in its first branch, or in what runs otherwise.
+func (a *analysis) refusingSide(gate *syntax.Node) *syntax.Node {
+	if denial := a.denialOf(gate.Y.List); denial != nil {
+		return denial
+	}
+	return a.denialOf(a.otherwise(gate))
+}
+
+// otherwise gives the statements that run only when the condition of an If or a Choice fails.
+func (a *analysis) otherwise(gate *syntax.Node) []*syntax.Node {
+	if gate.Z != nil {
+		return statements(gate.Z)
+	}
+	if rest := lead(following(gate)); a.leaves(gate.Y.List) && a.leaves(rest) && a.isBail(rest) {
+		return rest
+	}
+	return nil
+}
+
+func (a *analysis) isTruth(n *syntax.Node) bool {
+	switch n.Kind {
+	case syntax.Bool, syntax.Not, syntax.Compare:
+		return true
+	case syntax.And, syntax.Or:
+		return a.isTruth(n.Y)
+	case syntax.Await:
+		return a.isTruth(n.X)
+	case syntax.Call:
+		callees := a.Values.Callees(n)
+		if len(callees) > 0 {
+			return a.guardOf(callees[0].Func).boolean
+		}
+		return comparisons.has(n.Last()) || wordsOf(n.Last()).starts(vocab("bool boolean any all is isinstance has includes some every starts ends startswith endswith issubset exists"))
+	}
+	return false
+}
+
+// allowOf tells a function that returns a refusal or nothing from one that returns a truth, or data or nothing.
+func (a *analysis) allowOf(f *syntax.Func, results []*syntax.Node, open, boolean bool) string {
+	w := wordsOf(f.Name)
+	switch {
+	case len(results) == 0:
+		return ""
+	case boolean || slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Kind == syntax.Bool }):
+		return allowFor(f.Name)
+	case slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Is(syntax.Choice, syntax.Or) }):
+		open = true
+	}
+	for _, n := range results {
+		if g := a.relayed(n); g != nil && g.allow != "" {
+			return g.allow
+		}
+	}
+	switch {
+	case !open && w.starts(askVerbs):
+		return allowFor(f.Name)
+	case !open:
+		return ""
+	case slices.ContainsFunc(results, func(n *syntax.Node) bool { return a.denialIn(n) != nil }):
+		return "null"
+	case !slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Kind != syntax.String }):
+		return "null"
+	case w.any(refusalish) && (!w.any(identities) || w.starts(vocab("enforce*"))):
+		return "null"
+	}
+	return "true"
+}
+
+// relayed gives the guard whose result n is, or nil.
+func (a *analysis) relayed(n *syntax.Node) *guard {
+	switch n.Kind {
+	case syntax.Await, syntax.Not:
+		return a.relayed(n.X)
+	case syntax.And, syntax.Or:
+		return a.relayed(n.Y)
+	case syntax.Name:
+		if d := a.Values.Definitions(n); len(d) > 0 && d[0].Kind == syntax.Assign && d[0].In == n.In && d[0].Y.Is(syntax.Call, syntax.Await) {
+			return a.relayed(d[0].Y)
+		}
+	case syntax.Call:
+		for _, e := range a.targets[n] {
+			if g := a.guardOf(e.to); e.to != n.In && g.returns && !g.raises && a.standsAsGuard(e.to) && (g.strength == evident || g.denies) {
+				return g
+			}
+		}
+	}
+	return nil
+}
+
+func (a *analysis) onlyRelays(results []*syntax.Node) bool {
+	relays := false
+	for _, n := range results {
+		if a.relayed(n) != nil {
+			relays = true
+		} else if n.Kind != syntax.Bool {
+			return false
+		}
+	}
+	return relays
+}
+
+// raisesOf tells whether f refuses by raising. In a function that returns a
+// verdict, only a denial is a refusal: any other error is its own failure.
+func (a *analysis) raisesOf(f *syntax.Func, hasVerdict bool) (raises bool, names []string) {
+	if a.leavesByRaising(f) {
+		return false, nil
+	}
+	known := true
+	for n := range f.Body.All() {
+		var raised []string
+		switch {
+		case n.Is(syntax.Raise, syntax.Call) && a.isRaise(n) && (!hasVerdict || a.denialIn(n) != nil):
+			raised = a.raisedNames(n)
+		case n.Kind == syntax.Call && !hasVerdict:
+			g := a.raisingGuardAt(n)
+			if g == nil {
+				continue
+			}
+			raised = g.names
+		default:
+			continue
+		}
+		if !isCaught(n, raised) {
+			raises, known, names = true, known && len(raised) > 0, append(names, raised...)
+		}
+	}
+	if !known {
+		names = nil
+	}
+	return raises, names
+}
+
+func (a *analysis) raisingGuardAt(call *syntax.Node) *guard {
+	for _, e := range a.targets[call] {
+		if g := a.guardOf(e.to); g.raises && a.standsAsGuard(e.to) {
+			return g
+		}
+	}
+	if g := a.outsideGuard(call.X); g != nil && g.raises {
+		return g
+	}
+	return nil
+}
+
+// isCaught tells whether a handler in n's function may take an error that n raises.
+func isCaught(n *syntax.Node, names []string) bool { return handlerOf(n, names) != nil }
+
+func handlerOf(n *syntax.Node, names []string) *syntax.Node {
+	for ; n.Parent != nil; n = n.Parent {
+		if n.Parent.Kind != syntax.Try || n.Parent.X != n {
+			continue
+		}
+		for _, handler := range n.Parent.List {
+			if may, _ := catches(handler, names); may {
+				return handler
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+package script
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// digests remembers hashes, and counts equal names.
+type digests struct {
+	own, whole map[*syntax.Node]string
+	used       map[*syntax.Node]usage
+	counts     map[string]int
+	units      map[string]map[*syntax.Module]bool
+}
+
+// usage is what one definition refers to.
+type usage struct {
+	definitions []*syntax.Node
+	versions    []string
+}
+
+func newDigests() digests {
+	return digests{own: map[*syntax.Node]string{}, whole: map[*syntax.Node]string{}, used: map[*syntax.Node]usage{}, counts: map[string]int{}}
+}
+
+// count gives how often it has been called with these parts before.
+func (d digests) count(parts ...string) int {
+	key := evidence.Digest(parts...)
+	d.counts[key]++
+	return d.counts[key] - 1
+}
+
+func (d digests) id(parts ...string) string {
+	return evidence.Digest(append(parts, strconv.Itoa(d.count(parts...)))...)
+}
+
+// parts yields n and what lies below it. Of a class it leaves out the methods,
+// which count only where they are used.
+func parts(n *syntax.Node, yield func(*syntax.Node)) {
+	if n == nil {
+		return
+	}
+	yield(n)
+	for child := range n.Children() {
+		if child.Kind != syntax.Def || child.Func.Class == nil {
+			parts(child, yield)
+		}
+	}
+	if n.Kind == syntax.Def {
+		parts(n.Func.Body, yield)
+	}
+}
+
+// of hashes a node without its comments and layout.
+func (d digests) of(n *syntax.Node) string {
+	if sum, known := d.own[n]; known {
+		return sum
+	}
+	var text []byte
+	parts(n, func(part *syntax.Node) {
+		text = fmt.Appendf(text, "%d %q %d %t %t %t %t;", part.Kind, part.Text, len(part.List), part.X != nil, part.Y != nil, part.Z != nil,
+			part.Kind == syntax.Def && part.Func.Async)
+	})
+	d.own[n] = fmt.Sprintf("%.12x", sha256.Sum256(text))
+	return d.own[n]
+}
+
+func (a *analysis) siteHash(p *placed) string {
+	at := p.code.Expr
+	if p.code.Form == scriptsite.Call || p.code.Form == scriptsite.Inline {
+		at = at.Statement()
+	}
+	sums := []string{a.gateHash(at, p)}
+	for _, test := range p.code.Tests {
+		sums = append(sums, a.gateHash(test.Expr.Statement(), p))
+	}
+	if p.guard.fn != nil {
+		sums = append(sums, a.digests.of(p.guard.fn.Node))
+	}
+	return evidence.Digest(sums...)
+}
+
+// gateHash hashes a statement of a site, but of an If not the branch that holds the effect.
+func (a *analysis) gateHash(s *syntax.Node, p *placed) string {
+	if s.Kind != syntax.If {
+		return a.digests.of(s)
+	}
+	sum := a.digests.of(s.X)
+	for _, branch := range []*syntax.Node{s.Y, s.Z} {
+		if branch != nil && !branch.Holds(p.effect) {
+			sum += a.digests.of(branch)
+		}
+	}
+	return sum
+}
+
+func (a *analysis) closureHash(p *placed) string {
+	sums := []string{p.Hash, a.wholeHash(p.code.Expr)}
+	funcs := []*syntax.Func{p.way.seam, p.code.Expr.In, p.guard.fn}
+	for _, e := range p.way.edges {
+		funcs = append(funcs, e.to)
+	}
+	for _, f := range funcs {
+		if f != nil && f.Node != nil {
+			sums = append(sums, a.wholeHash(f.Node))
+		}
+	}
+	return evidence.Digest(sums...)
+}
+
+// wholeHash hashes a node with every definition and dependency version that it uses, however remotely.
+func (a *analysis) wholeHash(n *syntax.Node) string {
+	if sum, known := a.digests.whole[n]; known {
+		return sum
+	}
+	var sums []string
+	for _, d := range a.usedBy([]*syntax.Node{n}, func(*syntax.Node) bool { return true }) {
+		sums = append(append(sums, a.digests.of(d)), a.usage(d).versions...)
+	}
+	slices.Sort(sums)
+	a.digests.whole[n] = evidence.Digest(slices.Compact(sums)...)
+	return a.digests.whole[n]
+}
+
+// usedBy gives the roots and the definitions that they use, as far as follow lets it go.
+func (a *analysis) usedBy(roots []*syntax.Node, follow func(*syntax.Node) bool) []*syntax.Node {
+	all, seen := slices.Clone(roots), map[*syntax.Node]bool{}
+	for i := 0; i < len(all); i++ {
+		for _, d := range a.usage(all[i]).definitions {
+			if !seen[d] && follow(d) {
+				seen[d] = true
+				all = append(all, d)
+			}
+		}
+	}
+	return all
+}
+
+func (a *analysis) usage(n *syntax.Node) usage {
+	u, known := a.digests.used[n]
+	if known {
+		return u
+	}
+	add := func(d *syntax.Node) {
+		if d.Is(syntax.Param, syntax.Loop, syntax.Catch) || d.In.Node != nil && d.Kind == syntax.Assign {
+			d = d.In.Node
+		}
+		if d != nil {
+			u.definitions = appendNew(u.definitions, d)
+		}
+	}
+	parts(n, func(part *syntax.Node) {
+		for _, e := range a.targets[part] {
+			if !a.passesOn(part) {
+				add(e.to.Node)
+			}
+		}
+		if !part.Is(syntax.Name, syntax.Attr) || a.isParam(part) {
+			return
+		}
+		for _, d := range a.Values.Definitions(part) {
+			if d.In != part.In || d.In.Node == nil {
+				add(d)
+			}
+		}
+		for _, path := range a.Values.Paths(part) {
+			if version := a.Dialect.Version(path); version != "" {
+				u.versions = appendNew(u.versions, version)
+			}
+		}
+	})
+	a.digests.used[n] = u
+	return u
+}

@@ -1,0 +1,100 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// inlineChecks finds the conditions that deny without the help of a guard.
+func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
+	var found []*check
+	for gate := range f.Body.All() {
+		if !gate.Is(syntax.If, syntax.Choice) || gate.Text == "case" {
+			continue
+		}
+		g := &guard{name: a.nameOf(f) + " (inline)"}
+		c := &check{guard: g, expr: gate.X, code: scriptsite.Site{Form: scriptsite.Inline, Expr: gate.X}}
+		r, ok := a.read(c, gate.X, true, true)
+		if !ok || !a.isOwnDecision(gate, r.denial, calls) {
+			continue
+		}
+		c.readings = []reading{r}
+		if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed || a.neverRefuses(c) {
+			a.judgeDead(c)
+			found = append(found, c)
+			continue
+		}
+		if a.compare(c); a.judgeUnstopped(c) {
+			found = append(found, c)
+		} else if c.weight > trivial {
+			a.describe(c)
+			a.judgeOrder(c)
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func (a *analysis) neverRefuses(c *check) bool {
+	value, known := decide(c.expr, a.constant)
+	if known && value != c.readings[0].refuse {
+		c.free.blocked = append(c.free.blocked, turn{c.expr, value})
+		return true
+	}
+	return false
+}
+
+// isOwnDecision tells an inline guard from a branch that reports a refusal made elsewhere.
+func (a *analysis) isOwnDecision(gate, denial *syntax.Node, calls []*check) bool {
+	for n := gate; n != nil; n = n.Parent {
+		if n.Kind == syntax.Catch {
+			return false
+		}
+	}
+	reports := gate.X.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Number && denialCodes.has(n.Text) || n.Text == "status_code" || n.Text == "statusCode" ||
+			n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).ends(vocab("error exception exc"))
+	})
+	taken := slices.ContainsFunc(calls, func(c *check) bool {
+		return gate.X.Holds(c.expr) || slices.ContainsFunc(c.readings, func(r reading) bool { return gate.X.Holds(r.test) }) ||
+			slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return n.Holds(denial) }) ||
+			len(c.faults) > 0 && slices.ContainsFunc(values.Targets(carrier(c.expr).Parent.X), func(name *syntax.Node) bool { return mentionsName(gate.X, name.Text) })
+	})
+	if reports || taken {
+		return false
+	}
+	return denial.Kind != syntax.String || a.seams[gate.In] >= dispatcher || wordsOf(gate.X.Source()).any(subjects)
+}
+
+func mentionsName(n *syntax.Node, name string) bool {
+	return n.Has(func(part *syntax.Node) bool { return part.Kind == syntax.Name && part.Text == name })
+}
+
+// isPreliminary tells whether a check only makes sure that there is something for
+// a later one to look at. Leaving such a check out changes nothing that a test could see.
+func (a *analysis) isPreliminary(c *check, all []*check) bool {
+	if c.standing || c.guard.strength == evident || len(c.readings) == 0 {
+		return false
+	}
+	if c.code.Form == scriptsite.Inline && c.expr.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Compare && !isConstant(n.Y) }) {
+		return false
+	}
+	return slices.ContainsFunc(all, func(later *check) bool {
+		return later.expr.Start > c.expr.End && later.code.Form == scriptsite.Call && c.readings[0].test.Has(func(n *syntax.Node) bool {
+			return n.Kind == syntax.Name && !n.Parent.Is(syntax.Index) && (!n.Parent.Is(syntax.Attr) || n.Parent.Parent.Is(syntax.Call)) &&
+				!requestWords.has(n.Text) && a.feeds(n.Text, later.expr, 2)
+		})
+	})
+}
+
+// feeds tells whether a variable goes into an expression, by itself or through other variables.
+func (a *analysis) feeds(name string, n *syntax.Node, depth int) bool {
+	return n.Has(func(part *syntax.Node) bool {
+		return part.Kind == syntax.Name && (part.Text == name || depth > 0 && slices.ContainsFunc(a.Values.Definitions(part), func(d *syntax.Node) bool {
+			return d.Is(syntax.Assign, syntax.Loop) && d.In == n.In && a.feeds(name, d.Y, depth-1)
+		}))
+	})
+}

@@ -1,0 +1,294 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// application is one place where a guard is applied as a decorator, a wrapper or a middleware.
+type application struct {
+	guard *guard
+	code  scriptsite.Site
+	// handlers holds the functions behind the guard. With shared set they have one
+	// site between them, whose seam is the function that applies the guard.
+	handlers []*syntax.Func
+	shared   bool
+	// missed holds the handlers that were registered too early to be behind it.
+	missed []*syntax.Func
+	faults []fault
+}
+
+// deciders are the methods by which a middleware class decides.
+var deciders = strings.Fields(`dispatch __call__ process_request process_view has_permission has_object_permission authenticate canActivate use`)
+
+// appliedGuard gives the guard that an expression stands for as a middleware, or nil.
+func (a *analysis) appliedGuard(n *syntax.Node) *guard {
+	for n.Is(syntax.Call) && !isConstruction(n) {
+		n = n.X
+	}
+	if d := a.Values.Definitions(n); len(d) == 1 && d[0].Kind == syntax.Assign && d[0].Y.Is(syntax.Call) && len(a.targets[d[0].Y]) > 0 && !isConstruction(d[0].Y) {
+		n = d[0].Y.X
+	}
+	for _, v := range a.Values.Unwrapped(a.Values.Of(n)) {
+		var g *guard
+		switch v.Kind {
+		case values.Function:
+			g = a.guardOf(v.Func)
+		case values.Class, values.Instance:
+			g = a.classGuard(v.Class)
+		case values.Outside:
+			if name := strings.ReplaceAll(v.Path, "()", ""); isOutsideMiddleware(name) || a.namedOutside[name] {
+				return &guard{name: name, strength: evident}
+			}
+		}
+		if g != nil && g.fn.Module.Role == syntax.Production && a.canRefuse(g) {
+			return g
+		}
+	}
+	return nil
+}
+
+func isOutsideMiddleware(path string) bool {
+	w := wordsOf(lastName(path))
+	return !w.any(vocab("exempt any not optional error errorhandler handler loader mark mixin")) && strengthOf("", lastName(path)) == evident ||
+		w.ends(vocab("auth bearer basic jwt expressjwt csrf csurf")) || w.any(vocab("required")) && w.any(subjects) ||
+		slices.Equal(w, words{"user", "passes", "test"}) || w.any(subjects) && w.starts(vocab("api"))
+}
+
+func (a *analysis) decider(class *syntax.Class) *syntax.Func {
+	for _, name := range deciders {
+		for _, v := range a.Values.Member(values.Value{Kind: values.Instance, Class: class}, name) {
+			if v.Kind == values.Function {
+				return v.Func
+			}
+		}
+	}
+	return nil
+}
+
+func (a *analysis) classGuard(class *syntax.Class) *guard {
+	method := a.decider(class)
+	if method == nil {
+		return nil
+	}
+	g := *a.guardOf(method)
+	g.name, g.strength = a.nameIn(class.Node.In.Module, class.Name), max(g.strength, strengthOf("", class.Name))
+	return &g
+}
+
+// canRefuse tells whether a middleware, with its closures, holds anything that refuses.
+func (a *analysis) canRefuse(g *guard) bool {
+	if a.named[g.fn] || g.strength == evident && !wordsOf(g.fn.Name).any(vocab("optional")) && (g.boolean || g.raises || g.relays) {
+		return true
+	}
+	for n := range g.fn.Node.Deep() {
+		if n.Kind != syntax.Def {
+			continue
+		}
+		if a.guardOf(n.Func).denies || slices.ContainsFunc(a.checksIn(n.Func), func(c *check) bool { return a.isSure(c) || c.denial() != nil }) {
+			return true
+		}
+		// A decorator with a guard's name needs only a way out before its handler.
+		if g.strength == evident && a.wraps(n.Func) && n.Func.Body.Has(func(s *syntax.Node) bool { return s.Kind == syntax.If && a.leaves(s.Y.List) && a.isBail(s.Y.List) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(a.Routes, func(r Route) bool {
+		return r.Helper && r.Handler == g.fn.Node && g.strength == evident && len(r.Before) > 0
+	})
+}
+
+func (a *analysis) middlewareGuard(m Middleware) *application {
+	value := m.Value
+	if value == nil {
+		value = m.Expr
+	}
+	g := a.appliedGuard(value)
+	if g == nil || !isProduction(m.Expr) {
+		return nil
+	}
+	applied := &application{guard: g, code: scriptsite.Site{Form: scriptsite.Use, Expr: m.Expr, Style: m.Style, Guard: g.fn, Data: g.returns && !g.boolean}}
+	if g.fn != nil && a.wrapperIn(g.fn) == nil {
+		a.seams[g.fn] = max(a.seams[g.fn], middleware)
+	}
+	if m.Discards && g.boolean && !g.raises && len(a.callers[g.fn]) == 0 {
+		applied.faults = append(applied.faults, fault{rule: evidence.VerdictIgnored, at: m.Expr,
+			message: g.name + " returns its verdict, and the framework discards it here", remedy: "Make it raise when it refuses."})
+	}
+	return applied
+}
+
+// findApplications finds where guards are applied.
+func (a *analysis) findApplications() {
+	for i := range a.Routes {
+		route := &a.Routes[i]
+		for _, m := range route.Before {
+			if applied := a.middlewareGuard(m); applied != nil && len(a.handlers[route]) > 0 {
+				applied.handlers = a.handlers[route]
+				applied.shared = len(applied.handlers) > 1
+				a.apply(applied)
+			}
+		}
+	}
+	for _, mount := range a.Mounts {
+		for _, m := range mount.Before {
+			a.applyToRouter(Use{Middleware: m, Router: mount.Child})
+		}
+	}
+	for _, use := range a.Uses {
+		a.applyToRouter(use)
+	}
+	for _, f := range a.funcs {
+		for n := range f.Body.All() {
+			if n.Is(syntax.Def, syntax.ClassDef) {
+				a.applyDecorators(n)
+			} else if inner := a.wrappedIn(n); inner != nil && !n.Parent.Is(syntax.Def, syntax.ClassDef) {
+				a.applyWrapper(n, inner)
+			}
+		}
+	}
+}
+
+// apply adds an application, or its handlers to the one that is already at its place.
+func (a *analysis) apply(applied *application) {
+	if !a.isLive(applied.code.Expr) && a.reachable[applied.code.Expr.In] {
+		applied.faults = []fault{{rule: evidence.GuardDead, at: applied.code.Expr, remedy: "Remove the constant condition or the exit before it.",
+			message: applied.guard.name + " is never applied: this code does not run"}}
+	}
+	for _, other := range a.applied {
+		if other.code.Expr == applied.code.Expr && other.guard.name == applied.guard.name {
+			other.handlers = appendNew(slices.Clone(other.handlers), applied.handlers...)
+			other.shared = other.shared || len(other.handlers) > 1
+			return
+		}
+	}
+	a.applied = append(a.applied, applied)
+}
+
+func (a *analysis) applyDecorators(def *syntax.Node) {
+	for i, decorator := range def.List {
+		g := a.appliedGuard(decorator)
+		if g == nil || a.isRegistration(decorator) || g.fn != nil && a.wrapperIn(g.fn) == nil && g.fn.Name != "__call__" {
+			continue
+		}
+		applied := &application{guard: g, code: scriptsite.Site{Form: scriptsite.Wrap, Expr: decorator, Guard: g.fn}, shared: def.Kind == syntax.ClassDef}
+		if def.Kind == syntax.Def {
+			applied.handlers = []*syntax.Func{def.Func}
+		} else {
+			applied.handlers = slices.DeleteFunc(values.Methods(def.Class), func(f *syntax.Func) bool { return a.seams[f] != routed })
+		}
+		if j := slices.IndexFunc(def.List[i:], a.isRegistration); j > 0 {
+			route := def.List[i+j]
+			applied.faults = []fault{{rule: evidence.GuardLate, at: decorator, fix: swapped(decorator, route),
+				message: fmt.Sprintf("@%s stands above @%s, so the route is registered without it", decorator.Brief(), route.Brief()),
+				remedy:  "Put the route's decorator first, and the guard below it."}}
+		}
+		a.apply(applied)
+	}
+}
+
+func (a *analysis) isRegistration(n *syntax.Node) bool {
+	return slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At == n }) || slices.ContainsFunc(a.Uses, func(u Use) bool { return u.Expr == n }) ||
+		n.Parent.Is(syntax.Def) && a.registers(n)
+}
+
+// registers tells whether a decorator of the repository keeps the function that it is given in a table.
+func (a *analysis) registers(decorator *syntax.Node) bool {
+	return slices.ContainsFunc(a.Values.Callable(a.Values.Of(decorator)), func(v values.Value) bool {
+		return a.wrapperIn(v.Func) == nil && v.Func.Body.Has(func(n *syntax.Node) bool {
+			return n.Kind == syntax.Assign && n.X.Is(syntax.Index) && a.isParam(n.Y)
+		})
+	})
+}
+
+func (a *analysis) applyWrapper(call, inner *syntax.Node) {
+	g := a.appliedGuard(call)
+	if g == nil || a.passesOn(call.Parent) || slices.ContainsFunc(a.applied, func(other *application) bool { return other.code.Expr.Holds(call) }) {
+		return
+	}
+	applied := &application{guard: g, handlers: a.handlersOf(inner, 0), code: scriptsite.Site{Form: scriptsite.Wrap, Expr: call, Next: inner, Guard: g.fn}}
+	for i := range a.Routes {
+		if a.Routes[i].At.Holds(call) && len(a.handlers[&a.Routes[i]]) > 0 {
+			applied.handlers = appendNew(applied.handlers, a.handlers[&a.Routes[i]]...)
+		}
+	}
+	applied.shared = len(applied.handlers) != 1
+	bare := !a.routedWraps[call] && !applied.shared && a.seams[applied.handlers[0]] == routed && call.Parent.Is(syntax.Assign) && call.Parent.X.Is(syntax.Name)
+	if g.fn != nil && call.Parent.Is(syntax.Block) || bare {
+		applied.faults = []fault{{rule: evidence.VerdictIgnored, at: call, remedy: "Register what " + g.name + " returns, not the bare handler.",
+			message: "the guarded handler that " + g.name + " returns is not used"}}
+	}
+	a.apply(applied)
+}
+
+// applyToRouter applies a middleware to the routes at and below its router.
+func (a *analysis) applyToRouter(use Use) {
+	applied := a.middlewareGuard(use.Middleware)
+	if applied == nil {
+		return
+	}
+	applied.shared = true
+	for i := range a.Routes {
+		route := &a.Routes[i]
+		if at, path := a.below(route, use.Router); at == nil || route.Helper || !strings.HasPrefix(path, use.Prefix) && route.Path != "" {
+			continue
+		} else if use.Ordered && a.comesBefore(at, use.Expr, 3) {
+			applied.missed = appendNew(applied.missed, a.handlers[route]...)
+		} else {
+			applied.handlers = appendNew(applied.handlers, a.handlers[route]...)
+		}
+	}
+	a.judgeMissed(applied)
+	a.apply(applied)
+}
+
+func (a *analysis) judgeMissed(applied *application) {
+	name, at := applied.guard.name, applied.code.Expr
+	for _, f := range applied.missed {
+		late := fault{rule: evidence.GuardLate, at: at, remedy: "Add it before the routes.",
+			message: fmt.Sprintf("%s is added after %s, so it does not run for that route", name, a.nameOf(f))}
+		if len(applied.handlers) == 0 || a.mustReach(f, applied.guard) {
+			applied.faults = []fault{late}
+			return
+		}
+		if _, weight := a.heaviest(slices.Collect(f.Body.All())); weight >= changing && !wordsOf(a.nameOf(f)).any(publicWords) {
+			late.rule, late.key = evidence.GuardBypassed, a.nameOf(f)
+			applied.faults = append(applied.faults, late)
+		}
+	}
+}
+
+// below gives the registration by which a route hangs on a router, or nil, and its path there.
+func (a *analysis) below(route *Route, router values.Value) (at *syntax.Node, path string) {
+	var climb func(from values.Value, at *syntax.Node, path string, depth int) (*syntax.Node, string)
+	climb = func(from values.Value, at *syntax.Node, path string, depth int) (*syntax.Node, string) {
+		if from == router || router == (values.Value{}) {
+			return at, path
+		}
+		for _, mount := range a.Mounts {
+			if mount.Child == from && depth > 0 {
+				if top, whole := climb(mount.Parent, mount.At, strings.TrimSuffix(mount.Prefix, "/")+path, depth-1); top != nil {
+					return top, whole
+				}
+			}
+		}
+		return nil, ""
+	}
+	const deepest = 6
+	return climb(route.Router, route.At, route.Path, deepest)
+}
+
+// comesBefore tells whether a registration runs before another for certain.
+func (a *analysis) comesBefore(n, other *syntax.Node, depth int) bool {
+	if n.In == other.In {
+		return n.End <= other.Start
+	}
+	callers := a.callers[n.In]
+	return depth > 0 && len(callers) > 0 && !slices.ContainsFunc(callers, func(e edge) bool { return !a.comesBefore(e.at, other, depth-1) })
+}

@@ -1,0 +1,128 @@
+package script
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// nameAll notes which short names two modules would both give.
+func (a *analysis) nameAll() {
+	owners := map[string]*syntax.Module{}
+	for _, f := range a.funcs {
+		short := f.Module.Name + "." + f.Path
+		if owner := owners[short]; owner != nil && owner != f.Module {
+			a.ambiguous[short] = true
+		}
+		owners[short] = f.Module
+	}
+}
+
+// nameOf gives a function's name as reports and policies spell it.
+func (a *analysis) nameOf(f *syntax.Func) string {
+	name, known := a.names[f]
+	if !known {
+		if name = a.nameIn(f.Module, f.Path); a.labels[f] != "" {
+			name = a.labels[f]
+		}
+		a.names[f] = name
+	}
+	return name
+}
+
+func (a *analysis) nameIn(m *syntax.Module, inner string) string {
+	name := m.Name + "." + inner
+	if a.ambiguous[name] {
+		name = dotted(m) + "." + inner
+	}
+	return strings.TrimSuffix(name, ".")
+}
+
+// dotted gives a module's whole path, with dots and without its extension.
+func dotted(m *syntax.Module) string {
+	return strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(m.File, path.Ext(m.File)), "/__init__"), "/", ".")
+}
+
+var separators = regexp.MustCompile(`(\.(pyi?|[cm]?[jt]sx?))?(::|[:#])|/`)
+
+// spellings gives the names of a function or a class by which a policy may mean it.
+func spellings(m *syntax.Module, inner string) []string {
+	all := []string{m.Name + "." + inner}
+	for whole := dotted(m) + "." + inner; ; {
+		all = append(all, whole)
+		_, rest, more := strings.Cut(whole, ".")
+		if !more {
+			return all
+		}
+		whole = rest
+	}
+}
+
+// lookUp gives the functions that a policy's name or glob means. A class means the
+// method by which it decides, and a name that a module imports means what it imports.
+func (a *analysis) lookUp(spelled string) []*syntax.Func {
+	pattern := separators.ReplaceAllString(strings.TrimPrefix(spelled, "./"), ".")
+	matches := func(name string) bool {
+		ok, _ := path.Match(pattern, name) // a malformed glob matches nothing
+		return ok || name == pattern
+	}
+	var exact, loose []*syntax.Func
+	for _, f := range a.funcs {
+		switch {
+		case f.Node == nil:
+		case a.nameOf(f) == spelled:
+			exact = append(exact, f)
+		case slices.ContainsFunc(spellings(f.Module, f.Path), matches):
+			loose = append(loose, f)
+		}
+	}
+	if len(exact) > 0 {
+		return exact
+	}
+	if len(loose) > 0 {
+		return loose
+	}
+	return a.lookUpValue(pattern)
+}
+
+func (a *analysis) lookUpValue(name string) []*syntax.Func {
+	var found []*syntax.Func
+	for _, m := range a.Values.Modules {
+		for _, prefix := range spellings(m, "") {
+			rest, ok := strings.CutPrefix(name, prefix)
+			if !ok || prefix == "" || m.Role != syntax.Production {
+				continue
+			}
+			held := []values.Value{{Kind: values.Module, Module: m}}
+			for part := range strings.SplitSeq(rest, ".") {
+				var next []values.Value
+				for _, v := range held {
+					next = append(next, a.Values.Member(v, part)...)
+				}
+				held = next
+			}
+			for _, v := range held {
+				if v.Kind == values.Function {
+					found = appendNew(found, v.Func)
+				} else if v.Class != nil && a.decider(v.Class) != nil {
+					found = appendNew(found, a.decider(v.Class))
+				}
+			}
+		}
+	}
+	return found
+}
+
+// isOutsideName tells whether production code uses something of this name from outside the repository.
+func (a *analysis) isOutsideName(name string) bool {
+	return slices.ContainsFunc(a.funcs, func(f *syntax.Func) bool {
+		return f.Body.Has(func(n *syntax.Node) bool {
+			return n.Is(syntax.Name, syntax.Attr) && n.Text == lastName(name) && strings.Contains(name, ".") &&
+				slices.ContainsFunc(a.Values.Paths(n), func(p string) bool { return strings.ReplaceAll(p, "()", "") == name })
+		})
+	})
+}

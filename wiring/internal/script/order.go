@@ -1,0 +1,197 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// judgeOrder finds an effect that comes before its guard, and the ways round a guard.
+func (a *analysis) judgeOrder(c *check) {
+	if early := a.earlyEffect(c); early != nil {
+		c.effect = early
+		c.fail(fault{rule: evidence.GuardLate, remedy: "Move the check before `" + a.effectName(early) + "`.",
+			message: fmt.Sprintf("`%s` runs before %s, so a refusal comes too late", a.effectName(early), c.what())})
+		return
+	}
+	for _, way := range a.waysRound(c) {
+		if !a.isAlternative(way, c) {
+			c.fail(a.bypass(c.what(), a.effectName(c.effect), way))
+		}
+	}
+}
+
+// earlyEffect gives an effect that always runs before a check which then has nothing as weighty left to protect.
+func (a *analysis) earlyEffect(c *check) *syntax.Node {
+	f := c.expr.In
+	if !a.isSure(c) && c.denial() == nil || a.standsAsGuard(f) && !a.wraps(f) {
+		return nil
+	}
+	before := slices.DeleteFunc(without(c.free.before, nil), func(n *syntax.Node) bool {
+		return n.End > c.expr.Start || !precedes(n, c.expr) || a.weightOf(n) < declaredEffect && a.informs(n, c)
+	})
+	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight {
+		return early
+	}
+	return nil
+}
+
+// precedes tells whether n runs on every path to later.
+func precedes(n, later *syntax.Node) bool {
+	for ; !n.Parent.Holds(later); n = n.Parent {
+		if n.Parent.Is(syntax.If, syntax.Choice, syntax.Catch) && n.Parent.X != n {
+			return false
+		}
+	}
+	return !n.Parent.Is(syntax.If, syntax.Choice) || n.Parent.X == n
+}
+
+// informs tells whether a check needs the result of an earlier call.
+func (a *analysis) informs(call *syntax.Node, c *check) bool {
+	s := call.Statement()
+	return s.Kind == syntax.If || s.Kind == syntax.Assign && slices.ContainsFunc(values.Targets(s.X), func(name *syntax.Node) bool { return a.feeds(name.Text, c.expr, 2) })
+}
+
+// waysRound gives the turns by which a path gets to the effect without the guard, or past its refusal.
+func (a *analysis) waysRound(c *check) []turn {
+	if c.weight < plain && (c.weight == trivial || a.seams[c.expr.In] < dispatcher) {
+		return a.waysPast(c)
+	}
+	var ways []turn
+	for _, n := range without(c.free.before, nil) {
+		if !a.sameEffect(n, c.effect) {
+			continue
+		}
+		for _, way := range c.free.before[n] {
+			if way.cond == nil && n != c.effect {
+				way = turnTo(n, c.expr)
+			}
+			if way.cond != nil {
+				ways = appendNew(ways, way)
+			}
+		}
+	}
+	return ways
+}
+
+// turnTo gives the innermost condition that leads to n and not to site.
+func turnTo(n, site *syntax.Node) turn {
+	for ; n.Parent != nil && !n.Parent.Holds(site); n = n.Parent {
+		if n.Parent.Is(syntax.If, syntax.Choice) && n.Parent.X != n {
+			return turn{n.Parent.X, n.Parent.Y == n}
+		}
+	}
+	return turn{}
+}
+
+// waysPast gives the other operands that a refusal needs before it stops the work.
+func (a *analysis) waysPast(c *check) []turn {
+	effect, weight := a.heaviest(c.unprotected)
+	i := slices.IndexFunc(c.refusing, a.isExit)
+	if weight < plain || i < 0 || len(c.readings) == 0 || c.code.Form == scriptsite.Inline {
+		return nil
+	}
+	c.effect = effect
+	var ways []turn
+	test := c.readings[0].test
+	for n := c.refusing[i]; n.Parent != nil && !n.Holds(test); n = n.Parent {
+		if gate := n.Parent; gate.Kind == syntax.If && gate.Y == n {
+			for _, operand := range operands(gate.X, syntax.And) {
+				if !operand.Holds(test) && operand.Start > test.Start && !a.isSetIn(operand, c.refusing) {
+					ways = append(ways, turn{operand, false})
+				}
+			}
+		}
+	}
+	return ways
+}
+
+func (a *analysis) isSetIn(cond *syntax.Node, nodes []*syntax.Node) bool {
+	return slices.ContainsFunc(nodes, func(n *syntax.Node) bool {
+		return n.Kind == syntax.Assign && n.X.Is(syntax.Name) && mentionsName(cond, n.X.Text)
+	})
+}
+
+func operands(n *syntax.Node, kind syntax.Kind) []*syntax.Node {
+	if n.Kind != kind {
+		return []*syntax.Node{n}
+	}
+	return append(operands(n.X, kind), operands(n.Y, kind)...)
+}
+
+// isAlternative tells whether a way round one guard is only the way to another.
+func (a *analysis) isAlternative(way turn, c *check) bool {
+	asks := func(n *syntax.Node) bool {
+		if n.Kind != syntax.Call || n == c.expr {
+			return false
+		}
+		return slices.ContainsFunc(a.candidates(n, false), func(other *check) bool { return other.standing && other.guard.strength == evident })
+	}
+	if way.cond.Has(asks) {
+		return true
+	}
+	gate := way.cond.Parent
+	if !gate.Is(syntax.If) {
+		return false
+	}
+	taken := gate.Z
+	if way.value {
+		taken = gate.Y
+	}
+	return taken.Has(func(n *syntax.Node) bool { return asks(n) || n.Kind == syntax.If && a.refusingSide(n) != nil })
+}
+
+func (a *analysis) bypass(what, effect string, way turn) fault {
+	condition := a.conditionText(way)
+	f := fault{
+		rule: evidence.GuardBypassed, key: condition, onRequest: a.onRequest(way.cond, 2),
+		message: fmt.Sprintf("when `%s`, `%s` runs without %s", condition, effect, what),
+		remedy:  "Run the guard on that path too, or have an owner accept the exception.",
+	}
+	if value, known := decide(way.cond, func(n *syntax.Node) fact { return a.byDefault(n, 4) }); known && !f.onRequest && value == way.value {
+		f.key += " by default"
+		f.message += ", and that is the default"
+	}
+	return f
+}
+
+// conditionText writes a turn as a condition that is true on it.
+func (a *analysis) conditionText(way turn) string {
+	cond, not := way.cond, "not "
+	if a.Dialect.Braces {
+		not = "!"
+	}
+	switch {
+	case way.value:
+		return cond.Brief()
+	case cond.Kind == syntax.Not:
+		return cond.X.Brief()
+	case cond.Is(syntax.Name, syntax.Attr, syntax.Call, syntax.Index):
+		return not + cond.Brief()
+	}
+	return not + "(" + cond.Brief() + ")"
+}
+
+// switchedOff finds the early exits by which a flag makes a guard allow everything.
+func (a *analysis) switchedOff(g *guard) []fault {
+	var found []fault
+	for _, s := range g.fn.Body.List {
+		if s.Kind != syntax.If || len(s.Y.List) == 0 || !wordsOf(s.X.Source()).any(flagWords) || len(following(s)) == 0 || a.refusingSide(s) != nil {
+			continue
+		}
+		exit := s.Y.List[len(s.Y.List)-1]
+		allows := exit.Kind == syntax.Return && (exit.X.Is(syntax.Bool) && exit.X.Text == g.allow ||
+			(exit.X == nil || exit.X.Is(syntax.Null)) && (g.allow == "null" || g.raises))
+		if value, known := decide(s.X, a.constant); allows && (!known || value) {
+			f := a.bypass("", "", turn{s.X, true})
+			f.at, f.onRequest = s.X, false
+			f.message = fmt.Sprintf("when `%s`, %s allows without checking", s.X.Brief(), g.name)
+			found = append(found, f)
+		}
+	}
+	return found
+}

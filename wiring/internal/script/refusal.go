@@ -1,0 +1,247 @@
+package script
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// denialIn gives the part of n that speaks of refusing someone, or nil: a 401,
+// a PermissionError, "not allowed", or a helper or a variable that holds one.
+func (a *analysis) denialIn(n *syntax.Node) *syntax.Node { return a.denialWithin(n, 2) }
+
+func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
+	for part := range n.All() {
+		switch part.Kind {
+		case syntax.Number:
+			if denialCodes.has(part.Text) {
+				return part
+			}
+		case syntax.String:
+			if !isKeyOfNothing(part) && (namesDenial(part.Text) || denialCodes.has(strings.SplitN(part.Text, " ", 2)[0])) {
+				return part
+			}
+		case syntax.Pair:
+			if part.Y.Is(syntax.Bool) && (part.Y.Text == "true" && denials.has(part.Text) || part.Y.Text == "false" && part.Text == "allowed") {
+				return part
+			}
+		case syntax.Name, syntax.Attr:
+			if !isTarget(part) && (namesDenial(part.Text) || depth > 0 && a.standsForDenial(part, depth-1)) {
+				return part
+			}
+		}
+	}
+	return nil
+}
+
+func isKeyOfNothing(n *syntax.Node) bool { return n.Parent.Is(syntax.Index, syntax.Compare) }
+
+func isTarget(n *syntax.Node) bool { return n.Parent.Is(syntax.Assign) && n.Parent.X == n }
+
+// standsForDenial looks into the helper, the error class or the variable that a name refers to.
+func (a *analysis) standsForDenial(n *syntax.Node, depth int) bool {
+	definitions := a.Values.Definitions(n)
+	if len(definitions) != 1 || n.Parent.Is(syntax.Attr) {
+		return false
+	}
+	switch d := definitions[0]; d.Kind {
+	case syntax.Assign:
+		return !d.Y.Is(syntax.Def, syntax.Sequence) && (!d.Y.Is(syntax.Call, syntax.Await) || isConstruction(d.Y)) && a.denialWithin(d.Y, depth) != nil
+	case syntax.Def:
+		return slices.ContainsFunc(lead(d.Func.Body.List), func(s *syntax.Node) bool { return a.denialWithin(s, depth) != nil }) &&
+			!d.Func.Body.Has(func(s *syntax.Node) bool { return s.Kind == syntax.If })
+	case syntax.ClassDef:
+		for part := range d.Deep() {
+			if part.Kind == syntax.Number && denialCodes.has(part.Text) || part.Is(syntax.Name, syntax.Attr) && d.Y != nil && d.Y.Holds(part) && namesDenial(part.Text) {
+				return d.Y != nil && wordsOf(d.Class.Name+"."+d.Y.Source()).any(vocab("error exception response"))
+			}
+		}
+	}
+	return false
+}
+
+// isConstruction tells whether n only builds a value, so that it is useless as a statement.
+func isConstruction(n *syntax.Node) bool {
+	if !n.Is(syntax.Call) {
+		return n.Is(syntax.Sequence, syntax.Dict, syntax.String, syntax.Name)
+	}
+	name := n.Last()
+	return n.Text == "new" || name == "jsonify" || name == "make_response" || name != "" && unicode.IsUpper(rune(name[0]))
+}
+
+// lead gives the statements of a list that run for certain, up to the first that branches.
+func lead(list []*syntax.Node) []*syntax.Node {
+	var run []*syntax.Node
+	for _, s := range list {
+		switch s.Kind {
+		case syntax.If, syntax.Loop:
+			return run
+		case syntax.Try:
+			return append(run, lead(s.X.List)...)
+		case syntax.Block:
+			run = append(run, lead(s.List)...)
+		case syntax.Def, syntax.ClassDef:
+		default:
+			run = append(run, s)
+		}
+	}
+	return run
+}
+
+func statements(branch *syntax.Node) []*syntax.Node {
+	switch {
+	case branch == nil:
+		return nil
+	case branch.Kind == syntax.Block:
+		return branch.List
+	}
+	return []*syntax.Node{branch}
+}
+
+// following gives the statements after s in its block, or after the chain of Ifs that s ends.
+func following(s *syntax.Node) []*syntax.Node {
+	for s.Parent.Is(syntax.If) {
+		s = s.Parent
+	}
+	if !s.Parent.Is(syntax.Block) {
+		return nil
+	}
+	return s.Parent.List[slices.Index(s.Parent.List, s)+1:]
+}
+
+// denialOf gives the denial that a list of statements starts with, or nil. One that
+// is only logged counts if the list leaves afterwards.
+func (a *analysis) denialOf(list []*syntax.Node) *syntax.Node {
+	for _, s := range lead(list) {
+		if d := a.denialIn(s); d != nil && !a.isGuardCall(d) && (!isLog(s) || a.leaves(list)) {
+			return d
+		}
+	}
+	return nil
+}
+
+// isGuardCall tells whether a word of denial is only the name of a check, as in deny_strangers().
+func (a *analysis) isGuardCall(n *syntax.Node) bool {
+	call := n.Parent
+	return call.Is(syntax.Call) && call.X == n && slices.ContainsFunc(a.Values.Callees(call), func(v values.Value) bool {
+		return v.Func.Body.Has(func(s *syntax.Node) bool { return s.Is(syntax.If, syntax.Compare) }) && !a.leavesByRaising(v.Func)
+	})
+}
+
+// leaves tells whether a list of statements never runs on to what follows it.
+func (a *analysis) leaves(list []*syntax.Node) bool { return a.ends(list, a.isExit) }
+
+func (a *analysis) ends(list []*syntax.Node, exit func(*syntax.Node) bool) bool {
+	return slices.ContainsFunc(list, func(s *syntax.Node) bool {
+		switch s.Kind {
+		case syntax.If:
+			return a.ends(s.Y.List, exit) && a.ends(statements(s.Z), exit)
+		case syntax.Block:
+			return a.ends(s.List, exit)
+		case syntax.Try:
+			return a.ends(s.X.List, exit) && !slices.ContainsFunc(s.List, func(c *syntax.Node) bool { return !a.ends(c.Z.List, exit) })
+		}
+		return exit(s)
+	})
+}
+
+func (a *analysis) isExit(s *syntax.Node) bool {
+	return s.Is(syntax.Return, syntax.Jump) || a.isRaise(s)
+}
+
+// isRaise tells whether s raises for certain: a Raise, or a call that never returns.
+func (a *analysis) isRaise(s *syntax.Node) bool {
+	if s.Is(syntax.Await) {
+		s = s.X
+	}
+	if !s.Is(syntax.Call) {
+		return s.Is(syntax.Raise)
+	}
+	if callees := a.Values.Callees(s); len(callees) > 0 {
+		return !slices.ContainsFunc(callees, func(v values.Value) bool { return !a.leavesByRaising(v.Func) })
+	}
+	return slices.ContainsFunc(a.Values.Paths(s.X), a.Dialect.Exiting) ||
+		(s.Last() == "abort" || s.Last() == "throw") && s.Arg(0, "code").Is(syntax.Number)
+}
+
+func (a *analysis) leavesByRaising(f *syntax.Func) bool {
+	raising, known := a.raising[f]
+	if !known {
+		a.raising[f] = false
+		raising = !isAbstract(f) && !f.Body.Has(func(s *syntax.Node) bool { return s.Is(syntax.Return, syntax.Yield) }) &&
+			a.ends(f.Body.List, a.isRaise)
+		a.raising[f] = raising
+	}
+	return raising
+}
+
+// isAbstract tells whether f is only there to be overridden.
+func isAbstract(f *syntax.Func) bool {
+	if f.Class == nil || len(f.Body.List) > 1 {
+		return false
+	}
+	return len(f.Body.List) == 0 || f.Body.List[0].Is(syntax.Other) ||
+		f.Body.List[0].Is(syntax.Raise) && strings.Contains(strings.Join(wordsOf(f.Body.List[0].Source()), " "), "not implemented")
+}
+
+// chain gives the names in an expression such as a.b().c, joined by dots.
+func chain(n *syntax.Node) string {
+	switch {
+	case n.Is(syntax.Attr):
+		return chain(n.X) + "." + n.Text
+	case n.Is(syntax.Call, syntax.Await, syntax.Index):
+		return chain(n.X)
+	case n.Is(syntax.Name, syntax.Self):
+		return n.Text
+	}
+	return ""
+}
+
+// isLog tells whether a statement only logs or counts.
+func isLog(s *syntax.Node) bool {
+	if s.Is(syntax.Assign) {
+		return wordsOf(chain(s.X)).any(logWords)
+	}
+	return s.Is(syntax.Call, syntax.Await) && wordsOf(chain(s)).any(logWords)
+}
+
+// raisedNames gives the names by which a handler may catch what n raises; nil if unknown.
+func (a *analysis) raisedNames(n *syntax.Node) []string {
+	if !n.Is(syntax.Raise) || n.X == nil {
+		return nil
+	}
+	class := n.X
+	if class.Kind == syntax.Call {
+		class = class.X
+	}
+	var names []string
+	for _, v := range a.Values.Of(class) {
+		if v.Class == nil {
+			names = append(names, lastName(v.Path))
+			continue
+		}
+		for _, ancestor := range a.Values.Lineage(v.Class) {
+			names = append(names, ancestor.Name)
+		}
+		for _, base := range a.Values.OutsideBases(v.Class) {
+			names = append(names, lastName(base))
+		}
+	}
+	return names
+}
+
+func lastName(path string) string {
+	path = strings.ReplaceAll(path, "()", "")
+	return path[strings.LastIndexAny(path, "./:")+1:]
+}
+
+// catches tells whether a handler takes an error of these names, and whether that is certain.
+func catches(handler *syntax.Node, names []string) (may, must bool) {
+	must = handler.Y == nil || handler.Y.Has(func(n *syntax.Node) bool {
+		return n.Is(syntax.Name, syntax.Attr) && (n.Text == "Exception" || n.Text == "BaseException" || slices.Contains(names, n.Text))
+	})
+	return must || len(names) == 0, must
+}

@@ -1,0 +1,344 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// seamKind says why a function is a seam. A greater kind is a surer one.
+type seamKind int
+
+const (
+	noSeam seamKind = iota
+	// entry is a function that only outside code calls.
+	entry
+	dispatcher
+	middleware
+	routed
+)
+
+// inert decorators hand their function to nobody.
+var inert = vocab(`staticmethod classmethod property wraps cache lru_cache cached_property abstractmethod override overload contextmanager asynccontextmanager dataclass final`)
+
+// registerRoutes finds the functions behind each route.
+func (a *analysis) registerRoutes() {
+	for i := range a.Routes {
+		route := &a.Routes[i]
+		if !isProduction(route.At) {
+			continue
+		}
+		a.handlers[route] = a.handlersOf(route.Handler, 0)
+		for _, f := range a.handlers[route] {
+			if route.Helper {
+				a.seams[f] = max(a.seams[f], middleware)
+				continue
+			}
+			a.seams[f] = routed
+			if f.Name == "" && route.Label != "" {
+				a.labels[f] = route.Label
+			}
+		}
+	}
+}
+
+// handlersOf gives the functions in a handler expression, from inside any wrappers.
+func (a *analysis) handlersOf(n *syntax.Node, depth int) []*syntax.Func {
+	const deepest = 6
+	if inner := a.wrappedIn(n); inner != nil && depth < deepest {
+		a.routedWraps[n] = true
+		return a.handlersOf(inner, depth+1)
+	}
+	if d := a.Values.Definitions(n); len(d) == 1 && d[0].Kind == syntax.Assign && a.wrappedIn(d[0].Y) != nil && depth < deepest {
+		return a.handlersOf(d[0].Y, depth+1)
+	}
+	var found []*syntax.Func
+	for _, v := range a.Values.Callable(a.Values.Of(n)) {
+		if v.Func.Module.Role == syntax.Production && !values.IsConstructor(v.Func) {
+			found = appendNew(found, v.Func)
+		}
+	}
+	return found
+}
+
+// wrappedIn gives the argument of a call that is a handler which the call wraps, or nil.
+func (a *analysis) wrappedIn(call *syntax.Node) *syntax.Node {
+	if !call.Is(syntax.Call) {
+		return nil
+	}
+	callees := a.Values.Callees(call)
+	if len(callees) > 0 && !slices.ContainsFunc(callees, func(v values.Value) bool { return a.wrapperIn(v.Func) != nil }) {
+		return nil
+	}
+	for _, arg := range slices.Backward(call.List) {
+		if len(a.Values.Callable(a.Values.Of(arg))) > 0 || a.wrappedIn(arg) != nil || arg.Is(syntax.Call) && arg.Last() == "as_view" {
+			return arg
+		}
+	}
+	return nil
+}
+
+// wrapperIn gives the closure in f that calls what f was given, or nil.
+func (a *analysis) wrapperIn(f *syntax.Func) *syntax.Func {
+	for n := range f.Body.Deep() {
+		if n.Kind == syntax.Def && a.wraps(n.Func) {
+			return n.Func
+		}
+	}
+	return nil
+}
+
+// findSeams adds the seams that no framework names, and works out which functions can run.
+func (a *analysis) findSeams() {
+	programs := a.imports(a.programs()...)
+	for _, f := range a.funcs {
+		if f.Node != nil {
+			a.seams[f] = max(a.seams[f], a.seamKindOf(f))
+			a.serves = a.serves || a.seams[f] == routed || a.seams[f] == dispatcher
+		}
+	}
+	a.markReachable(slices.DeleteFunc(slices.Clone(a.funcs), func(f *syntax.Func) bool { return !a.isRoot(f, programs[f.Module]) }))
+	for _, f := range a.funcs {
+		if f.Node == nil || a.seams[f] != noSeam {
+			continue
+		}
+		called := slices.ContainsFunc(a.callers[f], func(e edge) bool { return e.at.In.Node != nil && e.at.In != f && !e.unsure && a.reachable[e.at.In] })
+		if !called && f.Name == "" && f.Outer.Node != nil && f.Node.Parent.Is(syntax.Call, syntax.Pair) {
+			a.connect(edge{at: f.Node, to: f})
+		} else if (!called || a.offered[f]) && !a.standsAsGuard(f) || a.declaredSeams[f] {
+			a.seams[f] = entry
+		}
+	}
+}
+
+// isRoot tells whether code outside the repository may run f.
+func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
+	switch {
+	case f.Node == nil || a.seams[f] == routed || a.declaredSeams[f] || a.isHandedOn(f):
+		return true
+	case !a.offered[f] && (inProgram || f.Outer.Node != nil || !isPublic(f) && a.seams[f] != dispatcher):
+		return false
+	case a.wraps(f) || a.wrapperIn(f) != nil:
+		return a.offered[f] || !a.serves
+	}
+	return !a.standsAsGuard(f)
+}
+
+// programs gives the modules that are started: those with routes, and in a project
+// that offers nothing to others, those with a main block.
+func (a *analysis) programs() []*syntax.Module {
+	var found []*syntax.Module
+	for _, route := range a.Routes {
+		if isProduction(route.At) && !route.Helper {
+			found = appendNew(found, route.At.In.Module)
+		}
+	}
+	for _, m := range a.Values.Modules {
+		if m.Main && m.Role == syntax.Production && len(a.offered) == 0 {
+			found = appendNew(found, m)
+		}
+	}
+	return found
+}
+
+// findOffered finds the functions that a package's entry file offers to other projects.
+func (a *analysis) findOffered() {
+	for _, m := range a.Values.Modules {
+		if !m.Public || m.Role != syntax.Production {
+			continue
+		}
+		for _, v := range a.Values.Exports(m) {
+			if v.Kind == values.Function && isPublic(v.Func) {
+				a.offered[v.Func] = true
+			}
+			if v.Kind != values.Class {
+				continue
+			}
+			for _, class := range a.Values.Lineage(v.Class) {
+				for _, method := range values.Methods(class) {
+					if !method.Private {
+						a.offered[method] = true
+					}
+				}
+			}
+		}
+	}
+}
+
+func isPublic(f *syntax.Func) bool { return !f.Private && (f.Class == nil || !f.Class.Private) }
+
+func (a *analysis) seamKindOf(f *syntax.Func) seamKind {
+	w := wordsOf(f.Name)
+	switch {
+	case a.wraps(f) && (len(a.callers[f]) == 0 || f.Outer.Node != nil || !a.standsAsGuard(f)):
+		return middleware
+	case a.standsAsGuard(f) || w.any(vocab("error errors exception failure get make create build register add find")):
+		return noSeam
+	case w.any(dispatchers) || w.starts(toolVerbs) && w.ends(toolNouns):
+		return dispatcher
+	}
+	return noSeam
+}
+
+// isHandedOn tells whether a decorator may give f to code that calls it.
+func (a *analysis) isHandedOn(f *syntax.Func) bool {
+	return slices.ContainsFunc(f.Node.List, func(decorator *syntax.Node) bool {
+		return !inert.has(decorator.Last()) && !slices.ContainsFunc(a.Values.Callable(a.Values.Of(decorator)), func(v values.Value) bool {
+			return a.wrapperIn(v.Func) != nil
+		})
+	}) && f.Outer.Outer == nil
+}
+
+// markReachable marks every function that live code calls or mentions, from the roots on.
+func (a *analysis) markReachable(queue []*syntax.Func) {
+	for _, m := range a.Values.Modules {
+		if m.Role == syntax.Aside {
+			queue = append(queue, m.Funcs...)
+		}
+	}
+	named := map[string][]*syntax.Node{}
+	for _, f := range a.funcs {
+		for n := range f.Body.All() {
+			if n.Kind == syntax.Def {
+				named[n.Func.Name] = append(named[n.Func.Name], n)
+			} else if n.Kind == syntax.ClassDef {
+				named[n.Class.Name] = append(named[n.Class.Name], n)
+			}
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if f := queue[0]; !a.reachable[f] {
+			a.reachable[f] = true
+			for n := range f.Body.All() {
+				if mentioned := a.mentions(n, named); len(mentioned) > 0 && a.isLive(n) {
+					queue = append(queue, mentioned...)
+				}
+			}
+		}
+	}
+}
+
+// mentions gives the functions that may run because of one node.
+func (a *analysis) mentions(n *syntax.Node, named map[string][]*syntax.Node) []*syntax.Func {
+	var definitions []*syntax.Node
+	switch {
+	case n.Kind == syntax.Call:
+		return funcsOf(a.targets[n])
+	case n.Kind == syntax.Def && (n.In.Node != nil && n.Func.Class == nil && len(n.List) > 0 || !n.Declares && !n.Parent.Is(syntax.Assign)):
+		return []*syntax.Func{n.Func}
+	case n.Kind == syntax.ClassDef && len(n.List) > 0:
+		definitions = []*syntax.Node{n}
+	case n.Kind == syntax.String && !strings.ContainsAny(n.Text, " \n") && !isListing(n):
+		definitions = named[lastName(n.Text)]
+	case !n.Is(syntax.Name, syntax.Attr) || isTarget(n) || isListing(n):
+	case a.isUnresolved(n):
+		definitions = named[n.Text]
+	default:
+		for _, v := range a.Values.Of(n) {
+			if v.Kind == values.Function && !n.Parent.Is(syntax.If, syntax.Not) {
+				definitions = append(definitions, v.Func.Node)
+			} else if v.Kind == values.Class {
+				definitions = append(definitions, v.Class.Node)
+			}
+		}
+		if n.Kind == syntax.Attr {
+			definitions = append(definitions, a.Values.Definitions(n)...)
+		}
+	}
+	return a.runBy(definitions)
+}
+
+// isListing tells whether n only imports or exports a name.
+func isListing(n *syntax.Node) bool {
+	s := n.Statement()
+	if n.X.Is(syntax.Import) {
+		return n.Parent.Is(syntax.Assign)
+	}
+	return s.Kind == syntax.Assign && s.In.Node == nil && s.X.Is(syntax.Name) &&
+		(s.X.Text == "__all__" || n.Parent == s && n.Kind == syntax.Name || s.X.Text == "default" && n.Parent.Is(syntax.Pair))
+}
+
+// runBy gives the functions among definitions, and of each class the methods that
+// the language or a base class outside the repository may call.
+func (a *analysis) runBy(definitions []*syntax.Node) []*syntax.Func {
+	var found []*syntax.Func
+	for _, d := range definitions {
+		if d.Kind == syntax.Def {
+			found = append(found, d.Func)
+		}
+		if d.Kind != syntax.ClassDef {
+			continue
+		}
+		driven := len(d.List) > 0 && !inert.has(d.List[0].Last()) || a.hasFramework(d.Class)
+		for _, class := range a.Values.Lineage(d.Class) {
+			for _, method := range values.Methods(class) {
+				if driven && !method.Private || values.IsConstructor(method) || strings.HasSuffix(method.Name, "__") || hookMethods.has(method.Name) {
+					found = append(found, method)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// hookMethods are called by frameworks on classes that inherit nothing from them.
+var hookMethods = vocab(`process_request process_view process_resource has_permission has_object_permission canActivate`)
+
+func (a *analysis) hasFramework(class *syntax.Class) bool {
+	return slices.ContainsFunc(a.Values.OutsideBases(class), func(path string) bool {
+		return !vocab("object ABC Protocol Generic").has(lastName(path))
+	})
+}
+
+func funcsOf(edges []edge) []*syntax.Func {
+	var found []*syntax.Func
+	for _, e := range edges {
+		found = appendNew(found, e.to)
+	}
+	return found
+}
+
+// way is how a seam gets to a function: by the edges, in order.
+type way struct {
+	seam  *syntax.Func
+	edges []edge
+}
+
+// waysTo gives the shortest way to f from each nearest seam, and from each seam in also.
+func (a *analysis) waysTo(f *syntax.Func, also map[*syntax.Func]bool) []way {
+	type step struct {
+		way
+		// beyond is set once the search has gone past a seam.
+		beyond bool
+	}
+	var found []way
+	seen := map[*syntax.Func]bool{}
+	// Guessed edges wait until the sure ones are used up.
+	for sure, guessed := []step{{way: way{seam: f}}}, []step(nil); len(sure) > 0; sure, guessed = guessed, nil {
+		for ; len(sure) > 0; sure = sure[1:] {
+			at := sure[0]
+			if seen[at.seam] || !a.reachable[at.seam] {
+				continue
+			}
+			seen[at.seam] = true
+			isSeam := a.seams[at.seam] != noSeam
+			if isSeam && !at.beyond || also[at.seam] {
+				found = append(found, at.way)
+			}
+			if isSeam && len(also) == 0 {
+				continue
+			}
+			for _, e := range a.callers[at.seam] {
+				next := step{way{e.at.In, append([]edge{e}, at.edges...)}, at.beyond || isSeam}
+				if e.unsure {
+					guessed = append(guessed, next)
+				} else {
+					sure = append(sure, next)
+				}
+			}
+		}
+	}
+	return found
+}

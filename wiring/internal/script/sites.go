@@ -1,0 +1,251 @@
+package script
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring"
+)
+
+// placed is a site with what it was made from.
+type placed struct {
+	wiring.Site
+	guard *guard
+	code  scriptsite.Site
+	way   way
+	// covers holds the further handlers behind the site.
+	covers []*syntax.Func
+	effect *syntax.Node
+	faulty bool
+}
+
+// placeAll makes a site of each check and application for each seam that reaches it.
+func (a *analysis) placeAll() {
+	behind := map[*syntax.Func][]*syntax.Func{}
+	for _, applied := range a.applied {
+		a.addFaults(applied.guard, applied.faults, a.placeApplication(applied))
+		if applied.guard.fn != nil && !slices.ContainsFunc(applied.faults, isBroken) {
+			for n := range applied.guard.fn.Node.Deep() {
+				if n.Kind == syntax.Def {
+					behind[n.Func] = appendNew(behind[n.Func], applied.handlers...)
+				}
+			}
+		}
+	}
+	type pending struct {
+		check *check
+		sites []*placed
+	}
+	var all []pending
+	for _, f := range a.funcs {
+		if !a.reachable[f] {
+			continue
+		}
+		for _, c := range a.checksIn(f) {
+			if len(c.faults) > 0 || !a.isGuardBody(c) {
+				all = append(all, pending{c, a.placeCheck(c, behind)})
+			}
+		}
+	}
+	for _, p := range all {
+		a.addFaults(p.check.guard, p.check.faults, p.sites)
+	}
+	for _, f := range a.funcs {
+		if sites := a.sitesOf(f); len(sites) > 0 {
+			a.addFaults(sites[0].guard, a.switchedOff(sites[0].guard), sites)
+		}
+	}
+}
+
+func isBroken(f fault) bool { return f.rule != evidence.GuardBypassed }
+
+// isGuardBody tells whether an inline check is simply what its function, a guard with
+// sites of its own, consists of. In a middleware it is a site if it has an exit to lose.
+func (a *analysis) isGuardBody(c *check) bool {
+	f := c.expr.In
+	if c.code.Form != scriptsite.Inline {
+		return false
+	}
+	if a.enclosingApplied(f) != nil {
+		return len(c.code.Exits) == 0 || len(a.checksIn(f)) > 1
+	}
+	return a.standsAsGuard(f) && a.seams[f] < middleware
+}
+
+// enclosingApplied gives the applied guard of which f is the function or a closure, or nil.
+func (a *analysis) enclosingApplied(f *syntax.Func) *guard {
+	for ; f.Node != nil; f = f.Outer {
+		if i := slices.IndexFunc(a.applied, func(applied *application) bool { return applied.guard.fn == f }); i >= 0 {
+			return a.applied[i].guard
+		}
+	}
+	return nil
+}
+
+func (a *analysis) sitesOf(f *syntax.Func) []*placed {
+	if a.guards[f] == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(a.placed), func(p *placed) bool { return p.guard.fn != f })
+}
+
+func (a *analysis) placeCheck(c *check, behind map[*syntax.Func][]*syntax.Func) []*placed {
+	var sites []*placed
+	for _, w := range a.waysTo(c.expr.In, a.seamsDeclaredFor(c.guard)) {
+		p := a.place(c.guard, c.code, w)
+		p.code.Seam, p.covers, p.effect = w.seam, behind[w.seam], c.effect
+		if c.unsure {
+			p.Unsure = "the call `" + c.expr.X.Brief() + "` could not be resolved"
+		}
+		if c.effect != nil && c.effect.Kind == syntax.Call {
+			p.Effect = a.effectName(c.effect)
+		}
+		if denial := c.denial(); denial != nil {
+			p.Refusal = denial.Brief()
+		}
+		sites = append(sites, p)
+		if len(c.faults) == 0 && len(c.readings) == 0 && c.guard.raises {
+			a.addFaults(c.guard, a.swallowedOn(w, c), []*placed{p})
+		}
+	}
+	return sites
+}
+
+// swallowedOn finds a caller on the way that catches a guard's refusal and carries on.
+func (a *analysis) swallowedOn(w way, c *check) []fault {
+	for _, e := range slices.Backward(w.edges) {
+		if !c.refused.escapes || a.standsAsGuard(e.to) || e.at.Kind != syntax.Call {
+			return nil
+		}
+		if isCaught(e.at, c.guard.names) {
+			outer := &check{guard: c.guard, expr: e.at, standing: c.standing, unsure: c.unsure || c.weight >= plain}
+			a.compare(outer)
+			a.judgeUnstopped(outer)
+			return outer.faults
+		}
+	}
+	return nil
+}
+
+func (a *analysis) placeApplication(applied *application) []*placed {
+	at := applied.code.Expr
+	if !a.reachable[at.In] {
+		return nil
+	}
+	if applied.shared {
+		p := a.place(applied.guard, applied.code, way{seam: at.In})
+		if p.covers = applied.handlers; slices.ContainsFunc(applied.faults, isBroken) {
+			p.covers = slices.Concat(applied.handlers, applied.missed)
+		}
+		return []*placed{p}
+	}
+	var sites []*placed
+	handler := applied.handlers[0]
+	for _, w := range a.waysTo(handler, a.seamsDeclaredFor(applied.guard)) {
+		p := a.place(applied.guard, applied.code, w)
+		if w.seam != handler {
+			p.code.Seam = w.seam
+		}
+		p.Path[len(p.Path)-2].Name = a.nameOf(handler)
+		sites = append(sites, p)
+	}
+	return sites
+}
+
+func (a *analysis) place(g *guard, code scriptsite.Site, w way) *placed {
+	at := code.Expr
+	p := &placed{guard: g, code: code, way: w}
+	p.Guard, p.Declared, p.Seam = g.name, a.isDeclared(g), a.nameOf(w.seam)
+	p.File, p.Line = at.File(), at.Line()
+	for n := at; n != nil && w.seam == at.In; n = n.Parent {
+		if n.Kind == syntax.ClassDef {
+			p.Seam = a.nameIn(at.In.Module, n.Class.Name)
+		}
+	}
+	for _, e := range w.edges {
+		p.Path = append(p.Path, a.step(e.at))
+		if e.unsure && p.Unsure == "" {
+			p.Unsure = "the call `" + e.at.X.Brief() + "` could not be resolved"
+		}
+	}
+	p.Path = append(p.Path, a.step(at), evidence.Step{Name: g.name})
+	if g.fn != nil {
+		p.Path[len(p.Path)-1] = evidence.Step{Name: g.name, File: g.fn.Module.File, Line: g.fn.Node.Line()}
+		p.Refusal = a.ownRefusal(g.fn)
+	}
+	p.ID = a.digests.id(g.name, p.Seam, a.nameOf(at.In))
+	a.placed = append(a.placed, p)
+	return p
+}
+
+func (a *analysis) step(at *syntax.Node) evidence.Step {
+	name := a.nameOf(at.In)
+	if g := a.enclosingApplied(at.In); g != nil && g.fn == at.In {
+		name = g.name
+	}
+	return evidence.Step{Name: name, File: at.File(), Line: at.Line()}
+}
+
+func (a *analysis) ownRefusal(f *syntax.Func) string {
+	for n := range f.Body.Deep() {
+		if n.Kind == syntax.If && a.refusingSide(n) != nil {
+			return a.refusingSide(n).Brief()
+		}
+	}
+	return ""
+}
+
+// addFaults reports the faults of one place, which has these sites.
+func (a *analysis) addFaults(g *guard, faults []fault, sites []*placed) {
+	if len(sites) == 0 {
+		return
+	}
+	for _, f := range faults {
+		if slices.ContainsFunc(a.out.Faults, func(other wiring.Fault) bool {
+			return other.Rule == f.rule && other.File == f.at.File() && other.Line == f.at.Line() && other.Message == f.message
+		}) {
+			continue
+		}
+		reported := wiring.Fault{
+			Rule: f.rule, Guard: g.name, Declared: a.isDeclared(g), Seam: sites[0].Seam, Path: sites[0].Path,
+			Key: a.nameOf(f.at.In) + " " + f.key, File: f.at.File(), Line: f.at.Line(), Hash: a.siteHash(sites[0]),
+			Message: f.message, Remedy: f.remedy, OnRequest: f.onRequest, Fix: f.fix,
+		}
+		if isBroken(f) {
+			reported.Key += strconv.Itoa(a.digests.count(string(f.rule), g.name, reported.Key))
+			sites = appendNew(slices.Clone(sites), a.sitesAround(f.at.In)...)
+		}
+		for _, p := range sites {
+			p.faulty = p.faulty || isBroken(f)
+			reported.Sites, reported.Declared = append(reported.Sites, p.ID), reported.Declared || p.Declared
+		}
+		a.out.Faults = append(a.out.Faults, reported)
+	}
+}
+
+// sitesAround gives the sites of the guard whose body f is, since a fault in there
+// breaks them all, unless that guard has other checks.
+func (a *analysis) sitesAround(f *syntax.Func) []*placed {
+	if len(a.checksIn(f)) > 1 {
+		return nil
+	}
+	if g := a.enclosingApplied(f); g != nil {
+		return a.sitesOf(g.fn)
+	}
+	return a.sitesOf(f)
+}
+
+// seal fills in what only a reported site needs.
+func (a *analysis) seal(p *placed) {
+	for _, f := range p.covers {
+		if name := a.nameOf(f); name != p.Seam {
+			p.Covers = append(p.Covers, name)
+		}
+	}
+	p.Hash, p.Closure = a.siteHash(p), a.closureHash(p)
+	p.Units = a.unitsReaching(p.code.Expr.In.Module, p.way.seam.Module)
+	p.Code = &p.code
+}

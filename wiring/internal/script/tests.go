@@ -1,0 +1,103 @@
+package script
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring"
+)
+
+func (a *analysis) describeTests() {
+	guards := map[string][]string{}
+	for _, p := range a.placed {
+		guards[lastName(p.Guard)] = appendNew(guards[lastName(p.Guard)], p.Guard)
+	}
+	for _, f := range a.out.Faults {
+		guards[lastName(f.Guard)] = appendNew(guards[lastName(f.Guard)], f.Guard)
+	}
+	for _, t := range a.Tests {
+		test, m := t.Test, t.Node.In.Module
+		test.File, test.Line, test.EndLine = m.File, t.Node.Line(), m.Line(t.Node.End)
+		used := a.usedBy(append([]*syntax.Node{t.Node}, t.Support...), func(d *syntax.Node) bool { return !isProduction(d) })
+		var sums []string
+		for _, d := range used {
+			sums = append(sums, a.digests.of(d))
+		}
+		test.Hash = evidence.Digest(sums...)
+		test.Comments, test.Inspects = commentsOf(t.Node), a.inspected(used, guards)
+		a.out.Tests = append(a.out.Tests, test)
+	}
+}
+
+// commentsOf gives the comments in a node, and those on the lines just above it.
+func commentsOf(n *syntax.Node) []wiring.Comment {
+	m, start := n.In.Module, n.Start
+	if n.Kind == syntax.Def && len(n.List) > 0 {
+		start = min(start, n.List[0].Start)
+	}
+	first, last := m.Line(start), m.Line(n.End)
+	var found []wiring.Comment
+	for _, c := range slices.Backward(m.Comments) {
+		line, column := m.Position(c.Start)
+		alone := strings.TrimSpace(string(m.Source[c.Start-column:c.Start])) == ""
+		if line > last || line < first && (!alone || m.Line(c.End) < first-1 || column > len(n.Indent())) {
+			continue
+		}
+		first = min(first, line)
+		for i, text := range slices.Backward(strings.Split(string(m.Source[c.Start:c.End]), "\n")) {
+			found = append(found, wiring.Comment{Line: line + i, Text: strings.Trim(text, " \t\r#/*\"'")})
+		}
+	}
+	slices.Reverse(found)
+	return found
+}
+
+var identifier = regexp.MustCompile(`[A-Za-z_$][\w$]*`)
+
+// inspected gives the guards whose names a test holds as text, if it reads source.
+func (a *analysis) inspected(used []*syntax.Node, guards map[string][]string) []string {
+	var found []string
+	reads := false
+	for _, d := range used {
+		parts(d, func(n *syntax.Node) {
+			reads = reads || n.Kind == syntax.Call && a.Dialect.ReadsSource(n) || n.Kind == syntax.Attr && n.Text == "co_names"
+			if n.Kind != syntax.String || n.Parent.Is(syntax.Call) && wordsOf(chain(n.Parent)).any(vocab("patch setattr mock spy")) {
+				return
+			}
+			for _, word := range identifier.FindAllString(strings.ReplaceAll(n.Text, `\b`, " "), -1) {
+				found = appendNew(found, guards[word]...)
+			}
+		})
+	}
+	if !reads {
+		return nil
+	}
+	return found
+}
+
+// unitsReaching gives the units whose tests load one of the modules, or load no
+// production code that can be seen: those start it some other way.
+func (a *analysis) unitsReaching(modules ...*syntax.Module) []string {
+	if a.digests.units == nil {
+		a.digests.units = map[string]map[*syntax.Module]bool{}
+		for _, t := range a.Tests {
+			if _, known := a.digests.units[t.Unit]; !known {
+				loaded := a.imports(t.Node.In.Module)
+				maps.DeleteFunc(loaded, func(m *syntax.Module, _ bool) bool { return m.Role != syntax.Production })
+				a.digests.units[t.Unit] = loaded
+			}
+		}
+	}
+	var units []string
+	for unit, loaded := range a.digests.units {
+		if len(loaded) == 0 || slices.ContainsFunc(modules, func(m *syntax.Module) bool { return loaded[m] }) {
+			units = append(units, unit)
+		}
+	}
+	slices.Sort(units)
+	return units
+}

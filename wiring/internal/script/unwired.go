@@ -1,0 +1,180 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// findUnwired reports the guards that no production code can run.
+func (a *analysis) findUnwired() {
+	var idle []*guard
+	for _, f := range a.funcs {
+		if f.Node == nil || a.reachable[f] && !a.declared[f] || a.isReported(f) {
+			continue
+		}
+		if a.reachable[f] {
+			a.out.Gaps = append(a.out.Gaps, evidence.Gap{What: a.nameOf(f), File: f.Module.File, Line: f.Node.Line(), Counts: true,
+				Why: "production code uses this guard, but no place could be found where its verdict decides anything"})
+			continue
+		}
+		g := a.idleGuard(f)
+		if g != nil && (a.named[f] || a.isBesideDispatcher(f) || !a.offered[f] && (a.serves || f.Private || a.hasUnguardedWork())) {
+			idle = append(idle, g)
+		}
+	}
+	for _, g := range idle {
+		// Of a guard that only another unwired guard calls, the outer one is the fault.
+		if a.declared[g.fn] || !slices.ContainsFunc(idle, func(outer *guard) bool {
+			return outer != g && a.dependsOn(outer.fn, g.fn) && !a.dependsOn(g.fn, outer.fn)
+		}) {
+			a.reportUnwired(g)
+		}
+	}
+}
+
+func (a *analysis) isBesideDispatcher(f *syntax.Func) bool {
+	return f.Class != nil && slices.ContainsFunc(values.Methods(f.Class), func(m *syntax.Func) bool { return a.seams[m] == dispatcher })
+}
+
+// hasUnguardedWork tells whether a project with no framework and no entry file has a
+// public function that changes something, for which an idle guard may be meant.
+func (a *analysis) hasUnguardedWork() bool {
+	return len(a.offered) == 0 && slices.ContainsFunc(a.funcs, func(f *syntax.Func) bool {
+		return a.seams[f] == entry && a.guardOf(f).works && f.Body.Has(func(n *syntax.Node) bool { return a.weightOf(n) >= changing }) && len(a.checksIn(f)) == 0
+	})
+}
+
+func (a *analysis) isReported(f *syntax.Func) bool {
+	return len(a.sitesOf(f)) > 0 || slices.ContainsFunc(a.out.Faults, func(fault wiring.Fault) bool { return fault.Guard == a.nameOf(f) })
+}
+
+// idleGuard gives the guard that a function which nothing runs was meant to be, or nil.
+func (a *analysis) idleGuard(f *syntax.Func) *guard {
+	if f.Outer.Node != nil && !a.reachable[f.Outer] || isAbstract(f) || f.Getter || values.IsConstructor(f) {
+		return nil
+	}
+	g := a.guardOf(f)
+	if f.Class != nil && a.decider(f.Class) == f {
+		if g = a.classGuard(f.Class); a.named[f] || g.strength == evident && a.canRefuse(g) || a.wraps(f) && a.canRefuse(g) {
+			return g
+		}
+	}
+	switch {
+	case a.named[f], (a.wrapperIn(f) != nil || a.wraps(f)) && a.canRefuse(g):
+		return g
+	case f.Class != nil && a.overrides(f):
+		return nil
+	case g.strength == evident && !g.works && (g.denies || g.raises || g.allow == "null" || g.boolean && a.isMeantToGate(f)):
+		return g
+	case g.denies && !g.works && (g.strength == vague || g.raises && wordsOf(f.Name).any(vocab("current"))):
+		return g
+	}
+	return nil
+}
+
+// isMeantToGate tells a check that nothing calls from a spare question, such as a model's is_admin.
+func (a *analysis) isMeantToGate(f *syntax.Func) bool {
+	w := wordsOf(f.Name)
+	return f.Class == nil && !w.starts(askVerbs) || w.any(guardWords) || w.starts(checkVerbs) || len(a.callers[f]) > 0 || a.isTested(f)
+}
+
+func (a *analysis) isTested(f *syntax.Func) bool {
+	return f.Class == nil && slices.ContainsFunc(a.Tests, func(t Test) bool { return slices.Contains(a.usage(t.Node).definitions, f.Node) })
+}
+
+// overrides tells whether a method stands in for one that reachable code may call.
+func (a *analysis) overrides(f *syntax.Func) bool {
+	return slices.ContainsFunc(a.Values.Lineage(f.Class)[1:], func(base *syntax.Class) bool {
+		return slices.ContainsFunc(values.Methods(base), func(m *syntax.Func) bool { return m.Name == f.Name && a.offered[m] })
+	})
+}
+
+func (a *analysis) dependsOn(outer, inner *syntax.Func) bool {
+	return slices.Contains(a.usedBy([]*syntax.Node{outer.Node}, isProduction), inner.Node)
+}
+
+func (a *analysis) reportUnwired(g *guard) {
+	f := wiring.Fault{
+		Rule: evidence.GuardUnwired, Guard: g.name, Declared: a.isDeclared(g), File: g.fn.Module.File, Line: g.fn.Node.Line(),
+		Hash: a.digests.of(g.fn.Node), Message: "no production code runs " + g.name,
+		Remedy: "Call it from the seam that it is meant to guard, or delete it.",
+	}
+	for _, user := range a.funcs {
+		if user.Node != nil && user != g.fn && !a.reachable[user] && slices.Contains(a.usage(user.Node).definitions, g.fn.Node) {
+			f.Called, f.Message = true, fmt.Sprintf("%s is used only by %s, which no production code runs", g.name, a.nameOf(user))
+			f.Path = []evidence.Step{{Name: a.nameOf(user), File: user.Module.File, Line: user.Node.Line()}, {Name: g.name, File: f.File, Line: f.Line}}
+			break
+		}
+	}
+	a.out.Faults = append(a.out.Faults, f)
+}
+
+// findUnguardedRoutes reports a route with no guard at all that gets to an effect
+// which another route guards.
+func (a *analysis) findUnguardedRoutes() {
+	guarded := map[*syntax.Func]bool{}
+	for _, p := range a.placed {
+		for _, f := range append([]*syntax.Func{p.way.seam}, p.covers...) {
+			guarded[f] = true
+		}
+	}
+	reported := map[*syntax.Func]bool{}
+	for _, p := range a.placed {
+		for _, effect := range a.effectsOf(p) {
+			for _, w := range a.waysTo(effect, nil) {
+				if p.faulty || guarded[w.seam] || reported[w.seam] || a.seams[w.seam] != a.seams[p.way.seam] || len(w.edges) == 0 || len(w.edges) > 2 ||
+					a.effects[effect] || wordsOf(a.nameOf(w.seam)).any(publicWords) || slices.ContainsFunc(w.edges, func(e edge) bool { return e.unsure }) {
+					continue
+				}
+				reported[w.seam] = true
+				a.reportRound(p.guard, w, fault{key: a.nameOf(w.seam),
+					message: fmt.Sprintf("%s gets to %s without %s, which guards it in %s", a.nameOf(w.seam), a.nameOf(effect), p.Guard, p.Seam)})
+			}
+		}
+	}
+}
+
+// effectsOf gives the functions of the repository that change something behind a site.
+func (a *analysis) effectsOf(p *placed) []*syntax.Func {
+	calls := []*syntax.Node{p.effect}
+	if p.effect == nil && p.way.seam.Node != nil && len(p.covers) == 0 {
+		calls = slices.Collect(p.way.seam.Body.All())
+	}
+	var found []*syntax.Func
+	for _, call := range calls {
+		if edges := a.targets[call]; len(edges) == 1 && !edges[0].unsure && a.weightOf(call) == changing && wordsOf(edges[0].to.Name).any(changeWords) {
+			found = appendNew(found, edges[0].to)
+		}
+	}
+	return found
+}
+
+// reportRound reports a way from a seam to an effect that passes no site of the guard.
+func (a *analysis) reportRound(g *guard, w way, f fault) {
+	at := w.edges[0].at
+	reported := wiring.Fault{
+		Rule: evidence.GuardBypassed, Guard: g.name, Declared: a.isDeclared(g), Seam: a.nameOf(w.seam), Key: f.key, OnRequest: f.onRequest,
+		File: at.File(), Line: at.Line(), Hash: a.digests.of(at.Statement()), Message: f.message,
+		Remedy: "Run the guard on that path too, or have an owner accept the exception.",
+	}
+	if f.rule != "" {
+		reported.Rule, reported.Remedy = f.rule, f.remedy
+	}
+	for _, e := range w.edges {
+		reported.Path = append(reported.Path, a.step(e.at))
+	}
+	if last := w.edges[len(w.edges)-1].to; last != nil {
+		reported.Path = append(reported.Path, evidence.Step{Name: a.nameOf(last), File: last.Module.File, Line: last.Node.Line()})
+	}
+	for _, p := range a.placed {
+		if p.Guard == g.name && p.way.seam == w.seam {
+			reported.Sites = append(reported.Sites, p.ID)
+		}
+	}
+	a.out.Faults = append(a.out.Faults, reported)
+}

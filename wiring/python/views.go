@@ -1,0 +1,87 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+var (
+	viewMethods = strings.Fields(`get post put patch delete list create retrieve update partial_update destroy perform_create
+		perform_update perform_destroy form_valid dispatch_request on_get on_post on_put on_patch on_delete
+		do_GET do_POST do_PUT do_PATCH do_DELETE`)
+	viewBases = strings.Fields(`View ViewSet Resource RequestHandler HTTPEndpoint`)
+)
+
+// viewClass registers a class that a framework's base class makes a view.
+func (r *registrar) viewClass(class *syntax.Class) {
+	for _, base := range r.Values.OutsideBases(class) {
+		if slices.ContainsFunc(viewBases, func(suffix string) bool { return strings.HasSuffix(base, suffix) }) {
+			r.view(class, class.Node)
+		}
+	}
+}
+
+// view registers the methods of a class-based view, with the class as their router.
+func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
+	if r.views[class] {
+		return
+	}
+	r.views[class] = true
+	router := values.Value{Kind: values.Class, Class: class}
+	for _, method := range values.Methods(class) {
+		if slices.Contains(viewMethods, method.Name) {
+			r.Routes = append(r.Routes, script.Route{Router: router, At: at, Handler: method.Node})
+		}
+	}
+	use := func(style string, items ...*syntax.Node) {
+		for _, item := range items {
+			r.Uses = append(r.Uses, script.Use{Middleware: script.Middleware{Expr: item, Style: style}, Router: router})
+		}
+	}
+	if class.Node.Y != nil {
+		for _, base := range class.Node.Y.List {
+			if strings.HasSuffix(base.Last(), "Mixin") {
+				use(styleMixin, base)
+			}
+		}
+	}
+	for _, member := range class.Node.Z.List {
+		switch {
+		case member.Kind != syntax.Assign:
+		case member.X.Text == "permission_classes":
+			use(stylePermission, r.itemsOf(member.Y)...)
+		case member.X.Text == "decorators" || member.X.Text == "method_decorators":
+			use(styleDecorator, r.itemsOf(member.Y)...)
+		}
+	}
+}
+
+// permissionDecorators gives the classes in Django REST framework's @permission_classes([...]).
+func (r *registrar) permissionDecorators(def *syntax.Node) []script.Middleware {
+	var found []script.Middleware
+	for _, decorator := range def.List {
+		if decorator.Kind == syntax.Call && decorator.Last() == "permission_classes" {
+			for _, item := range r.itemsOf(decorator.Arg(0, "")) {
+				found = append(found, script.Middleware{Expr: item, Style: stylePermission})
+			}
+		}
+	}
+	return found
+}
+
+// settings registers the repository's own entries of Django's MIDDLEWARE.
+func (r *registrar) settings(assign *syntax.Node) {
+	for _, item := range r.itemsOf(assign.Y) {
+		m, name := r.imports.findNamed(assign.In.Module, literal(item))
+		if m == nil || r.Values.Global(m, name) == nil {
+			continue
+		}
+		if d := r.Values.Global(m, name).Definitions[0]; d.Is(syntax.Def, syntax.ClassDef) {
+			r.Uses = append(r.Uses, script.Use{Middleware: script.Middleware{Expr: item, Value: d, Style: styleSetting}})
+		}
+	}
+}
