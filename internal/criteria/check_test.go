@@ -63,12 +63,18 @@ func TestOnlyEvidenceVerifies(t *testing.T) {
 		"AC-17": {"verified", "TestRows/count"},
 		"AC-18": {"verified", "TestRows/flag"},
 		"AC-19": {"shallow", "TestNightly"},
+		"AC-20": {"shallow", "TestOuter/after_a_fatal_check"},
+		"AC-21": {"shallow", "TestOuter/after_a_soft_check"},
+		"AC-22": {"verified", "fails an assertion on the base"},
 	})
 	if r.Verdict != evidence.Unverified || r.Status != 1 || len(r.Criteria[1].Links[0].Missed) == 0 {
 		t.Errorf("verdict %s, status %d, links %+v", r.Verdict, r.Status, r.Criteria[1].Links)
 	}
 	if f := r.Finding(evidence.TagUnresolved); f.File != "loans/loans_test.go" || !strings.Contains(f.Message, "AC-99") {
 		t.Errorf("the tag that names nothing gave %+v", f)
+	}
+	if strings.Contains(r.Summary(), "finding tests-failed") {
+		t.Errorf("one failing test gave two findings\n%s", r.Summary())
 	}
 	reproduces(t, repo, r, "TestLimitHolds passes on the head", 0)
 	reproduces(t, repo, r, "TestLimitHolds fails an assertion on the base", 1)

@@ -124,27 +124,28 @@ func (t *tracer) byName(test *declared) {
 // byCase finds the tests whose table may hold a case named for a criterion.
 // Only a run can tell, since such names are made at run time.
 func (t *tracer) byCase() {
-	files := map[string]string{}
+	inFile := map[string][]int{}
+	known := slices.Clone(t.Traces)
 	for _, test := range t.tests {
-		if test != test.root {
-			continue
+		if _, read := inFile[test.File]; !read {
+			source := squash(t.source(test.File, 1, math.MaxInt))
+			inFile[test.File] = indexes(t.texts, func(text string) bool { return text != "" && strings.Contains(source, text) })
 		}
-		if _, read := files[test.File]; !read {
-			files[test.File] = squash(t.source(test.File, 1, math.MaxInt))
-		}
-		for i, text := range t.texts {
-			if text == "" || !strings.Contains(files[test.File], text) || t.linked(i, test) {
-				continue
-			}
-			if test.affected || strings.Contains(squash(t.source(test.File, test.Line, test.EndLine)), text) {
-				t.link(i, test, evidence.Link{Route: evidence.RouteTestName, By: t.author(test.affected)}).Case = text
+		for _, i := range inFile[test.File] {
+			if test == test.root && t.mayHoldCase(test, i, known) {
+				t.link(i, test, evidence.Link{Route: evidence.RouteTestName, By: t.author(test.affected)}).Case = t.texts[i]
 			}
 		}
 	}
 }
 
-func (t *tracer) linked(item int, root *declared) bool {
-	return slices.ContainsFunc(t.Traces, func(o Trace) bool { return o.Item == item && o.Root == root.ID })
+// mayHoldCase reports whether a criterion's text stands in the test, or else may
+// stand in a table of its file that the change edits.
+func (t *tracer) mayHoldCase(test *declared, item int, traces []Trace) bool {
+	if strings.Contains(squash(t.source(test.File, test.Line, test.EndLine)), t.texts[item]) {
+		return !slices.ContainsFunc(traces, func(o Trace) bool { return o.Item == item && o.Root == test.ID })
+	}
+	return test.affected && !slices.ContainsFunc(traces, func(o Trace) bool { return o.Item == item && o.File == test.File })
 }
 
 var (

@@ -42,7 +42,8 @@ func (d *drafts) criteria() []Criterion {
 
 var (
 	normative = regexp.MustCompile(`(?i)\b(?:must|shall|should|muss|müssen|soll|doit|doivent|deben?|devem?)\b|долж|必须|必須|なければ|해야`)
-	userStory = regexp.MustCompile(`(?i)^as an? .+ I (?:want|need|would)`)
+	// remark matches a user story, a pointer elsewhere, a mention and a sign-off.
+	remark = regexp.MustCompile(`(?i)^as an? .+ I (?:want|need|would)|^(?:see|related to|refs?|cc|thanks|thank you)\b|^https?://\S+$|^@`)
 )
 
 // harvester collects criteria in the order of the text.
@@ -205,7 +206,7 @@ func isRemark(b *block) bool {
 	if labelled && len(label) < maxHeading && (asides[headingKey(label)] || isExcluded(headingKey(label))) {
 		return true
 	}
-	return userStory.MatchString(b.text()) || b.lines[0][0] == '@' || endsInColon(b.text()) && !normative.MatchString(b.text())
+	return remark.MatchString(b.text()) || endsInColon(b.text()) && !normative.MatchString(b.text())
 }
 
 // begin starts a criterion, and notes whether steps may follow it.
@@ -262,7 +263,7 @@ func isGroupLabel(b *block) bool {
 	if isCriterionTitle(b) {
 		return anyBlock(b.children, isCriterionTitle)
 	}
-	return endsInColon(text) && wordCount(text) <= 5 && !normative.MatchString(text) && !isStep(text) && !leadsIn.MatchString(text)
+	return endsInColon(text) && !normative.MatchString(text) && !leadsIn.MatchString(text)
 }
 
 // leadsIn matches a sentence that its sub-items finish: "The export contains:".

@@ -50,7 +50,7 @@ var (
 		критерии приёмки, критерии приемки, критерии принятия, критерии готовности, критерии успеха, определение готовности,
 		критерії приймання, критерії прийняття, критерії прийнятності, kriteria penerimaan, tiêu chí chấp nhận, tiêu chí nghiệm thu,
 		معايير القبول, معیارهای پذیرش, קריטריוני קבלה, स्वीकृति मानदंड, เกณฑ์การยอมรับ,
-		受け入れ条件, 受け入れ基準, 受入条件, 受入基準, 受入れ条件, 受入れ基準, 受け入れ要件, 完了条件, 完了の定義, 完了基準, 完成の定義, 成功基準, 達成条件, 合格基準,
+		受け入れ条件, 受け入れ基準, 受入条件, 受入基準, 受入れ条件, 受入れ基準, 受け入れ要件, 完了条件, 完了の条件, 検収条件, 完了の定義, 完了基準, 完成の定義, 成功基準, 達成条件, 合格基準,
 		验收标准, 验收条件, 验收准则, 接受标准, 完成标准, 完成定义, 完成的定义, 成功标准, 驗收標準, 驗收條件, 驗收準則, 完成標準, 完成定義, 成功標準,
 		인수 조건, 인수 기준, 수용 기준, 수용 조건, 수락 기준, 승인 기준, 완료 조건, 완료 기준, 완료 정의, 성공 기준, 인수조건, 완료조건`)
 
@@ -69,14 +69,17 @@ var (
 	// talk makes a heading one that speaks about criteria: "Fix acceptance criteria".
 	talk = phrases(`fix, fixes, add, adds, update, parse, read, write, support, improve, remove, meet, meets, missing, no, not, non,
 		without, about, on, to, of, for, why, how, what, are, is, has, have, i, we, see, keine, ohne, sans, sin, sem, без`)
+	// prerequisites make requirements those of an installation or a contribution.
+	prerequisites = phrases(`system, hardware, software, minimum, install, installation, setup, build, runtime, environment, version,
+		platform, os, browser, python, node, pip, dev, development, package, dependency, license, licence, contribution, contributing, pre`)
 
 	asides = phrases(`notes, note, additional notes, technical notes, implementation notes, dev notes, developer notes, additional context,
 		additional information, context, background, introduction, overview, summary, description, problem, motivation, rationale, goal, goals,
 		purpose, scope, user story, user stories, glossary, definitions, key entities, assumptions, dependencies, prerequisites, risks,
 		questions, open questions, references, links, resources, related, related issues, see also, reading, tasks, subtasks, todo, next steps,
-		implementation, implementation hints, implementation details, implementation plan, technical details, hints, approach, design, solution,
-		proposed solution, alternatives, example, examples, screenshots, mockups, test plan, testing, how to test, steps to reproduce,
-		environment, estimate, priority, timeline, changes, changelog, release notes, parent, anything else, code of conduct,
+		implementation hints, implementation details, implementation plan, technical details, hints, approach, solution,
+		proposed solution, alternatives, example, examples, screenshots, mockups, test plan, how to test, steps to reproduce,
+		estimate, priority, timeline, changelog, release notes, parent, anything else, code of conduct,
 		hinweise, hinweis, notizen, anmerkungen, hintergrund, kontext, beschreibung, aufgaben, abhängigkeiten, offene fragen, annahmen,
 		remarques, contexte, tâches, dépendances, questions ouvertes, notas, contexto, descripción, tareas, dependencias, preguntas abiertas,
 		observações, descrição, tarefas, contesto, opmerkingen, uwagi, примечания, заметки, контекст, описание, задачи, зависимости,
@@ -121,7 +124,7 @@ func classify(title string, level int) class {
 		return unknown
 	}
 	switch {
-	case slices.ContainsFunc(parts, namesCriteria):
+	case slices.ContainsFunc(parts, namesCriteria) || level < bareLevel && slices.ContainsFunc(parts, namesTopicCriteria):
 		return criteriaClass
 	case asides[whole] || len(parts) > 0 && asides[parts[0]] && (level < bareLevel || endsInColon(title)):
 		return aside
@@ -150,20 +153,39 @@ func splitHeading(title string) []string {
 	return parts
 }
 
+// namesCriteria reports whether a key is a name for criteria, with qualifiers at most.
 func namesCriteria(part string) bool {
+	return endsInUnspacedName(part) || holdsName(part, func(name string, before, after []string) bool {
+		return isSuffix(after) && (strongNames[name] && !holdsAny(before, talk) || allQualify(before) && !negates(before))
+	})
+}
+
+// namesTopicCriteria also takes "Login requirements" and "Acceptance criteria
+// backend", which are safe to take only from a line that is marked as a heading.
+func namesTopicCriteria(part string) bool {
+	return holdsName(part, func(name string, before, after []string) bool {
+		if holdsAny(before, talk) || holdsAny(after, talk) || len(before)+len(after) > 2 {
+			return false
+		}
+		return strongNames[name] || name == "requirements" && len(after) == 0 && !holdsAny(before, prerequisites)
+	})
+}
+
+// holdsName looks near the start of a key for a name of criteria that fits the words around it.
+func holdsName(part string, fits func(name string, before, after []string) bool) bool {
 	words := strings.Fields(part)
 	for i := range min(len(words), 4) {
 		for j := i + 1; j <= min(len(words), i+4); j++ {
-			name, before, after := strings.Join(words[i:j], " "), words[:i], words[j:]
-			if !strongNames[name] && !weakNames[name] || !isSuffix(after) {
-				continue
-			}
-			if strongNames[name] && !slices.ContainsFunc(before, func(w string) bool { return talk[w] }) || allQualify(before) && !negates(before) {
+			if name := strings.Join(words[i:j], " "); (strongNames[name] || weakNames[name]) && fits(name, words[:i], words[j:]) {
 				return true
 			}
 		}
 	}
-	return endsInUnspacedName(part)
+	return false
+}
+
+func holdsAny(words []string, set map[string]bool) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return set[w] })
 }
 
 func isSuffix(words []string) bool { return allQualify(words) || joiners[words[0]] }

@@ -3,6 +3,8 @@ package requirements
 import (
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var (
@@ -14,16 +16,32 @@ var (
 	standards = phrases("utf, sha, md, iso, rfc, http, tls, ssl, aes, rsa, cve, cwe, ipv, oauth, base, ec, es, hs, rs, x, mp, wcag, pep, ie, v")
 )
 
-// cutID splits an explicit id from the front of a text. lead is the text's bold or code start.
+// cutID splits an explicit id, full-width or not, from the front of a text.
+// lead is the text's bold or code start.
 func cutID(text, lead string) (id, rest string) {
+	narrow := strings.Map(func(r rune) rune {
+		if r == '－' || r >= '０' && r <= '９' || r >= 'Ａ' && r <= 'Ｚ' {
+			return r - ('Ａ' - 'A')
+		}
+		return r
+	}, text)
+	id, rest = cutNarrowID(narrow, lead)
+	if narrow != text {
+		runes := []rune(text)
+		rest = string(runes[len(runes)-utf8.RuneCountInString(rest):])
+	}
+	return id, rest
+}
+
+func cutNarrowID(text, lead string) (id, rest string) {
 	m := idPattern.FindStringSubmatch(text)
 	if m == nil {
 		return "", text
 	}
 	id, prefix, joint, separator := m[2], m[3], m[4], m[6]
 	bracketed := m[1] != "" && m[5] != ""
-	marked := bracketed || strings.TrimRight(lead, ":：.") == id && joint == "-"
 	end := len(m[0])
+	marked := bracketed || strings.TrimRight(lead, ":：.") == id && (joint == "-" || unicode.IsUpper(firstRune(text[end:])))
 	if key(separator) != "" {
 		end, separator = end-len(separator), ""
 	}

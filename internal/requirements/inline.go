@@ -45,10 +45,21 @@ type flattener struct {
 	struck   strings.Builder
 	before   string
 	unlinked bool
+	// closed holds the tags that the text closes, or that need no closing. Any
+	// other, like the <b> of a scenario outline, is text.
+	closed map[string]bool
 }
 
 func flatten(n ast.Node, source []byte) span {
-	f := flattener{source: source}
+	f := flattener{source: source, closed: map[string]bool{"br": true, "img": true, "input": true, "li": true}}
+	_ = ast.Walk(n, func(n ast.Node, _ bool) (ast.WalkStatus, error) {
+		if raw, ok := n.(*ast.RawHTML); ok {
+			if m := inlineTag.FindSubmatch(raw.Segments.Value(source)); m != nil && len(m[1]) > 0 {
+				f.closed[strings.ToLower(string(m[2]))] = true
+			}
+		}
+		return ast.WalkContinue, nil
+	})
 	f.children(n)
 	s := span{lead: f.lead, linkable: f.linkable.String(), struck: f.whollyStruck()}
 	for line := range strings.SplitSeq(invisible.Replace(f.text.String()), "\n") {
@@ -108,7 +119,9 @@ func (f *flattener) node(n ast.Node) {
 	case *ast.AutoLink:
 		f.write(string(n.Label(f.source)))
 	case *ast.Link:
-		f.link(n)
+		f.enterLink(string(issueURL.Find(n.Destination)))
+		f.children(n)
+		f.enterLink("")
 	case *ast.RawHTML:
 		f.tag(string(n.Segments.Value(f.source)))
 	case *east.Strikethrough:
@@ -140,13 +153,11 @@ func (f *flattener) leading(n ast.Node) {
 	}
 }
 
-func (f *flattener) link(n *ast.Link) {
-	if f.unlinked = issueURL.Match(n.Destination); f.unlinked && f.striking == 0 {
-		f.linkable.Write(n.Destination)
-		f.linkable.WriteString(" ")
+// enterLink has an issue's address stand for the link's text. "" leaves the link.
+func (f *flattener) enterLink(issue string) {
+	if f.unlinked = issue != ""; f.unlinked && f.striking == 0 {
+		f.linkable.WriteString(issue + " ")
 	}
-	f.children(n)
-	f.unlinked = false
 }
 
 // strike keeps the tildes of "3~5 or 8~9", which Markdown takes for a strike.
@@ -165,7 +176,7 @@ func (f *flattener) strike(n *east.Strikethrough) {
 // tag drops markup and comments, and keeps what only looks like a tag: "/users/<id>".
 func (f *flattener) tag(raw string) {
 	m := inlineTag.FindStringSubmatch(raw)
-	if m == nil {
+	if m == nil || !f.closed[strings.ToLower(m[2])] {
 		if !strings.HasPrefix(raw, "<!--") {
 			f.write(html.UnescapeString(raw))
 		}
@@ -175,6 +186,9 @@ func (f *flattener) tag(raw string) {
 	switch strings.ToLower(m[2]) {
 	case "del", "s", "strike":
 		f.striking = max(0, f.striking+step)
+	case "a":
+		_, address, _ := strings.Cut(raw, `href="`)
+		f.enterLink(issueURL.FindString(address))
 	case "code", "tt":
 		f.coding = max(0, f.coding+step)
 	case "br", "p", "li", "div":

@@ -74,7 +74,8 @@ var (
 		nenhum, não se aplica, nessuno, geen, n.v.t., brak, нет, なし, 無し, 特になし, 未定, 无, 無, 暂无, 待定, 없음, 해당 없음,
 		criterion, criteria, acceptance criteria, item`)
 	notApplicable = regexp.MustCompile(`(?i)^(?:n/a|none|not applicable|tbd)\s*[-–—(,;:.]`)
-	pledge        = regexp.MustCompile(`(?i)^(?:I(?:['’]ve| have)? (?:read|searched|checked|signed|agree|ran|run|added|updated|tested|performed|followed|reviewed|looked) |` +
+	pledge        = regexp.MustCompile(`(?i)^(?:I(?:['’]ve| have)? (?:read|searched|checked|signed|agree|ran|run|added|updated|tested|performed|followed|reviewed|looked) ` +
+		`.*(?:contribut|issues?\b|guidelines|conduct|\bcla\b|tests?\b|doc(?:s|umentation)\b|changelog|readme|lint|format|review|my (?:code|changes?))|` +
 		`my (?:code|changes?|pr|commits?) (?:follows?|meets?|generates?|passe?s?) )`)
 )
 
