@@ -72,6 +72,7 @@ func TestRunningTests(t *testing.T) {
 		want(results["gate.TestPanics"], mutation.Crashed, "panic: on purpose")
 		want(results["gate.TestExits"], mutation.Crashed, "")
 		want(results["gate.TestFails"], mutation.Failed, "gate_test.go:14: wrong")
+		want(results["gate.TestFailsOnItsParent/child"], mutation.Failed, "")
 		want(results["gate.TestSkips"], mutation.Skipped, "no database")
 		want(results["gate.TestAfterTheCrashes"], mutation.Passed, "")
 		want(results["gate.TestBesideACrash"], mutation.Passed, "")

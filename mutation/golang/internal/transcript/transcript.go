@@ -247,6 +247,9 @@ func (r *reader) finish() {
 		status = mutation.TimedOut
 	case trace != "" && len(r.falling) > 0 && (len(culprits) == 0 || strings.Contains(trace, "testing.tRunner.func1")):
 		culprits = r.falling[:1] // a test that panics is reported as failed first
+		if strings.HasPrefix(trace, "panic: test executed panic(nil) or runtime.Goexit") && strings.Contains(trace, ").FailNow(") {
+			status = mutation.Failed // an assertion in a parallel subtest, made on its parent's T
+		}
 	}
 	for _, test := range culprits {
 		test.say(trace)
