@@ -53,6 +53,8 @@ type Workflow struct {
 	// Event is the name of what started the run.
 	Event      string `json:"event"`
 	Conclusion string `json:"conclusion"`
+	// Path is the workflow file's.
+	Path string `json:"path"`
 	// Branch is the head's, as "owner:name".
 	Branch string `json:"branch"`
 }
@@ -72,7 +74,12 @@ type payload struct {
 	CheckSuite      *gh.CheckSuite      `json:"check_suite"`
 	RequestedAction *gh.RequestedAction `json:"requested_action"`
 	MergeGroup      *gh.MergeGroup      `json:"merge_group"`
-	WorkflowRun     *gh.WorkflowRun     `json:"workflow_run"`
+	WorkflowRun     *workflowRun        `json:"workflow_run"`
+}
+
+type workflowRun struct {
+	gh.WorkflowRun
+	Path string `json:"path"`
 }
 
 // ParseEvent reads the payload of an event of any name.
@@ -126,8 +133,8 @@ func (e *Event) locate(p payload) {
 	}
 }
 
-func (e *Event) locateWorkflow(w *gh.WorkflowRun, repoID int64) {
-	e.Head, e.Workflow = w.GetHeadSHA(), &Workflow{Event: w.GetEvent(), Conclusion: w.GetConclusion()}
+func (e *Event) locateWorkflow(w *workflowRun, repoID int64) {
+	e.Head, e.Workflow = w.GetHeadSHA(), &Workflow{Event: w.GetEvent(), Conclusion: w.GetConclusion(), Path: w.Path}
 	if owner := w.GetHeadRepository().GetOwner().GetLogin(); owner != "" {
 		e.Workflow.Branch = owner + ":" + w.GetHeadBranch()
 	}

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/org/verify-action/evidence"
@@ -20,7 +21,8 @@ import (
 // been forged. It keeps what the report observed, and works out again all that
 // it concluded: the mode, warnings, dismissals and whether the change edits its
 // own judge. Finish then does the same for the decisions and the verdict.
-func (f *Flow) Distrust(ctx context.Context, job *Job, report *evidence.Report) (*evidence.Report, error) {
+// workflows holds the paths of those that made the report, which are judges too.
+func (f *Flow) Distrust(ctx context.Context, job *Job, report *evidence.Report, workflows []string) (*evidence.Report, error) {
 	switch {
 	case report.Schema != evidence.Schema:
 		return nil, fmt.Errorf("the report has schema %d, not %d; use one version of Verify in both jobs", report.Schema, evidence.Schema)
@@ -32,7 +34,7 @@ func (f *Flow) Distrust(ctx context.Context, job *Job, report *evidence.Report) 
 	if err != nil {
 		return nil, err
 	}
-	edits, err := s.judgeEdits(ctx, p, job)
+	edits, err := s.judgeEdits(ctx, p, job, workflows)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +85,7 @@ func unexplained(r *evidence.Report) []evidence.Gap {
 }
 
 // judgeEdits gives a finding for each part of its own judge that the change edits.
-func (s *session) judgeEdits(ctx context.Context, p *policy.Policy, job *Job) ([]evidence.Finding, error) {
+func (s *session) judgeEdits(ctx context.Context, p *policy.Policy, job *Job, workflows []string) ([]evidence.Finding, error) {
 	files, whole, err := s.listChange(ctx, job)
 	if err != nil {
 		return nil, fmt.Errorf("listing the changed files: %w", err)
@@ -91,17 +93,19 @@ func (s *session) judgeEdits(ctx context.Context, p *policy.Policy, job *Job) ([
 	var findings []evidence.Finding
 	var readErr error
 	judge := func(name, blob string) {
-		part := p.Judges(name, func() []byte {
+		before := sync.OnceValue(func() []byte {
 			data, err := s.readFile(ctx, job.Base, name)
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				readErr = err
 			}
 			return data
 		})
+		part := cmp.Or(p.Judges(name, before), p.Judges(s.fromDir(name), before))
+		if part == "" && slices.Contains(workflows, name) {
+			part = "the workflow that runs Verify"
+		}
 		if part != "" {
-			finding := policy.Changed(name, part, blob)
-			finding.File = s.fromDir(name)
-			findings = append(findings, finding)
+			findings = append(findings, policy.Changed(s.fromDir(name), part, blob))
 		}
 	}
 	for _, file := range files {

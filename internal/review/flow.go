@@ -63,6 +63,8 @@ type Trigger struct {
 	// Earlier holds heads that the pull request had before, newest first.
 	Earlier []string
 	Recheck Recheck
+	// NoForks makes Recheck Never for a fork, in a job that holds secrets.
+	NoForks bool
 }
 
 // Job is one check to run. It can be stored as JSON.
@@ -149,6 +151,9 @@ func (f *Flow) Begin(ctx context.Context, t Trigger) (Outcome, error) {
 	}
 	if err := s.readSources(ctx); err != nil {
 		return s.out, err
+	}
+	if t.NoForks && s.pull.Fork {
+		t.Recheck = Never
 	}
 	if t.Recheck == Done {
 		s.record.Wish = Wish{}

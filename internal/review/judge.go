@@ -75,12 +75,23 @@ func (s *session) policy(ctx context.Context) (*policy.Policy, error) {
 	if s.judge.policy != nil {
 		return s.judge.policy, nil
 	}
-	name, data, err := s.firstFile(ctx, policy.Paths())
+	name, data, err := s.firstFile(ctx, s.policyPaths())
 	if err != nil {
 		return nil, fmt.Errorf("reading the policy: %w", err)
 	}
 	s.judge.policy, err = policy.Parse(name, data)
 	return s.judge.policy, err
+}
+
+// policyPaths lists where the policy may be: in the checked folder, else at the root.
+func (s *session) policyPaths() []string {
+	var paths []string
+	for _, dir := range slices.Compact([]string{path.Clean(s.Dir), "."}) {
+		for _, file := range policy.Paths() {
+			paths = append(paths, path.Join(dir, file))
+		}
+	}
+	return paths
 }
 
 // modeOf observes where a repository has no policy.

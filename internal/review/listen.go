@@ -135,7 +135,7 @@ func (s *session) hearLabel(ctx context.Context, e github.Event) error {
 // labelAct finds who last put the label on, or took it off.
 func (s *session) labelAct(ctx context.Context, e github.Event, on bool) (a act, found bool, err error) {
 	events, err := s.Repo.LabelEvents(ctx, s.pull.Number, checks.Label)
-	if err != nil && !denied(err) {
+	if err != nil && !s.denied(err) {
 		return act{}, false, fmt.Errorf("reading the timeline of #%d: %w", s.pull.Number, err)
 	}
 	if n := len(events); n > 0 && events[n-1].Added == on {

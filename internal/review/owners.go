@@ -139,7 +139,7 @@ func (s *session) address(ctx context.Context, r *evidence.Report) error {
 			continue
 		}
 		owners, why, err := s.whoCanAnswer(ctx, fileOf(r, d))
-		if _, broken := errors.AsType[*policy.Error](err); broken || denied(err) {
+		if _, broken := errors.AsType[*policy.Error](err); broken || s.denied(err) {
 			why = "The owners are not known: " + err.Error()
 		} else if err != nil {
 			return err

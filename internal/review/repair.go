@@ -27,7 +27,7 @@ func (s *session) offerRepair(ctx context.Context) error {
 		return nil
 	}
 	files, err := s.changedFiles(ctx)
-	if err != nil && !denied(err) {
+	if err != nil && !s.denied(err) {
 		return fmt.Errorf("reading the files of #%d: %w", s.pull.Number, err)
 	}
 	diff := suggest.Diff{}
@@ -42,7 +42,7 @@ func (s *session) offerRepair(ctx context.Context) error {
 	switch {
 	case err == nil, errors.Is(err, suggest.ErrOffered):
 		return nil
-	case interrupted(ctx, err), github.Status(err) >= http.StatusInternalServerError, denied(err):
+	case interrupted(ctx, err), github.Status(err) >= http.StatusInternalServerError, s.denied(err):
 		return s.tolerate(err, "the suggestions", pullsWrite)
 	}
 	rec.Report.Repairs = nil

@@ -78,7 +78,7 @@ func (s *session) locate(ctx context.Context, t Trigger) (bool, error) {
 // readPull reads the pull request. A token that may not falls back on known, if that is set.
 func (s *session) readPull(ctx context.Context, number int, known *github.Pull) error {
 	pull, err := s.Repo.Pull(ctx, number)
-	if denied(err) && known != nil {
+	if s.denied(err) && known != nil {
 		pull, err = *known, nil
 	}
 	if err != nil {
@@ -90,14 +90,17 @@ func (s *session) readPull(ctx context.Context, number int, known *github.Pull) 
 	return nil
 }
 
-// denied reports whether the token may not make the call, which GitHub says in two ways.
-func denied(err error) bool { return github.Forbidden(err) || github.Missing(err) }
+// denied reports whether the token may not make the call, which GitHub says in
+// several ways. Only a flow that writes nothing can do without a token.
+func (s *session) denied(err error) bool {
+	return github.Forbidden(err) || github.Missing(err) || s.ReadOnly && github.Status(err) == http.StatusUnauthorized
+}
 
 // load reads the conversation and the newest record. That is on the head, on one
 // of the earlier heads, or on the head that the flow's comment names. The comment
 // only says where to look. With search, a workflow also tries the last commits.
 func (s *session) load(ctx context.Context, earlier []string, search bool) (err error) {
-	if s.comments, err = s.Repo.Comments(ctx, s.pull.Number); err != nil && !denied(err) {
+	if s.comments, err = s.Repo.Comments(ctx, s.pull.Number); err != nil && !s.denied(err) {
 		return fmt.Errorf("reading the comments of #%d: %w", s.pull.Number, err)
 	}
 	if err := s.look(ctx, s.pull.Head); err != nil {
@@ -119,7 +122,7 @@ func (s *session) load(ctx context.Context, earlier []string, search bool) (err 
 		return nil
 	}
 	commits, err := s.Repo.Commits(ctx, s.pull.Number)
-	if err != nil && !denied(err) {
+	if err != nil && !s.denied(err) {
 		return fmt.Errorf("reading the commits of #%d: %w", s.pull.Number, err)
 	}
 	earlier = nil
@@ -146,7 +149,7 @@ func (s *session) lookAt(ctx context.Context, commits []string, tried map[string
 // look takes the record of a commit's check runs, if it is newer than the session's.
 func (s *session) look(ctx context.Context, commit string) error {
 	runs, err := s.Repo.CheckRuns(ctx, commit)
-	if err != nil && !denied(err) && github.Status(err) != http.StatusUnprocessableEntity {
+	if err != nil && !s.denied(err) && github.Status(err) != http.StatusUnprocessableEntity {
 		return fmt.Errorf("reading the check runs of %s: %w", commit, err)
 	}
 	runs = slices.DeleteFunc(runs, func(run github.CheckRun) bool { return !s.ownsRun(run) })
@@ -207,7 +210,7 @@ func (s *session) externalID() string { return strconv.Itoa(s.pull.Number) }
 
 // tolerate turns a write that the token may not make into a warning.
 func (s *session) tolerate(err error, what, permission string) error {
-	if denied(err) {
+	if s.denied(err) {
 		warning := fmt.Sprintf("could not write %s: the token lacks %q, as it does for a fork", what, permission)
 		if !slices.Contains(s.out.Warnings, warning) {
 			s.out.Warnings = append(s.out.Warnings, warning)

@@ -97,7 +97,7 @@ func (p *Pull) WorkflowRun(actor, conclusion string) Event {
 	}
 	return p.repo.Event("workflow_run", "completed", actor, Object{"workflow_run": Object{
 		"event": "pull_request", "conclusion": conclusion, "actor": user(actor), "pull_requests": pulls,
-		"head_sha": p.head, "head_branch": p.spec.Head, "head_repository": p.headRepo(),
+		"path": ".github/workflows/verify.yml", "head_sha": p.head, "head_branch": p.spec.Head, "head_repository": p.headRepo(),
 	}})
 }
 
