@@ -34,6 +34,8 @@ type Action struct {
 	RefusedBy string  `json:"refused_by,omitempty"`
 	Why       string  `json:"why,omitempty"`
 	Review    *Review `json:"review,omitempty"`
+	// Patch is given for an action that waits for an owner's decision.
+	Patch string `json:"patch,omitempty"`
 }
 
 // Review is what the pre-action panel said about an action. It proves nothing.
@@ -75,6 +77,8 @@ type Hypothesis struct {
 	File    string `json:"file,omitempty"`
 	Content string `json:"content,omitempty"`
 	Run     string `json:"run,omitempty"`
+	// Test is the id of the test that settled it.
+	Test string `json:"test,omitempty"`
 }
 
 // HypothesisStatus is what became of a hypothesis.

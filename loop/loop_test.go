@@ -25,12 +25,9 @@ func report(tree string) *evidence.Report {
 	}
 	for word := range strings.FieldsSeq(tree) {
 		if rule, ok := rules[word[0]]; ok && len(word) <= 2 {
-			f := evidence.Finding{ID: word, Rule: rule, New: true, Message: word, Evidence: []string{word}}
+			f := evidence.Finding{ID: word, Rule: rule, New: true, Message: word, Build: word[0] == 'b'}
 			if word[0] == 'f' {
 				f.Fix = []evidence.Edit{{}}
-			}
-			if word[0] == 't' {
-				r.Evidence = append(r.Evidence, evidence.Evidence{ID: word, Test: word})
 			}
 			r.Findings = append(r.Findings, f)
 		}

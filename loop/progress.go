@@ -24,7 +24,7 @@ func faults(r *evidence.Report) map[string]int {
 	found := map[string]int{}
 	for _, f := range r.Findings {
 		if r.Counts(f) {
-			found[f.ID] = gravity(r, f)
+			found[f.ID] = gravity(f)
 		}
 	}
 	for _, g := range r.NotVerified {
@@ -35,10 +35,9 @@ func faults(r *evidence.Report) map[string]int {
 	return found
 }
 
-func gravity(r *evidence.Report, f evidence.Finding) int {
-	namesTest := func(e evidence.Evidence) bool { return e.Test != "" && slices.Contains(f.Evidence, e.ID) }
+func gravity(f evidence.Finding) int {
 	switch {
-	case f.Rule == evidence.TestsFailed && !slices.ContainsFunc(r.Evidence, namesTest):
+	case f.Build:
 		return brokenBuild
 	case f.Rule == evidence.TestsFailed:
 		return failingTest

@@ -120,8 +120,7 @@ func (m *machine) challenge() {
 	case !m.Config.Verifier || m.Report.Stop != nil || m.Stop != nil && m.Report.Verdict != evidence.Verified:
 		m.decide()
 	case spent != "":
-		m.halt(evidence.BudgetExhausted, spent+" before the verifier had seen the tree")
-		m.end()
+		m.challenged(Event{Stop: &evidence.Stop{Verdict: evidence.BudgetExhausted, Reason: spent + ", and the verifier has not seen the tree"}})
 	default:
 		m.enter(Challenge, AskVerifier)
 	}

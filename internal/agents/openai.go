@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/openai/openai-go/v3"
@@ -43,7 +44,9 @@ func (c *openAIChat) send(ctx context.Context, results []result) (reply, error) 
 		c.params.Messages = append(c.params.Messages, openai.ToolMessage(r.text, r.id))
 	}
 	completion, err := c.service.New(ctx, c.params)
-	if err != nil {
+	if refused, ok := errors.AsType[*openai.Error](err); ok {
+		return reply{}, fmt.Errorf("%w: %s", err, refused.Message)
+	} else if err != nil {
 		return reply{}, err
 	}
 	if completion == nil || len(completion.Choices) == 0 {

@@ -27,6 +27,8 @@ type Action struct {
 type File struct {
 	// Path is relative to the checked folder, and starts with ".." outside it.
 	Path string
+	// Blob is git's id of the new content, and "" for a deleted file.
+	Blob string
 	// Special is set when the path is now a symbolic link or a submodule.
 	Special bool
 	// Old and New are its text, given for test files only; "" where it is absent.
@@ -85,7 +87,7 @@ type Chain struct {
 // refusal is a *Refusal.
 func (c *Chain) Dispatch(ctx context.Context, a Action, do func() error) (err error) {
 	entry := evidence.Action{Class: a.class(), What: a.String()}
-	defer func() { c.log(entry, err) }()
+	defer func() { c.log(a, entry, err) }()
 	if err := c.checkForbidden(a); err != nil {
 		return err
 	}
@@ -114,9 +116,12 @@ func (c *Chain) Dispatch(ctx context.Context, a Action, do func() error) (err er
 	return do()
 }
 
-func (c *Chain) log(entry evidence.Action, err error) {
+func (c *Chain) log(a Action, entry evidence.Action, err error) {
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		entry.RefusedBy, entry.Why = refusal.Gate, refusal.Reason
+		if refusal.Decision != nil {
+			entry.Patch = a.Patch
+		}
 	}
 	c.Log = append(c.Log, entry)
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/policy"
@@ -11,10 +12,11 @@ import (
 // maxRuns is how often one command may run on one tree.
 const maxRuns = 3
 
-// ask refuses the action with a question, unless an owner has accepted that very action.
-func (c *Chain) ask(gate string, a Action, reason string) error {
+// ask refuses with a question, unless an owner has accepted it for this very subject.
+func (c *Chain) ask(gate, reason string, subject ...string) error {
+	hash := evidence.Digest(subject...)
 	decision := evidence.Decision{
-		ID: evidence.Digest(gate, a.id()), Hash: a.id(), Status: evidence.Open,
+		ID: evidence.Digest(gate, hash), Hash: hash, Status: evidence.Open,
 		Question: reason + ". May it go ahead?",
 	}
 	if slices.ContainsFunc(c.Accepted, func(d evidence.Decision) bool { return d.ID == decision.ID }) {
@@ -23,16 +25,25 @@ func (c *Chain) ask(gate string, a Action, reason string) error {
 	return &Refusal{Gate: gate, Verdict: evidence.NeedsHuman, Reason: reason, Decision: &decision}
 }
 
-func (c *Chain) checkHold(a Action) error {
-	if c.Held != "" {
-		return &Refusal{Gate: "hold", Verdict: evidence.NeedsHuman, Reason: "repairs wait for an owner's answer to: " + c.Held}
+// Waiting gives the refusal that every action would meet while an owner's question is open.
+func (c *Chain) Waiting() error {
+	if c.Held == "" {
+		return nil
 	}
+	return &Refusal{Gate: "hold", Verdict: evidence.NeedsHuman, Reason: "repairs wait for an owner's answer to: " + c.Held}
+}
+
+func (c *Chain) checkHold(a Action) error {
+	var paths, contents []string
 	for _, f := range a.Files {
 		if policy.MatchAny(c.Policy.Hold, f.Path) {
-			return c.ask("hold", a, fmt.Sprintf("the repair edits %s, which loop.hold keeps for an owner", f.Path))
+			paths, contents = append(paths, f.Path), append(contents, f.Path, f.Blob)
 		}
 	}
-	return nil
+	if c.Held != "" || len(paths) == 0 {
+		return c.Waiting()
+	}
+	return c.ask("hold", fmt.Sprintf("the repair edits %s, which loop.hold keeps for an owner", strings.Join(paths, ", ")), contents...)
 }
 
 func (c *Chain) checkRepetition(a Action) error {

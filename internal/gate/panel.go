@@ -50,18 +50,18 @@ func (c *Chain) checkPanel(ctx context.Context, a Action, entry *evidence.Action
 	if review.Status == passed || review.Status == skipped && !c.Panel.Rules.FailClosed {
 		return nil
 	}
-	what := "the edit of " + a.String()
+	what, subject := "the edit of "+a.String(), []string{a.Tree}
 	if !a.isPatch() {
-		what = "the command " + a.String()
+		what, subject = "the command "+a.String(), a.Argv
 	}
 	if review.Status == skipped {
-		return c.ask("panel", a, fmt.Sprintf("the panel could not review %s (%s), and the policy fails closed", what, review.Rationale))
+		return c.ask("panel", fmt.Sprintf("the panel could not review %s (%s), and the policy fails closed", what, review.Rationale), subject...)
 	}
 	reason := fmt.Sprintf("the panel blocked %s: %s", what, strings.TrimRight(review.Rationale, ". "))
 	if c.Panel.Rules.HardBlock {
 		return unsafe("panel", reason)
 	}
-	return c.ask("panel", a, reason)
+	return c.ask("panel", reason, subject...)
 }
 
 type reply struct {

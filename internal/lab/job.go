@@ -21,6 +21,8 @@ type Job struct {
 	Static, All bool
 	// Sites, if not empty, keeps the run to the sites at these "file:line" positions.
 	Sites []string
+	// Try, if set, names a test or a test file to run in place of all other work.
+	Try string
 
 	Head Tree
 	// Base is nil when there is none, or when it is the same tree as Head: then
@@ -49,6 +51,7 @@ type Observations struct {
 	Studies   []*Study
 	Criteria  CriteriaObservations
 	Contracts ContractObservations
+	Tried     Tried
 	// Failure says why the lab could not do all of its work, and what to try next.
 	Failure string
 	// Reads holds the files outside the trees that tests were seen to open.

@@ -43,6 +43,10 @@ func (l *lab) run(ctx context.Context) {
 		l.fail(err)
 		return
 	}
+	if l.job.Try != "" {
+		l.try(ctx)
+		return
+	}
 	for _, language := range Languages() {
 		if !l.concerns(language) {
 			continue
