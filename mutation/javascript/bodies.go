@@ -124,17 +124,15 @@ func (c *instrumented) rewriteTarget(number int, t script.Target) {
 		c.wrap(n, fmt.Sprintf("__verify.negate(%d, (", number), "))")
 	case t.Sabotage.Kind == script.DropStatement && n.Kind == syntax.Raise:
 		c.wrap(n, "{if (!"+ran+") ", "}")
-	case t.Sabotage.Kind == script.DropStatement && !isField(n):
+	case t.Sabotage.Kind == script.DropStatement:
 		c.wrap(n, ran+" || (", ")")
 	case n.Kind == syntax.Return && n.Text == "implicit":
 		c.wrap(n.X, "("+ran+", ", ")")
 	case n.Is(syntax.Return, syntax.Raise, syntax.Jump) || n.Kind == syntax.If && n.Text == "":
 		c.wrap(n, "{"+ran+";", "}")
-	case n.Is(syntax.Assign, syntax.Loop) && n.Y != nil:
+	case n.Is(syntax.Assign, syntax.Loop) && n.Y != nil && !(n.Y.Kind == syntax.Dict && n.Y.Text == "enum"):
 		c.wrap(n.Y, "("+ran+", ", ")")
 	case n.Is(syntax.Call, syntax.Await, syntax.And, syntax.Or, syntax.Choice, syntax.Yield) && !n.X.Is(syntax.Super):
 		c.wrap(n, ran+" || (", ")")
 	}
 }
-
-func isField(n *syntax.Node) bool { return n.MemberOf() != nil }

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,7 +87,7 @@ func (c *instrumented) planProbes(plan mutation.Plan) {
 func obstacle(site *scriptsite.Site) string {
 	n := site.Expr
 	switch {
-	case site.Form == scriptsite.Call && (n.Kind != syntax.Call || has(n.X, syntax.Await) || has(n.X, syntax.Yield) || n.X.Is(syntax.Super)):
+	case site.Form == scriptsite.Call && (n.Kind != syntax.Call || n.Text == "tag" || has(n.X, syntax.Await) || has(n.X, syntax.Yield) || n.X.Is(syntax.Super)):
 		return "the guard is picked by an expression that cannot be put behind a switch"
 	case site.Form == scriptsite.Call && site.Among && (site.Guard == nil || !enclosable(site.Guard) || generates(site.Guard)):
 		return "the guard cannot be told from the others that are called there"
@@ -94,8 +95,6 @@ func obstacle(site *scriptsite.Site) string {
 		return "the handler that the guard wraps could not be found"
 	case n.Kind == syntax.Def && n.Text == "method" || n.Kind == syntax.Spread:
 		return "the middleware is not written as a value"
-	case n.Parent.Is(syntax.If) && n.Parent.Text == "case":
-		return "a case of a switch cannot be put behind a switch of its own"
 	}
 	return ""
 }
@@ -141,9 +140,7 @@ func (c *instrumented) rewriteSite(number int, p *probe) {
 	case scriptsite.Call, scriptsite.Inline:
 		name := map[scriptsite.Form]string{scriptsite.Call: "test", scriptsite.Inline: "inline"}[site.Form]
 		for _, test := range site.Tests {
-			if !test.Expr.Parent.Is(syntax.If) || test.Expr.Parent.Text != "case" {
-				c.wrap(test.Expr, fmt.Sprintf("%s%s, %t, (", open(name), frame, test.Allow), "))")
-			}
+			c.rewriteTest(test.Expr, fmt.Sprintf("%s%s, %t, ", open(name), frame, test.Allow))
 		}
 		if site.Form == scriptsite.Call {
 			c.rewriteCall(n, open("call"))
@@ -160,15 +157,27 @@ func (c *instrumented) rewriteSite(number int, p *probe) {
 	}
 }
 
+// rewriteTest wraps a condition. For a case of a switch, which has only its label's
+// text, the label is replaced by the switch's value where the case is to be taken.
+func (c *instrumented) rewriteTest(test *syntax.Node, open string) {
+	if test.Kind != syntax.Compare || test.Start != test.Y.Start {
+		c.wrap(test, open+"(", "))")
+		return
+	}
+	value := frame + ".switched"
+	c.wrap(test.X, value+" = (", ")")
+	c.wrap(test, open+value+" === (", ")) ? "+value+" : NaN")
+}
+
 // rewriteCall turns g(a) into probe((...args) => g(...args))(a). The arguments stay
 // where they are, since they may await or yield.
 func (c *instrumented) rewriteCall(call *syntax.Node, open string) {
 	source := call.In.Module.Source
-	args, depth := call.X.End, 0
+	args, depth := call.X.End, bytes.Count(source[call.Start:call.X.Start], []byte("("))
 	for ; args < call.End && (source[args] != '(' || depth > 0); args++ {
-		if source[args] == '<' {
+		if char := source[args]; char == '<' || char == '(' {
 			depth++
-		} else if source[args] == '>' && source[args-1] != '=' {
+		} else if char == ')' || char == '>' && source[args-1] != '=' {
 			depth--
 		}
 	}

@@ -1,14 +1,52 @@
-// Package javascript finds guards, seams and the paths between them in JavaScript code.
+// Package javascript finds guards, seams and the paths between them in TypeScript
+// and JavaScript code, as ES modules or CommonJS. It lowers each file to the model
+// that it shares with Python, resolves imports, and says what frameworks register.
 package javascript
 
 import (
 	"context"
-	"errors"
+	"path"
+	"slices"
+
+	sitter "github.com/tree-sitter/go-tree-sitter"
+	grammars "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
 
 	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/internal/script"
+	"github.com/org/verify-action/wiring/internal/script/parse"
+	"github.com/org/verify-action/wiring/internal/script/values"
 )
 
-// Analyze is the wiring.Analyzer for JavaScript.
-func Analyze(context.Context, wiring.Request) (*wiring.Map, error) {
-	return nil, errors.ErrUnsupported
+// Analyze is the wiring.Analyzer for TypeScript and JavaScript. It needs neither
+// Node.js nor installed dependencies.
+func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
+	found := &wiring.Map{}
+	files := slices.DeleteFunc(slices.Clone(request.Files), func(file string) bool { return !isSource(file) })
+	modules, err := parse.Reader{Grammar: grammarFor, Lower: lower}.Read(ctx, request.Dir, files, found)
+	if err != nil {
+		return nil, err
+	}
+	packages := readPackages(request.Dir, request.Files)
+	imports := newResolver(packages, modules)
+	for _, m := range modules {
+		describe(m)
+		imports.link(m)
+	}
+	imports.markEntries()
+	program := values.Resolve(modules)
+	project := script.Project{Values: program, Dialect: dialect(program, packages)}
+	findHandlers(&project, packages)
+	for _, m := range modules {
+		project.Tests = append(project.Tests, findTests(program, m)...)
+	}
+	script.Analyze(request, project, found)
+	return found, nil
+}
+
+// grammarFor gives the TSX grammar, which reads JavaScript too, except where "<T>x" may be a cast.
+func grammarFor(file string) *sitter.Language {
+	if slices.Contains([]string{".ts", ".mts", ".cts"}, path.Ext(file)) {
+		return sitter.NewLanguage(grammars.LanguageTypescript())
+	}
+	return sitter.NewLanguage(grammars.LanguageTSX())
 }

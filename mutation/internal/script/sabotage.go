@@ -39,7 +39,7 @@ func Targets(module *syntax.Module, lines []mutation.Lines) []Target {
 		if n.Kind == syntax.String {
 			last = module.Line(n.End)
 		}
-		if n.Kind != syntax.Block && slices.ContainsFunc(lines, func(l mutation.Lines) bool { return l.First <= last && first <= l.Last }) {
+		if n.Kind != syntax.Block && n.End > n.Start && slices.ContainsFunc(lines, func(l mutation.Lines) bool { return l.First <= last && first <= l.Last }) {
 			t.note(n)
 		}
 	}

@@ -1,0 +1,88 @@
+package javascript
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script"
+)
+
+// requestHooks are the hooks of Fastify that can refuse a request.
+var requestHooks = strings.Fields("onRequest preParsing preValidation preHandler")
+
+// prepareFastify notes what later calls rest on: decorations, and plugins that share their parent's scope.
+func (r *registry) prepareFastify(call *syntax.Node) {
+	first := call.Arg(0, "")
+	switch plugin := r.function(first); {
+	case call.X.Text == "decorate" && first.Is(syntax.String):
+		r.decorations[first.Text] = call.Arg(1, "")
+	case call.X.Text == "register" && plugin != nil && len(plugin.Params) > 0 && r.opensNoScope(plugin):
+		r.sameAs[r.routerAt(plugin.Params[0])] = r.routerOf(call.X.X)
+	}
+}
+
+func (r *registry) opensNoScope(plugin *syntax.Func) bool {
+	return plugin.Module.Top.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Call && slices.Contains(r.Values.Paths(n.X), "fastify-plugin") && r.function(n.Arg(0, "")) == plugin ||
+			n.Kind == syntax.String && n.Text == "skip-override"
+	})
+}
+
+func (r *registry) fastifyCall(call *syntax.Node) {
+	first := r.constant(call.Arg(0, ""))
+	switch method := call.X.Text; {
+	case method == "addHook" && first.Is(syntax.String) && slices.Contains(requestHooks, first.Text):
+		router := r.routerOf(call.X.X)
+		for _, m := range r.hooks(call.Arg(1, "")) {
+			use := script.Use{Middleware: m, Router: router}
+			if plugin := call.In; router.Path == "" && len(plugin.Params) > 0 && router.At == plugin.Params[0] && r.opensNoScope(plugin) {
+				use.Router = script.Use{}.Router // a loader registers the plugin, so it is for the whole application
+			}
+			r.Uses = append(r.Uses, use)
+		}
+	case method == "route" && first.Is(syntax.Dict) && first.Arg(-1, "handler") != nil:
+		verb, path := first.Arg(-1, "method"), first.Arg(-1, "url")
+		if path == nil {
+			path = first.Arg(-1, "path")
+		}
+		if verb != nil && path.Is(syntax.String) {
+			r.route(call, verb.Text, path.Text, []*syntax.Node{first})
+		}
+	case method == "register" && r.isFramework(call.X.X):
+		r.plugin(call)
+	}
+}
+
+func (r *registry) plugin(call *syntax.Node) {
+	plugin := r.function(call.Arg(0, ""))
+	if plugin == nil || len(plugin.Params) == 0 || r.opensNoScope(plugin) {
+		return
+	}
+	mount := script.Mount{Parent: r.routerOf(call.X.X), Child: r.routerAt(plugin.Params[0]), At: call}
+	if options := call.Arg(1, ""); options.Is(syntax.Dict) && options.Arg(-1, "prefix").Is(syntax.String) {
+		mount.Prefix = options.Arg(-1, "prefix").Text
+	}
+	r.Mounts = append(r.Mounts, mount)
+}
+
+// hooksIn gives the hooks in a route's options.
+func (r *registry) hooksIn(options *syntax.Node) []script.Middleware {
+	var found []script.Middleware
+	for _, name := range requestHooks {
+		found = append(found, r.hooks(options.Arg(-1, name))...)
+	}
+	return found
+}
+
+func (r *registry) hooks(value *syntax.Node) []script.Middleware {
+	var found []script.Middleware
+	for _, hook := range r.flatten([]*syntax.Node{value}) {
+		m := script.Middleware{Expr: hook}
+		if decorated := r.decorations[hook.Text]; hook.Kind == syntax.Attr && r.function(hook) == nil {
+			m.Value = decorated
+		}
+		found = append(found, m)
+	}
+	return found
+}
