@@ -138,6 +138,9 @@ func (l linker) function(def *Node, prefix string) {
 		f.Path += strconv.Itoa(l.taken[f.Path])
 	}
 	l.module.Funcs = append(l.module.Funcs, f)
+	if f.Result != nil {
+		l.link(f.Result, def, def.In, prefix)
+	}
 	l.link(f.Body, nil, f, f.Path+".")
 }
 
