@@ -163,7 +163,13 @@ func (r *reader) frame(text string) {
 	}
 }
 
+// start takes two tests of one name as one, as -test.run does. A package and its
+// external tests may each have one, and TestMain may run all tests twice.
 func (r *reader) start(name string) *Test {
+	r.log.Complete = false
+	if test := r.byName[name]; test != nil {
+		return test
+	}
 	test := &Test{Name: name, Events: maps.Clone(r.setup)}
 	for _, other := range r.running {
 		if strings.HasPrefix(name, other.Name+"/") && (test.parent == nil || len(other.Name) > len(test.parent.Name)) {
@@ -177,7 +183,6 @@ func (r *reader) start(name string) *Test {
 		maps.Copy(test.Events, test.parent.Events)
 	}
 	r.byName[name] = test
-	r.log.Complete = false // TestMain may run the tests more than once
 	return test
 }
 
@@ -191,10 +196,17 @@ func (r *reader) halt(test *Test) {
 
 func (r *reader) end(test *Test, verb, took string) {
 	r.halt(test)
-	test.Status = map[string]mutation.Status{"PASS": mutation.Passed, "FAIL": mutation.Failed, "SKIP": mutation.Skipped}[verb]
+	switch {
+	case verb == "FAIL" || test.Status == mutation.Failed:
+		test.Status = mutation.Failed
+	case verb == "PASS" || test.Status == mutation.Passed:
+		test.Status = mutation.Passed
+	default:
+		test.Status = mutation.Skipped
+	}
 	test.Duration, _ = time.ParseDuration(took) // it only orders the tests
 	r.last = test
-	if test.Status == mutation.Failed {
+	if verb == "FAIL" {
 		if n := len(r.falling); n > 0 && r.falling[n-1].parent != test {
 			r.falling = nil
 		}
