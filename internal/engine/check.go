@@ -83,11 +83,11 @@ func (c *Change) begin(ctx context.Context, tree string) (*check, error) {
 	}
 	k := &check{Change: c, tree: tree, job: job}
 	var err error
-	if job.Head.Files, err = c.files(ctx, tree); err != nil || c.Base == "" || job.Unchanged {
+	if job.Head.Files, err = c.Files(ctx, tree); err != nil || c.Base == "" || job.Unchanged {
 		return k, err
 	}
 	job.Base = &lab.Tree{}
-	if job.Base.Files, err = c.files(ctx, c.BaseTree); err != nil {
+	if job.Base.Files, err = c.Files(ctx, c.BaseTree); err != nil {
 		return nil, err
 	}
 	if k.changes, err = c.Store.Diff(ctx, c.BaseTree, tree); err != nil {
@@ -108,8 +108,8 @@ func (c *Change) begin(ctx context.Context, tree string) (*check, error) {
 	return k, err
 }
 
-// files lists the regular files of a tree that lie in the checked folder.
-func (c *Change) files(ctx context.Context, tree string) ([]string, error) {
+// Files lists the regular files of a tree that lie in the checked folder.
+func (c *Change) Files(ctx context.Context, tree string) ([]string, error) {
 	entries, err := c.Store.List(ctx, tree)
 	var files []string
 	for _, e := range entries {
