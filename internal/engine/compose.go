@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/criteria"
 	"github.com/org/verify-action/internal/lab"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/spelling"
@@ -168,6 +169,7 @@ func (k *check) finish(ctx context.Context) {
 		gap.ID = cmp.Or(gap.ID, evidence.Digest("gap", gap.What))
 	}
 	k.Policy.Apply(r, time.Now())
+	criteria.Waive(r)
 	r.Ask()
 	r.Judge()
 }

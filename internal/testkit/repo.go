@@ -39,6 +39,9 @@ func NewRepo(t testing.TB, archive string) *Repo {
 	return r
 }
 
+// In gives the same repository for use in a subtest.
+func (r *Repo) In(t testing.TB) *Repo { return &Repo{Dir: r.Dir, Env: slices.Clone(r.Env), t: t} }
+
 // Unpack writes the files of a txtar archive.
 func (r *Repo) Unpack(archive string) {
 	r.t.Helper()
