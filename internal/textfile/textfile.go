@@ -77,6 +77,9 @@ func utf16Order(data []byte) (unicode.Endianness, bool) {
 			zeros[i%2]++
 		}
 	}
+	if utf8.Valid(data) && 8*(zeros[0]+zeros[1]) < len(data) {
+		return unicode.BigEndian, false // a stray zero in UTF-8
+	}
 	if zeros[1] > 4*zeros[0] {
 		return unicode.LittleEndian, true
 	}
