@@ -3,16 +3,17 @@ package action
 import (
 	"context"
 	"encoding/json"
-	"errors"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/agents"
 	"github.com/org/verify-action/internal/engine"
+	"github.com/org/verify-action/internal/hosted"
 	"github.com/org/verify-action/internal/review"
 	"github.com/org/verify-action/internal/workspace"
 )
 
 // check runs the engine on the job's head, whatever commit is checked out.
-func (a *action) check(ctx context.Context, job *review.Job) (_ *evidence.Report, err error) {
+func (a *action) check(ctx context.Context, job *review.Job) (*evidence.Report, error) {
 	if a.clone == nil {
 		return nil, engine.Usagef("%s is not in a git checkout; put actions/checkout before Verify, and check the input working-directory", a.dir)
 	}
@@ -20,14 +21,9 @@ func (a *action) check(ctx context.Context, job *review.Job) (_ *evidence.Report
 	if err != nil {
 		return nil, err
 	}
-	options.Dir, options.Hosted, options.NoCache = a.dir, true, job.NoCache
+	options.Dir = a.dir
 	e := engine.Engine{Cache: workspace.CacheDir(a.getenv), Environ: a.cleanEnviron(), Progress: a.runner.log}
-	change, err := e.Open(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, change.Close()) }()
-	report, err := change.Check(ctx, engine.Inputs{Criteria: job.Inputs})
+	report, err := hosted.Check(ctx, e, options, job, agents.Access{Environ: e.Environ})
 	if err != nil {
 		return nil, err
 	}

@@ -28,11 +28,7 @@ type act struct {
 // listen applies to the record all that people did since it was written. They
 // were looking at the record's report then, so that is what their answers are about.
 func (s *session) listen(ctx context.Context, e github.Event) error {
-	if e.Action == "synchronize" || e.Workflow != nil && e.Workflow.Conclusion != "skipped" && s.record.Head != s.pull.Head {
-		if e.Sender.Login != "" && !slices.Contains(s.record.Pushers, e.Sender.Login) {
-			s.record.Pushers = append(s.record.Pushers, e.Sender.Login)
-		}
-	}
+	s.hearPush(e)
 	if err := s.hearLabel(ctx, e); err != nil {
 		return err
 	}
@@ -42,6 +38,14 @@ func (s *session) listen(ctx context.Context, e github.Event) error {
 		}
 	}
 	return s.hearButton(ctx, e)
+}
+
+// hearPush notes who pushed, which the commits do not tell.
+func (s *session) hearPush(e github.Event) {
+	pushed := e.Action == "synchronize" || e.Workflow != nil && e.Workflow.Conclusion != "skipped" && s.record.Head != e.Head
+	if pushed && e.Sender.Login != "" && !slices.Contains(s.record.Pushers, e.Sender.Login) {
+		s.record.Pushers, s.newPusher = append(s.record.Pushers, e.Sender.Login), true
+	}
 }
 
 // unheard lists the comments with commands that are not in the record yet.

@@ -34,6 +34,8 @@ type session struct {
 	reading reading
 	judge   judge
 	out     Outcome
+	// newPusher is set when the record holds something that only this event told.
+	newPusher bool
 }
 
 func (f *Flow) newSession() *session { return &session{Flow: f, record: &record{}} }

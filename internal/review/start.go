@@ -28,6 +28,8 @@ func (s *session) proceed(ctx context.Context, recheck Recheck) error {
 		wish := rec.Wish
 		rec.Wish = Wish{}
 		return s.start(ctx, running{Inputs: inputs, Wish: wish})
+	case recheck == IfStale && current && s.run.Conclusion == "" && s.newPusher:
+		return s.saveRunning(ctx)
 	case recheck == IfStale && current && s.run.Conclusion == "":
 		s.out.Job = s.job()
 		return nil
@@ -77,6 +79,11 @@ func (s *session) start(ctx context.Context, check running) error {
 	s.observeRepairs(ctx)
 	check.Key = evidence.Digest(check.Inputs, strconv.Itoa(rec.Number), strconv.Itoa(rec.Seq))
 	rec.Running, rec.Halted, s.out.Cancel = check, "", false
+	return s.saveRunning(ctx)
+}
+
+// saveRunning writes the record to a run in progress, and gives out its job.
+func (s *session) saveRunning(ctx context.Context) error {
 	text, err := s.nextRecord()
 	if err != nil {
 		return err

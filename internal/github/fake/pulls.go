@@ -88,9 +88,10 @@ func (p *Pull) Enqueue(revision string) Event {
 	}})
 }
 
-// WorkflowRun gives the event for the end of a pull_request workflow on the head.
+// WorkflowRun adds a finished run of verify.yml on the head, and gives the event for its end.
 func (p *Pull) WorkflowRun(actor, conclusion string) Event {
 	defer p.repo.server.lock()()
+	p.repo.workflows = append(p.repo.workflows, &WorkflowRun{ID: p.repo.server.nextID(), Head: p.head, Conclusion: conclusion})
 	pulls := []Object{}
 	if !p.spec.Fork {
 		pulls = append(pulls, Object{"number": p.Number, "base": Object{"repo": Object{"id": p.repo.ID}}})

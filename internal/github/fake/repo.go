@@ -22,11 +22,12 @@ type Repo struct {
 	Installation int64
 	Private      bool
 
-	server *Server
-	roles  map[string]string
-	issues map[int64]*Issue
-	pulls  map[int64]*Pull
-	runs   []*CheckRun
+	server    *Server
+	roles     map[string]string
+	issues    map[int64]*Issue
+	pulls     map[int64]*Pull
+	runs      []*CheckRun
+	workflows []*WorkflowRun
 	// comments holds those of all conversations, by id.
 	comments map[int64]*Comment
 }

@@ -130,7 +130,10 @@ func completeObject(value Object, schema *openapi3.Schema) Object {
 		object[name] = field
 	}
 	for _, name := range schema.Required {
-		if _, has := object[name]; !has && schema.Properties[name] != nil {
+		if _, has := object[name]; has {
+			continue
+		}
+		if object[name] = nil; schema.Properties[name] != nil {
 			object[name] = blank(schema.Properties[name].Value)
 		}
 	}

@@ -61,6 +61,7 @@ func New(t T) *Server {
 	s.handleLabels()
 	s.handlePulls()
 	s.handleReviews()
+	s.handleWorkflows()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		outer := s.outer

@@ -1,0 +1,25 @@
+// Package hosted does a review's job with the engine, in the same way for the
+// Action and the App.
+package hosted
+
+import (
+	"context"
+	"errors"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/agents"
+	"github.com/org/verify-action/internal/engine"
+	"github.com/org/verify-action/internal/review"
+)
+
+// Check gives the report of a job's head, with a tested repair if there is one.
+// Of the options the caller sets the folder and the revisions.
+func Check(ctx context.Context, e engine.Engine, options engine.Options, job *review.Job, _ agents.Access) (_ *evidence.Report, err error) {
+	options.Hosted, options.NoCache = true, job.NoCache
+	change, err := e.Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, change.Close()) }()
+	return change.Check(ctx, engine.Inputs{Criteria: job.Inputs})
+}
