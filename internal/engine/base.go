@@ -26,7 +26,7 @@ func (c *Change) findBase(ctx context.Context) error {
 	if tip := c.Options.DefaultBranch; tip != "" {
 		defaults = []string{c.Checkout.Commit(ctx, tip)}
 	}
-	base, err := c.mergeBase(ctx, defaults)
+	base, tip, err := c.mergeBase(ctx, defaults)
 	if err != nil {
 		if c.Options.All && c.Options.Base == "" {
 			return nil
@@ -34,38 +34,42 @@ func (c *Change) findBase(ctx context.Context) error {
 		return err
 	}
 	c.Base, c.Judge = base, base
-	var forks []string
-	for _, tip := range defaults {
-		forks = append(forks, c.Checkout.MergeBase(ctx, base, tip))
+	if c.Options.Hosted {
+		// A branch that was cut before the policy was tightened must not escape it.
+		c.Judge = tip
 	}
-	if len(forks) > 0 && forks[0] != "" && !slices.Contains(forks, base) {
+	var forks []string
+	for _, branch := range defaults {
+		forks = append(forks, c.Checkout.MergeBase(ctx, c.Judge, branch))
+	}
+	if len(forks) > 0 && forks[0] != "" && !slices.Contains(forks, c.Judge) {
 		c.Judge = forks[0]
 	}
 	c.BaseTree, err = c.Store.Tree(ctx, base)
 	return err
 }
 
-func (c *Change) mergeBase(ctx context.Context, defaults []string) (string, error) {
+// mergeBase gives the base, and the tip of the revision that it was found from.
+func (c *Change) mergeBase(ctx context.Context, defaults []string) (base, tip string, err error) {
 	rev := c.Options.Base
 	switch {
 	case !c.Checkout.Versioned():
-		return "", Usagef("%s is not in a git repository, so there is no change to check; use --all, without --base, to check every guard (%s)",
+		return "", "", Usagef("%s is not in a git repository, so there is no change to check; use --all, without --base, to check every guard (%s)",
 			c.Options.Dir, c.Checkout.Refusal)
 	case c.Head == "":
-		return "", Usagef("the repository has no commit to compare with; make one, or use --all to check every guard")
+		return "", "", Usagef("the repository has no commit to compare with; make one, or use --all to check every guard")
 	case rev == "" && len(defaults) == 0:
-		return "", Usagef("cannot tell which branch is the default; name the base with --base, or use --all")
+		return "", "", Usagef("cannot tell which branch is the default; name the base with --base, or use --all")
 	case rev == "":
 		rev = defaults[0]
 	}
-	tip, err := c.commit(ctx, rev)
-	if err != nil {
-		return "", err
+	if tip, err = c.commit(ctx, rev); err != nil {
+		return "", "", err
 	}
-	if base := c.Checkout.MergeBase(ctx, tip, c.Head); base != "" {
-		return base, nil
+	if base = c.Checkout.MergeBase(ctx, tip, c.Head); base != "" {
+		return base, tip, nil
 	}
-	return "", Usagef("%s and the head have no common history; in a shallow clone, run git fetch --unshallow", rev)
+	return "", "", Usagef("%s and the head have no common history; in a shallow clone, run git fetch --unshallow", rev)
 }
 
 // loadPolicy takes the policy from the option, the base or the folder, in that order.

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,7 +81,7 @@ func (e Engine) Guards(ctx context.Context, options Options) (*evidence.Report, 
 func (c *Change) begin(ctx context.Context, tree string) (*check, error) {
 	job := &lab.Job{
 		Policy: c.Policy, All: c.Options.All, Sites: c.Options.Sites,
-		Origin: c.Checkout.Dir(), Unchanged: tree == c.BaseTree,
+		Origin: c.Checkout.Dir(), Unchanged: tree == c.BaseTree, PolicyElsewhere: c.policyElsewhere(ctx),
 	}
 	k := &check{Change: c, tree: tree, job: job}
 	var err error
@@ -106,6 +108,17 @@ func (c *Change) begin(ctx context.Context, tree string) (*check, error) {
 		}
 	}
 	return k, err
+}
+
+// policyElsewhere reports whether the policy in use is another than the base's own.
+func (c *Change) policyElsewhere(ctx context.Context) bool {
+	if c.Judge == c.Base || c.ownPolicy != "" || c.Policy.File == "" {
+		return false
+	}
+	file := path.Clean(c.Checkout.Prefix + c.Policy.File)
+	used, _ := c.Store.ReadFile(ctx, c.Judge, file)
+	own, err := c.Store.ReadFile(ctx, c.Base, file)
+	return err != nil || !bytes.Equal(used, own)
 }
 
 // Files lists the regular files of a tree that lie in the checked folder.

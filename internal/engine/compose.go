@@ -19,12 +19,12 @@ import (
 
 // compose works the report out from what the lab saw.
 func (k *check) compose(ctx context.Context) (*evidence.Report, error) {
-	if err := k.checkNames(); err != nil {
-		return nil, err
-	}
 	k.report = &evidence.Report{
 		Schema: evidence.Schema, Mode: evidence.Mode(k.Policy.Mode),
 		Base: k.Base, Head: k.Head, Tree: k.tree, All: k.job.All,
+	}
+	if err := k.checkNames(); err != nil {
+		return nil, err
 	}
 	if k.Options.Observe || k.Options.Hosted && k.Policy.File == "" {
 		k.report.Mode = evidence.Observe
@@ -52,22 +52,27 @@ func (k *check) compose(ctx context.Context) (*evidence.Report, error) {
 // checkNames refuses a policy that names a function which does not exist.
 func (k *check) checkNames() error {
 	unknown := lab.UnknownNames(k.Policy, k.seen)
-	if len(unknown) == 0 {
-		return nil
-	}
 	var names []string
 	for _, s := range k.seen.Studies {
 		names = append(names, s.Head.Names...)
 	}
-	name := unknown[0]
-	message := fmt.Sprintf("%q is found in neither the base nor the head", name.Text)
-	if k.job.Base == nil {
-		message = fmt.Sprintf("%q is not found in the code", name.Text)
+	for _, name := range unknown {
+		message := fmt.Sprintf("%q is found in neither the base nor the head", name.Text)
+		if k.job.Base == nil {
+			message = fmt.Sprintf("%q is not found in the code", name.Text)
+		}
+		if nearest := spelling.Nearest(name.Text, names); nearest != "" {
+			message += fmt.Sprintf("; did you mean %q?", nearest)
+		}
+		if !k.job.PolicyElsewhere {
+			return &policy.Error{File: k.Policy.File, Line: name.Line, Message: message}
+		}
+		k.addGap(evidence.Gap{
+			What: "the policy's " + name.Text, File: k.Policy.File, Line: name.Line, Counts: true,
+			Why: message + " (the policy is not from the commit at which this branch was cut: bring the branch up to date)",
+		})
 	}
-	if nearest := spelling.Nearest(name.Text, names); nearest != "" {
-		message += fmt.Sprintf("; did you mean %q?", nearest)
-	}
-	return &policy.Error{File: k.Policy.File, Line: name.Line, Message: message}
+	return nil
 }
 
 // undeclared gives the policy's guards that the head's own policy no longer declares.

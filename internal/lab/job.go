@@ -17,6 +17,9 @@ import (
 // Job is what the engine asks for. File names are relative to a Tree's Dir.
 type Job struct {
 	Policy *policy.Policy
+	// PolicyElsewhere is set when the policy comes from another commit than the
+	// base, and so may name code that neither tree has.
+	PolicyElsewhere bool
 	// Static asks for analysis alone, and All for every guard.
 	Static, All bool
 	// Sites, if not empty, keeps the run to the sites at these "file:line" positions.

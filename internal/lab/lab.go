@@ -59,7 +59,7 @@ func (l *lab) run(ctx context.Context) {
 		}
 		l.studies, l.seen.Studies = append(l.studies, s), append(l.seen.Studies, s.Study)
 	}
-	if l.job.Static || len(UnknownNames(l.job.Policy, l.seen)) > 0 {
+	if l.job.Static || !l.job.PolicyElsewhere && len(UnknownNames(l.job.Policy, l.seen)) > 0 {
 		return
 	}
 	l.traceCriteria()
