@@ -49,7 +49,7 @@ func (s *Sandbox) Environment(environ []string) []string {
 		}
 	}
 	return []string{
-		"PATH=" + strings.Join(dirs, string(filepath.ListSeparator)), 
+		"PATH=" + strings.Join(dirs, string(filepath.ListSeparator)),
 		"USER=verify", "LANG=C.UTF-8", "CI=true", "GOTOOLCHAIN=local",
 	}
 }

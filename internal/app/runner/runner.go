@@ -77,8 +77,9 @@ func (r *Runner) Check(ctx context.Context, c Change, judge Judge) (*evidence.Re
 	}
 	defer unlock()
 	report, err := r.checkIn(ctx, lease, c, judge)
-	if err != nil && ctx.Err() == nil || r.Sandbox.Overfull(lease.Change) {
+	if err != nil && ctx.Err() == nil || c.Group || r.Sandbox.Overfull(lease.Change) {
 		// What is in the folder may be the cause, and would fail the next check too.
+		// A merge group has no next check.
 		err = errors.Join(err, sandbox.Remove(lease.Change))
 	}
 	return report, err

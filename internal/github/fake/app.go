@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -30,8 +31,11 @@ type App struct {
 	public      *rsa.PublicKey
 	converted   bool
 	uninstalled map[int64]bool
-	hook        string
-	attempts    []attempt
+
+	client   *http.Client
+	hookMu   sync.Mutex
+	hook     string
+	attempts []attempt
 }
 
 // AddApp registers the App, and serves the repositories over git's HTTP protocol to its tokens.
@@ -44,6 +48,7 @@ func (s *Server) AddApp(slug string) *App {
 		ID: 7, Slug: slug, Secret: rand.Text(), Code: rand.Text(), server: s, public: &key.PublicKey, uninstalled: map[int64]bool{},
 		Key: pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}),
 	}
+	a.client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 	a.handle("GET /app", func(*Call) Reply { return ok(a.render()) })
 	a.handle("POST /app/installations/{installation}/access_tokens", a.issue)
 	s.Handle("POST /app-manifests/{code}/conversions", "", a.convert)

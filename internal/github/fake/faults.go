@@ -28,10 +28,11 @@ func (s *Server) InjectFaults(share float64, seed uint64) *Faults {
 	return f
 }
 
-// Injected counts the calls that were failed.
-func (f *Faults) Injected() int {
+// Stop ends the faults, and gives the number of calls that were failed.
+func (f *Faults) Stop() int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.share = 0
 	return f.injected
 }
 

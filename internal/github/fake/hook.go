@@ -34,9 +34,15 @@ type attempt struct {
 	repeat     bool
 }
 
+// lockHook is apart from the server's lock, so that a slow route does not delay a delivery.
+func (a *App) lockHook() (unlock func()) {
+	a.hookMu.Lock()
+	return a.hookMu.Unlock
+}
+
 // SetHook sets the address that deliveries go to.
 func (a *App) SetHook(url string) {
-	defer a.server.lock()()
+	defer a.lockHook()()
 	a.hook = url
 }
 
@@ -47,13 +53,13 @@ func (a *App) Deliver(e Event) int { return a.Send(NewDelivery(e), "") }
 func (a *App) Send(d Delivery, url string) int { return a.try(attempt{Delivery: d}, url) }
 
 func (a *App) try(t attempt, url string) int {
-	unlock := a.server.lock()
+	unlock := a.lockHook()
 	if url == "" {
 		url = a.hook
 	}
 	unlock()
 	t.status = a.post(t.Delivery, url)
-	defer a.server.lock()()
+	defer a.lockHook()()
 	t.id, t.at = len(a.attempts)+1, now()
 	a.attempts = append(a.attempts, t)
 	return t.status
@@ -77,7 +83,7 @@ func (a *App) post(d Delivery, url string) int {
 		"Content-Type": {"application/json"}, "User-Agent": {"GitHub-Hookshot/fake"},
 		"X-Github-Event": {d.Name}, "X-Github-Delivery": {d.GUID}, "X-Hub-Signature-256": {Sign(a.Secret, d.Payload)},
 	}
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := a.client.Do(req)
 	if err != nil {
 		return 0
 	}
@@ -88,7 +94,7 @@ func (a *App) post(d Delivery, url string) int {
 
 // Undelivered counts the deliveries of which no attempt has succeeded.
 func (a *App) Undelivered() int {
-	defer a.server.lock()()
+	defer a.lockHook()()
 	arrived := map[string]bool{}
 	for _, t := range a.attempts {
 		arrived[t.GUID] = arrived[t.GUID] || t.status/100 == 2
@@ -105,6 +111,7 @@ func (a *App) Undelivered() int {
 func (a *App) handleHook() {
 	a.handle("GET /app/hook/deliveries", a.listAttempts)
 	a.handle("POST /app/hook/deliveries/{id}/attempts", func(c *Call) Reply {
+		defer a.lockHook()()
 		id := int(c.Int("id"))
 		if id < 1 || id > len(a.attempts) {
 			return notFound()
@@ -116,6 +123,7 @@ func (a *App) handleHook() {
 
 // listAttempts pages by cursor, newest first.
 func (a *App) listAttempts(c *Call) Reply {
+	defer a.lockHook()()
 	end, err := strconv.Atoi(c.URL.Query().Get("cursor"))
 	if err != nil || end > len(a.attempts) {
 		end = len(a.attempts)
