@@ -190,7 +190,7 @@ func (h *harvester) paragraph(b *block, proseCounts bool) {
 			open = true
 		case featureTitle.MatchString(line) || sharedPart.MatchString(line) || open && h.titled && line[0] == '@':
 			h.scenario, open, proseCounts = nil, false, false
-		case open && !(givenStep.MatchString(line) && h.concluded):
+		case open && (!h.concluded || !givenStep.MatchString(line)):
 			h.extend(line)
 		case open || i == 0 && (proseCounts && !isRemark(b) || givenStep.MatchString(line)):
 			h.begin(line, lead, b.line+i)

@@ -142,6 +142,15 @@ func TestShuffledLines(t *testing.T) {
 	}
 }
 
+func TestFragmentsOfMarkup(t *testing.T) {
+	fragments := strings.Split("\n,\n,\n\n,  ,    ,\t,- ,1. ,> ,# ,|,|-|,---,```,~~,**,`,[ ],[,](,:,：,・,AC-1,ＡＣ１,AC,Requirements,Scenario:,Given ,Then ,"+
+		"Background:,text,\u200b,&nbsp;,<!--,-->,<details>,</details>,<summary>,</summary>,<h2>,</h2>,<ul>,</ul>,<li>,<table>,<tr>,<td>,<s>,</s>,<pre>,<x>", ",")
+	soup := rapid.SliceOfN(rapid.SampledFrom(fragments), 3, 30)
+	for seed := range 3000 {
+		checkContract(t, "## AC\n"+strings.Join(soup.Example(seed), ""))
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, form := range forms(f) {
 		f.Add(form.text)
