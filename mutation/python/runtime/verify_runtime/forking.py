@@ -1,0 +1,124 @@
+"""Serves jobs from a process that has collected its tests: each job is a fork of it."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import json
+import os
+import select
+import signal
+import stat
+import sys
+import threading
+import traceback
+from typing import Any, Callable
+
+from .events import journal
+from .suite import Job
+
+# Modules that libraries load at their first use, which would be once in every job.
+LAZY = {"anyio": ["anyio._backends._asyncio", "anyio.to_thread", "anyio.from_thread"], "flask": ["flask.testing"], "werkzeug": ["encodings.idna"]}
+
+
+def open_sockets() -> int:
+    count = 0
+    for descriptor in range(3, 256):
+        with contextlib.suppress(OSError):
+            count += stat.S_ISSOCK(os.fstat(descriptor).st_mode)
+    return count
+
+
+class Server:
+    """Reads requests from standard input and answers on standard output, a JSON object a line."""
+
+    def __init__(self) -> None:
+        self.requests, self.answers = os.dup(0), os.dup(1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self.sockets = open_sockets()
+        self.children: dict[int, int] = {}
+
+    def answer(self, **message: Any) -> None:
+        os.write(self.answers, (json.dumps(message) + "\n").encode())
+
+    def serve(self, run: Callable[[Job], None], shares_state: bool) -> None:
+        """Forks are unsafe if importing the tests left anything outside memory that they would share."""
+        safe = hasattr(os, "fork") and not shares_state and threading.active_count() == 1 and open_sockets() == self.sockets
+        early = [name for event in journal.early for name in [event.get("site"), *event.get("sabotages", ())] if name]
+        self.answer(safe=safe, early=early)
+        if not safe:
+            os._exit(0)
+        for name in [name for library, names in LAZY.items() if library in sys.modules for name in names]:
+            with contextlib.suppress(ImportError):
+                importlib.import_module(name)
+        gc.freeze()
+        try:
+            self.loop(run)
+        finally:
+            for pid in self.children:
+                self.kill(pid)
+            os._exit(0)
+
+    def loop(self, run: Callable[[Job], None]) -> None:
+        woken, wake = os.pipe()
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        pending = b""
+        while True:
+            ready = select.select([self.requests, woken], [], [])[0]
+            if woken in ready:
+                os.read(woken, 4096)
+                self.reap()
+            if self.requests in ready:
+                data = os.read(self.requests, 1 << 16)
+                if not data:
+                    return
+                *lines, pending = (pending + data).split(b"\n")
+                for line in lines:
+                    self.obey(json.loads(line), run)
+
+    def obey(self, request: dict[str, Any], run: Callable[[Job], None]) -> None:
+        if request["cancel"]:
+            for pid in [pid for pid, job in self.children.items() if job == request["id"]]:
+                self.kill(pid)
+            return
+        job = Job(request)
+        pid = os.fork()
+        if pid:
+            self.children[pid] = job.id
+            return
+        try:
+            self.become(job)
+            journal.start(job.log, job.mutant)
+            run(job)
+            journal.emit(e="done")
+        except BaseException:
+            traceback.print_exc(file=sys.__stderr__)
+        finally:
+            os._exit(0)
+
+    def become(self, job: Job) -> None:
+        os.setsid()
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        os.close(self.requests)
+        os.close(self.answers)
+        output = os.open(os.path.join(job.folder, "output"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+
+    def reap(self) -> None:
+        for pid in list(self.children):
+            if os.waitpid(pid, os.WNOHANG)[0]:
+                with contextlib.suppress(OSError):
+                    os.killpg(pid, signal.SIGKILL)
+                self.answer(id=self.children.pop(pid))
+
+    @staticmethod
+    def kill(pid: int) -> None:
+        for kill in (os.killpg, os.kill):
+            with contextlib.suppress(OSError):
+                kill(pid, signal.SIGKILL)

@@ -1,0 +1,146 @@
+"""Puts probes into the syntax tree of a file. Every original node keeps its position."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from types import CodeType
+from typing import Any, Iterator
+
+from . import probes, seams
+from .plan import Place, plan
+
+PROBES = "_verify_probes"
+setattr(builtins, PROBES, probes)
+
+
+def span_of(node: Any) -> str:
+    return f"{node.lineno}:{node.col_offset}-{node.end_lineno}:{node.end_col_offset}"
+
+
+def start_of(span: str) -> str:
+    return span.partition("-")[0]
+
+
+def probe(name: str, at: ast.AST, *args: Any) -> ast.expr:
+    function = ast.Attribute(ast.Name(PROBES, ast.Load()), name, ast.Load())
+    return ast.copy_location(ast.Call(function, [a if isinstance(a, ast.expr) else ast.Constant(a) for a in args], []), at)
+
+
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """Yields what lies in a function, outside the functions in it."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
+            yield child
+            yield from own_nodes(child)
+
+
+class Instrumenter(ast.NodeTransformer):
+    """Expressions are found by their span, and statements by their start."""
+
+    def __init__(self, file: str, path: str) -> None:
+        self.file, self.path = file, path
+        self.places: dict[str, list[tuple[int, Place]]] = {}
+        self.tests: dict[str, set[int]] = {}
+        self.exits: dict[str, set[int]] = {}
+        self.targets: dict[str, list[int]] = {}
+        self.variables: dict[str, str] = {}
+        self.decorators: set[str] = set()
+        for i, place in enumerate(plan.places):
+            if place.file == file:
+                self.note_place(i, place)
+        for i, target in enumerate(plan.targets):
+            if target.file == file:
+                self.targets.setdefault(start_of(target.span), []).append(i)
+
+    def note_place(self, index: int, place: Place) -> None:
+        self.places.setdefault(place.span, []).append((index, place))
+        for site in place.sites:
+            for span in site.tests if place.form == "call" else ():
+                self.tests.setdefault(span, set()).add(index)
+            for span in site.exits:
+                self.exits.setdefault(start_of(span), set()).add(index)
+
+    def targets_at(self, span: str, *kinds: str) -> list[int]:
+        return [i for i in self.targets.get(start_of(span), ()) if plan.targets[i].kind in kinds]
+
+    def visit(self, node: Any) -> Any:
+        if not isinstance(node, (ast.expr, ast.stmt, ast.ExceptHandler)):
+            return node if isinstance(node, getattr(ast, "pattern", ())) else self.generic_visit(node)
+        span = span_of(node)
+        self.decorators.update(span_of(d) for d in getattr(node, "decorator_list", ()))
+        self.note_variable(node)
+        names = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} if span in self.tests else set()
+        self.generic_visit(node)
+        if isinstance(node, ast.ExceptHandler):
+            node.body.insert(0, ast.copy_location(ast.Expr(probe("caught", node)), node))
+            return node
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
+            self.function(node, span)
+        return self.expression(node, span, names) if isinstance(node, ast.expr) else self.statement(node, span)
+
+    def note_variable(self, node: Any) -> None:
+        if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value is not None:
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            if isinstance(target, ast.Name):
+                self.variables[span_of(node.value.value if isinstance(node.value, ast.Await) else node.value)] = target.id
+
+    def expression(self, node: Any, span: str, names: set[str]) -> Any:
+        for index, place in self.places.get(span, ()):
+            node = self.place(node, index, place)
+        for index in sorted(self.tests.get(span, ())):
+            variable = self.variables.get(plan.places[index].span, "")
+            node = probe("test", node, index, span, node, *([ast.Name(variable, ast.Load())] if variable in names else []))
+        for index in self.targets_at(span, "negate-condition"):
+            if plan.targets[index].span == span:
+                node = probe("negate", node, index, node)
+        return node
+
+    def place(self, node: Any, index: int, place: Place) -> Any:
+        if place.form == "call":
+            node.func = probe("call", node, index, node.func)
+            return node
+        if place.form == "inline":
+            return probe("inline", node, index, node)
+        if place.form == "use":
+            return probe("register" if place.span in self.decorators else "use", node, index, node)
+        if not place.next:
+            return probe("wrap", node, index, node)
+        position = next(i for i, arg in enumerate(node.args) if span_of(arg) == place.next)
+        handler, node.args[position] = node.args[position], ast.Name("_verify_handler", ast.Load())
+        decorator = ast.Lambda(ast.arguments([], [ast.arg("_verify_handler")], None, [], [], None, []), node)
+        return ast.copy_location(ast.Call(probe("wrap", node, index, decorator), [handler], []), node)
+
+    def statement(self, node: Any, span: str) -> Any:
+        result = node
+        for index in sorted(self.exits.get(start_of(span), ())):
+            instead = ast.Expr(node.value) if isinstance(node, ast.Return) and node.value else ast.Pass()
+            result = ast.copy_location(ast.If(probe("stays", node, index), [instead], [result]), node)
+        for index in self.targets_at(span, "drop-statement", ""):
+            result = ast.copy_location(ast.If(probe("ran", node, index), [ast.Pass()], [result]), node)
+        return result
+
+    def function(self, node: Any, span: str) -> None:
+        key = f"{self.file}:{start_of(span)}"
+        is_seam = start_of(span) in plan.seams.get(self.file, ())
+        is_lambda = isinstance(node, ast.Lambda)
+        if is_seam and (is_lambda or any(isinstance(n, (ast.Yield, ast.YieldFrom)) for n in own_nodes(node))):
+            seams.by_code[self.path, min(n.lineno for n in [node, *getattr(node, "decorator_list", ())])] = key
+            is_seam = False
+        for index in self.targets_at(span, "empty-function"):
+            if is_lambda:
+                node.body = ast.IfExp(probe("ran", node, index), ast.Constant(None), node.body)
+            else:
+                node.body.insert(self.body_start(node), ast.If(probe("ran", node, index), [ast.Return(None)], []))
+        if is_seam:
+            start = self.body_start(node)
+            node.body[start:] = [ast.With([ast.withitem(probe("Seam", node, key))], node.body[start:] or [ast.Pass()])]
+
+    @staticmethod
+    def body_start(node: Any) -> int:
+        return int(ast.get_docstring(node, clean=False) is not None)
+
+
+def compile_file(file: str, path: str, source: bytes) -> CodeType:
+    tree = Instrumenter(file, path).visit(ast.parse(source, path))
+    return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)  # type: ignore[no-any-return]
