@@ -5,6 +5,7 @@ package body
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/flow"
@@ -18,11 +19,12 @@ type Index struct {
 	fixed   map[types.Object]flow.Value
 	helpers map[*graph.Func]Mark
 	changes map[*graph.Func]bool
+	varies  map[*types.Const]bool
 }
 
 // NewIndex makes an empty Index.
 func NewIndex(g *graph.Graph) *Index {
-	return &Index{g, map[*graph.Func]*Body{}, map[types.Object]flow.Value{}, map[*graph.Func]Mark{}, map[*graph.Func]bool{}}
+	return &Index{g, map[*graph.Func]*Body{}, map[types.Object]flow.Value{}, map[*graph.Func]Mark{}, map[*graph.Func]bool{}, map[*types.Const]bool{}}
 }
 
 // Body is a function with its control flow.
@@ -126,4 +128,25 @@ func HasMethod(t types.Type, name string) bool {
 	found, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
 	_, ok := found.(*types.Func)
 	return ok
+}
+
+// Barrier gives the condition whose constant keeps every run from a piece of
+// syntax, or nil where an exit does.
+func (b *Body) Barrier(syntax ast.Node) *flow.Cond {
+	target := b.NodeOf(syntax)
+	before := flow.Before(target)
+	for _, cond := range slices.Backward(b.Conds) {
+		for _, n := range cond.Operands {
+			value := b.index.Fixed(b.Func, n.Expr())
+			if !b.Runs[n] || !before[n] {
+				continue
+			}
+			for _, succ := range n.Succs {
+				if before[succ] && (!b.Runs[succ] || value.Known() && b.Runs[target]) {
+					return cond
+				}
+			}
+		}
+	}
+	return nil
 }

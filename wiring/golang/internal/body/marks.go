@@ -13,6 +13,9 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
+// maxMessage is the length from which a text is no longer taken for an error's message.
+const maxMessage = 120
+
 // Grade is how plainly a statement refuses.
 type Grade int
 
@@ -110,7 +113,8 @@ func asStatus(f *graph.Func, expr ast.Expr) bool {
 
 func wordMark(f *graph.Func, expr ast.Expr) Mark {
 	if text, ok := f.Text(expr); ok {
-		if _, key := f.Above(expr).(*ast.IndexExpr); !key && lexicon.Denies(text) && len(text) < 120 {
+		header := strings.Contains(text, "-") && !strings.Contains(text, " ")
+		if _, key := f.Above(expr).(*ast.IndexExpr); !key && !header && len(text) < maxMessage && lexicon.Denies(text) {
 			return Mark{Denies, types.ExprString(expr)}
 		}
 		return Mark{}

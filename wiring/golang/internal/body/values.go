@@ -4,11 +4,13 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
 // maxDepth bounds the variables through which a value is traced.
@@ -21,7 +23,7 @@ func (x *Index) Fixed(f *graph.Func, expr ast.Expr) flow.Value {
 
 func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 	if value := f.Info().Types[expr].Value; value != nil {
-		if IsBool(f.Type(expr)) && x.variesByBuild(f, expr) {
+		if x.variesByBuild(f, expr) {
 			return flow.Value{}
 		}
 		return flow.Of(value)
@@ -51,7 +53,7 @@ func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 // only return one.
 func (x *Index) fixedObject(obj types.Object) flow.Value {
 	declared := x.Of(obj)
-	if declared != nil && constrained(declared.File) {
+	if declared != nil && x.constrained(declared.File) {
 		return flow.Value{}
 	}
 	v, ok := obj.(*types.Var)
@@ -77,17 +79,34 @@ func (x *Index) variesByBuild(f *graph.Func, expr ast.Expr) bool {
 	varies := false
 	graph.Inspect(expr, func(n ast.Node) {
 		if id, ok := n.(*ast.Ident); ok {
-			if c, ok := f.Object(id).(*types.Const); ok && c.Pkg() != nil {
-				file, spec := x.Declaration(c)
-				varies = varies || file == nil || constrained(file) || strings.Contains(x.Source(spec), "runtime.GO")
-			}
+			c, ok := f.Object(id).(*types.Const)
+			varies = varies || ok && c.Pkg() != nil && x.perBuild(c)
 		}
 	})
 	return varies
 }
 
-func constrained(file *ast.File) bool {
-	return slices.ContainsFunc(file.Comments, func(group *ast.CommentGroup) bool {
+var platformPackages = lexicon.NewSet("runtime os path/filepath strconv math/bits")
+
+func (x *Index) perBuild(c *types.Const) bool {
+	varies, known := x.varies[c]
+	if !known {
+		x.varies[c] = false
+		if file, spec := x.Declaration(c); file == nil {
+			varies = platformPackages[c.Pkg().Path()]
+		} else {
+			varies = x.constrained(file) || strings.Contains(x.Source(spec), "runtime.GO")
+		}
+		x.varies[c] = varies
+	}
+	return varies
+}
+
+var platformFile = regexp.MustCompile(`_(linux|darwin|windows|amd64|arm64)\.go$`)
+
+// constrained reports whether another build may have another file in this one's place.
+func (x *Index) constrained(file *ast.File) bool {
+	return platformFile.MatchString(x.Fset.File(file.Pos()).Name()) || slices.ContainsFunc(file.Comments, func(group *ast.CommentGroup) bool {
 		return group.Pos() < file.Package && slices.ContainsFunc(group.List, func(c *ast.Comment) bool {
 			return strings.HasPrefix(c.Text, "//go:build") || strings.HasPrefix(c.Text, "// +build")
 		})
@@ -183,27 +202,4 @@ func conditional(at graph.Place) bool {
 		return at.In.Parent != nil || at.In.Above(assign) != at.In.Body
 	}
 	return false
-}
-
-// FromRequest reports whether an expression rests on what the function that
-// serves a request was called with, and not only on configuration.
-func (x *Index) FromRequest(at graph.Place) bool { return x.fromRequest(at, at.In, 0) }
-
-func (x *Index) fromRequest(at graph.Place, serving *graph.Func, depth int) bool {
-	found := false
-	graph.Inspect(at.Expr, func(n ast.Node) {
-		id, ok := n.(*ast.Ident)
-		if !ok || found || depth > maxDepth {
-			return
-		}
-		obj, ok := at.In.Object(id).(*types.Var)
-		if !ok || obj.IsField() || obj.Kind() == types.PackageVar {
-			return
-		}
-		v := x.Var(obj)
-		found = v.Of == serving && !settingsType(obj) || slices.ContainsFunc(v.Defs, func(def graph.Def) bool {
-			return def.Expr != nil && x.fromRequest(def.Place, serving, depth+2)
-		})
-	})
-	return found
 }

@@ -114,10 +114,10 @@ func (d *Finder) withholds(c *Check) bool {
 // decidesByPlace reports whether a call is a guard because its failure is
 // answered with a denial. One that only picks a credential out is noted as such.
 func (d *Finder) decidesByPlace(c *Check) bool {
-	if c.certain != body.Denies {
+	r, f := resultsOf(c.Call.Sig()), c.In.Func
+	if c.certain != body.Denies || c.Inline && r.decision < 0 {
 		return false
 	}
-	r, f := resultsOf(c.Call.Sig()), c.In.Func
 	fetches := r.hasData() || r.flag < 0 && r.decision < 0
 	if fetches && r.flag < 0 && !lexicon.Identity(types.ExprString(c.Call.Expr)) && (r.hasData() || slices.ContainsFunc(c.Call.Targets, d.Changes)) {
 		return false
@@ -139,6 +139,9 @@ func (d *Finder) decidesByPlace(c *Check) bool {
 // mustBeHeeded reports whether dropping a call's verdict is a fault for sure.
 func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	r := resultsOf(c.Call.Sig())
+	if len(c.Call.Expr.Args) == 0 && !known && c.Fate != Overruled && !d.aboutRequest(c.Call) {
+		return false
+	}
 	if r.hasData() && !lexicon.Checks(c.Call.Name()) && !known && !lexicon.Primitive(c.Name) && d.keepsData(c) {
 		return false
 	}
@@ -204,4 +207,9 @@ func (d *Finder) readVoid(c *Check) {
 			}
 		}
 	}
+}
+
+// aboutRequest reports whether a method is called on something that came with the request.
+func (d *Finder) aboutRequest(call *graph.Call) bool {
+	return call.Receiver() != nil && d.FromRequest(graph.Place{In: call.In, Expr: call.Receiver()})
 }

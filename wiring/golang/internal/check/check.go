@@ -123,6 +123,14 @@ func (c *Check) Pos() ast.Node {
 	return c.Expr
 }
 
+// Asking gives the call, or the operand of an inline condition that does the comparing.
+func (c *Check) Asking() ast.Expr {
+	if c.Call != nil {
+		return c.Call.Expr
+	}
+	return c.Node.Expr()
+}
+
 // Guard gives the guard's own function, where the tree holds exactly one.
 func (c *Check) Guard() *graph.Func {
 	if c.Call != nil && len(c.Call.Targets) == 1 {

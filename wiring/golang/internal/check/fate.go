@@ -177,11 +177,8 @@ func (c *Check) lastRoundWins() bool {
 	if c.Holder() == nil || c.Inline {
 		return false
 	}
-	reads := func(n *flow.Node) bool {
-		return slices.ContainsFunc(c.Refused.Reads, func(id *ast.Ident) bool { return c.In.NodeOf(id) == n })
-	}
-	again := c.In.Follow(flow.Walk{From: c.Node.Succs[0], Stop: reads}).Reached[c.Node]
-	if again && !reads(c.Node) {
+	before := flow.Before(c.Node)
+	if before[c.Node.Succs[0]] && !slices.ContainsFunc(c.Refused.Reads, func(id *ast.Ident) bool { return before[c.In.NodeOf(id)] }) {
 		c.Spoiler = c.Node
 	}
 	return c.Spoiler != nil

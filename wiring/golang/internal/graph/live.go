@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/load"
 )
@@ -92,6 +93,9 @@ func (m *marker) visit(f *Func) {
 		}
 	}
 	for _, call := range f.Calls {
+		if len(call.Targets) == 0 && strings.HasPrefix(call.Name(), "Register") {
+			m.markService(call)
+		}
 		// A method promoted from an embedded type fits no interface on its own.
 		if _, method := call.Obj.(*types.Func); method && call.Dynamic && !call.Guessed {
 			for _, target := range call.Targets {
@@ -99,6 +103,17 @@ func (m *marker) visit(f *Func) {
 					m.mark(target)
 				}
 				m.invoked[target] = true
+			}
+		}
+	}
+}
+
+// markService marks the methods that outside code may call by reflection on what is registered with it.
+func (m *marker) markService(call *Call) {
+	for _, arg := range call.Expr.Args {
+		for _, method := range m.Methods(call.In.Type(arg)) {
+			if method.Exported() {
+				m.mark(method)
 			}
 		}
 	}

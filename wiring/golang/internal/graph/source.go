@@ -63,7 +63,7 @@ func byTypes(all []*load.Package) map[*types.Package]*load.Package {
 // FullName names what a call runs as a policy would: its one target, or else
 // the function, interface method, field or variable that is called.
 func (c *Call) FullName() string {
-	if len(c.Targets) == 1 && (c.Targets[0].Obj != nil || c.Obj == nil) {
+	if len(c.Targets) == 1 && !c.Guessed && (c.Targets[0].Obj != nil || c.Obj == nil) {
 		return c.Targets[0].Name
 	}
 	return c.WrittenName()

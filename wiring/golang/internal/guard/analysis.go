@@ -4,9 +4,9 @@ package guard
 
 import (
 	"cmp"
-	"slices"
-
+	"go/ast"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/packages"
 
@@ -44,7 +44,14 @@ type analysis struct {
 
 	sites  []*site
 	byWhat map[any][]*site
+	// below holds, for a call, the sites whose way goes through it.
+	below map[ast.Node][]*site
+
 	faults []wiring.Fault
+	// keys counts the faults that would otherwise share a key.
+	keys map[string]int
+	// reported holds the dead calls, the branches and the seams that have their fault.
+	reported map[any]bool
 }
 
 // Analyze finds the sites, faults and tests of a tree.
@@ -56,7 +63,7 @@ func Analyze(g *graph.Graph, req wiring.Request) *wiring.Map {
 	a.placeSites()
 	a.tests = gotest.Read(g)
 	a.describeSites()
-	if len(g.Problems) == 0 || !slices.ContainsFunc(g.Problems, inProduction) {
+	if !slices.ContainsFunc(g.Problems, inProduction) {
 		a.judge()
 	}
 	return a.result()
@@ -67,6 +74,7 @@ func newAnalysis(g *graph.Graph, req wiring.Request) *analysis {
 		req: req, policy: readPolicy(g, req.Declared), asked: map[*graph.Func][]*check.Check{}, shared: map[*graph.Func][]*check.Check{},
 		applied: map[*graph.Func][]*route.Use{}, served: map[*graph.Func]bool{}, waysTo: map[*graph.Func][]way{},
 		reaches: map[*graph.Func]map[*graph.Func]bool{}, carries: map[*graph.Func][]*declaration{}, byWhat: map[any][]*site{},
+		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{},
 	}
 	index := body.NewIndex(g)
 	a.closures = digest.NewClosures(index)

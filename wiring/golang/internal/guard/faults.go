@@ -1,14 +1,221 @@
 package guard
 
 import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
 	"strings"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
-	"github.com/org/verify-action/wiring/golang/internal/route"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/digest"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/repair"
 )
 
 func inProduction(p wiring.Problem) bool { return !strings.HasSuffix(p.File, "_test.go") }
 
-func (a *analysis) judge() {}
+// judge applies the static rules. Each place gets the most specific that holds.
+func (a *analysis) judge() {
+	declaredFirst := slices.SortedStableFunc(slices.Values(a.checks), func(x, y *check.Check) int {
+		return min(len(a.declaredAt(y)), 1) - min(len(a.declaredAt(x)), 1)
+	})
+	for _, c := range declaredFirst {
+		if sites := a.spoiled(c); len(sites) > 0 && !a.judgeFate(c, sites) && !a.judgeOrder(c, sites) && !a.judgeWays(c) {
+			a.judgeConditions(c, sites)
+		}
+	}
+	for _, u := range a.uses {
+		if sites := a.byWhat[u]; len(sites) > 0 {
+			a.judgeUse(u, sites)
+		}
+	}
+	for _, f := range a.Funcs {
+		a.judgeShortcuts(f)
+	}
+	a.judgeUnwired()
+	a.judgeRoutes()
+}
 
-func (a *analysis) lateRoutes(u *route.Use) []route.Route { return nil }
+// spoiled gives the sites that a fault of a check spoils: its own, or for a part
+// of a guard, that guard's.
+func (a *analysis) spoiled(c *check.Check) []*site {
+	if own := a.byWhat[c]; len(own) > 0 {
+		return own
+	}
+	if !c.In.Live || !a.belongsToGuard(c) && a.req.Discover {
+		return nil
+	}
+	return a.sitesOf(c.In.Func)
+}
+
+// sitesOf gives the sites at which a guard's function, or a middleware's gate, is the guard.
+func (a *analysis) sitesOf(f *graph.Func) []*site {
+	var sites []*site
+	for _, c := range slices.Concat(a.asked[f], a.shared[f]) {
+		sites = append(sites, a.byWhat[c]...)
+	}
+	for _, u := range a.applied[f] {
+		sites = append(sites, a.byWhat[u]...)
+	}
+	return sites
+}
+
+// withNested adds the sites that cannot be proven while these are broken: those
+// of the guards around them, and those inside their guard at the same seam.
+func (a *analysis) withNested(sites []*site) []*site {
+	all := slices.Clone(sites)
+	for i := 0; i < len(all); i++ {
+		for _, outer := range a.sitesOf(all[i].in()) {
+			if !slices.Contains(all, outer) {
+				all = append(all, outer)
+			}
+		}
+	}
+	for _, s := range sites {
+		all = append(all, a.below[s.syntax()]...)
+	}
+	return all
+}
+
+// report records a fault at some sites. The first of them names its guard and
+// seam, unless a declared guard rests on it.
+func (a *analysis) report(f wiring.Fault, at ast.Node, sites []*site) {
+	if len(sites) > 0 {
+		first := sites[0]
+		if f.Rule != evidence.GuardBypassed {
+			sites = a.withNested(sites)
+		}
+		f.Guard, f.Declared, f.Path = first.Guard, slices.ContainsFunc(sites, a.restsOnPolicy), first.Path
+		if f.Rule != evidence.GuardBypassed || len(sites) == 1 && f.Seam != "" {
+			f.Seam = first.Seam
+		}
+	}
+	for _, s := range sites {
+		f.Sites = append(f.Sites, s.ID)
+	}
+	f.Sites = sorted(f.Sites)
+	if at != nil {
+		f.File, f.Line = a.At(at.Pos())
+	}
+	same := string(f.Rule) + " " + f.Guard + " " + f.Seam + " " + f.Key
+	a.keys[same]++
+	f.Key += fmt.Sprint("#", a.keys[same])
+	a.faults = append(a.faults, f)
+}
+
+func (a *analysis) restsOnPolicy(s *site) bool {
+	if s.use != nil {
+		return len(a.declaredBy(s.use)) > 0
+	}
+	return s.Declared || len(a.declaredAt(s.check)) > 0
+}
+
+// title names a check in a message.
+func title(c *check.Check) string {
+	if c.Call == nil {
+		return "the check " + types.ExprString(c.Asking())
+	}
+	return c.Name
+}
+
+// goal names what a check protects, for a message.
+func goal(c *check.Check) string {
+	if effect := c.Effect(); effect != nil && c.In.Act(effect).Kind > body.Replies && c.In.Act(effect).Call != nil {
+		return effectName(c.In.Act(effect))
+	}
+	if results := c.In.Sig.Results(); results.Len() > 0 && !body.Dispatches(c.In.Func) {
+		return "its successful return"
+	}
+	return "the rest of " + c.In.Name
+}
+
+// judgeFate reports a check that never runs, or whose verdict stops nothing.
+func (a *analysis) judgeFate(c *check.Check, sites []*site) bool {
+	fixer := repair.Fixer{Finder: a.Finder, Tested: a.tests.Uses}
+	f := wiring.Fault{Rule: evidence.VerdictIgnored, Key: c.In.Top().Name, Hash: a.checkHash(c), Remedy: "test the result straight after the call, and return when it refuses"}
+	switch missing := a.missingAbort(c); {
+	case missing != nil:
+		f.Rule, f.Fix = evidence.RefusalContinues, fixer.Abort(c, missing)
+		f.Message = fmt.Sprintf("when %s refuses, %s answers but does not call Abort, so the next handlers still run", title(c), c.In.Name)
+		f.Remedy = "call Abort, or answer with one of the AbortWith methods, before returning"
+	case c.Fate == check.Dead:
+		a.reportDead(c.In.Func, c.Asking(), title(c), sites)
+		return true
+	case c.Fate == check.Continues && c.Index < 0:
+		f.Rule, f.Remedy = evidence.RefusalContinues, "have it return a verdict, and return from "+c.In.Name+" when it refuses"
+		f.Message = fmt.Sprintf("%s writes its refusal and returns nothing, so %s goes on to %s", title(c), c.In.Name, goal(c))
+	case c.Fate == check.Continues:
+		f.Rule, f.Fix, f.Remedy = evidence.RefusalContinues, fixer.Return(c), "return after writing the refusal"
+		f.Message = fmt.Sprintf("when %s refuses, %s writes the refusal and then goes on to %s", title(c), c.In.Name, goal(c))
+	case c.Fate.Faulty():
+		f.Message, f.Fix = fmt.Sprintf("the verdict of %s %s, so a refusal does not stop %s", title(c), a.howIgnored(c), goal(c)), fixer.Heed(c)
+	default:
+		return false
+	}
+	a.report(f, c.Pos(), sites)
+	return true
+}
+
+func (a *analysis) howIgnored(c *check.Check) string {
+	switch {
+	case c.Fate == check.Discarded:
+		return "is discarded"
+	case c.Fate == check.Overwritten && c.Spoiler == c.Node:
+		return "is overwritten by the next round of the loop"
+	case c.Fate == check.Overwritten:
+		return "is overwritten by " + oneLine(a.Source(c.Spoiler.AST)) + " before it is tested"
+	case c.Fate == check.Overruled:
+		return "makes no difference to the condition " + types.ExprString(c.Decision().Cond.Expr)
+	case c.Fate == check.Swallowed:
+		return "is tested and then swallowed"
+	}
+	return "is never tested"
+}
+
+func oneLine(text string) string {
+	first, _, more := strings.Cut(text, "\n")
+	if more {
+		return strings.TrimSpace(first) + "…"
+	}
+	return first
+}
+
+// judgeWays reports the calls that never run and are a seam's only way to a check.
+func (a *analysis) judgeWays(c *check.Check) bool {
+	dead := 0
+	for _, s := range a.byWhat[c] {
+		if h := s.way.dead; h != nil {
+			dead++
+			owned := slices.ContainsFunc(a.In(h.In), func(outer *check.Check) bool { return outer.Pos() == h.Expr && len(a.byWhat[outer]) > 0 })
+			if !owned && !a.reported[h.Expr] {
+				a.reported[h.Expr] = true
+				a.reportDead(h.In, h.Expr, "the only way from "+s.Seam+" to "+title(c), append([]*site{s}, a.below[h.Expr]...))
+			}
+		}
+	}
+	return dead > 0 && dead == len(a.byWhat[c])
+}
+
+func (a *analysis) reportDead(in *graph.Func, at ast.Node, what string, sites []*site) {
+	f := wiring.Fault{Rule: evidence.GuardDead, Key: in.Top().Name, Hash: digest.Syntax(at)}
+	b := a.Body(in)
+	if cond := b.Barrier(at); cond != nil {
+		text, outcome := types.ExprString(cond.Expr), "never true"
+		if a.Fixed(in, cond.Expr).Is(true) {
+			outcome = "always true"
+		}
+		f.Message = fmt.Sprintf("%s never runs, because the condition %s is %s", what, text, outcome)
+		if cond.Expr.Pos() <= at.Pos() && at.End() <= cond.Expr.End() && !a.Settled(in, cond) {
+			f.Message = fmt.Sprintf("%s never runs, because a constant decides its part of the condition %s", what, text)
+		}
+		f.Remedy, f.Fix = "take the constant out of the condition", repair.Fixer{Finder: a.Finder}.Revive(b, cond, at)
+	} else {
+		f.Message = fmt.Sprintf("%s never runs, because every path through %s leaves before it", what, in.Name)
+		f.Remedy = "move it above the exit, or remove the exit"
+	}
+	a.report(f, at, sites)
+}

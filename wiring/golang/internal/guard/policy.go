@@ -27,6 +27,8 @@ type declaration struct {
 	seams []*graph.Func
 	// effect has no element unless the policy names one that exists.
 	effect []symbol
+	// leads is filled by leadsToEffect.
+	leads map[*graph.Func]bool
 }
 
 // policy holds the declarations whose guard is in this tree.
@@ -52,7 +54,7 @@ func readPolicy(g *graph.Graph, declared []wiring.Declaration) *policy {
 			seams = append(seams, p.resolveSeams(all, spelling, guards)...)
 		}
 		for _, guard := range guards {
-			p.declarations = append(p.declarations, &declaration{guard, seams, effect})
+			p.declarations = append(p.declarations, &declaration{guard: guard, seams: seams, effect: effect})
 			if guard.obj != nil {
 				p.guards[guard.obj] = guard.name
 			}

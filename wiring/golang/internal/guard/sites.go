@@ -39,6 +39,9 @@ func (s *site) syntax() ast.Node {
 func (a *analysis) add(s site) {
 	s.Declared = a.policy.declares(s.Guard)
 	a.sites = append(a.sites, &s)
+	for _, h := range s.way.hops {
+		a.below[h.Expr] = append(a.below[h.Expr], &s)
+	}
 	if s.use != nil {
 		a.byWhat[s.use] = append(a.byWhat[s.use], &s)
 	} else {
@@ -117,7 +120,7 @@ func (a *analysis) placeAtSeams(s site, declared []*declaration) {
 	f := s.in()
 	var placed []*graph.Func
 	for _, w := range a.ways(f) {
-		if s.check.Rank < lexicon.Strong && a.setsUp(s.check, w) {
+		if len(declared) == 0 && a.setsUp(s.check, w) {
 			continue
 		}
 		s.way, s.Seam, s.Covers = w, w.seam.Name, handlerNames(a.behind(w.seam))
@@ -164,12 +167,15 @@ func (a *analysis) atDeclared(s site, seam *graph.Func) (at site, onStack bool) 
 
 // setsUp reports whether a validator only looks at the program's own configuration.
 func (a *analysis) setsUp(c *check.Check, w way) bool {
+	weak := c.Rank < lexicon.Strong
 	if a.isSeam(w.seam) && !body.IsCommand(w.seam) {
-		return lexicon.Settings(c.Name)
+		return weak && lexicon.Settings(c.Name)
 	}
-	names := []string{c.Name, c.In.Name, w.seam.Name}
+	if !weak && (c.Mark.Grade == body.Denies || c.Guard() == nil || a.Denies(c.Guard())) {
+		return false
+	}
 	builds := w.seam.IsMain() || w.seam.Obj != nil && lexicon.Builds(w.seam.Obj.Name()) || w.seam.Sig == nil || check.MakesHandler(w.seam.Sig)
-	return builds || slices.ContainsFunc(names, lexicon.Settings) || a.isGuard(w.seam) || check.Named(w.seam) > lexicon.None
+	return builds || slices.ContainsFunc([]string{c.Name, c.In.Name, w.seam.Name}, lexicon.Settings) || weak && check.Named(w.seam) > lexicon.None
 }
 
 // behind gives the routes that a request gets to after a function has let it through.

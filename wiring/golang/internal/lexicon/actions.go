@@ -1,5 +1,7 @@
 package lexicon
 
+import "slices"
+
 var (
 	changes = NewSet(`delete remove destroy drop purge wipe erase truncate create insert save put store update upsert patch
 		write append add exec execute transfer withdraw deposit charge refund pay debit credit publish send enqueue commit apply
@@ -19,6 +21,7 @@ var (
 	work     = NewSet(`process execute exec run serve call invoke on do`)
 	setups   = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
 	builders = NewSet(`new load must`)
+	records  = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused nonce state visit visitor temp waitgroup`)
 	open     = NewSet(`login logout signin signup register health healthz ping public reset`)
 )
 
@@ -64,3 +67,9 @@ func Builds(name string) bool { return Split(name).Starts(builders) }
 
 // Open reports whether a route or a handler is named as one that anybody may use.
 func Open(name string) bool { return Split(name).Has(open) }
+
+// Bookkeeping reports whether a change of state only keeps track of requests.
+func Bookkeeping(name string) bool { return Split(name).Has(records) || Observes(name) }
+
+// Middleware reports whether a name says that it is one.
+func Middleware(name string) bool { return slices.Contains(Split(name), "middleware") }

@@ -18,17 +18,19 @@ var (
 		enforce enforcer admit forbidden unauthorized denied banned revoked loggedin signedin ratelimited throttled`)
 	checks = NewSet(`check checker verify verified verifier validate validator valid invalid ensure require assert guard gate
 		allow allows allowed can may trusted blocked`)
-	compares = NewSet(`compare match matches equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
+	compares = NewSet(`compare match matches matching equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
 	asks     = NewSet(`is has have`)
 	rights   = NewSet(`admin superuser owner role roles scope scopes permission permissions perm perms access privilege privileges acl rbac`)
 	secrets  = NewSet(`auth authentication authorization token tokens signature sig hmac mac password passwd htpasswd credential credentials
 		creds csrf xsrf jwt session apikey secret otp totp bearer claims login`)
 	limits     = NewSet(`policy quota ratelimit limiter origin tenant ownership allowlist whitelist denylist blocklist blacklist`)
+	grants     = NewSet(`authorize authorized authz permit permitted can may policy`)
+	rates      = NewSet(`ratelimit ratelimited limiter throttled rate`)
 	identities = NewSet(`user principal identity caller account actor key`)
 	// These ask whether or how to check, or do something else with what was checked.
 	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
 		err error errors health healthy ping ready exists update updates version url redirect`)
-	makes = NewSet(`new get set with make build load init setup parse read render write send list find fetch format to from generate
+	makes = NewSet(`new get set with make build load reload init setup parse read render write send list find fetch format to from generate
 		register log record mark on handle`)
 	refuses = NewSet(`forbidden unauthorized denied deny denies banned revoked blocked invalid expired exceeds exceeded limited
 		throttled reject rejected rejects over locked disallowed blacklisted denylisted blocklisted`)
@@ -44,7 +46,10 @@ func RankOf(name, owner string) Rank {
 	if words.Has(notChecks) || words.Starts(makes) || Changes(name) {
 		return None
 	}
-	all := words.with(Split(owner))
+	all := words
+	if words.Starts(checks) || words.Starts(compares) || words.Starts(asks) {
+		all = words.with(Split(owner))
+	}
 	switch {
 	case words.Has(decides), words.Starts(asks) && words.Has(rights):
 		return Strong
@@ -86,3 +91,9 @@ var primitives = NewSet(`hmac.Equal subtle.ConstantTimeCompare bcrypt.CompareHas
 
 // Primitive reports whether a function of a dependency is a well-known check.
 func Primitive(name string) bool { return primitives[name] }
+
+// Right reports whether a name is about what a caller may do.
+func Right(name string) bool { return Split(name).Has(rights) || Split(name).Has(grants) }
+
+// Throttles reports whether a name is about how often a caller may call.
+func Throttles(name string) bool { return Split(name).Has(rates) }

@@ -214,7 +214,7 @@ func signature(obj types.Object) *types.Signature {
 // guard may stand beside it, as a default that does nothing.
 func (r *Finder) heldBy(v *graph.Var) *Middleware {
 	held, done := r.held[v]
-	if done || slices.ContainsFunc(v.Defs, func(def graph.Def) bool { return def.Part }) {
+	if done || v.Of != nil && v.Of.Obj != nil && routerMethods[v.Of.Obj.Name()] || slices.ContainsFunc(v.Defs, func(def graph.Def) bool { return def.Part }) {
 		return held
 	}
 	r.held[v] = nil
@@ -229,4 +229,17 @@ func (r *Finder) heldBy(v *graph.Var) *Middleware {
 	}
 	r.held[v] = held
 	return held
+}
+
+// Wraps reports whether a function has the form of a middleware, or of a maker
+// of one, whether or not it guards.
+func (r *Finder) Wraps(f *graph.Func) bool {
+	if nextParam(f.Sig) >= 0 {
+		return true
+	}
+	if f.Sig.Results().Len() == 0 {
+		return false
+	}
+	made, ok := f.Sig.Results().At(0).Type().Underlying().(*types.Signature)
+	return ok && (nextParam(made) >= 0 || body.Intercepts(made) || body.Chained(made))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
 // Use is one place where a middleware is applied.
@@ -72,7 +73,7 @@ func (r *Finder) wrap(call *graph.Call) *Use {
 		return nil
 	}
 	m := r.called(call)
-	if m == nil {
+	if m == nil || len(m.Gates) > 0 && slices.Contains(r.gatesOf(call.In), m.Gates[0]) {
 		return nil
 	}
 	u := &Use{Middleware: m, Place: graph.Place{In: call.In, Expr: call.Expr}, Next: call.Expr.Args[i]}
@@ -213,9 +214,10 @@ func (r *Finder) beforeHandler(t taker) bool {
 	return routerMethod(t.Call) || followed && t.Sig() != nil && t.Sig().Variadic()
 }
 
-func routerMethod(call *graph.Call) bool {
-	return call.Receiver() != nil && slices.Contains([]string{"Use", "Pre", "Group", "With"}, call.Name())
-}
+// routerMethods holds the methods by which routers take middleware.
+var routerMethods = lexicon.NewSet("Use Pre Group With")
+
+func routerMethod(call *graph.Call) bool { return call.Receiver() != nil && routerMethods[call.Name()] }
 
 // place finds the routes to which a call applies a middleware.
 func (r *Finder) place(u *Use, t taker) {

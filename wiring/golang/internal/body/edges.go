@@ -1,0 +1,172 @@
+package body
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+)
+
+// Edge is one outcome of an operand.
+type Edge struct {
+	Operand *flow.Node
+	Value   bool
+}
+
+// To gives where the edge leads.
+func (e Edge) To() *flow.Node {
+	if e.Value {
+		return e.Operand.Succs[0]
+	}
+	return e.Operand.Succs[1]
+}
+
+// Other gives the opposite outcome.
+func (e Edge) Other() Edge { return Edge{e.Operand, !e.Value} }
+
+// Edges gives both outcomes of each operand of an if or a case that runs and can go either way.
+func (b *Body) Edges() []Edge {
+	var edges []Edge
+	for _, cond := range b.Conds {
+		if _, loop := cond.Stmt.(*ast.ForStmt); loop {
+			continue
+		}
+		for _, n := range cond.Operands {
+			if b.Runs[n] && (cond.Tag != nil || !b.index.Fixed(b.Func, n.Expr()).Known()) {
+				edges = append(edges, Edge{n, true}, Edge{n, false})
+			}
+		}
+	}
+	return edges
+}
+
+// Condition is what has to hold for an edge to be taken.
+type Condition struct {
+	Text string
+	// Key is Text with types in place of local names, so that renaming one changes nothing.
+	Key string
+	// OnRequest is set when it rests on the request, and Default when it holds
+	// unless somebody configures the program otherwise.
+	OnRequest, Default bool
+}
+
+// Describe gives an edge's condition, with those of the operands and the ifs
+// that exist only to lead to it.
+func (b *Body) Describe(e Edge) Condition {
+	chain := []Edge{e}
+	for {
+		outer, ok := edgeInto(chain[0].Operand)
+		if !ok || skipJoins(outer.Other().To()) != skipJoins(e.Other().To()) {
+			break
+		}
+		chain = slices.Insert(chain, 0, outer)
+	}
+	cond := Condition{Default: true}
+	var texts, keys []string
+	for _, link := range chain {
+		expr := link.Operand.Expr()
+		if tag := link.Operand.Cond.Tag; tag != nil {
+			expr = &ast.BinaryExpr{X: tag, Op: token.EQL, Y: expr}
+		}
+		at, text := graph.Place{In: b.Func, Expr: expr}, spell(expr, link.Value)
+		texts, keys = append(texts, text), append(keys, b.anonymous(expr, text))
+		cond.OnRequest = cond.OnRequest || b.index.FromRequest(at)
+		cond.Default = cond.Default && !cond.OnRequest && b.index.Default(at).Is(link.Value)
+	}
+	cond.Text, cond.Key = strings.Join(texts, " && "), strings.Join(keys, " && ")
+	return cond
+}
+
+// edgeInto gives the one edge that leads straight to a node, if there is one.
+func edgeInto(n *flow.Node) (Edge, bool) {
+	for len(n.Preds) == 1 {
+		pred := n.Preds[0]
+		if pred.Cond != nil {
+			return Edge{pred, pred.Succs[0] == n}, true
+		} else if pred.AST != nil {
+			break
+		}
+		n = pred
+	}
+	return Edge{}, false
+}
+
+func skipJoins(n *flow.Node) *flow.Node {
+	for range maxDepth {
+		if n.AST == nil && len(n.Succs) == 1 {
+			n = n.Succs[0]
+		}
+	}
+	return n
+}
+
+func spell(expr ast.Expr, value bool) string {
+	compare, binary := expr.(*ast.BinaryExpr)
+	if value {
+		return types.ExprString(expr)
+	} else if !binary {
+		return "!" + types.ExprString(expr)
+	}
+	opposite := map[token.Token]token.Token{
+		token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.GEQ, token.GEQ: token.LSS, token.GTR: token.LEQ, token.LEQ: token.GTR,
+	}
+	return types.ExprString(&ast.BinaryExpr{X: compare.X, Op: opposite[compare.Op], Y: compare.Y})
+}
+
+// anonymous puts types in place of the names of local variables in a condition's text.
+func (b *Body) anonymous(expr ast.Expr, text string) string {
+	locals := map[string]string{}
+	graph.Inspect(expr, func(n ast.Node) {
+		if id, ok := n.(*ast.Ident); ok {
+			if v, ok := b.Object(id).(*types.Var); ok && !v.IsField() && v.Kind() != types.PackageVar {
+				locals[id.Name] = types.TypeString(v.Type(), (*types.Package).Name)
+			}
+		}
+	})
+	words := strings.FieldsFunc(strings.NewReplacer("!", "! ", ".", " .").Replace(text), func(r rune) bool { return strings.ContainsRune(" (),[]*", r) })
+	for i, word := range words {
+		if t, ok := locals[word]; ok {
+			words[i] = t
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Trace visits each part of an expression, and of what its local variables were given.
+func (x *Index) Trace(at graph.Place, visit func(*graph.Func, ast.Expr)) {
+	seen := map[ast.Expr]bool{}
+	for queue := []graph.Place{at}; len(queue) > 0; queue = queue[1:] {
+		f := queue[0].In
+		graph.Inspect(queue[0].Expr, func(n ast.Node) {
+			expr, ok := n.(ast.Expr)
+			if !ok || seen[expr] {
+				return
+			}
+			seen[expr] = true
+			visit(f, expr)
+			if v, ok := f.Object(expr).(*types.Var); ok && v.Kind() == types.LocalVar {
+				for _, def := range x.Var(v).Defs {
+					if def.Expr != nil {
+						queue = append(queue, def.Place)
+					}
+				}
+			}
+		})
+	}
+}
+
+// FromRequest reports whether an expression rests on what its function was
+// called with, and not only on configuration.
+func (x *Index) FromRequest(at graph.Place) bool {
+	found := false
+	x.Trace(at, func(f *graph.Func, expr ast.Expr) {
+		if v, ok := f.Object(expr).(*types.Var); ok && x.Var(v).Of == at.In && !settingsType(v) {
+			found = true
+		}
+	})
+	return found
+}

@@ -1,0 +1,220 @@
+package guard
+
+import (
+	"fmt"
+	"go/ast"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+	"github.com/org/verify-action/wiring/golang/internal/route"
+)
+
+// onward follows a branch without going back to where it forked, as a loop would.
+func onward(b *body.Body, e body.Edge, stop func(*flow.Node) bool) *flow.Trace {
+	back := func(n *flow.Node) bool { return n.AST != nil && n.AST.Pos() <= e.Operand.AST.Pos() }
+	trace := b.Follow(flow.Walk{From: e.To(), Stop: func(n *flow.Node) bool { return back(n) || stop != nil && stop(n) }})
+	trace.Order = slices.DeleteFunc(trace.Order, back)
+	return trace
+}
+
+// forks gives the branches that lead away from a node where the other leads to it.
+func forks(b *body.Body, target *flow.Node) []body.Edge {
+	var away []body.Edge
+	before := flow.Before(target)
+	for _, e := range b.Edges() {
+		if before[e.Operand] && e.Operand.AST.Pos() < target.AST.Pos() && !onward(b, e, nil).Reached[target] && onward(b, e.Other(), nil).Reached[target] {
+			away = append(away, e)
+		}
+	}
+	return away
+}
+
+// pardons gives the branches that lead on after a guard has refused, where the other refuses.
+func pardons(c *check.Check) []body.Edge {
+	refused := c.In.Follow(flow.Walk{From: c.Node, Assume: c.Refusing})
+	branch := c.Branch()
+	return slices.DeleteFunc(c.In.Edges(), func(e body.Edge) bool {
+		own := e.Operand.Cond == c.Decision().Cond && e.Operand != c.Decision() || slices.Contains(branch, e.Operand)
+		return !own || !refused.Reached[e.Operand] || e.Operand.AST.Pos() < c.Node.AST.Pos() || !refused.Reached[e.To()]
+	})
+}
+
+// judgeConditions reports the branches on which a function gets to the effect without its check.
+func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
+	if c.Fate == check.Escapes {
+		return
+	}
+	b, checks := c.In, a.In(c.In.Func)
+	decides := func(n *flow.Node) bool {
+		return slices.ContainsFunc(checks, func(other *check.Check) bool { return other != c && slices.Contains(other.Refused.Decided, n) })
+	}
+	instead := func(n *flow.Node) bool {
+		return slices.ContainsFunc(checks, func(other *check.Check) bool {
+			return other.Node == n && (other.Name == c.Name || other.Rank == lexicon.Strong && (!c.Allowed.Reached[n] || n.Cond == c.Node.Cond && n.Cond != nil))
+		})
+	}
+	escapes := func(e body.Edge) bool {
+		trace := onward(b, e, instead)
+		return slices.ContainsFunc(trace.Order, func(n *flow.Node) bool { return !instead(n) && a.isGoal(c, n, trace) })
+	}
+	for _, e := range forks(b, c.Node) {
+		if !decides(e.Operand) && escapes(e) && (!a.isGuard(b.Func) || a.isShortcut(b, e)) {
+			a.reportBypass(b, e, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), title(c)), sites)
+		}
+	}
+	for _, e := range pardons(c) {
+		if !decides(e.Operand) && escapes(e) && !escapes(e.Other()) && (!a.isGuard(b.Func) || a.isShortcut(b, e)) {
+			a.reportBypass(b, e, fmt.Sprintf("%s goes on to %s although %s has refused", b.Name, goal(c), title(c)), sites)
+		}
+	}
+	for _, s := range a.byWhat[c] {
+		a.judgeHops(s)
+	}
+}
+
+// isGoal reports whether a statement does what a check is there to protect.
+func (a *analysis) isGoal(c *check.Check, n *flow.Node, trace *flow.Trace) bool {
+	if declared := a.declaredAt(c); a.runsEffect(n, declared) {
+		return true
+	}
+	if a.isGuard(c.In.Func) || c.Fate == check.Returned {
+		return a.Grants(c.In, n, trace)
+	}
+	effect := c.Effect()
+	if effect == nil {
+		return body.Chained(c.In.Sig) && len(a.applied[c.In.Func]) > 0 && body.IsReturn(n) && !slices.ContainsFunc(trace.Order, func(n *flow.Node) bool {
+			return slices.ContainsFunc(a.CallsIn(n.AST), body.Aborts)
+		})
+	}
+	want, got := c.In.Act(effect), c.In.Act(n)
+	sameCall := want.Call != nil && got.Call != nil && want.Call.Obj == got.Call.Obj && (want.Kind == body.Changes || a.Source(want.Call.Expr) == a.Source(got.Call.Expr))
+	return n == effect || want.Kind == body.Forwards && got.Kind == body.Forwards || sameCall && want.Kind > body.Replies
+}
+
+// judgeHops reports the branches above a check's own function that skip the call
+// on its way and still get to the declared effect.
+func (a *analysis) judgeHops(s *site) {
+	declared := a.declaredAt(s.check)
+	for _, h := range s.way.hops {
+		if h.In.Body == nil || slices.Contains(a.carries[h.In], append(declared, nil)[0]) || len(declared) == 0 {
+			continue
+		}
+		b := a.Body(h.In)
+		for _, e := range forks(b, b.NodeOf(h.Expr)) {
+			if slices.ContainsFunc(onward(b, e, nil).Order, func(n *flow.Node) bool { return a.runsEffect(n, declared) && n.AST.Pos() < h.Expr.Pos() }) {
+				a.reportBypass(b, e, fmt.Sprintf("%s gets to %s without %s", b.Name, s.Effect, s.Guard), []*site{s})
+			}
+		}
+	}
+}
+
+// isShortcut reports whether a branch of a guard switches it off, and is no part
+// of its rule: it tests a flag, or a part of the request against a constant.
+func (a *analysis) isShortcut(b *body.Body, e body.Edge) bool {
+	at := graph.Place{In: b.Func, Expr: e.Operand.Expr()}
+	if e.Operand.Cond.Tag != nil {
+		return false
+	}
+	if !a.FromRequest(at) {
+		return true
+	}
+	request, fixed, rule := false, false, false
+	a.Trace(at, func(f *graph.Func, expr ast.Expr) {
+		text, isText := f.Text(expr)
+		request = request || body.IsRequest(f.Type(expr))
+		fixed, rule = fixed || isText, rule || isText && lexicon.Right(text)
+		call := a.CallAt(expr)
+		rule = rule || call != nil && len(call.Targets) > 0
+	})
+	return request && fixed && !rule
+}
+
+// judgeShortcuts reports the branches on which a guard allows before it has checked anything.
+func (a *analysis) judgeShortcuts(f *graph.Func) {
+	if len(a.asked[f]) == 0 || len(a.sitesOf(f)) == 0 {
+		return
+	}
+	b := a.Body(f)
+	for _, e := range b.Edges() {
+		taken, other := onward(b, e, nil), onward(b, e.Other(), nil)
+		always := len(taken.Returned) > 0 && !slices.ContainsFunc(taken.Order, func(n *flow.Node) bool { return n.Cond != nil || body.IsReturn(n) && !a.Grants(b, n, taken) })
+		if always && a.mayGoEitherWay(b, other) && a.isShortcut(b, e) {
+			a.reportBypass(b, e, f.Name+" allows without checking", a.sitesOf(f))
+		}
+	}
+}
+
+// mayGoEitherWay reports whether a guard still has something to decide on a walk.
+func (a *analysis) mayGoEitherWay(b *body.Body, trace *flow.Trace) bool {
+	grants, refuses := false, false
+	for n, values := range trace.Returned {
+		open := len(values) > 0 && !values[len(values)-1].Known() && b.Mark(n).Grade == body.Unmarked
+		grants, refuses = grants || open || a.Grants(b, n, trace), refuses || !a.Grants(b, n, trace)
+	}
+	return grants && refuses
+}
+
+// judgeSwitch reports a middleware that is applied only under a condition, while
+// its handlers are served either way.
+func (a *analysis) judgeSwitch(u *route.Use, sites []*site) {
+	if u.In.Body == nil {
+		return
+	}
+	b := a.Body(u.In)
+	at := b.NodeOf(u.Expr)
+	for _, e := range forks(b, at) {
+		trace := onward(b, e, nil)
+		replaced := slices.ContainsFunc(a.uses, func(other *route.Use) bool {
+			return other.In == u.In && other != u && trace.Reached[b.NodeOf(other.Expr)] && !onward(b, e.Other(), nil).Reached[b.NodeOf(other.Expr)]
+		})
+		if !replaced && b.Refusal(flow.Walk{From: e.To()}).Grade == body.Unmarked && a.servedWithout(u, b, trace) {
+			a.reportBypass(b, e, fmt.Sprintf("%s leaves %s off", b.Name, u.Name), sites)
+		}
+	}
+}
+
+// servedWithout reports whether a walk that misses a middleware still serves what it guards.
+func (a *analysis) servedWithout(u *route.Use, b *body.Body, trace *flow.Trace) bool {
+	var guarded []string
+	if u.Next != nil {
+		guarded = append(guarded, a.Source(u.Next))
+	}
+	for _, r := range u.Routes {
+		if r.At.In != u.In && u.Next == nil {
+			return !slices.ContainsFunc(trace.Order, body.IsReturn) || len(trace.Order) > 1 || b.Sig.Results().Len() == 0
+		}
+		guarded = append(guarded, a.Source(r.At.Expr))
+	}
+	found := len(guarded) == 0
+	for _, n := range trace.Order {
+		graph.Inspect(n.AST, func(syntax ast.Node) {
+			if expr, ok := syntax.(ast.Expr); ok && n.AST.Pos() < b.Body.Rbrace {
+				found = found || slices.Contains(guarded, a.Source(expr))
+			}
+		})
+	}
+	return found
+}
+
+func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []*site) {
+	if a.reported[e] {
+		return
+	}
+	a.reported[e] = true
+	cond := b.Describe(e)
+	f := wiring.Fault{
+		Rule: evidence.GuardBypassed, Key: cond.Key, Hash: evidence.Digest(cond.Key), OnRequest: cond.OnRequest,
+		Message: what + " when " + cond.Text, Remedy: "take this way round out, or have an owner accept it",
+	}
+	if cond.Default {
+		f.Key += " by default"
+		f.Message += ", which is so by default"
+	}
+	a.report(f, e.Operand.AST, sites)
+}

@@ -1,0 +1,204 @@
+package guard
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/digest"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+	"github.com/org/verify-action/wiring/golang/internal/route"
+)
+
+func (a *analysis) missingAbort(c *check.Check) *flow.Node {
+	if len(a.applied[c.In.Func]) == 0 && len(a.Forwarding(c.In.Func)) == 0 {
+		return nil
+	}
+	return a.MissesAbort(c)
+}
+
+// judgeOrder reports a check that is decided only after its effect.
+func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
+	if c.Fate != check.Gates && c.Fate != check.Returned {
+		return false
+	}
+	early := a.earlyEffect(c)
+	if early == nil {
+		return false
+	}
+	what := oneLine(a.Source(early.AST))
+	if act := c.In.Act(early); act.Call != nil {
+		what = effectName(act)
+	}
+	a.report(wiring.Fault{
+		Rule: evidence.GuardLate, Key: c.In.Top().Name, Hash: digest.Syntax(early.AST, c.Node.AST),
+		Message: fmt.Sprintf("%s has already run when %s gets to refuse", what, title(c)),
+		Remedy:  "move the check, and its return, above " + what,
+	}, c.Pos(), sites)
+	return true
+}
+
+// earlyEffect gives the effect that comes before a check. Unless the policy
+// names it, it is the next handler, or a change of state that no other guard
+// precedes when there is none left for this guard to protect.
+func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
+	b, decision := c.In, c.Decision()
+	before := flow.Before(decision)
+	declared := a.declaredAt(c)
+	guarded := func(n *flow.Node) bool {
+		return n == decision || slices.ContainsFunc(a.In(b.Func), func(other *check.Check) bool {
+			return other != c && other.Decision() == n && (other.Name == c.Name || len(declared) == 0 && other.Rank == lexicon.Strong)
+		})
+	}
+	protected := body.Quiet
+	for _, n := range c.Protected() {
+		protected = max(protected, b.Act(n).Kind)
+	}
+	for _, n := range b.Follow(flow.Walk{From: b.Entry, Stop: guarded}).Order {
+		if !before[n] || n == c.Node || n == decision || n.AST.Pos() > decision.AST.Pos() {
+			continue
+		}
+		act := b.Act(n)
+		switch {
+		case a.runsEffect(n, declared):
+			return n
+		case slices.ContainsFunc(declared, func(d *declaration) bool { return len(d.effect) > 0 }), c.Rank < lexicon.Strong && len(declared) == 0:
+		case act.Kind == body.Forwards && protected < body.Forwards && a.checksRequest(c, n):
+			return n
+		case act.Kind == body.Changes && protected < body.Changes && c.Fate == check.Gates && a.isDeed(c, n):
+			return n
+		}
+	}
+	return nil
+}
+
+// checksRequest reports whether a check is about the request, and not about what a statement gave.
+func (a *analysis) checksRequest(c *check.Check, n *flow.Node) bool {
+	assign, ok := n.AST.(*ast.AssignStmt)
+	if !ok {
+		return true
+	}
+	uses := false
+	graph.Inspect(c.Pos(), func(syntax ast.Node) {
+		if id, ok := syntax.(*ast.Ident); ok {
+			uses = uses || slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return c.In.Object(e) == c.In.Object(id) })
+		}
+	})
+	return !uses
+}
+
+// isDeed reports whether a change of state is the work that a request asks for,
+// and not the guard's own bookkeeping.
+func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
+	if a.isGuard(c.In.Func) || len(a.Forwarding(c.In.Func)) > 0 || c.Mark.Grade < body.Denies && c.Call == nil || !a.checksRequest(c, n) {
+		return false
+	}
+	call := c.In.Act(n).Call
+	if call == nil {
+		_, assigns := n.AST.(*ast.AssignStmt)
+		return body.Dispatches(c.In.Func) && (!assigns || a.FromRequest(graph.Place{In: c.In.Func, Expr: n.AST.(*ast.AssignStmt).Rhs[0]}))
+	}
+	asks := slices.ContainsFunc(a.In(c.In.Func), func(other *check.Check) bool { return other.Call == call })
+	lasting := a.Owns(call.Obj) || call.Name() != "Write" && call.Name() != "Add"
+	return !asks && lasting && lexicon.Changes(call.Name()) && !lexicon.Bookkeeping(call.FullName())
+}
+
+// runsEffect reports whether a statement calls a declared effect, itself or further down.
+func (a *analysis) runsEffect(n *flow.Node, declared []*declaration) bool {
+	return slices.ContainsFunc(declared, func(d *declaration) bool {
+		return len(d.effect) > 0 && slices.ContainsFunc(a.CallsIn(n.AST), func(call *graph.Call) bool {
+			return d.isEffect(a.Graph, call) || slices.ContainsFunc(call.Targets, func(f *graph.Func) bool { return a.leadsToEffect(d)[f] })
+		})
+	})
+}
+
+// leadsToEffect gives the functions from which a declared effect is reached with no check of its guard.
+func (a *analysis) leadsToEffect(d *declaration) map[*graph.Func]bool {
+	if d.leads == nil {
+		d.leads = map[*graph.Func]bool{}
+		for queue := a.effectCalls(d); len(queue) > 0; queue = queue[1:] {
+			if f := queue[0].In; !d.leads[f] && !slices.Contains(a.carries[f], d) {
+				d.leads[f], queue = true, append(queue, f.Callers...)
+			}
+		}
+	}
+	return d.leads
+}
+
+func (a *analysis) effectCalls(d *declaration) []*graph.Call {
+	var calls []*graph.Call
+	for _, f := range a.Funcs {
+		for _, call := range f.Calls {
+			if f.Live && len(d.effect) > 0 && d.isEffect(a.Graph, call) {
+				calls = append(calls, call)
+			}
+		}
+	}
+	return calls
+}
+
+// lateRoutes gives the routes that were meant to be behind a middleware and were
+// registered before it. Public routes often are, on purpose.
+func (a *analysis) lateRoutes(u *route.Use) []route.Route {
+	if u.Panics || len(u.Routes) == 0 {
+		return u.Missed
+	}
+	return slices.DeleteFunc(slices.Clone(u.Missed), func(r route.Route) bool {
+		wanted := slices.ContainsFunc(a.declaredBy(u), func(d *declaration) bool {
+			return a.leadsToEffect(d)[r.Handler] || slices.ContainsFunc(d.seams, func(seam *graph.Func) bool { return a.covers([]route.Route{r}, seam) })
+		})
+		edits := slices.Contains([]string{"DELETE", "PUT", "PATCH"}, strings.ToUpper(r.Call.Name()))
+		guarded := len(a.In(r.Handler)) > 0 || slices.ContainsFunc(a.uses, func(other *route.Use) bool {
+			return slices.ContainsFunc(other.Routes, func(covered route.Route) bool { return covered.At == r.At })
+		})
+		return !wanted && (!edits || guarded || lexicon.Open(types.ExprString(r.Call.Expr)))
+	})
+}
+
+// judgeUse applies the rules to a place where a middleware is applied.
+func (a *analysis) judgeUse(u *route.Use, sites []*site) {
+	f := wiring.Fault{Key: u.In.Top().Name, Hash: digest.Syntax(u.Expr)}
+	switch late := a.lateRoutes(u); {
+	case a.Dead(u.In, u.Expr):
+		a.reportDead(u.In, u.Expr, u.Name, sites)
+	case u.Dropped:
+		f.Rule, f.Called, f.Remedy = evidence.GuardUnwired, true, "serve the handler or the group that it gives, in place of the bare one"
+		f.Message = fmt.Sprintf("%s is set up in %s, but the result is not used, so no request passes it", u.Name, u.In.Name)
+		a.report(f, u.Expr, slices.Concat(sites, a.idleGates(u)))
+	case len(late) > 0:
+		f.Rule, f.Remedy = evidence.GuardLate, "add the middleware before the routes are registered"
+		f.Message = fmt.Sprintf("%s is added after the route to %s, so it does not run for it", u.Name, some(handlerNames(late)))
+		if u.Panics {
+			f.Message = fmt.Sprintf("%s is added after the route to %s, which the router answers with a panic", u.Name, some(handlerNames(late)))
+		}
+		a.report(f, u.Expr, slices.Concat(sites, a.idleGates(u)))
+	default:
+		a.judgeSwitch(u, sites)
+	}
+}
+
+// idleGates gives the sites inside a middleware that has no other use.
+func (a *analysis) idleGates(u *route.Use) []*site {
+	var sites []*site
+	for _, s := range a.sites {
+		if s.check != nil && slices.Contains(u.Gates, s.way.seam) && len(a.applied[s.way.seam]) == 1 {
+			sites = append(sites, s)
+		}
+	}
+	return sites
+}
+
+func some(names []string) string {
+	if len(names) > 2 {
+		return fmt.Sprintf("%s and %d others", names[0], len(names)-1)
+	}
+	return strings.Join(names, " and ")
+}

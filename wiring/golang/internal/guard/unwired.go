@@ -1,0 +1,216 @@
+package guard
+
+import (
+	"fmt"
+	"go/ast"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/digest"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// maxSpare is how many unused middlewares a service may have before it looks like a library of them.
+const maxSpare = 2
+
+// judgeUnwired reports the guards that no production path leads to, and the
+// declared seams that do not lead to theirs.
+func (a *analysis) judgeUnwired() {
+	placed := map[string]bool{}
+	for _, s := range a.sites {
+		placed[s.Guard] = true
+	}
+	var unwired []*graph.Func
+	service := a.isService()
+	for _, f := range a.Funcs {
+		if f.Obj != nil && !f.Support && !placed[f.Name] && a.isUnwired(f, service) {
+			unwired = append(unwired, f)
+		}
+	}
+	for _, f := range unwired {
+		if !slices.ContainsFunc(unwired, func(outer *graph.Func) bool { return a.explains(outer, f) }) {
+			a.reportUnwired(f)
+		}
+	}
+	for _, d := range a.policy.declarations {
+		if !slices.Contains(unwired, d.guard.fn) {
+			a.judgeSeams(d, placed[d.guard.name])
+		}
+	}
+}
+
+// explains reports whether inner is unwired only because outer is. Of the two, a
+// declared guard is the one to report.
+func (a *analysis) explains(outer, inner *graph.Func) bool {
+	if outer == inner {
+		return false
+	}
+	if a.policy.declares(outer.Name) != a.policy.declares(inner.Name) {
+		return a.policy.declares(outer.Name) && (a.reach(outer)[inner] || a.reach(inner)[outer])
+	}
+	return a.reach(outer)[inner] && !a.reach(inner)[outer]
+}
+
+// used reports whether reachable code calls or mentions a function. Code that
+// only lives because it is itself an unused guard does not count.
+func (a *analysis) used(f *graph.Func) bool {
+	counts := func(in *graph.Func) bool { return in.Live && in.Top() != f }
+	return slices.ContainsFunc(f.Callers, func(call *graph.Call) bool { return counts(call.In) }) ||
+		slices.ContainsFunc(f.Users, func(ref *graph.Ref) bool { return counts(ref.In) })
+}
+
+func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
+	switch {
+	case a.policy.declares(f.Name):
+		return !a.isEntryGuard(f)
+	case f.Live && a.used(f), !a.req.Discover:
+		return false
+	case a.Known(f.Name):
+		return !f.Live || a.Role(f.Pkg) == graph.Library && f.Sig.Recv() == nil || len(a.sitesIn(f)) == 0 || a.isGuard(f)
+	case f.Live && (a.Role(f.Pkg) != graph.Library || !graph.Private(f.Pkg) && !service || a.fitsInterface(f)):
+		return false
+	case f.Exported() && !graph.Private(f.Pkg) && !service:
+		return false
+	}
+	return a.looksUnwired(f)
+}
+
+// isEntryGuard reports whether a declared guard is a handler that checks for itself, or a library's middleware.
+func (a *analysis) isEntryGuard(f *graph.Func) bool {
+	declaresSeams := slices.ContainsFunc(a.policy.declarations, func(d *declaration) bool { return d.guard.fn == f && len(d.seams) > 0 })
+	return f.Live && !declaresSeams && body.Dispatches(f) && f.Obj.Name() == "ServeHTTP"
+}
+
+func (a *analysis) fitsInterface(f *graph.Func) bool {
+	return f.Sig.Recv() != nil && f.Obj.Name() == "ServeHTTP"
+}
+
+// looksUnwired reports whether an unused function is surely a guard, and no mere helper.
+func (a *analysis) looksUnwired(f *graph.Func) bool {
+	if m := a.routes.Of(f); m != nil && len(m.Gates) > 0 {
+		handler := body.Chained(f.Sig) || check.MakesHandler(f.Sig) && !slices.ContainsFunc(m.Gates, func(gate *graph.Func) bool { return len(a.Forwarding(gate)) > 0 })
+		return slices.ContainsFunc(m.Gates, a.Denies) && (!handler || lexicon.GuardingMiddleware(f.Name) || check.Named(f) > lexicon.None || lexicon.Middleware(f.Name))
+	}
+	asked := a.tests.Mentions(f) || slices.ContainsFunc(a.checks, func(c *check.Check) bool { return c.Guard() == f && c.Fate == check.Gates })
+	switch a.Rank(f) {
+	case lexicon.Strong:
+		// A template can call a method that takes nothing.
+		named := lexicon.Checks(f.Obj.Name()) && f.Sig.Params().Len() > 0
+		evident := a.Denies(f) || a.takesRequest(f)
+		return f.Sig.Results().Len() > 0 && (named && (asked || evident) || asked && evident)
+	case lexicon.Weak:
+		return asked && f.Sig.Results().Len() > 0 && a.takesRequest(f)
+	}
+	return false
+}
+
+func (a *analysis) takesRequest(f *graph.Func) bool {
+	for param := range f.Sig.Params().Variables() {
+		if body.IsRequest(param.Type()) && graph.TypeName(param.Type()).Pkg().Path() != "context" {
+			return true
+		}
+	}
+	return false
+}
+
+// isService reports whether the tree serves requests itself, and is no library of middleware.
+func (a *analysis) isService() bool {
+	spare, serves := 0, false
+	for _, f := range a.Funcs {
+		if f.Support || f.Sig == nil || a.Role(f.Pkg) == graph.Sample {
+			continue
+		}
+		if f.Exported() && !graph.Private(f.Pkg) && !a.used(f) && a.routes.Wraps(f) {
+			spare++
+		}
+		serves = serves || f.Run && body.Dispatches(f) && !body.IsCommand(f) || a.registersRoute(f)
+	}
+	return serves && spare <= maxSpare
+}
+
+func (a *analysis) registersRoute(f *graph.Func) bool {
+	return f.Live && slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
+		args := call.Expr.Args
+		if len(args) < 2 || !body.IsHandler(f.Type(args[len(args)-1])) {
+			return false
+		}
+		_, fixed := f.Text(args[0])
+		return fixed
+	})
+}
+
+// sitesIn gives the sites that only an unwired guard leads to.
+func (a *analysis) sitesIn(f *graph.Func) []*site {
+	return slices.DeleteFunc(slices.Clone(a.sites), func(s *site) bool {
+		return s.check == nil && s.in().Top() != f || s.check != nil && s.way.seam.Top() != f
+	})
+}
+
+func (a *analysis) reportUnwired(f *graph.Func) {
+	fault := wiring.Fault{
+		Rule: evidence.GuardUnwired, Guard: f.Name, Declared: a.policy.declares(f.Name), Hash: digest.Syntax(f.Node),
+		Message: "no production path leads to " + f.Name, Remedy: "call it from the seam that it is meant to guard, or delete it",
+		Path: []evidence.Step{a.step(f.Name, f.Node)},
+	}
+	if a.routes.Of(f) != nil {
+		fault.Remedy = "wrap the handlers that it is meant to guard in it, or delete it"
+	}
+	caller := firstUser(f)
+	switch {
+	case caller != nil && !caller.In.Live:
+		fault.Called = true
+		fault.Message += fmt.Sprintf(": %s uses it, but nothing in production reaches that", caller.In.Top().Name)
+		fault.Path = slices.Insert(fault.Path, 0, a.step(caller.In.Name, caller.Expr))
+	case caller != nil:
+		fault.Message += fmt.Sprintf(": %s mentions it, but no request gets there", caller.In.Top().Name)
+	case a.tests.Mentions(f):
+		fault.Message += ": only tests use it"
+	}
+	for _, d := range a.policy.declarations {
+		if d.guard.fn == f && len(d.seams) > 0 {
+			fault.Seam, fault.Remedy = d.seams[0].Name, "have "+d.seams[0].Name+" pass it before anything else"
+		}
+	}
+	for _, s := range a.sitesIn(f) {
+		fault.Sites = append(fault.Sites, s.ID)
+	}
+	a.report(fault, f.Node, nil)
+}
+
+func firstUser(f *graph.Func) *graph.Place {
+	for _, call := range f.Callers {
+		if call.In.Top() != f && !call.Guessed {
+			return &graph.Place{In: call.In, Expr: call.Expr}
+		}
+	}
+	for _, ref := range f.Users {
+		return &graph.Place{In: ref.In, Expr: ref.Expr}
+	}
+	return nil
+}
+
+// judgeSeams reports each declared seam that does not reach its guard.
+func (a *analysis) judgeSeams(d *declaration, placed bool) {
+	name := d.guard.name
+	if !placed && len(d.seams) == 0 && d.guard.fn == nil && a.Owns(d.guard.obj) {
+		a.report(wiring.Fault{
+			Rule: evidence.GuardUnwired, Guard: name, Declared: true, Hash: evidence.Digest(name),
+			Message: "no production path leads to " + name, Remedy: "call it from the seam that it is meant to guard",
+		}, &ast.Ident{NamePos: d.guard.obj.Pos()}, nil)
+	}
+	for _, seam := range d.seams {
+		if slices.ContainsFunc(a.sites, func(s *site) bool { return s.Guard == name && s.Seam == seam.Name }) {
+			continue
+		}
+		a.report(wiring.Fault{
+			Rule: evidence.GuardUnwired, Guard: name, Declared: true, Seam: seam.Name, Hash: digest.Syntax(seam.Node),
+			Message: fmt.Sprintf("no production path leads from %s to %s", seam.Name, name),
+			Remedy:  fmt.Sprintf("have %s pass %s before anything else, or take this seam out of the policy", seam.Name, name),
+			Path:    []evidence.Step{a.step(seam.Name, seam.Node)},
+		}, seam.Node, nil)
+	}
+}
