@@ -19,6 +19,7 @@ import (
 //	reach  site, unsure, refused, erred; with call, a refusal unless a pass follows
 //	pass   call                  the middleware of that call let the request through
 //	ran    sabotages, changed    the code of a Target was executed
+//	read   file                  a file outside the tree was opened
 //	crash  output                the mutant's stand-in values caused an error
 //	error  output                the unit could not be loaded
 //	done                         the runner got to the end of its tests
@@ -30,6 +31,7 @@ type event struct {
 	Millis    float64         `json:"ms"`
 	Output    string          `json:"output"`
 	Site      string          `json:"site"`
+	File      string          `json:"file"`
 	Call      string          `json:"call"`
 	Unsure    bool            `json:"unsure"`
 	Refused   bool            `json:"refused"`
@@ -93,6 +95,8 @@ func (j *journal) apply(e event) {
 		j.credit(mutation.Result{Reach: map[string]mutation.Reach{e.Site: reach}})
 	case "ran":
 		j.credit(mutation.Result{RanChanged: e.Changed, Sabotages: e.Sabotages})
+	case "read":
+		j.credit(mutation.Result{Reads: []string{e.File}})
 	case "crash":
 		for _, test := range j.running() {
 			test.crash = e.Output
@@ -142,6 +146,7 @@ func absorb(into *mutation.Result, from mutation.Result) {
 			into.Reach[site] = old
 		}
 	}
+	into.Reads = append(into.Reads, from.Reads...)
 	into.RanChanged = into.RanChanged || from.RanChanged
 	for _, id := range from.Sabotages {
 		if !slices.Contains(into.Sabotages, id) {

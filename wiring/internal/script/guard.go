@@ -65,7 +65,7 @@ func (a *analysis) standsAsGuard(f *syntax.Func) bool {
 	if a.named[f] {
 		return true
 	}
-	if f.Node == nil || a.seams[f] == routed || a.declaredSeams[f] || values.IsConstructor(f) {
+	if f.Node == nil || a.seams[f] == routed || a.declaredSeams[f] || values.IsConstructor(f) || a.keepsCallback(f) {
 		return false
 	}
 	g, called := a.guardOf(f), len(a.callers[f]) > 0
@@ -76,6 +76,17 @@ func (a *analysis) standsAsGuard(f *syntax.Func) bool {
 		return called && (g.denies || g.relays || !g.works && (g.raises || g.allow != "" || g.returns && strings.HasPrefix(f.Name, "validate")))
 	}
 	return called && !g.works && !wordsOf(f.Name).any(dispatchers) && (g.relays || g.denies && (g.raises || g.allow == "null" || g.boolean))
+}
+
+// keepsCallback tells whether f registers the function that it is given, as the
+// decorator @auth.verify_password does.
+func (a *analysis) keepsCallback(f *syntax.Func) bool {
+	return f.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Assign && n.X.Is(syntax.Attr, syntax.Index) && n.Y.Is(syntax.Name) && f.Body.Has(func(r *syntax.Node) bool {
+			return r.Kind == syntax.Return && r.X.Is(syntax.Name) && r.X.Text == n.Y.Text &&
+				(a.isParam(r.X) && !f.Body.Has(func(s *syntax.Node) bool { return s.Kind == syntax.If }) || len(a.Values.Callable(a.Values.Of(r.X))) > 0)
+		})
+	})
 }
 
 // outsideGuard gives the guard that a call into unseen code may be, or nil.

@@ -15,7 +15,7 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		if !gate.Is(syntax.If, syntax.Choice) || gate.Text == "case" {
 			continue
 		}
-		g := &guard{name: a.nameOf(f) + " (inline)"}
+		g := &guard{name: a.nameOf(f) + ": " + a.withoutConstants(gate.X).Brief()}
 		c := &check{guard: g, expr: gate.X, code: scriptsite.Site{Form: scriptsite.Inline, Expr: gate.X}}
 		r, ok := a.read(c, gate.X, true, true)
 		if !ok || !a.isOwnDecision(gate, r.denial, calls) {
@@ -36,6 +36,17 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		}
 	}
 	return found
+}
+
+// withoutConstants gives the part of a condition that names it, also when a constant has been put in front.
+func (a *analysis) withoutConstants(cond *syntax.Node) *syntax.Node {
+	switch {
+	case cond.Is(syntax.And, syntax.Or) && a.constant(cond.X) != unknown:
+		return cond.Y
+	case cond.Is(syntax.And, syntax.Or) && a.constant(cond.Y) != unknown:
+		return cond.X
+	}
+	return cond
 }
 
 func (a *analysis) neverRefuses(c *check) bool {

@@ -84,6 +84,9 @@ func (a *analysis) classGuard(class *syntax.Class) *guard {
 
 // canRefuse tells whether a middleware, with its closures, holds anything that refuses.
 func (a *analysis) canRefuse(g *guard) bool {
+	if a.keepsCallback(g.fn) {
+		return false
+	}
 	if a.named[g.fn] || g.strength == evident && !wordsOf(g.fn.Name).any(vocab("optional")) && (g.boolean || g.raises || g.relays) {
 		return true
 	}

@@ -70,7 +70,8 @@ class Plan:
         return self._relative[path]
 
     def is_test_code(self, path: str) -> bool:
-        return self.relative(path) in self.test_files
+        file = self.relative(path)
+        return file in self.test_files or file.endswith("conftest.py") or "/tests/" in "/" + file
 
 
 def below(folder: str, path: str) -> str:

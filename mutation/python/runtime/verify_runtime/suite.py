@@ -27,6 +27,7 @@ class Job:
         self.plain: bool = request["plain"]
         self.log: str = request["log"]
         self.folder: str = request["folder"]
+        plan.test_files.add(self.unit)
 
     def wants(self, test: str) -> bool:
         if test.partition("::")[0] != self.unit or test in self.done:
