@@ -107,7 +107,9 @@ func (c *instrumented) newProbe(site *scriptsite.Site) *probe {
 	}
 	if site.Form == scriptsite.Call {
 		allows, opened := script.ObjectAllows(site)
-		p.NullRefuses = p.Tested && allows && !opened
+		if p.NullRefuses = p.Tested && allows && !opened; opened {
+			p.Allow = "" // no plain value has the fields that the site reads
+		}
 	}
 	if site.Form == scriptsite.Call || site.Form == scriptsite.Inline {
 		c.mark(site.Expr.In).holdsSite = true

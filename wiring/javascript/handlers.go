@@ -59,6 +59,21 @@ func findHandlers(project *script.Project, p *packages) {
 			r.routerCall(call)
 		}
 	}
+	for i, route := range r.Routes {
+		if method, _, ok := strings.Cut(route.Label, " "); ok && route.Path != "" {
+			r.Routes[i].Label = method + " " + path.Join(r.prefixOf(route.Router, 0), route.Path)
+		}
+	}
+}
+
+// prefixOf gives the path at which a router is first mounted.
+func (r *registry) prefixOf(router values.Value, depth int) string {
+	const deepest = 6
+	i := slices.IndexFunc(r.Mounts, func(m script.Mount) bool { return m.Child == router })
+	if i < 0 || depth > deepest {
+		return ""
+	}
+	return path.Join(r.prefixOf(r.Mounts[i].Parent, depth+1), strings.ReplaceAll(r.Mounts[i].Prefix, syntax.Hole, "…"))
 }
 
 // handlerCall reads a call that hands one handler to a server, and tells whether it is one.

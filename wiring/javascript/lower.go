@@ -141,9 +141,23 @@ func (l *lowering) variables(t *parse.Tree) []*syntax.Node {
 		if len(t.Parts()) == 1 {
 			assign.Start, assign.End = t.Start, t.End
 		}
+		if l.depth == 0 {
+			nameWrapped(assign)
+		}
 		list = append(list, assign)
 	}
 	return list
+}
+
+// nameWrapped names the function in "const auth = adapt((req, res) => …)" after the variable.
+func nameWrapped(assign *syntax.Node) {
+	inner := assign.Y
+	for inner.Is(syntax.Call) && inner.Text == "" && inner.X.Is(syntax.Name, syntax.Call) && len(inner.List) > 0 {
+		inner = inner.List[len(inner.List)-1]
+	}
+	if inner.Is(syntax.Def) && inner.Func.Name == "" && assign.X.Is(syntax.Name) && assign.X.Text != "default" {
+		inner.Func.Name = assign.X.Text
+	}
 }
 
 func (l *lowering) ifStatement(t *parse.Tree) *syntax.Node {

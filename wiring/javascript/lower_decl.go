@@ -145,6 +145,7 @@ func (l *lowering) expressionStatement(t *parse.Tree) []*syntax.Node {
 				return nil
 			}
 			link.Declares = true
+			nameWrapped(link)
 		}
 	}
 	return []*syntax.Node{n}
@@ -268,7 +269,7 @@ func (l *lowering) markPrivate(top *syntax.Node) {
 		return slices.ContainsFunc(declaredBy(n), func(name string) bool { return l.exported[name] })
 	}
 	for _, n := range slices.Backward(top.List) {
-		if n.Kind != syntax.Assign || !isExported(n) {
+		if !n.Is(syntax.Assign, syntax.ClassDef) || !isExported(n) {
 			continue
 		}
 		for part := range n.Y.All() {
@@ -276,7 +277,7 @@ func (l *lowering) markPrivate(top *syntax.Node) {
 				l.exported[part.X.Text] = true
 			} else if part.Kind == syntax.Pair && part.Y.Is(syntax.Name) {
 				l.exported[part.Y.Text] = true
-			} else if part == n.Y && part.Kind == syntax.Name {
+			} else if (part == n.Y || n.Kind == syntax.ClassDef) && part.Kind == syntax.Name {
 				l.exported[part.Text] = true
 			}
 		}

@@ -74,6 +74,10 @@ func (r *registry) route(call *syntax.Node, method, path string, args []*syntax.
 	if options := r.constant(args[len(args)-1]); options.Is(syntax.Dict) && options.Arg(-1, "handler") != nil {
 		args = append(args, options.Arg(-1, "handler"))
 	}
+	var after []script.Middleware
+	for n := len(args); n > 1 && r.isFramework(call.X.X) && r.continues(args[n-1]) && slices.ContainsFunc(args[:n-1], r.answers); n = len(args) {
+		args, after = args[:n-1], append(r.middleware(call, args[n-1]), after...)
+	}
 	handler := args[len(args)-1]
 	if r.function(handler) == nil && (!r.isFramework(call.X.X) || handler.Is(syntax.Dict, syntax.String)) {
 		return
@@ -83,7 +87,7 @@ func (r *registry) route(call *syntax.Node, method, path string, args []*syntax.
 		return
 	}
 	path = strings.ReplaceAll(path, syntax.Hole, "…")
-	route := script.Route{Router: r.routerOf(call.X.X), At: call, Handler: handler, Path: path}
+	route := script.Route{Router: r.routerOf(call.X.X), At: call, Handler: handler, Path: path, After: after}
 	if path != "" {
 		route.Label = strings.ToUpper(method) + " " + path
 	}
@@ -140,7 +144,7 @@ func (r *registry) applyAll(call *syntax.Node, prefix string, args []*syntax.Nod
 	prefix = strings.TrimSuffix(prefix[:strings.IndexAny(prefix+"*", "*{("+syntax.Hole)], "/")
 	for _, arg := range args {
 		for _, m := range r.middleware(call, arg) {
-			r.Uses = append(r.Uses, script.Use{Middleware: m, Router: r.routerOf(call.X.X), Prefix: prefix, Ordered: r.isFramework(call.X.X)})
+			r.Uses = append(r.Uses, script.Use{Middleware: m, Router: r.routerOf(call.X.X), Prefix: prefix, Ordered: r.keepsOrder(call)})
 		}
 	}
 }
@@ -190,6 +194,30 @@ func (r *registry) function(n *syntax.Node) *syntax.Func {
 }
 
 func (r *registry) continues(n *syntax.Node) bool { return takesNext(r.function(n)) }
+
+// answers tells whether n is a function that is given no way to hand a request on.
+func (r *registry) answers(n *syntax.Node) bool {
+	f := r.function(n)
+	return !n.Is(syntax.Call) && f != nil && len(f.Params) > 0 && len(f.Params) <= 2 && !takesNext(f)
+}
+
+// keepsOrder tells whether a router runs middleware only for the routes that come after it.
+// One of the project's own does if it keeps both in one list.
+func (r *registry) keepsOrder(call *syntax.Node) bool {
+	use := r.function(call.X)
+	if use == nil {
+		return r.isFramework(call.X.X)
+	}
+	var own, elsewhere []string
+	for n := range use.Module.Top.Body.Deep() {
+		if pushes := n.Kind == syntax.Call && n.X.Is(syntax.Attr) && n.X.Text == "push"; pushes && n.In == use {
+			own = append(own, n.X.X.Source())
+		} else if pushes {
+			elsewhere = append(elsewhere, n.X.X.Source())
+		}
+	}
+	return len(own) > 0 && slices.Contains(elsewhere, own[0])
+}
 
 func takesNext(f *syntax.Func) bool {
 	return f != nil && len(f.Params) > 1 && f.Params[len(f.Params)-1].Text == "next"

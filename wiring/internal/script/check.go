@@ -84,7 +84,7 @@ func (a *analysis) follow(c *check) bool {
 	if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed {
 		return a.isSure(c) && a.judgeDead(c)
 	}
-	if a.isSure(c) && a.judgeUnawaited(c) {
+	if a.isSure(c) && (a.judgeUnawaited(c) || a.judgeLostVerdict(c)) {
 		return true
 	}
 	c.readings = a.readings(c, c.free)
@@ -205,13 +205,20 @@ func (a *analysis) describe(c *check) {
 
 // actsBefore tells whether a refusal does something before, or as, it leaves by exit.
 func (a *analysis) actsBefore(exit *syntax.Node) bool {
-	if call := withoutAwait(exit.X); exit.Kind == syntax.Return && call.Is(syntax.Call) && call.X.Is(syntax.Attr) && a.isParam(call.Root()) &&
-		wordsOf(call.Root().Text).any(vocab("res response reply")) {
+	if call := withoutAwait(exit.X); exit.Kind == syntax.Return && call.Is(syntax.Call) && a.respondsBy(call) {
 		return true
 	}
 	return exit.Parent.Is(syntax.Block) && slices.ContainsFunc(exit.Parent.List, func(s *syntax.Node) bool {
 		return s.Start < exit.Start && (s.Is(syntax.Call, syntax.Await) || s.Kind == syntax.Assign && !s.X.Is(syntax.Name))
 	})
+}
+
+// respondsBy tells whether a call sends the refusal: through the response that its
+// function was given, or in JavaScript to the function's continuation.
+func (a *analysis) respondsBy(call *syntax.Node) bool {
+	isResponse := func(n *syntax.Node) bool { return a.isParam(n) && wordsOf(n.Text).any(vocab("res response reply")) }
+	return call.X.Is(syntax.Attr) && isResponse(call.Root()) ||
+		a.Dialect.Braces && (slices.ContainsFunc(call.List, isResponse) || a.isParam(call.X) && vocab("next done callback cb").has(call.X.Text))
 }
 
 // fallsInto tells whether the effect would run if exit were not there.

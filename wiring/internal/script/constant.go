@@ -67,12 +67,12 @@ func decide(n *syntax.Node, know func(*syntax.Node) fact) (value, known bool) {
 }
 
 // constant gives a literal, or the value of a constant: a module's variable with a
-// name in capitals that production code sets once.
+// name in capitals, or in JavaScript with any name, that production code sets once.
 func (a *analysis) constant(n *syntax.Node) fact {
 	if !n.Is(syntax.Name, syntax.Attr) {
 		return literalFact(n)
 	}
-	if n.Text != strings.ToUpper(n.Text) || slices.ContainsFunc(a.Values.Stores(n.Text), isProduction) {
+	if n.Text != strings.ToUpper(n.Text) && !(a.Dialect.Braces && n.Kind == syntax.Name) || slices.ContainsFunc(a.Values.Stores(n.Text), isProduction) {
 		return unknown
 	}
 	d := a.Values.Definitions(n)

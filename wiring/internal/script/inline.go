@@ -50,7 +50,13 @@ func (a *analysis) withoutConstants(cond *syntax.Node) *syntax.Node {
 }
 
 func (a *analysis) neverRefuses(c *check) bool {
-	value, known := decide(c.expr, a.constant)
+	value, known := decide(c.expr, func(n *syntax.Node) fact {
+		// A guard that is named and not called is a function, which is true.
+		if d := a.Values.Definitions(n); n.Kind == syntax.Name && len(d) == 1 && (d[0].Kind == syntax.Def || d[0].Kind == syntax.Assign && d[0].Y.Is(syntax.Def)) {
+			return truthy
+		}
+		return a.constant(n)
+	})
 	if known && value != c.readings[0].refuse {
 		c.free.blocked = append(c.free.blocked, turn{c.expr, value})
 		return true

@@ -50,6 +50,8 @@ type Route struct {
 	Path string
 	// Before holds the middleware of this route alone, in order.
 	Before []Middleware
+	// After holds the middleware that is listed behind the handler.
+	After []Middleware
 	// Helper is set where the handler is no route but a dependency of routes, with dependencies of its own.
 	Helper bool
 }

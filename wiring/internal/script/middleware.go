@@ -138,6 +138,13 @@ func (a *analysis) findApplications() {
 				a.apply(applied)
 			}
 		}
+		for _, m := range route.After {
+			if applied := a.middlewareGuard(m); applied != nil && len(a.handlers[route]) > 0 {
+				applied.missed, applied.shared = a.handlers[route], true
+				a.judgeMissed(applied)
+				a.apply(applied)
+			}
+		}
 	}
 	for _, mount := range a.Mounts {
 		for _, m := range mount.Before {

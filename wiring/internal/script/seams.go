@@ -118,6 +118,8 @@ func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
 	switch {
 	case f.Node == nil || a.seams[f] == routed || a.declaredSeams[f] || a.isHandedOn(f):
 		return true
+	case a.Dialect.Braces && isPublic(f) && f.Outer.Node == nil && slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At.In == f }):
+		return true // it builds an application, or is a plug-in
 	case !a.offered[f] && (inProgram || f.Outer.Node != nil || !isPublic(f) && a.seams[f] != dispatcher):
 		return false
 	case a.wraps(f) || a.wrapperIn(f) != nil:

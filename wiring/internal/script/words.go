@@ -77,6 +77,8 @@ var (
 		"invalid api key", "too many requests", "rate limit", "rate limited", "quota exceeded", "login required", "admin only", "admins only",
 		"admin required", "insufficient permission", "insufficient permissions", "insufficient scope", "enough permissions", "enough privileges",
 	}
+	proofs      = vocab(`signature signatures hmac csrf credentials`)
+	wrongWords  = vocab(`invalid bad wrong incorrect mismatch failed forged`)
 	denialCodes = vocab(`401 403 407 429`)
 
 	logWords = vocab(`log logs logger logging console print debug warn warning info trace metric metrics counter audit stats statsd span tracer sentry telemetry`)
@@ -136,5 +138,5 @@ func strengthOf(holder, name string) strength {
 func namesDenial(text string) bool {
 	w := wordsOf(text)
 	joined := " " + strings.Join(w, " ") + " "
-	return w.any(denials) || slices.ContainsFunc(denialPairs, func(pair string) bool { return strings.Contains(joined, " "+pair+" ") })
+	return w.any(denials) || w.any(proofs) && (w.any(wrongWords) || strings.Contains(joined, " not match ")) || slices.ContainsFunc(denialPairs, func(pair string) bool { return strings.Contains(joined, " "+pair+" ") })
 }
