@@ -34,9 +34,6 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 		ReadsSource: func(call *syntax.Node) bool { return readsSource(program, call) },
 	}}
 	findRegistrations(&project, imports)
-	for _, m := range modules {
-		m.Public = path.Base(m.File) == "__init__.py" && len(project.Routes) == 0
-	}
 	script.Analyze(request, project, found)
 	return found, nil
 }

@@ -24,6 +24,7 @@ func lowerModule(m *syntax.Module, tree *parse.Tree) {
 	if m.Main = m.Name == "__main__"; m.Name == "__init__" && path.Dir(m.File) != "." {
 		m.Name = path.Base(path.Dir(m.File))
 	}
+	m.Public = path.Base(m.File) == "__init__.py"
 	l := &lowerer{module: m, outer: map[string]bool{}}
 	m.Top = &syntax.Func{Body: l.block(tree)}
 	for _, s := range m.Top.Body.List {

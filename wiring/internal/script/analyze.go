@@ -32,7 +32,7 @@ type analysis struct {
 	offered, reachable map[*syntax.Func]bool
 
 	// serves is set for a project with routes or a dispatcher.
-	serves bool
+	serves, hasRoutes bool
 
 	raising map[*syntax.Func]bool
 	guards  map[*syntax.Func]*guard

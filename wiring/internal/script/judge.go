@@ -201,7 +201,8 @@ func (a *analysis) keepsRefusal(n *syntax.Node) bool {
 	if !n.X.Is(syntax.Name) {
 		return a.denialIn(n.Y) == nil && n.Text == ""
 	}
-	return !n.Y.Is(syntax.Bool) || n.Y.Text == "false" || !wordsOf(n.X.Text).any(approvals)
+	isRead := n.In.Body.Has(func(use *syntax.Node) bool { return use.Kind == syntax.Name && use.Text == n.X.Text && !isTarget(use) })
+	return (isRead || !a.isLocal(n.X)) && (!n.Y.Is(syntax.Bool) || n.Y.Text == "false" || !wordsOf(n.X.Text).any(approvals))
 }
 
 func (a *analysis) fixedOutcome(c *check) *turn {

@@ -87,7 +87,7 @@ func (a *analysis) canRefuse(g *guard) bool {
 	if a.keepsCallback(g.fn) {
 		return false
 	}
-	if a.named[g.fn] || g.strength == evident && !wordsOf(g.fn.Name).any(vocab("optional")) && (g.boolean || g.raises || g.relays) {
+	if a.named[g.fn] || g.strength == vague && g.raises && !g.returns || g.strength == evident && !wordsOf(g.fn.Name).any(vocab("optional")) && (g.boolean || g.raises || g.relays) {
 		return true
 	}
 	for n := range g.fn.Node.Deep() {

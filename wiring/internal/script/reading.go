@@ -46,6 +46,9 @@ func (a *analysis) readings(c *check, seen trace) []reading {
 		if s == nil || !slices.Contains(seen.uses, s.Root()) && !(s.Holds(c.expr) && s.Root() == c.expr.Root()) {
 			continue
 		}
+		if len(whole) > 0 && comparesValue(test) != comparesValue(whole[0].test) {
+			continue
+		}
 		isWhole := s.Kind == syntax.Name || withoutAwait(s) == c.expr || s.Last() == "catch"
 		if r, ok := a.read(c, test, isWhole, len(whole) == 0); ok && isWhole {
 			whole = append(whole, r)
@@ -57,6 +60,11 @@ func (a *analysis) readings(c *check, seen trace) []reading {
 		return whole
 	}
 	return fields
+}
+
+// comparesValue tells a test of what a result is from a test of whether there is one.
+func comparesValue(test *syntax.Node) bool {
+	return test.Kind == syntax.Compare && test.Y.Is(syntax.String, syntax.Number, syntax.Name, syntax.Attr)
 }
 
 func withoutAwait(n *syntax.Node) *syntax.Node {

@@ -36,7 +36,7 @@ func (a *analysis) registerRoutes() {
 				a.seams[f] = max(a.seams[f], middleware)
 				continue
 			}
-			a.seams[f] = routed
+			a.seams[f], a.hasRoutes = routed, true
 			if f.Name == "" && route.Label != "" {
 				a.labels[f] = route.Label
 			}
@@ -116,7 +116,7 @@ func (a *analysis) findSeams() {
 // isRoot tells whether code outside the repository may run f.
 func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
 	switch {
-	case f.Node == nil || a.seams[f] == routed || a.declaredSeams[f] || a.isHandedOn(f):
+	case f.Node == nil || a.seams[f] == routed || a.declaredSeams[f] || a.isHandedOn(f) || a.buildsApp(f):
 		return true
 	case a.Dialect.Braces && isPublic(f) && f.Outer.Node == nil && slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At.In == f }):
 		return true // it builds an application, or is a plug-in
@@ -126,6 +126,13 @@ func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
 		return a.offered[f] || !a.serves
 	}
 	return !a.standsAsGuard(f)
+}
+
+// buildsApp tells whether f makes an application or registers routes, as a factory that a server calls does.
+func (a *analysis) buildsApp(f *syntax.Func) bool {
+	return slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At.In == f && !r.Helper }) ||
+		slices.ContainsFunc(a.Mounts, func(m Mount) bool { return m.At.In == f }) ||
+		slices.ContainsFunc(a.Uses, func(u Use) bool { return u.Router.At != nil && u.Router.At.In == f })
 }
 
 // programs gives the modules that are started: those with routes, and in a project
@@ -146,13 +153,14 @@ func (a *analysis) programs() []*syntax.Module {
 }
 
 // findOffered finds the functions that a package's entry file offers to other projects.
+// In an application those are only methods of which it makes no use itself.
 func (a *analysis) findOffered() {
 	for _, m := range a.Values.Modules {
 		if !m.Public || m.Role != syntax.Production {
 			continue
 		}
 		for _, v := range a.Values.Exports(m) {
-			if v.Kind == values.Function && isPublic(v.Func) {
+			if v.Kind == values.Function && isPublic(v.Func) && !a.hasRoutes {
 				a.offered[v.Func] = true
 			}
 			if v.Kind != values.Class {
@@ -160,7 +168,7 @@ func (a *analysis) findOffered() {
 			}
 			for _, class := range a.Values.Lineage(v.Class) {
 				for _, method := range values.Methods(class) {
-					if !method.Private {
+					if !method.Private && (!a.hasRoutes || len(a.callers[method]) == 0 && !a.standsAsGuard(method) && !a.wraps(method)) {
 						a.offered[method] = true
 					}
 				}

@@ -28,18 +28,38 @@ func (a *analysis) describeTests() {
 			sums = append(sums, a.digests.of(d))
 		}
 		test.Hash = evidence.Digest(sums...)
-		test.Comments, test.Inspects = commentsOf(t.Node), a.inspected(used, guards)
+		test.Comments, test.Inspects = append(groupComments(t.Node), commentsOf(t.Node, t.Node.End)...), a.inspected(used, guards)
 		a.out.Tests = append(a.out.Tests, test)
 	}
 }
 
-// commentsOf gives the comments in a node, and those on the lines just above it.
-func commentsOf(n *syntax.Node) []wiring.Comment {
+// groupComments gives the comments at the head of each class or describe call around a test.
+func groupComments(n *syntax.Node) []wiring.Comment {
+	var group *syntax.Node
+	head := 0
+	if class := n.MemberOf(); class != nil {
+		group, head = class.Node, class.Node.Start
+		// A doc string is the first thing in the class's body.
+		m := n.In.Module
+		if i := slices.IndexFunc(m.Comments, func(c syntax.Comment) bool { return c.Start == group.Z.Start && m.Source[c.Start] != '#' }); i >= 0 {
+			head = m.Comments[i].End
+		}
+	} else if n.In.Node != nil && n.In.Node.Parent.Is(syntax.Call) {
+		group, head = n.In.Node.Parent, n.In.Node.Parent.Start
+	}
+	if group == nil {
+		return nil
+	}
+	return append(groupComments(group), commentsOf(group, head)...)
+}
+
+// commentsOf gives the comments in a node up to the line of an offset, and those on the lines just above it.
+func commentsOf(n *syntax.Node, end int) []wiring.Comment {
 	m, start := n.In.Module, n.Start
-	if n.Kind == syntax.Def && len(n.List) > 0 {
+	if n.Is(syntax.Def, syntax.ClassDef) && len(n.List) > 0 {
 		start = min(start, n.List[0].Start)
 	}
-	first, last := m.Line(start), m.Line(n.End)
+	first, last := m.Line(start), m.Line(end)
 	var found []wiring.Comment
 	for _, c := range slices.Backward(m.Comments) {
 		line, column := m.Position(c.Start)

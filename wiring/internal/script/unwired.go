@@ -69,7 +69,7 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 		return g
 	case f.Class != nil && a.overrides(f):
 		return nil
-	case g.strength == evident && !g.works && (g.denies || g.raises || g.allow == "null" || g.boolean && a.isMeantToGate(f)):
+	case g.strength == evident && !g.works && (g.denies || g.raises || g.allow == "null" || g.allow != "" && a.isMeantToGate(f)):
 		return g
 	case g.denies && !g.works && (g.strength == vague || g.raises && wordsOf(f.Name).any(vocab("current"))):
 		return g

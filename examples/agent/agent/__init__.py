@@ -1,0 +1,1 @@
+"""A tool dispatcher for a coding agent."""
