@@ -138,7 +138,7 @@ func (a *App) handle(ctx context.Context, turn *queue.Turn) error {
 		outcome = "interrupted"
 	case isLimited:
 		outcome, result = "rate-limited", queue.Later(limited.Until)
-	case errors.Is(err, github.ErrNotInstalled) || github.Missing(err):
+	case errors.Is(err, github.ErrNotInstalled) || errors.Is(err, errGone):
 		outcome, result = "dropped", nil
 	default:
 		outcome = "failed"
@@ -148,7 +148,7 @@ func (a *App) handle(ctx context.Context, turn *queue.Turn) error {
 	}
 	a.metrics.turns.WithLabelValues(outcome).Inc()
 	log := a.log.With("subject", turn.Subject, "outcome", outcome, "delivery", turn.Deliveries[0].ID,
-		"deliveries", len(turn.Deliveries), "attempt", turn.Attempt, "seconds", time.Since(start).Round(time.Millisecond).Seconds())
+		"deliveries", len(turn.Deliveries), "attempt", turn.Attempt, "seconds", float64(time.Since(start).Milliseconds())/1000)
 	if err != nil {
 		log.Warn("job", "error", err)
 	} else {

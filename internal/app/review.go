@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,11 +21,14 @@ const (
 	// about two hours if the failure is GitHub's.
 	reviewAttempts = 10
 	outageAttempts = 40
-	// lagAttempts is how often a review waits for the API to show a push.
+	// lagAttempts is how often a review waits for the API to show a push, or a new pull request.
 	lagAttempts = 3
 )
 
-var errLagging = errors.New("GitHub's API does not show the push yet")
+var (
+	errLagging = errors.New("GitHub's API does not show the push yet")
+	errGone    = errors.New("the pull request is gone")
+)
 
 // reviewer is one turn of a pull request or a merge group. Each of its steps is
 // safe to repeat, and is recorded only after GitHub has it.
@@ -58,6 +62,9 @@ func (a *App) review(ctx context.Context, messages []message, attempt int) error
 	r.flow = &review.Flow{Repo: repo, App: slug, Teams: repo.Client}
 	if err = r.load(ctx); err == nil {
 		err = r.take(ctx, messages, attempt)
+	}
+	if github.Missing(err) && attempt > lagAttempts {
+		return fmt.Errorf("%w: %w", errGone, err)
 	}
 	_, limited := errors.AsType[*github.Limited](err)
 	patient := limited || github.Status(err) >= http.StatusInternalServerError && attempt < outageAttempts

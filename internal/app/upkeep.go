@@ -59,16 +59,14 @@ func (a *App) redeliver(ctx context.Context, now time.Time) error {
 	}
 	identity := a.identity.Load()
 	attempts, err := identity.Attempts(ctx, now.Add(-min(now.Sub(last)+redeliveryOverlap, redeliveryWindow)))
-	if err != nil {
+	if github.Missing(err) {
+		return nil // older Enterprise Servers keep no such list
+	} else if err != nil {
 		return err
 	}
 	for _, attempt := range missed(attempts) {
-		// A delivery whose answer was lost is here already.
-		stored, err := a.queue.Has(ctx, attempt.Delivery)
-		if err == nil && !stored {
-			a.metrics.redeliveries.Inc()
-			err = identity.Redeliver(ctx, attempt)
-		}
+		a.metrics.redeliveries.Inc()
+		err := identity.Redeliver(ctx, attempt)
 		// GitHub refuses one that has just grown too old.
 		if status := github.Status(err); err != nil && (status < http.StatusBadRequest || status >= http.StatusInternalServerError) {
 			return err

@@ -65,7 +65,7 @@ func (q *Queue) write(ctx context.Context, entries []*entry) error {
 	defer cancel()
 	// Two processes that take their rows in the same order cannot deadlock.
 	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) })
-	return q.db.Transact(ctx, store.NoLock, func(tx *sql.Tx) error {
+	return q.db.Persist(ctx, func(tx *sql.Tx) error {
 		insert, err := tx.PrepareContext(ctx, `
 			INSERT INTO deliveries (id, subject, owner, slow, body, received_at) VALUES ($1, $2, $3, $4, $5, $6)
 			ON CONFLICT (id) DO NOTHING`)

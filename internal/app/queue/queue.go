@@ -142,13 +142,6 @@ func (q *Queue) Pending(ctx context.Context) (int, error) {
 	return n, err
 }
 
-// Has reports whether a delivery was stored.
-func (q *Queue) Has(ctx context.Context, id string) (bool, error) {
-	var n int
-	err := q.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM deliveries WHERE id = $1`, id).Scan(&n)
-	return n > 0, err
-}
-
 // Prune forgets the deliveries that arrived before a time, done or not.
 func (q *Queue) Prune(ctx context.Context, before time.Time) error {
 	_, err := q.db.ExecContext(ctx, `DELETE FROM deliveries WHERE received_at < $1`, before.UnixMilli())

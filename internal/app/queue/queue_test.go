@@ -134,9 +134,10 @@ func onceEach(r rig) {
 		r.Errorf("of 100 deliveries, %d were new and %d handled", fresh.Load(), total.Load())
 	}
 	must(r.T, queues[0].Prune(r.Context(), time.Now().Add(time.Second)))
-	if has, err := queues[0].Has(r.Context(), "once1"); has || err != nil {
+	if isNew, err := queues[0].Add(r.Context(), Delivery{ID: "once1", Subject: "1", Body: "again"}); !isNew || err != nil {
 		r.Errorf("a pruned delivery is still known: %v", err)
 	}
+	r.drain(queues[0])
 }
 
 func fairness(r rig) {

@@ -45,7 +45,7 @@ func connect(ctx context.Context, address, dir string) (*DB, error) {
 	if address == "" {
 		file := url.URL{
 			Scheme: "file", Path: filepath.Join(dir, "verify.db"),
-			RawQuery: "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate",
+			RawQuery: "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_txlock=immediate",
 		}
 		db, err := sql.Open("sqlite", file.String())
 		if err != nil {
@@ -95,16 +95,43 @@ const lockSpace = 0x76657269 << 32
 // Transact commits what do did, unless it fails. do must not use the DB itself:
 // on SQLite the transaction holds the only connection.
 func (db *DB) Transact(ctx context.Context, lock Lock, do func(*sql.Tx) error) error {
-	tx, err := db.BeginTx(ctx, nil)
+	return transact(ctx, db.BeginTx, func(tx *sql.Tx) error {
+		if lock != NoLock && db.Shared() {
+			if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, lockSpace+int64(lock)); err != nil {
+				return err
+			}
+		}
+		return do(tx)
+	})
+}
+
+// Persist is Transact for what must survive a power cut. On SQLite no other
+// commit waits for the disk. A cut can then lose only the last few, in order,
+// which leaves the state that an earlier crash would have left.
+func (db *DB) Persist(ctx context.Context, do func(*sql.Tx) error) error {
+	if db.Shared() {
+		return transact(ctx, db.BeginTx, do)
+	}
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		_, _ = conn.ExecContext(ctx, `PRAGMA synchronous = NORMAL`) // failing that, later commits are only slower
+		_ = conn.Close()
+	}()
+	if _, err := conn.ExecContext(ctx, `PRAGMA synchronous = FULL`); err != nil {
+		return err
+	}
+	return transact(ctx, conn.BeginTx, do)
+}
+
+func transact(ctx context.Context, begin func(context.Context, *sql.TxOptions) (*sql.Tx, error), do func(*sql.Tx) error) error {
+	tx, err := begin(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // it fails after a commit
-	if lock != NoLock && db.Shared() {
-		if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, lockSpace+int64(lock)); err != nil {
-			return err
-		}
-	}
 	if err := do(tx); err != nil {
 		return err
 	}
