@@ -1,0 +1,73 @@
+//go:build unix
+
+package repair_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+)
+
+// die is an agent's line that kills the verify command which started it.
+const die = "{ kill -9 $PPID; exit; }\n"
+
+func (p *project) killed(args []string) {
+	p.t.Helper()
+	if out := p.Verify(args...); out.Status != -1 {
+		p.t.Fatalf("verify was not killed: %+v", out)
+	}
+}
+
+func TestResume(t *testing.T) {
+	t.Parallel()
+	shared := newProject(t, ">")
+	t.Run("goes on where it was killed", func(t *testing.T) {
+		p := shared.in(t)
+		args := p.args("loop", setup{builder: "[ $n = 1 ] && " + die + sub(">="), verifier: "[ $n = 1 -o $n = 3 ] && " + die + answer(boundary)}, "--resume")
+		for range 3 {
+			p.killed(args)
+		}
+		r := p.want(evidence.Verified, "", args)
+		if strings.Contains(r.Stderr, "analysing") || p.calls("builder") != 2 || p.calls("verifier") != 4 {
+			t.Errorf("work was repeated: %d builds, %d challenges and\n%s", p.calls("builder"), p.calls("verifier"), r.Stderr)
+		}
+		if len(r.Rounds) != 2 || r.Rounds[0].Dropped == "" || r.Rounds[1].Spent.ModelCalls != 6 {
+			t.Errorf("the rounds are %+v", r.Rounds)
+		}
+		audit, _ := os.ReadFile(regexp.MustCompile(`the audit is in (.*)`).FindStringSubmatch(r.Stderr)[1])
+		if lines := strings.Split(string(audit), "\n"); len(lines) != 4 || !strings.Contains(lines[1], `"changed":["shipping.go"]`) || !strings.Contains(lines[2], `"verified"`) {
+			t.Errorf("the audit is\n%s", audit)
+		}
+	})
+	t.Run("keeps the budgets but not the evidence of another tree", func(t *testing.T) {
+		p := shared.in(t)
+		s := setup{builder: die, verifier: answer(boundary), rest: "loop: {max_rounds: 1}"}
+		p.killed(p.args("loop", s))
+		p.Write("shipping.go", shipping("<"))
+		r := p.want(evidence.BudgetExhausted, "max_rounds", p.args("loop", s, "--resume"))
+		if p.calls("builder") != 1 || r.Tree != p.workingTree() || !strings.Contains(r.Summary(), "the fees are 0 and 5") {
+			t.Errorf("after %d builds:\n%s", p.calls("builder"), r.Summary())
+		}
+	})
+}
+
+func TestApply(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "<")
+	p.Write("obsolete.md", "gone")
+	meanwhile := func(file string) []string {
+		return p.args("loop", setup{builder: sub(">=") + fmt.Sprintf("rm obsolete.md; echo // mine >> '%s/%s'", p.Dir, file)}, "--apply")
+	}
+	out := p.Verify(meanwhile("shipping.go")...)
+	if out.Status != 1 || !strings.Contains(out.Stderr, "shipping.go changed while") || p.Read("shipping.go") != shipping("<")+"// mine\n" || p.Read("obsolete.md") != "gone" {
+		t.Fatalf("got %+v", out)
+	}
+	p.want(evidence.Verified, "", meanwhile("notes.md"))
+	if status := p.Git("status", "--porcelain"); p.Read("shipping.go") != shipping(">=") || status != "?? notes.md\n?? shipping.go\n?? shipping_test.go" {
+		t.Errorf("git status gives\n%s", status)
+	}
+}
