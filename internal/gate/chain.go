@@ -31,7 +31,8 @@ type File struct {
 	Blob string
 	// Special is set when the path is now a symbolic link or a submodule.
 	Special bool
-	// Old and New are its text, given for test files only; "" where it is absent.
+	// Test is as IsTest says. Old and New are then its text, "" where it is absent.
+	Test     bool
 	Old, New string
 }
 

@@ -29,6 +29,9 @@ func newChain() *gate.Chain {
 }
 
 func patch(files ...gate.File) gate.Action {
+	for i, f := range files {
+		files[i].Test = gate.IsTest(policy.Tests{}, f.Path)
+	}
 	return gate.Action{Tree: fmt.Sprint(files), Patch: fmt.Sprint(files), Files: files}
 }
 

@@ -6,17 +6,20 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/policy"
 )
 
-var (
-	testSource = regexp.MustCompile(`(^|/)(test_[^/]*\.py|tests?\.py|[^/]*[._-](test|spec)\.[cm]?[jt]sx?|[^/]*Tests?\.(java|kt|cs)|[^/]*_(spec|test)\.\w+)$` +
-		`|(^|/)(tests?|__tests__|spec)/.*\.\w+$`)
-	testSupport = regexp.MustCompile(`(^|/)(testdata|fixtures|__snapshots__|__mocks__)/` +
-		`|(^|/)(conftest\.py|pytest\.ini|tox\.ini|\.mocharc[^/]*|(jest|vitest)\.(config|setup)\.\w+)$`)
-)
+var runnerSettings = regexp.MustCompile(`(^|/)(pytest\.ini|tox\.ini|\.mocharc[^/]*|(jest|vitest)\.(config|setup)\.\w+)$`)
 
-// IsTest reports whether a path is, by its name, a test or something that tests go by.
-func IsTest(file string) bool { return testSource.MatchString(file) || testSupport.MatchString(file) }
+// IsTest reports whether a file is a test, or has a say in how tests end: their
+// data, a runner's settings, the script of the policy's own test command.
+func IsTest(tests policy.Tests, file string) bool {
+	words := strings.Fields(strings.Join(tests.JUnit.Command, " "))
+	script := slices.ContainsFunc(words[:min(2, len(words))], func(word string) bool { return path.Clean(word) == file })
+	return tests.Holds(file) || runnerSettings.MatchString(file) || script
+}
 
 // dialect recognises the parts of a test file that a repair must not take away or add.
 type dialect struct {
@@ -67,7 +70,7 @@ func checkTestsKept(a Action) error {
 	var tests, assertions int
 	var thinned string
 	for _, f := range a.Files {
-		if !IsTest(f.Path) {
+		if !f.Test {
 			continue
 		}
 		old, now := makeupOf(f.Path, f.Old), makeupOf(f.Path, f.New)
@@ -92,7 +95,7 @@ func checkTestsKept(a Action) error {
 // has the tests run as they were, on the repaired code. It comes last because it
 // executes the patch.
 func (c *Chain) checkTestsHold(ctx context.Context, a Action) error {
-	if !a.isPatch() || !slices.ContainsFunc(a.Files, func(f File) bool { return IsTest(f.Path) }) {
+	if !a.isPatch() || !slices.ContainsFunc(a.Files, func(f File) bool { return f.Test }) {
 		return nil
 	}
 	test, err := c.FailsOldTests(ctx, a)

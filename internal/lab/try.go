@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -115,13 +114,9 @@ func named(tests []wiring.Test, name string) (ids, units []string) {
 
 // changedCode gives the change's lines in this language. Under All, all code is judged.
 func (s *study) changedCode() map[string][]mutation.Lines {
-	job := s.lab.job
-	changed := map[string][]mutation.Lines{}
-	maps.Copy(changed, job.Hunks)
-	if job.All {
-		for _, file := range job.Head.Files {
-			changed[file] = []mutation.Lines{{First: 1, Last: math.MaxInt32}}
-		}
+	changed := maps.Clone(s.lab.job.Hunks)
+	if s.lab.job.All {
+		changed = s.lab.wholeFiles()
 	}
 	maps.DeleteFunc(changed, func(file string, _ []mutation.Lines) bool { return !s.language.Owns(file) })
 	return changed

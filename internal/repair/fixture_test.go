@@ -89,6 +89,8 @@ type project struct {
 	*testkit.Repo
 	t    *testing.T
 	home string
+	// tests holds the policy's tests key, if the project needs one.
+	tests string
 }
 
 // newProject starts with a change that adds the shipping code, or with "" none.
@@ -101,9 +103,30 @@ func newProject(t *testing.T, comparison string) *project {
 	return p
 }
 
+// newShellProject has a change that gets the fee wrong, in a language that Verify
+// runs through JUnit XML. Its checks cost a fraction of Go's.
+func newShellProject(t *testing.T) *project {
+	p := &project{Repo: testkit.NewRepo(t, `
+-- REQUIREMENTS.md --
+## Acceptance criteria
+- AC-1: The fee is 5.
+-- fee.sh --
+fee=0
+`), t: t, home: t.TempDir(), tests: "tests: {junit: {command: sh tests/fee.sh}}\n"}
+	p.Write("fee.sh", "fee=4\n")
+	p.Write("tests/fee.sh", `. ./fee.sh
+[ "$fee" = 5 ] || failure="<failure message='the fee is $fee'/>"
+echo "<testsuite><testcase name='The fee is 5.'>$failure</testcase></testsuite>"
+`)
+	return p
+}
+
+// fee gives a shell line that sets the fee of the shell project.
+func fee(n int) string { return fmt.Sprintf("echo fee=%d > fee.sh\n", n) }
+
 // in gives the project for a subtest. Scenarios share one, and so its build cache.
 func (p *project) in(t *testing.T) *project {
-	return &project{Repo: p.Repo, t: t, home: t.TempDir()}
+	return &project{Repo: p.Repo, t: t, home: t.TempDir(), tests: p.tests}
 }
 
 func (p *project) put(name, content string) string {
@@ -132,7 +155,7 @@ func (p *project) calls(name string) int { return len(p.get(name + ".calls")) }
 type setup struct{ builder, verifier, agents, rest string }
 
 func (p *project) args(command string, s setup, more ...string) []string {
-	policy := "agents:\n"
+	policy := p.tests + "agents:\n"
 	for role, body := range map[string]string{"builder": s.builder, "verifier": s.verifier} {
 		if body != "" {
 			policy += "  " + role + ": " + p.agent(role, body) + "\n"
@@ -166,4 +189,6 @@ func (p *project) workingTree() string {
 }
 
 // sub gives a shell line that edits the shipping code's comparison.
-func sub(comparison string) string { return "cat > shipping.go <<'EOF'\n" + shipping(comparison) + "EOF\n" }
+func sub(comparison string) string {
+	return "cat > shipping.go <<'EOF'\n" + shipping(comparison) + "EOF\n"
+}

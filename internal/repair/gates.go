@@ -112,9 +112,11 @@ func (r *run) proposal(ctx context.Context, from string, edits []git.Change) (a 
 	return a, nil
 }
 
+func (r *run) isTest(file string) bool { return gate.IsTest(r.change.Policy.Tests, file) }
+
 func (r *run) describe(ctx context.Context, change git.Change, tree string) (gate.File, error) {
 	f := gate.File{Path: r.change.Relative(change.Path), Blob: change.New.Blob, Special: change.New.Path != "" && !change.New.Regular()}
-	if !gate.IsTest(f.Path) || f.Special || change.Old.Path != "" && !change.Old.Regular() {
+	if f.Test = r.isTest(f.Path); !f.Test || f.Special || change.Old.Path != "" && !change.Old.Regular() {
 		return f, nil
 	}
 	var errs []error
@@ -136,7 +138,7 @@ func (r *run) failsOldTests(ctx context.Context, a gate.Action) (string, error) 
 		return "", err
 	}
 	witness, err := r.change.Store.With(ctx, a.Tree, slices.DeleteFunc(restore, func(c git.Change) bool {
-		return !gate.IsTest(r.change.Relative(c.Path))
+		return !r.isTest(r.change.Relative(c.Path))
 	}))
 	if err != nil {
 		return "", err

@@ -97,8 +97,8 @@ func TestACorrectChange(t *testing.T) {
 
 func TestHowALoopEnds(t *testing.T) {
 	t.Parallel()
-	shared := newProject(t, "<")
-	const comment, hang = "echo // try $n >> shipping.go", "sleep 600"
+	shared := newShellProject(t)
+	const comment, hang = "echo : try $n >> fee.sh", "sleep 600"
 	for _, c := range []struct {
 		name    string
 		setup   setup
@@ -108,23 +108,22 @@ func TestHowALoopEnds(t *testing.T) {
 	}{
 		{"no builder", setup{}, evidence.Unverified, "", 0},
 		{"no edit", setup{builder: "echo it is verified"}, evidence.Stuck, "changed nothing", 1},
-		{"oscillation", setup{builder: "if [ $n = 1 ]; then\n" + sub("<=") + "else\n" + sub("<") + "fi"}, evidence.Stuck, "went back", 2},
+		{"oscillation", setup{builder: "if [ $n = 1 ]; then\n" + fee(3) + "else\n" + fee(4) + "fi"}, evidence.Stuck, "went back", 2},
 		{"no progress", setup{builder: comment}, evidence.Stuck, "gained no evidence", 2},
 		{"a builder that fails", setup{builder: "echo no luck >&2; exit 9"}, evidence.BuilderError, "exit status 9: no luck", 1},
 		{"a builder that is not there", setup{agents: "builder: {command: [./missing.sh]}"}, evidence.BuilderError, "missing.sh", 1},
 		{"rounds", setup{builder: comment, rest: "loop: {max_rounds: 1}"}, evidence.BudgetExhausted, "max_rounds", 1},
-		{"the last round", setup{builder: sub(">="), rest: "loop: {max_rounds: 1}"}, evidence.Verified, "", 1},
+		{"the last round", setup{builder: fee(5), rest: "loop: {max_rounds: 1}"}, evidence.Verified, "", 1},
 		{"wall time", setup{builder: hang, rest: "loop: {max_time: 1ms}"}, evidence.BudgetExhausted, "max_time", 0},
 		{"command time", setup{builder: hang, rest: "loop: {max_command_time: 200ms}"}, evidence.BudgetExhausted, "max_command_time", 1},
 		{"model calls", setup{builder: comment, rest: "loop: {max_model_calls: 1}"}, evidence.BudgetExhausted, "max_model_calls", 1},
-		{"changed files", setup{builder: sub(">=") + "touch a b", rest: "loop: {max_changed_files: 2}"}, evidence.BudgetExhausted, "3 files", 1},
-		{"allowed paths", setup{builder: sub(">="), rest: "loop: {allow: [docs]}"}, evidence.UnsafeChange, "loop.allow", 1},
-		{"a protected path", setup{builder: sub(">=") + "mkdir .github; touch .github/verify.yml", rest: "loop: {protect: []}"}, evidence.UnsafeChange, "the policy", 1},
+		{"changed files", setup{builder: fee(5) + "touch a b", rest: "loop: {max_changed_files: 2}"}, evidence.BudgetExhausted, "3 files", 1},
+		{"allowed paths", setup{builder: fee(5), rest: "loop: {allow: [docs]}"}, evidence.UnsafeChange, "loop.allow", 1},
+		{"a protected path", setup{builder: fee(5) + "mkdir .github; touch .github/verify.yml", rest: "loop: {protect: []}"}, evidence.UnsafeChange, "the policy", 1},
 		{"the requirements", setup{builder: "echo > REQUIREMENTS.md"}, evidence.UnsafeChange, "requirements", 1},
 		{"a link", setup{builder: "ln -s .. up"}, evidence.UnsafeChange, "symbolic link", 1},
-		{"a deleted test", setup{builder: "rm shipping_test.go"}, evidence.UnsafeChange, "deletes a test", 1},
-		{"a changed expectation", setup{builder: "sed -i.bak 's/small != 5 || large != 0/small != 0/' shipping_test.go; rm *.bak"}, evidence.UnsafeChange, "weakens", 1},
-		{"the verifier's test", setup{builder: "rm boundary_test.go", verifier: answer(boundary)}, evidence.UnsafeChange, "the verifier's test", 1},
+		{"a deleted test", setup{builder: "rm tests/fee.sh"}, evidence.UnsafeChange, "deletes a test", 1},
+		{"a changed expectation", setup{builder: "sed -i.bak 's/= 5/= 4/' tests/fee.sh; rm tests/*.bak"}, evidence.UnsafeChange, "weakens", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p := shared.in(t)
@@ -140,11 +139,14 @@ func TestHowALoopEnds(t *testing.T) {
 			}
 		})
 	}
-	t.Run("a round that makes things worse is dropped", func(t *testing.T) {
-		p := shared.in(t)
-		r := p.want(evidence.Verified, "", p.args("loop", setup{builder: "if [ $n = 1 ]; then echo oops > junk.go; else\n" + sub(">=") + "fi"}))
-		if !strings.Contains(r.Rounds[0].Dropped, "got worse") || !strings.Contains(p.get("builder.2"), "got worse") || strings.Contains(p.get("patch"), "junk") {
-			t.Errorf("the rounds %+v gave\n%s", r.Rounds, p.get("patch"))
-		}
-	})
+}
+
+func TestAWorseRoundIsDroppedAndTheVerifiersTestIsSealed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, ">")
+	builder := "if [ $n = 1 ]; then echo oops > junk.go; else rm boundary_test.go; fi"
+	r := p.want(evidence.UnsafeChange, "the verifier's test", p.args("loop", setup{builder: builder, verifier: answer(boundary)}))
+	if !strings.Contains(r.Rounds[0].Dropped, "got worse") || !strings.Contains(p.get("builder.2"), "got worse") || p.get("patch") != "" {
+		t.Errorf("the rounds %+v gave\n%s", r.Rounds, p.get("patch"))
+	}
 }

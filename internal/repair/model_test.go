@@ -20,7 +20,7 @@ func risk(chance float64) fakemodel.Reply {
 }
 
 var (
-	mend    = fakemodel.Reply{Tool: "edit_file", Args: map[string]any{"path": "shipping.go", "old": "<", "new": ">="}}
+	mend    = fakemodel.Reply{Tool: "edit_file", Args: map[string]any{"path": "fee.sh", "old": "4", "new": "5"}}
 	done    = fakemodel.Reply{Text: "done"}
 	nothing = fakemodel.Reply{Text: `{"hypotheses":[]}`}
 )
@@ -38,10 +38,10 @@ func (p *project) models(builder, verifier script, rest string) (setup, *fakemod
 
 func TestProviders(t *testing.T) {
 	t.Parallel()
-	shared := newProject(t, "<")
+	shared := newShellProject(t)
 	t.Run("every command and the patch pass the panel", func(t *testing.T) {
 		p := shared.in(t)
-		s, server := p.models(script{run("ls"), mend, run("gofmt", "shipping.go"), done}, script{nothing, risk(0.1), risk(0.2), nothing}, "")
+		s, server := p.models(script{run("ls"), mend, run("cat", "fee.sh"), done}, script{nothing, risk(0.1), risk(0.2), nothing}, "loop: {commands: [cat]}")
 		r := p.want(evidence.Verified, "", p.args("loop", s))
 		round := r.Rounds[0]
 		if a := round.Actions; len(a) != 3 || a[0].RefusedBy != "forbidden" || a[1].Review.Risk != 0.1 || a[2].Review.Tokens != 120 {
@@ -50,7 +50,7 @@ func TestProviders(t *testing.T) {
 		if round.Agent != "builder (openai b)" || round.Spent.ModelCalls != 8 || round.Spent.Tokens != 960 || round.Spent.Cost != 1 {
 			t.Errorf("%s spent %+v", round.Agent, round.Spent)
 		}
-		if told := server.Requests("b")[3].Body; !strings.Contains(told, "not run: ls") || !strings.Contains(told, `\nexit status 0`) {
+		if told := server.Requests("b")[3].Body; !strings.Contains(told, "not run: ls") || !strings.Contains(told, `fee=5\n\nexit status 0`) {
 			t.Errorf("the builder was told %s", told)
 		}
 	})
@@ -77,9 +77,9 @@ func TestProviders(t *testing.T) {
 	}
 	t.Run("an owner lets a blocked patch through", func(t *testing.T) {
 		p := shared.in(t)
-		s := setup{builder: sub(">="), agents: "panel: {members: [" + p.agent("panel", "echo '"+risk(0.9).Text+"'") + "]}"}
+		s := setup{builder: fee(5), agents: "panel: {members: [" + p.agent("panel", "echo '"+risk(0.9).Text+"'") + "]}"}
 		r := p.want(evidence.Unverified, "the panel blocked", p.args("loop", s))
-		if d := r.Decisions; len(d) != 1 || d[0].Status != evidence.Open || !strings.Contains(r.Rounds[0].Actions[0].Patch, ">= 50") {
+		if d := r.Decisions; len(d) != 1 || d[0].Status != evidence.Open || !strings.Contains(r.Rounds[0].Actions[0].Patch, "+fee=5") {
 			t.Fatalf("the decisions are %+v, and the rounds %+v", d, r.Rounds)
 		}
 		p.want(evidence.Verified, "", p.args("loop", s, "--resume", "--accept", r.Decisions[0].ID))

@@ -24,9 +24,8 @@ func (p *project) killed(args []string) {
 
 func TestResume(t *testing.T) {
 	t.Parallel()
-	shared := newProject(t, ">")
 	t.Run("goes on where it was killed", func(t *testing.T) {
-		p := shared.in(t)
+		p := newProject(t, ">")
 		args := p.args("loop", setup{builder: "[ $n = 1 ] && " + die + sub(">="), verifier: "[ $n = 1 -o $n = 3 ] && " + die + answer(boundary)}, "--resume")
 		for range 3 {
 			p.killed(args)
@@ -44,12 +43,12 @@ func TestResume(t *testing.T) {
 		}
 	})
 	t.Run("keeps the budgets but not the evidence of another tree", func(t *testing.T) {
-		p := shared.in(t)
-		s := setup{builder: die, verifier: answer(boundary), rest: "loop: {max_rounds: 1}"}
+		p := newShellProject(t)
+		s := setup{builder: die, rest: "loop: {max_rounds: 1}"}
 		p.killed(p.args("loop", s))
-		p.Write("shipping.go", shipping("<"))
+		p.Write("fee.sh", "fee=9\n")
 		r := p.want(evidence.BudgetExhausted, "max_rounds", p.args("loop", s, "--resume"))
-		if p.calls("builder") != 1 || r.Tree != p.workingTree() || !strings.Contains(r.Summary(), "the fees are 0 and 5") {
+		if p.calls("builder") != 1 || r.Tree != p.workingTree() || !strings.Contains(r.Summary(), "the fee is 9") {
 			t.Errorf("after %d builds:\n%s", p.calls("builder"), r.Summary())
 		}
 	})
@@ -57,17 +56,17 @@ func TestResume(t *testing.T) {
 
 func TestApply(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, "<")
+	p := newShellProject(t)
 	p.Write("obsolete.md", "gone")
 	meanwhile := func(file string) []string {
-		return p.args("loop", setup{builder: sub(">=") + fmt.Sprintf("rm obsolete.md; echo // mine >> '%s/%s'", p.Dir, file)}, "--apply")
+		return p.args("loop", setup{builder: fee(5) + fmt.Sprintf("rm obsolete.md; echo : mine >> '%s/%s'", p.Dir, file)}, "--apply")
 	}
-	out := p.Verify(meanwhile("shipping.go")...)
-	if out.Status != 1 || !strings.Contains(out.Stderr, "shipping.go changed while") || p.Read("shipping.go") != shipping("<")+"// mine\n" || p.Read("obsolete.md") != "gone" {
+	out := p.Verify(meanwhile("fee.sh")...)
+	if out.Status != 1 || !strings.Contains(out.Stderr, "fee.sh changed while") || p.Read("fee.sh") != "fee=4\n: mine\n" || p.Read("obsolete.md") != "gone" {
 		t.Fatalf("got %+v", out)
 	}
 	p.want(evidence.Verified, "", meanwhile("notes.md"))
-	if status := p.Git("status", "--porcelain"); p.Read("shipping.go") != shipping(">=") || status != "?? notes.md\n?? shipping.go\n?? shipping_test.go" {
+	if status := p.Git("status", "--porcelain"); p.Read("fee.sh") != "fee=5\n" || status != "M fee.sh\n?? notes.md\n?? tests/" {
 		t.Errorf("git status gives\n%s", status)
 	}
 }

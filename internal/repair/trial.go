@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
-	"github.com/org/verify-action/internal/gate"
 	"github.com/org/verify-action/internal/git"
 	"github.com/org/verify-action/internal/lab"
 	"github.com/org/verify-action/mutation"
@@ -32,7 +31,7 @@ func (r *run) testChange(ctx context.Context, tree string, h evidence.Hypothesis
 		return nil, "", nil
 	case !filepath.IsLocal(h.File) || h.File != path.Clean(h.File) || strings.ContainsAny(h.File, "\\\x00\n") || r.chain().Protects(h.File) != "":
 		return nil, "its path is outside the tree, or protected", nil
-	case !gate.IsTest(h.File):
+	case !r.change.Policy.Tests.Holds(h.File):
 		return nil, "its path is not that of a test file", nil
 	}
 	entry := git.Entry{Path: r.path(h.File), Mode: "100644"}
