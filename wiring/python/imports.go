@@ -35,7 +35,22 @@ func resolveImports(modules []*syntax.Module) *importer {
 	for _, m := range modules {
 		im.link(m)
 	}
+	loadSettings(modules)
 	return im
+}
+
+// loadSettings notes that Django loads its settings, and through them the whole site, for every test.
+func loadSettings(modules []*syntax.Module) {
+	for _, settings := range modules {
+		if !settings.Top.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Assign && n.X.Text == "ROOT_URLCONF" }) {
+			continue
+		}
+		for _, m := range modules {
+			if m.Role == syntax.Test {
+				m.Loads = append(m.Loads, settings)
+			}
+		}
+	}
 }
 
 func placeOf(m *syntax.Module) string {

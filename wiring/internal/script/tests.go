@@ -99,15 +99,30 @@ func (a *analysis) inspected(used []*syntax.Node, guards map[string][]string) []
 	return found
 }
 
-// unitsReaching gives the units whose tests load one of the modules, or load no
-// production code that can be seen: those start it some other way.
+var starters = vocab(`subprocess runpy importlib importlib.util multiprocessing child_process node:child_process execa`)
+
+// startsCode tells whether a test module may run code that it does not import.
+func startsCode(m *syntax.Module) bool {
+	for n := range m.Top.Body.Deep() {
+		if m.Role != syntax.Test {
+			break
+		} else if n.Kind == syntax.Import && starters.has(n.Text) {
+			return true
+		}
+	}
+	return false
+}
+
+// unitsReaching gives the units whose tests load one of the modules, or may start
+// it some other way: those too that load no production code at all.
 func (a *analysis) unitsReaching(modules ...*syntax.Module) []string {
 	if a.digests.units == nil {
 		a.digests.units = map[string]map[*syntax.Module]bool{}
 		for _, t := range a.Tests {
 			if _, known := a.digests.units[t.Unit]; !known {
 				loaded := a.imports(t.Node.In.Module)
-				maps.DeleteFunc(loaded, func(m *syntax.Module, _ bool) bool { return m.Role != syntax.Production })
+				opaque := slices.ContainsFunc(slices.Collect(maps.Keys(loaded)), startsCode)
+				maps.DeleteFunc(loaded, func(m *syntax.Module, _ bool) bool { return opaque || m.Role != syntax.Production })
 				a.digests.units[t.Unit] = loaded
 			}
 		}

@@ -61,6 +61,7 @@ var (
 		member membership`)
 	checkVerbs  = vocab(`check checks checker verify verifies verifier validate validator valid invalid ensure require requires required assert need needs must only`)
 	askVerbs    = vocab(`is has have can may should user`)
+	judgeVerbs  = vocab(`evaluate decide assess admit`)
 	vagueVerbs  = vocab(`check verify validate valid invalid ensure require reject refuse`)
 	otherJobs   = vocab(`create make build generate gen new set add update delete remove list send render format parse serialize encode sign issue register init setup configure save store load fetch log record test mock on to clear reset refresh revoke grant`)
 	plainThings = vocab(`url uri header headers message msg page form view template email name names list config settings error exception response result cache count type types enabled disabled configured`)
@@ -122,11 +123,11 @@ func strengthOf(holder, name string) strength {
 		return unnamed
 	case w[0] == "get" || slices.Contains(w, "and"):
 		return unnamed
-	case w.any(guardWords), w.any(subjects) && (w.any(checkVerbs) || w.starts(askVerbs)):
+	case w.any(guardWords), w.any(subjects) && (w.any(checkVerbs) || w.starts(askVerbs) || w.starts(judgeVerbs)):
 		return evident
 	case len(w) > 1 && (w[0] == "can" || w[0] == "may" || w[0] == "user" && w[1] == "can"):
 		return vague
-	case (of.any(guardWords) || of.any(subjects)) && (w.any(checkVerbs) || w.starts(vocab("allow evaluate decide can may admit"))):
+	case (of.any(guardWords) || of.any(subjects)) && (w.any(checkVerbs) || w.starts(judgeVerbs) || w.starts(vocab("allow can may"))):
 		return evident
 	case w.any(vagueVerbs) || w[0] == "allow":
 		return vague
