@@ -1,0 +1,209 @@
+package main
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/org/verify-action/checks"
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/github/fake"
+)
+
+// A lost return is found, offered as a suggestion, applied, and then proven.
+func TestFromAFindingToGreen(t *testing.T) {
+	archive, err := os.ReadFile("testdata/shop.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newSite(t, string(archive))
+	s.git.Replace("main.go", "\t\treturn\n", "")
+	s.git.Replace("main.go", `"unauthorized"`, `"who are you?"`)
+	opened := s.open(fake.PullSpec{})
+	// main moves on, so that the merge commit has the guard on another line.
+	s.git.Git("checkout", "-q", "main")
+	s.git.Replace("main.go", "package main\n", "// Shop sells.\npackage main\n")
+	s.git.Commit()
+	s.git.Git("checkout", "-q", "change")
+	merge := s.merge()
+	s.checkOut(merge)
+
+	s.job(opened, fake.ReadWrite(), 1)
+	r := s.job(opened, fake.ReadWrite(), 1)
+	run, comments, reviews := s.want("failure", false), s.pull.Comments(), s.pull.Reviews()
+	if len(comments) != 1 || len(reviews) != 1 || len(s.repo.CheckRuns(merge)) != 0 {
+		t.Fatalf("after two runs there are the comments %+v and the reviews %+v", comments, reviews)
+	}
+	t.Logf("%s\n%s\n%s\n%+v", r.Stdout, comments[0].Body, run.Summary, reviews[0])
+	if note := run.Annotations[0]; note.Title != "refusal-continues" || note.Path != "main.go" || note.Line != 10 || note.Level != "failure" {
+		t.Errorf("the first annotation is %+v", note)
+	}
+	if report := s.report(r.outputs["report"]); r.outputs["verdict"] != "unverified" || report.Head != s.pull.Head() {
+		t.Errorf("the outputs are %v, and the report is of %s", r.outputs, report.Head)
+	}
+	s.holds(r.summary, "unverified", "refusal-continues")
+	if all := r.Stdout + r.summary + comments[0].Body; strings.Contains(all, "\n::") || strings.Contains(all, "##[") || strings.Contains(all, "@everyone") {
+		t.Errorf("a test's output got through:\n%s", all)
+	}
+	if head, status := s.git.Git("-C", s.workspace, "rev-parse", "HEAD"), s.git.Git("-C", s.workspace, "status", "--porcelain"); head != merge || status != "" {
+		t.Errorf("the checkout is now at %s with the changes %q", head, status)
+	}
+
+	pushed := s.pull.Push("author", s.apply(reviews[0]))
+	s.checkOut(s.merge())
+	s.job(pushed, fake.ReadWrite(), 0)
+	s.want("success", false)
+	if comments = s.pull.Comments(); len(comments) != 1 || len(s.pull.Reviews()) != 1 {
+		t.Errorf("after the repair there are the comments %+v", comments)
+	}
+	s.holds(comments[0].Body, "verified: 1 guard site proven")
+}
+
+// newPolicyEdit is a change that only weakens its policy, which needs no toolchain to find.
+func newPolicyEdit(t *testing.T) *site {
+	s := newSite(t, "-- .github/verify.yml --\nmode: enforce\n-- docs/a.md --\n")
+	s.git.Write(".github/verify.yml", "mode: observe\n")
+	return s
+}
+
+func TestAForkGetsTheLogTheSummaryAndTheStatus(t *testing.T) {
+	s := newPolicyEdit(t)
+	opened := s.open(fake.PullSpec{Fork: true})
+	s.checkOut(s.merge())
+	r := s.job(opened, fake.ReadOnly(), 1)
+	s.holds(r.Stdout, "::error file=.github/verify.yml,line=1,title=policy-changed::", "::warning::Verify could not write the check run")
+	s.holds(r.summary, "needs-human")
+	s.job(opened, fake.ReadOnly(), 0, "INPUT_MODE=observe")
+
+	opened.Name = "pull_request_target"
+	s.holds(s.job(opened, fake.ReadWrite(), 2).Stdout, "runs no fork's code")
+	if r := s.job(s.pull.Say("author", "/verify rerun"), fake.ReadWrite(), 0); r.outputs["verdict"] != "" || len(s.repo.CheckRuns(s.pull.Head())) != 0 {
+		t.Errorf("a comment ran a fork's code:\n%s", r.Stdout)
+	}
+}
+
+func TestCommandsLabelsAndTheMergeQueueInOneJob(t *testing.T) {
+	s := newPolicyEdit(t)
+	opened := s.open(fake.PullSpec{})
+	s.checkOut(s.merge())
+	id := s.report(s.job(opened, fake.ReadWrite(), 1).outputs["report"]).Decisions[0].ID
+	s.want("action_required", true)
+
+	s.checkOut(s.git.Git("rev-parse", "main"))
+	s.job(s.pull.Unlabel("author", checks.Label), fake.ReadWrite(), 0)
+	s.want("action_required", true)
+	s.job(s.pull.Say("owner", "/verify accept "+id+" we agreed"), fake.ReadWrite(), 0)
+	before := s.want("success", false)
+	s.holds(s.job(s.pull.Say("author", "/verify rerun"), fake.ReadWrite(), 0).Stdout, "fetching")
+	if s.want("success", false).ID == before.ID {
+		t.Error("the rerun made no check run")
+	}
+
+	group := s.merge()
+	s.checkOut(group)
+	s.job(s.pull.Enqueue(group), fake.ReadWrite(), 0)
+	if runs := s.repo.CheckRuns(group); len(runs) != 1 || runs[0].Conclusion != "success" {
+		t.Errorf("the group has the runs %+v", runs)
+	}
+}
+
+func TestPublishTrustsNoConclusionOfTheReport(t *testing.T) {
+	s := newPolicyEdit(t)
+	s.git.Write(".github/workflows/verify.yml", "name: Verify\n")
+	opened := s.open(fake.PullSpec{Fork: true})
+	s.checkOut(s.pull.Head())
+	path := s.job(opened, fake.ReadWrite(), 0, "INPUT_STEP=run").outputs["report"]
+	for _, call := range s.server.Calls() {
+		if !strings.HasPrefix(call, "GET ") && call != "POST /graphql" {
+			t.Errorf("step run called %s", call)
+		}
+	}
+
+	forged := s.report(path)
+	forged.Verdict, forged.Mode = evidence.Verified, evidence.Observe
+	forged.Findings = []evidence.Finding{{
+		ID: "f0f0f0f0", Rule: evidence.GuardBypassed, New: true, Warn: true, Dismissed: &evidence.Dismissal{By: "@owner"}, Message: "@everyone",
+	}}
+	forged.Decisions = []evidence.Decision{{ID: "f0f0f0f0", Finding: "f0f0f0f0", Status: evidence.Accepted, By: "@owner"}}
+	data, err := json.Marshal(forged)
+	s.must(err)
+	s.must(os.WriteFile(path, data, 0o600))
+
+	s.workspace = t.TempDir()
+	grant := fake.ReadWrite()
+	grant.Permissions = append(grant.Permissions, "actions:write")
+	publish := func(e fake.Event) result {
+		t.Helper()
+		return s.job(e, grant, 0, "INPUT_STEP=publish", "INPUT_REPORT="+path)
+	}
+	publish(s.pull.WorkflowRun("author", "success"))
+	if run := s.want("action_required", true); !strings.Contains(run.Title, "3 decisions") || strings.Contains(run.Summary, "@everyone") {
+		t.Errorf("the check run says:\n%s", run.Summary)
+	}
+
+	s.pull.Unlabel("owner", checks.Label)
+	publish(s.pull.WorkflowRun("owner", "skipped"))
+	s.want("success", false)
+
+	for _, step := range [][2]string{{"/verify rerun", ""}, {"/verify cancel", "cancelled"}} {
+		if publish(s.pull.Say("author", step[0])); s.repo.WorkflowRuns()[0].Conclusion != step[1] {
+			t.Errorf("after %s the workflow's runs are %+v", step[0], s.repo.WorkflowRuns())
+		}
+	}
+
+	stale := s.pull.WorkflowRun("author", "success")
+	s.pull.Push("author", s.git.Commit())
+	if publish(stale); len(s.repo.CheckRuns(s.pull.Head())) != 0 {
+		t.Error("an old head's report landed on the new head")
+	}
+	for content, why := range map[string]string{string(data): "is about the commit", "{": "not a report", "{}": "schema 0"} {
+		s.must(os.WriteFile(path, []byte(content), 0o600))
+		publish(s.pull.WorkflowRun("author", "success"))
+		s.holds(s.want("failure", false).Summary, "verifier-error", why)
+	}
+	s.must(os.Remove(path))
+	publish(s.pull.WorkflowRun("author", "failure"))
+	s.holds(s.want("failure", false).Summary, "left no report")
+}
+
+func TestNothingToVerifyIsQuietEvenWithFewRoutes(t *testing.T) {
+	s := newSite(t, "-- docs/a.md --\n")
+	s.git.Write("docs/a.md", "words\n")
+	opened := s.open(fake.PullSpec{})
+	s.checkOut(s.merge())
+	s.server.Use(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodGet || strings.HasSuffix(r.URL.Path, "graphql") {
+				http.NotFound(w, r)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+	})
+	r := s.job(opened, fake.ReadWrite(), 0, "INPUT_WORKING-DIRECTORY=docs")
+	if s.want("success", false); r.outputs["verdict"] != "nothing-to-verify" || len(s.pull.Comments()) != 0 {
+		t.Errorf("the outputs are %v, and the comments %+v", r.outputs, s.pull.Comments())
+	}
+}
+
+func TestBadInputNamesItsCause(t *testing.T) {
+	s := newSite(t, "-- .github/verify.yml --\nmoed: enforce\n")
+	opened := s.open(fake.PullSpec{})
+	for setting, want := range map[string]string{
+		"INPUT_STEP=both":        "use all, run or publish",
+		"INPUT_MODE=strict":      "use enforce or observe",
+		"GITHUB_EVENT_NAME=push": "this is a push event",
+		"INPUT_TOKEN=expired":    "check the input token",
+		"GITHUB_API_URL=github":  "not the address of a GitHub API",
+		"INPUT_STEP=all":         "put actions/checkout before Verify",
+		"GITHUB_EVENT_PATH=" + filepath.Join(s.git.Dir, ".github/verify.yml"): "not what GitHub sends",
+	} {
+		s.holds(s.job(opened, fake.ReadWrite(), 2, setting).Stdout, "::error::", want)
+	}
+	s.checkOut(s.merge())
+	s.holds(s.job(opened, fake.ReadWrite(), 2).Stdout, `verify.yml:1: unknown key "moed"`)
+	s.holds(s.want("failure", false).Summary, "verifier-error", `did you mean "mode"`)
+}
