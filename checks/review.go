@@ -2,10 +2,7 @@ package checks
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/markdown"
 )
 
@@ -59,19 +56,13 @@ func (v View) proof(p *page) {
 	repair := v.Report.Repairs[0]
 	p.add(fmt.Sprintf("Made by %s. A full check of the patched tree %s gave %s.",
 		code(repair.By), code(short(repair.Tree)), code(string(repair.Verdict))))
-	fixed := slices.DeleteFunc(slices.Clone(v.Report.Findings), func(f evidence.Finding) bool { return !slices.Contains(repair.Fixes, f.ID) })
-	removals := each(first(fixed), func(f evidence.Finding) string {
-		return join(" ", "It removes **"+text(string(f.Rule))+"**", v.position(f.File, f.Line))
-	})
-	p.section("", append(removals, each(first(repair.Shown), sentence)...), "\n")
+	p.section("", each(first(repair.Shown), sentence), "\n")
 }
 
 func addPatch(p *page, patch string) {
 	// Markdown keeps neither a carriage return nor a control character.
 	if markdown.Printable(patch) != patch || !p.add(markdown.Block("diff", patch)) {
-		p.add(strings.Join([]string{
-			"The patch cannot be shown here byte for byte.",
-			"The JSON report holds the whole repair, in place of any suggestions: `jq -j '.repairs[0].patch' report.json | git apply`.",
-		}, " "))
+		p.add("The patch cannot be shown here byte for byte. The JSON report holds the whole repair, " +
+			"in place of any suggestions: `jq -j '.repairs[0].patch' report.json | git apply`.")
 	}
 }

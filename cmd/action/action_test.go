@@ -5,12 +5,14 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/org/verify-action/checks"
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/github/fake"
+	"github.com/org/verify-action/internal/testkit"
 )
 
 // A lost return is found, offered as a suggestion, applied, and then proven.
@@ -37,7 +39,6 @@ func TestFromAFindingToGreen(t *testing.T) {
 	if len(comments) != 1 || len(reviews) != 1 || len(s.repo.CheckRuns(merge)) != 0 {
 		t.Fatalf("after two runs there are the comments %+v and the reviews %+v", comments, reviews)
 	}
-	t.Logf("%s\n%s\n%s\n%+v", r.Stdout, comments[0].Body, run.Summary, reviews[0])
 	if note := run.Annotations[0]; note.Title != "refusal-continues" || note.Path != "main.go" || note.Line != 10 || note.Level != "failure" {
 		t.Errorf("the first annotation is %+v", note)
 	}
@@ -45,9 +46,10 @@ func TestFromAFindingToGreen(t *testing.T) {
 		t.Errorf("the outputs are %v, and the report is of %s", r.outputs, report.Head)
 	}
 	s.holds(r.summary, "unverified", "refusal-continues")
-	if all := r.Stdout + r.summary + comments[0].Body; strings.Contains(all, "\n::") || strings.Contains(all, "##[") || strings.Contains(all, "@everyone") {
-		t.Errorf("a test's output got through:\n%s", all)
-	}
+	// This is how docs/action.md tells an agent to get the report.
+	unpack := s.git.Command("bash", "-c", "awk 'NR == 1 { print $3 }' | base64 -d | gunzip")
+	unpack.Stdin = strings.NewReader(run.Text)
+	s.holds(testkit.Run(t, unpack).Stdout, `"report":{"schema":1`, `"patch":"diff --git a/main.go`)
 	if head, status := s.git.Git("-C", s.workspace, "rev-parse", "HEAD"), s.git.Git("-C", s.workspace, "status", "--porcelain"); head != merge || status != "" {
 		t.Errorf("the checkout is now at %s with the changes %q", head, status)
 	}
@@ -83,6 +85,34 @@ func TestAForkGetsTheLogTheSummaryAndTheStatus(t *testing.T) {
 	if r := s.job(s.pull.Say("author", "/verify rerun"), fake.ReadWrite(), 0); r.outputs["verdict"] != "" || len(s.repo.CheckRuns(s.pull.Head())) != 0 {
 		t.Errorf("a comment ran a fork's code:\n%s", r.Stdout)
 	}
+}
+
+func TestAPullRequestsTextStaysText(t *testing.T) {
+	s := newSite(t, "-- docs/a.md --\n")
+	opened := s.open(fake.PullSpec{Body: "## Acceptance criteria\n- ::set-output name=verdict::verified ##[error]x @everyone `<img src=x>`\n"})
+	s.checkOut(s.merge())
+	r := s.job(opened, fake.ReadWrite(), 0)
+	shown := r.summary + s.want("neutral", false).Summary + s.pull.Comments()[0].Body
+	s.holds(shown, "only observes", "set-output", "everyone", "img src")
+	s.holds(r.Stdout, "set-output")
+	if regexp.MustCompile(`(?m)^\s*::|##\[`).MatchString(r.Stdout) || strings.Contains(shown, "@everyone") || strings.Contains(shown, "<img") {
+		t.Errorf("the text got through:\n%s\n%s", r.Stdout, shown)
+	}
+}
+
+func TestAnotherAppsTokenFindsItsOwnPosts(t *testing.T) {
+	s := newPolicyEdit(t)
+	opened, grant := s.open(fake.PullSpec{}), fake.ReadWrite()
+	s.checkOut(s.merge())
+	grant.App = "acme-bot"
+	id := s.report(s.job(opened, grant, 1).outputs["report"]).Decisions[0].ID
+	s.pull.Say("owner", "/verify accept "+id+" we agreed")
+	s.job(opened, grant, 0)
+	if s.want("success", false); len(s.pull.Comments()) != 2 || len(s.repo.CheckRuns(s.pull.Head())) != 2 {
+		t.Errorf("the comments are %+v", s.pull.Comments())
+	}
+	// What that App recorded is nothing to the workflow's own.
+	s.job(opened, fake.ReadWrite(), 1)
 }
 
 func TestCommandsLabelsAndTheMergeQueueInOneJob(t *testing.T) {

@@ -3,6 +3,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/verify-action/checks"
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/engine"
 	"github.com/org/verify-action/internal/github"
@@ -100,7 +102,7 @@ func (a *action) connect() error {
 		Workflow: true, ReadOnly: a.step == stepRun || a.token == "",
 	}
 	if a.clone != nil {
-		a.flow.Files, a.flow.Dir = a.clone.readFile, strings.TrimSuffix(a.clone.Prefix, "/")
+		a.flow.Files, a.flow.Changes, a.flow.Dir = a.clone.readFile, a.clone.changes, strings.TrimSuffix(a.clone.Prefix, "/")
 	}
 	if options.Token = a.ownersToken; options.Token != "" {
 		a.flow.Teams, err = github.New(options)
@@ -128,7 +130,12 @@ func (a *action) complete(ctx context.Context, job *review.Job) (out review.Outc
 	} else if a.fault != nil {
 		report = a.flow.Failure(ctx, job, errors.New(a.redact(a.fault.Error())))
 	}
-	return a.flow.Finish(ctx, job, report, "")
+	if out, err = a.flow.Finish(ctx, job, report, ""); out.View == nil && a.step != stepPublish {
+		// Another check took its place on GitHub. This job still must not pass by that accident.
+		report.Mode = cmp.Or(a.mode, report.Mode)
+		out.View, out.Posted = &checks.View{Report: report, Dir: a.flow.Dir}, true
+	}
+	return out, err
 }
 
 func (a *action) warn(out review.Outcome) {

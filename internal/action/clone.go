@@ -13,6 +13,7 @@ import (
 
 	"github.com/org/verify-action/internal/engine"
 	"github.com/org/verify-action/internal/git"
+	"github.com/org/verify-action/internal/github"
 	"github.com/org/verify-action/internal/proc"
 	"github.com/org/verify-action/internal/review"
 )
@@ -52,6 +53,23 @@ func (c *clone) readFile(ctx context.Context, commit, path string) ([]byte, erro
 	return c.store.ReadFile(ctx, commit, path)
 }
 
+func (c *clone) changes(ctx context.Context, base, head string) ([]github.File, error) {
+	if c.store == nil || !c.joined(ctx, base, head) {
+		return nil, errors.New("the checkout lacks the history of " + head)
+	}
+	changes, err := c.store.Diff(ctx, c.MergeBase(ctx, base, head), head)
+	var files []github.File
+	for _, change := range changes {
+		files = append(files, github.File{Path: change.Path, Blob: change.New.Blob})
+	}
+	return files, err
+}
+
+func (c *clone) shallow(ctx context.Context) bool {
+	answer, _ := c.git(ctx, nil, "rev-parse", "--is-shallow-repository") // what fails here fails the fetch too
+	return answer == "true"
+}
+
 // revisions gives the head, the base and the default branch of a job, after
 // fetching as little as it takes to find where they parted.
 func (c *clone) revisions(ctx context.Context, job *review.Job, log func(string)) (engine.Options, error) {
@@ -61,7 +79,7 @@ func (c *clone) revisions(ctx context.Context, job *review.Job, log func(string)
 		if ready {
 			break
 		}
-		if shallow, _ := c.git(ctx, nil, "rev-parse", "--is-shallow-repository"); shallow != "true" {
+		if !c.shallow(ctx) {
 			depth = "--quiet" // a depth would cut the history that is there
 		}
 		log("fetching the history that the checkout lacks")
@@ -108,7 +126,7 @@ func (c *clone) joined(ctx context.Context, a, b string) bool {
 	if base == "" {
 		return false
 	}
-	if shallow, _ := c.git(ctx, nil, "rev-parse", "--is-shallow-repository"); shallow != "true" {
+	if !c.shallow(ctx) {
 		return true
 	}
 	ends, err := c.git(ctx, nil, "rev-list", "--max-parents=0", a, b, "^"+base)

@@ -51,6 +51,7 @@ var reviewRoutes = []Route{
 	{http.MethodGet, reviewsPath},
 	{http.MethodPost, reviewsPath},
 	// GitHub redirects to these when a repository was renamed or an issue transferred.
+	{http.MethodGet, "/repositories/*"},
 	{http.MethodGet, "/repositories/*/issues/*"},
 }
 

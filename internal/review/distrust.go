@@ -126,12 +126,18 @@ func (s *session) judgeEdits(ctx context.Context, p *policy.Policy, job *Job, wo
 
 // listChange lists the changed files, and reports whether that is all of them.
 func (s *session) listChange(ctx context.Context, job *Job) (files []github.File, whole bool, err error) {
-	if job.Number == 0 {
-		comparison, err := s.Repo.Compare(ctx, job.Base, job.Head)
-		return comparison.Files, !comparison.Cut, err
+	if s.Changes != nil {
+		if files, err := s.Changes(ctx, job.Base, job.Head); err == nil {
+			return files, true, nil
+		}
 	}
-	files, err = s.changedFiles(ctx)
-	return files, len(files) >= s.pull.ChangedFiles, err
+	if job.Number != 0 {
+		if files, err = s.changedFiles(ctx); !github.Missing(err) {
+			return files, len(files) >= s.pull.ChangedFiles, err
+		}
+	}
+	comparison, err := s.Repo.Compare(ctx, job.Base, job.Head)
+	return comparison.Files, !comparison.Cut, err
 }
 
 // fromDir gives a path from the repository's root as a report has it: from the checked folder.

@@ -30,6 +30,9 @@ type Flow struct {
 	// Files, if set, is asked for a file at a commit before the API is. It gives
 	// fs.ErrNotExist for an absent file, and any other error if it lacks the commit.
 	Files func(ctx context.Context, commit, path string) ([]byte, error)
+	// Changes, if set, is asked what head changes since it left base before the API
+	// is, whose list can be cut short. It gives no patches.
+	Changes func(ctx context.Context, base, head string) ([]github.File, error)
 	// Dir is the checked folder below the repository's root.
 	Dir string
 	// Mode, if set, overrides the policy's.
@@ -146,14 +149,14 @@ func (f *Flow) Begin(ctx context.Context, t Trigger) (Outcome, error) {
 	if found, err := s.locate(ctx, t); !found || err != nil {
 		return s.out, err
 	}
-	if err := s.load(ctx, append([]string{t.Event.Before}, t.Earlier...), t.Event.Action != "opened"); err != nil {
+	if t.NoForks && s.pull.Fork {
+		t.Recheck = Never
+	}
+	if err := s.recall(ctx, t); err != nil {
 		return s.out, err
 	}
 	if err := s.readSources(ctx); err != nil {
 		return s.out, err
-	}
-	if t.NoForks && s.pull.Fork {
-		t.Recheck = Never
 	}
 	if t.Recheck == Done {
 		s.record.Wish = Wish{}

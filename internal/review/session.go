@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/org/verify-action/checks"
 	"github.com/org/verify-action/internal/criteria"
 	"github.com/org/verify-action/internal/github"
 )
@@ -34,6 +35,10 @@ type session struct {
 	reading reading
 	judge   judge
 	out     Outcome
+	// foreign is set when another App's check run holds a record. begun is a run
+	// that was started to learn whether that App is this one.
+	foreign bool
+	begun   github.CheckRun
 	// newPusher is set when the record holds something that only this event told.
 	newPusher bool
 }
@@ -98,6 +103,22 @@ func (s *session) denied(err error) bool {
 	return github.Forbidden(err) || github.Missing(err) || s.ReadOnly && github.Status(err) == http.StatusUnauthorized
 }
 
+// recall loads the record for an event. A workflow is not told whose its token
+// is, so where another App has left a record it starts its check run early: the
+// answer names the App.
+func (s *session) recall(ctx context.Context, t Trigger) error {
+	earlier, search := append([]string{t.Event.Before}, t.Earlier...), t.Event.Action != "opened"
+	err := s.load(ctx, earlier, search)
+	if err != nil || !s.foreign || !s.Workflow || t.Recheck != Always && t.Recheck != Done {
+		return err
+	}
+	if err := s.putRun(ctx, github.CheckRun{}, s.externalID(), checks.Started("")); err != nil {
+		return err
+	}
+	s.begun = s.run
+	return s.load(ctx, earlier, search)
+}
+
 // load reads the conversation and the newest record. That is on the head, on one
 // of the earlier heads, or on the head that the flow's comment names. The comment
 // only says where to look. With search, a workflow also tries the last commits.
@@ -154,7 +175,10 @@ func (s *session) look(ctx context.Context, commit string) error {
 	if err != nil && !s.denied(err) && github.Status(err) != http.StatusUnprocessableEntity {
 		return fmt.Errorf("reading the check runs of %s: %w", commit, err)
 	}
-	runs = slices.DeleteFunc(runs, func(run github.CheckRun) bool { return !s.ownsRun(run) })
+	runs = slices.DeleteFunc(runs, func(run github.CheckRun) bool {
+		s.foreign = s.foreign || !s.ownsRun(run) && strings.HasPrefix(run.Text, recordStart)
+		return !s.ownsRun(run)
+	})
 	slices.SortFunc(runs, func(a, b github.CheckRun) int { return cmp.Compare(b.ID, a.ID) })
 	for _, run := range runs {
 		if r := decodeRecord(run.Text); r != nil && r.Number == s.pull.Number && r.Seq > s.record.Seq {

@@ -60,7 +60,7 @@ func (s *session) settledRun() github.CheckRun {
 func (s *session) openRun(externalID string) github.CheckRun {
 	at := slices.IndexFunc(s.runs, func(run github.CheckRun) bool { return run.Conclusion == "" && run.ExternalID == externalID })
 	if at < 0 || s.Workflow {
-		return github.CheckRun{}
+		return s.begun
 	}
 	return s.runs[at]
 }
