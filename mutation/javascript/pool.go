@@ -16,10 +16,10 @@ const maxJobs = 200
 
 // pool keeps hosts between jobs. The zero value is ready.
 //
-// Vitest and Jest isolate each job themselves. Under Mocha and node:test the
-// project's modules are loaded anew but its dependencies keep their state, so a
-// failure in a used host counts only if the test passes there with no mutant.
-// Otherwise the job is done again in a new process.
+// Jest isolates each job itself. Under the other runners the project's modules are
+// loaded anew but its dependencies keep their state, so a failure in a used host
+// counts only if the test passes there with no mutant. Otherwise the job is done
+// again in a new process.
 type pool struct {
 	mu   sync.Mutex
 	idle []*host
@@ -48,7 +48,7 @@ func (p *pool) run(ctx context.Context, key hostKey, job hostJob, create func() 
 func (p *pool) reuse(ctx context.Context, h *host, job hostJob) (output string, trusted bool, err error) {
 	defer p.release(h)
 	output, err = h.do(ctx, job)
-	if runner := h.key.command.runner; err != nil || ctx.Err() != nil || runner == vitest || runner == jest {
+	if err != nil || ctx.Err() != nil || h.key.command.runner == jest && h.fit {
 		return output, true, err
 	}
 	tests, mutated := fmt.Sprint(job.Unit, job.Only), job.Site+job.Sabotage != ""
@@ -80,7 +80,7 @@ var trouble = regexp.MustCompile(`"status":"(failed|crashed|timed-out|not-run)"|
 func allPassed(log string) bool {
 	events, err := os.ReadFile(log)
 	ended := strings.Contains(string(events), `"e":"end"`) && strings.Contains(string(events), `{"e":"done"}`)
-	return err == nil && ended && !trouble.Match(events)
+	return err == nil && (ended && !trouble.Match(events) || strings.Contains(string(events), uncollected))
 }
 
 func (p *pool) take(key hostKey) *host {

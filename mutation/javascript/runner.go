@@ -64,6 +64,9 @@ func (r *runner) commandsFor(unit string) (commands []*command, err error) {
 	return r.commands[unit], err
 }
 
+// uncollected is the event by which a host says that its configuration leaves a file out.
+const uncollected = `{"e":"uncollected"}`
+
 // Run tries the unit's commands until one collects it.
 func (r *runner) Run(ctx context.Context, job script.Job) (string, error) {
 	commands, err := r.commandsFor(job.Unit)
@@ -76,7 +79,7 @@ func (r *runner) Run(ctx context.Context, job script.Job) (string, error) {
 			return output, err
 		}
 		log, err := os.ReadFile(job.Log)
-		if bytes.Contains(log, []byte(`{"e":"uncollected"}`)) {
+		if bytes.Contains(log, []byte(uncollected)) {
 			continue
 		}
 		r.mu.Lock()

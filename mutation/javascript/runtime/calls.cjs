@@ -23,6 +23,7 @@ let calling;
 /** @param {Visit} visit @param {Visit['sites']} sites */
 function arrive(visit, sites) {
   Object.assign(visit, { sites, mutant: reach.acting(sites) });
+  if (visit.mutant === 'ignored') visit.forced = true;
   reach.record(sites);
 }
 
@@ -57,7 +58,6 @@ function returned(visit, value) {
   }
   if (visit.mutant !== 'ignored') return value;
   if (visit.refused || empty) return allow(visit);
-  visit.forced = true;
   const failure = value?.error || ['ok', 'success', 'valid', 'allowed'].some((field) => value?.[field] === false);
   return probe.data && failure ? standIn(value) : value;
 }

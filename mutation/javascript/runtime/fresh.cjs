@@ -9,23 +9,31 @@ const job = require('./job.cjs');
 /** @param {string} file */
 const isProjects = (file) => ['test', 'production'].includes(job.owner(file));
 
-/** Notes the state of the process, and gives a function that brings it back. */
-function checkpoint() {
+/** Notes the environment, the folder and the globals, and gives a function that brings them back. */
+function processCheckpoint() {
   const env = { ...process.env };
   const cwd = process.cwd();
   const globals = new Set(Object.keys(globalThis));
   const loaded = new Set(Object.keys(require.cache));
-  const generation = new Int32Array(new SharedArrayBuffer(4));
   return () => {
     for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
     Object.assign(process.env, env);
-    process.chdir(cwd);
-    for (const name of Object.keys(globalThis)) if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
+    if (process.cwd() !== cwd) process.chdir(cwd);
+    for (const name of Object.keys(globalThis)) if (!globals.has(name) && !name.startsWith('__vi')) Reflect.deleteProperty(globalThis, name);
     for (const file of Object.keys(require.cache)) if (!loaded.has(file) && isProjects(file)) delete require.cache[file];
+  };
+}
+
+/** Is processCheckpoint for a runner that leaves ES modules to Node.js. */
+function checkpoint() {
+  const restore = processCheckpoint();
+  const generation = new Int32Array(new SharedArrayBuffer(4));
+  return () => {
+    restore();
     if (Atomics.add(generation, 0, 1) === 0) {
       register('./fresh-hooks.mjs', pathToFileURL(__filename), { data: { generation, root: pathToFileURL(job.current().root).href } });
     }
   };
 }
 
-module.exports = { checkpoint };
+module.exports = { checkpoint, processCheckpoint };

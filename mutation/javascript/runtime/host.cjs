@@ -25,12 +25,27 @@ async function quiet(before) {
   return leftovers() <= before;
 }
 
-/** Blocks, so that no handle of this module keeps a test that hangs alive. */
-function awaitJob() {
+/**
+ * Blocks the thread until there is an answer, asking less often as time passes.
+ * @template T
+ * @param {() => T | undefined} ask
+ * @returns {T}
+ */
+function block(ask) {
+  const cell = new Int32Array(new SharedArrayBuffer(4));
+  for (let tries = 0; ; tries++) {
+    const answer = ask();
+    if (answer !== undefined) return answer;
+    Atomics.wait(cell, 0, 0, Math.min(1 + tries / 50, 50));
+  }
+}
+
+/** Reads without a stream, whose handle would keep a test that hangs alive. */
+function nextJob() {
   try {
     return readSync(0, Buffer.alloc(1)) > 0;
-  } catch {
-    return false;
+  } catch (error) {
+    return /** @type {NodeJS.ErrnoException} */ (error).code === 'EAGAIN' ? undefined : false;
   }
 }
 
@@ -45,8 +60,8 @@ async function serve(run) {
       return false;
     });
     writeSync(1, fit ? '\0verify-fit\n' : '\0verify-spent\n');
-  } while (awaitJob());
+  } while (block(nextJob));
   exit(0);
 }
 
-module.exports = { serve, leftovers, quiet };
+module.exports = { serve, leftovers, quiet, block };

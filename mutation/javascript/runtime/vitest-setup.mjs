@@ -1,7 +1,7 @@
 // Runs in Vitest's worker before the test file: picks tests and reports them.
 import { createRequire } from 'node:module';
 // @ts-expect-error This is the project's own Vitest.
-import { afterAll, beforeAll, beforeEach } from 'vitest';
+import { afterAll, beforeAll, beforeEach, vi } from 'vitest';
 
 /** @typedef {any} Task A test, a suite or the file. */
 
@@ -10,7 +10,10 @@ const require = createRequire(import.meta.url);
 const job = require('./job.cjs');
 /** @type {typeof import('./tests.cjs')} */
 const tests = require('./tests.cjs');
+/** @type {typeof import('./vitest-worker.cjs')} */
+const worker = require('./vitest-worker.cjs');
 
+worker.enter();
 job.reload();
 const reporter = new tests.Reporter();
 /** @type {Task[]} */
@@ -58,4 +61,5 @@ beforeEach(function () {
 afterAll(() => {
   chosen.forEach(report);
   tests.done();
+  worker.stay(() => vi.useRealTimers().unstubAllGlobals().unstubAllEnvs());
 });

@@ -1,11 +1,14 @@
 // The host for Vitest: node vitest.cjs <Vitest's package.json> <the project's arguments>.
-// The Vite server and its transformed modules are shared; each job gets a new worker.
+// The Vite server is shared by all jobs, and a worker by as many as it will take.
 'use strict';
 
+const { readFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
+const { setTimeout } = require('node:timers/promises');
 const { pathToFileURL } = require('node:url');
 const host = require('./host.cjs');
 const tests = require('./tests.cjs');
+const relay = require('./vitest-relay.cjs');
 
 const [manifest, ...args] = process.argv.slice(2);
 
@@ -30,23 +33,58 @@ async function start() {
 
 /** @type {Promise<any> | undefined} */
 let started;
+/** Vitest's specifications, by test file. @type {Map<string, any>} */
+const specifications = new Map();
+/** The run whose worker waits for another file, and what that file must be like. @type {{ended: Promise<unknown>, kind: string} | undefined} */
+let parked;
+
+/** @param {any} vitest @param {string} file */
+async function specificationOf(vitest, file) {
+  if (specifications.size === 0) {
+    const all = await (vitest.globTestSpecifications ?? vitest.globTestFiles).call(vitest);
+    for (const one of all.reverse()) specifications.set(one.moduleId ?? one[1], one);
+  }
+  return specifications.get(file);
+}
+
+/**
+ * Waits for the worker to park, and gives whether it is fit; gives undefined if the run ends first.
+ * @param {Promise<unknown>} ended
+ */
+async function parking(ended) {
+  let over = false;
+  ended.finally(() => (over = true)).catch(() => {});
+  for (let note; ; await setTimeout(2)) {
+    if ((note = relay.receive('host'))) return note === 'fit';
+    if (over) return void (await ended);
+  }
+}
 
 /** @param {import('./job.cjs').Job} job */
 async function run(job) {
   const vitest = await (started ??= start());
-  const found = await (vitest.globTestSpecifications ?? vitest.globTestFiles).call(vitest, [job.file]);
-  const chosen = found.filter((/** @type {any} */ spec) => (spec.moduleId ?? spec[1]) === job.file).slice(0, 1);
-  if (chosen.length === 0) {
+  const specification = await specificationOf(vitest, job.file);
+  if (!specification) {
     tests.uncollected();
     return true;
   }
-  await (vitest.runTestSpecifications ?? vitest.runFiles).call(vitest, chosen, false);
-  const errors = vitest.state.getFiles([job.file]).flatMap((/** @type {any} */ file) => file.result?.errors ?? []);
-  if (errors.length > 0) tests.unloadable(errors[0]);
+  const kind = `${specification.project?.name} ${readFileSync(job.file, 'utf8').match(/@(vitest|jest)-environment.*/g)}`;
+  if (parked) relay.send('worker', parked.kind === kind ? job.file : '');
+  if (parked?.kind !== kind) {
+    await parked?.ended;
+    parked = { kind, ended: (vitest.runTestSpecifications ?? vitest.runFiles).call(vitest, [specification], false) };
+  }
+  const fit = await parking(parked.ended);
+  if (fit === undefined) parked = undefined;
+  const [file] = vitest.state.getFiles([job.file]);
+  if (fit === undefined && file?.result?.errors?.length) tests.unloadable(file.result.errors[0]);
+  if (fit === undefined && file?.result?.state === 'skip') tests.done();
   // What a global setup has made, such as a database, would carry one mutant's damage to the next.
-  const fit = [vitest, ...vitest.projects].every((project) => !project.config.globalSetup?.length);
-  if (!fit) await vitest.close();
-  return fit;
+  if (![vitest, ...vitest.projects].some((project) => project.config.globalSetup?.length)) return fit ?? true;
+  relay.send('worker', '');
+  await parked?.ended;
+  await vitest.close();
+  return false;
 }
 
 host.serve(run);
