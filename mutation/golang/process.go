@@ -66,7 +66,7 @@ func (j job) flags() []string {
 func (s *suite) execute(ctx context.Context, j job) (result outcome, err error) {
 	err = s.start(ctx, j, j.flags(), func(log *os.File, took time.Duration, timedOut bool) (err error) {
 		result = outcome{took: took, timedOut: timedOut}
-		result.Log, err = transcript.Read(log, transcript.Options{OneByOne: j.oneByOne, Killed: timedOut})
+		result.Log, err = transcript.Read(log, transcript.Options{OneByOne: j.oneByOne, Killed: timedOut, Dir: j.pkg.Dir})
 		return err
 	})
 	return result, err

@@ -39,16 +39,12 @@ func (s *suite) outsideReads(j job) []string {
 }
 
 // lasting leaves out the suite's own files, the system's live ones, and the
-// temporary ones that tests make and remove.
+// temporary folder itself, which changes all the time.
 func (s *suite) lasting(path string) bool {
-	below := func(dir string) bool { return !strings.HasPrefix(relative(dir, path), "..") }
-	if slices.ContainsFunc([]string{s.plan.Dir, s.plan.Work, "/proc", "/sys", "/dev"}, below) {
-		return false
+	below := func(dir string) bool {
+		rel, err := filepath.Rel(dir, path)
+		return err == nil && filepath.IsLocal(rel)
 	}
 	temp := filepath.Clean(cmp.Or(proc.Getenv(s.plan.Env, "TMPDIR"), os.TempDir()))
-	if !below(temp) {
-		return true
-	}
-	_, err := os.Stat(path)
-	return err == nil && path != temp
+	return path != temp && !slices.ContainsFunc([]string{s.plan.Dir, s.plan.Work, "/proc", "/sys", "/dev"}, below)
 }

@@ -121,7 +121,7 @@ func TestRunningTests(t *testing.T) {
 		want(run(mutation.Trial{Test: "gate.TestWaitsForRefusal", Mutant: dead, Limit: time.Second}), mutation.TimedOut, "")
 	})
 
-	t.Run("a crash is no failure", func(t *testing.T) {
+	t.Run("a crash is no failure, unless an assertion failed first", func(t *testing.T) {
 		want(run(mutation.Trial{Test: "gate.TestCrashThenFail", Mutant: dead}), mutation.Crashed, "nil pointer")
 		want(run(mutation.Trial{Test: "gate.TestCrashThenFail/second", Mutant: dead}), mutation.Failed, "let in")
 	})

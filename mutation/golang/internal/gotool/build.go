@@ -123,7 +123,8 @@ func (b *Builder) compile(ctx context.Context, libraries []Package) {
 // single go command. That command would run each binary as it is ready, and says
 // so; it is given a program that does nothing to run it with.
 func (b *Builder) link(ctx context.Context, batch []*target) {
-	args := []string{"-o", batch[0].dir + string(filepath.Separator), "-vet=off", "-count=1", "-exec", nothing()}
+	args := []string{"-o", batch[0].dir + string(filepath.Separator), "-exec", nothing()}
+	args = append(args, "-count=1", "-vet=off", "-cover=false", "-json=false") // whatever GOFLAGS says
 	if _, set := b.Tool.flag("ldflags"); !set {
 		args = append(args, "-ldflags=-s -w")
 	}

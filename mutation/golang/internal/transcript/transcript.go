@@ -55,6 +55,8 @@ type Options struct {
 	OneByOne bool
 	// Killed is set when it was ended for taking too long.
 	Killed bool
+	// Dir is the folder of the tests' source.
+	Dir string
 }
 
 // frameMarker starts each line of package testing's own.
@@ -243,30 +245,5 @@ func (r *reader) event(e Event) {
 	}
 	for _, test := range active {
 		test.Events[e] = true
-	}
-}
-
-// finish finds the tests to blame when the process ended early.
-func (r *reader) finish() {
-	trace := strings.Join(r.trace, "")
-	_, _ = io.WriteString(&r.log.Output, trace)
-	if r.log.Complete {
-		return
-	}
-	status, culprits := mutation.Crashed, r.active()
-	switch {
-	case r.Killed || strings.HasPrefix(trace, "panic: test timed out"):
-		status = mutation.TimedOut
-	case trace != "" && len(r.falling) > 0 && (len(culprits) == 0 || strings.Contains(trace, "testing.tRunner.func1")):
-		culprits = r.falling[:1] // a test that panics is reported as failed first
-		if strings.HasPrefix(trace, "panic: test executed panic(nil) or runtime.Goexit") && strings.Contains(trace, ").FailNow(") {
-			status = mutation.Failed // an assertion in a parallel subtest, made on its parent's T
-		}
-	}
-	for _, test := range culprits {
-		test.say(trace)
-		for t := test; t != nil; t = t.parent {
-			t.Status, t.Suspect = status, len(culprits) > 1
-		}
 	}
 }
