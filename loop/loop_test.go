@@ -69,7 +69,7 @@ var (
 	thrifty = loop.Config{Builder: true, Verifier: true, MaxRounds: 4, Limits: evidence.Spent{ModelCalls: 2}}
 	task    = loop.Config{Builder: true, Verifier: true, Task: true, MaxRounds: 4}
 	outage  = loop.Event{Stop: &evidence.Stop{Verdict: evidence.VerifierError}}
-	killed  = loop.Event{Interrupted: true}
+	killed  = loop.Event{Resumed: true}
 )
 
 type events = []loop.Event
@@ -201,6 +201,18 @@ func TestScenarios(t *testing.T) {
 	}
 	if len(unreached) > 0 {
 		t.Errorf("no scenario ends in %v", unreached)
+	}
+}
+
+func TestResumingALoopThatHasEnded(t *testing.T) {
+	for verdict, want := range map[evidence.Verdict]loop.Phase{
+		evidence.BuilderError: loop.Analyze, evidence.BudgetExhausted: loop.Analyze,
+		evidence.Stuck: loop.Verdict, evidence.UnsafeChange: loop.Verdict,
+	} {
+		ended, _, _ := scenario{config: builder, start: "u1 u2", repairs: events{edit("u2"), stop(verdict, "")}}.play(t)
+		if state, _, err := loop.Step(ended, killed); err != nil || state.Phase != want || state.Tree != "u2" || state.Used != 2 {
+			t.Errorf("after %s: %s on %q with %d rounds used, %v", verdict, state.Phase, state.Tree, state.Used, err)
+		}
 	}
 }
 

@@ -86,9 +86,10 @@ type Event struct {
 	// what an owner must settle. Edits that come with a Stop are still checked.
 	Stop      *evidence.Stop
 	Decisions []evidence.Decision
-	// Interrupted says that the driver died during the action.
-	Interrupted bool
-	Spent       evidence.Spent
+	// Resumed says that a new driver has taken the state up, so that the action's
+	// outcome is lost.
+	Resumed bool
+	Spent   evidence.Spent
 }
 
 // Action is one thing for the driver to do. Each list of actions ends with one

@@ -28,7 +28,7 @@ func Step(state State, event Event) (State, []Action, error) {
 	m := machine{State: state}
 	m.Rounds, m.Spent = slices.Clone(m.Rounds), event.Spent
 	switch {
-	case event.Interrupted:
+	case event.Resumed:
 		m.resume()
 	case m.Phase == Challenge:
 		m.challenged(event)
@@ -43,12 +43,14 @@ func Step(state State, event Event) (State, []Action, error) {
 func (s State) accepts(event Event) error {
 	switch s.Phase {
 	case Plan, Analyze, Verify, Reverify:
-		if !event.Interrupted && (event.Report == nil || event.Report.Tree != s.Tree) {
+		if !event.Resumed && (event.Report == nil || event.Report.Tree != s.Tree) {
 			return fmt.Errorf("the phase %s needs a report on the tree %s", s.Phase, s.Tree)
 		}
 	case Build, Challenge, Repair:
 	case Verdict:
-		return errors.New("the loop has ended")
+		if !event.Resumed {
+			return errors.New("the loop has ended")
+		}
 	default:
 		return fmt.Errorf("unknown phase %q", s.Phase)
 	}
@@ -70,8 +72,15 @@ func (m *machine) enter(phase Phase, kind Kind) {
 }
 
 // resume asks again for what was interrupted. A builder's round stays spent.
+// A loop that has ended goes on only if an agent or a budget was the reason.
 func (m *machine) resume() {
 	switch {
+	case m.Phase == Verdict:
+		passing := []evidence.Verdict{evidence.BuilderError, evidence.VerifierError, evidence.BudgetExhausted}
+		if m.Stop != nil && slices.Contains(passing, m.Stop.Verdict) {
+			m.Stop = nil
+			m.enter(Analyze, RunCheck)
+		}
 	case m.Phase == Verify:
 		m.enter(Verify, RunTests)
 	case m.Phase == Challenge:

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/lab"
 )
 
@@ -18,6 +19,22 @@ func (c *Change) Try(ctx context.Context, tree, test string) (tried lab.Tried, f
 		return lab.Tried{}, "", err
 	}
 	return k.seen.Tried, k.seen.Failure, nil
+}
+
+// Compare analyses a tree with the change's own tree as its base, and runs no
+// test. It tells what an edit does to guards that the real base never had.
+func (c *Change) Compare(ctx context.Context, tree string) (*evidence.Report, error) {
+	edit := *c
+	edit.Base, edit.BaseTree = c.Tree, c.Tree
+	k, err := edit.begin(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	k.job.Static = true
+	if err := k.observe(ctx, func(string) {}); err != nil {
+		return nil, err
+	}
+	return k.compose(ctx)
 }
 
 // OwnPolicy gives the path from the Root of a policy that was read from a folder,

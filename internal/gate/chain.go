@@ -32,7 +32,10 @@ type File struct {
 	// Special is set when the path is now a symbolic link or a submodule.
 	Special bool
 	// Test is as IsTest says. Old and New are then its text, "" where it is absent.
-	Test     bool
+	Test bool
+	// Hollow is set when a check has shown a test in the file to prove nothing. Its
+	// assertions may then be rewritten into fewer.
+	Hollow   bool
 	Old, New string
 }
 

@@ -74,6 +74,7 @@ func TestDispatch(t *testing.T) {
 			edit("api/server.go"), command("go", "test", "./...", "-run", "A"), command("git", "diff"),
 			rewrite("api/a_test.go", goTest, "\t}\n", "\t}\n\tif stored {\n\t\tt.Error(1)\n\t}\n"),
 			rewrite("api/a_test.go", goTest, "TestA", "TestB"),
+			patch(gate.File{Path: "api/test_a.py", Old: pyTest + "    assert True\n", New: pyTest, Hollow: true}),
 			patch(gate.File{Path: "api/a_test.go", Old: goTest}, gate.File{Path: "api/b_test.go", New: goTest}),
 		},
 		"forbidden unsafe-change": {

@@ -13,25 +13,6 @@ import (
 	"github.com/org/verify-action/internal/lab"
 )
 
-// check gives the engine's report on a tree. The caller must not change it.
-func (r *run) check(ctx context.Context, tree string) (*evidence.Report, error) {
-	if report, ok := r.reports[tree]; ok {
-		return report, nil
-	}
-	report, err := r.change.Check(ctx, engine.Inputs{Tree: tree, Criteria: r.options.Criteria})
-	if engine.IsUsage(err) && tree != r.change.Tree {
-		// The policy held for the first tree, so it is the repair that broke with it.
-		report, err = &evidence.Report{Tree: tree, Findings: []evidence.Finding{{
-			ID: evidence.Digest(err.Error()), Rule: evidence.TestsFailed, New: true, Build: true,
-			Message: err.Error(), Remedy: "keep the names that the policy declares",
-		}}, Schema: evidence.Schema, Mode: r.State.First.Mode, Base: r.change.Base}, nil
-	}
-	if err == nil {
-		r.reports[tree] = report
-	}
-	return report, err
-}
-
 // outcome is a hypothesis with the run that settled it.
 type outcome struct {
 	evidence.Hypothesis
@@ -73,6 +54,7 @@ func (r *run) assess(ctx context.Context, tree string, hypotheses []evidence.Hyp
 		report.Hypotheses = append(report.Hypotheses, o.Hypothesis)
 	}
 	r.dismiss(report)
+	report.Ask()
 	report.Judge()
 	return report, nil
 }

@@ -1,6 +1,7 @@
 package repair_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,6 +33,20 @@ func TestBuiltInRepairsNeedNoModel(t *testing.T) {
 	p.Git("apply", filepath.Join(p.home, "patch"))
 	if p.calls("builder") != 0 || r.Rounds[0].Agent != "built-in" || r.Tree != repair.Tree || p.workingTree() != repair.Tree {
 		t.Errorf("after %d builds the rounds are %+v", p.calls("builder"), r.Rounds)
+	}
+}
+
+func TestRemovingANewGuardIsNoRepair(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "")
+	const purge = "package shop\n\nfunc (s *Shop) Purge(token string) {\n%s\ts.remove()\n}\n"
+	p.Write("purge.go", fmt.Sprintf(purge, "\tif !isAuthorized(token) {\n\t\treturn\n\t}\n"))
+	p.Write("REQUIREMENTS.md", "None.")
+	r := p.want(evidence.BudgetExhausted, "", p.args("loop", setup{
+		builder: "cat > purge.go <<'EOF'\n" + fmt.Sprintf(purge, "") + "EOF", rest: "loop: {max_rounds: 1}",
+	}))
+	if r.Rounds[0].Verdict != evidence.NeedsHuman || r.Rounds[0].Dropped == "" || p.get("patch") != "" {
+		t.Errorf("the rounds are %+v", r.Rounds)
 	}
 }
 

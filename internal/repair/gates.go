@@ -119,6 +119,9 @@ func (r *run) describe(ctx context.Context, change git.Change, tree string) (gat
 	if f.Test = r.isTest(f.Path); !f.Test || f.Special || change.Old.Path != "" && !change.Old.Regular() {
 		return f, nil
 	}
+	f.Hollow = slices.ContainsFunc(r.State.First.Findings, func(found evidence.Finding) bool {
+		return found.File == f.Path && (found.Rule == evidence.PresenceOnlyTest || found.Rule == evidence.CriterionShallow)
+	})
 	var errs []error
 	read := func(tree string) string {
 		data, err := r.change.Store.ReadFile(ctx, tree, change.Path)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/engine"
+	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/release"
 	"github.com/org/verify-action/loop"
 )
@@ -132,10 +133,9 @@ func (r *run) begin(ctx context.Context) (actions []loop.Action, err error) {
 func (r *run) resume(saved progress) (actions []loop.Action, err error) {
 	r.progress = saved
 	r.Resumes++
+	r.State.Config = r.config()
 	r.tell("resuming at the phase %s", r.State.Phase)
-	if r.State.Phase != loop.Verdict {
-		r.State, actions, err = loop.Step(r.State, loop.Event{Interrupted: true, Spent: r.meter.spent})
-	}
+	r.State, actions, err = loop.Step(r.State, loop.Event{Resumed: true, Spent: r.meter.spent})
 	return actions, err
 }
 
@@ -144,10 +144,12 @@ func (r *run) holds(ctx context.Context, tree string) bool {
 	return err == nil
 }
 
+// key leaves the budgets out, so that one can be raised without losing the work done.
 func (r *run) key() (string, error) {
-	c, o := r.change, r.options
+	c, o, rules := r.change, r.options, *r.change.Policy
+	rules.Loop = policy.Loop{Allow: rules.Loop.Allow, Protect: rules.Loop.Protect, Hold: rules.Loop.Hold}
 	data, err := json.Marshal([]any{
-		loop.Version, release.Version(), c.Tree, c.Base, c.Policy, c.Options.All, c.Options.Sites, c.Options.Observe,
+		loop.Version, release.Version(), c.Tree, c.Base, rules, c.Options.All, c.Options.Sites, c.Options.Observe,
 		o.Criteria, o.Task, o.Accepted,
 	})
 	return evidence.Digest(string(data)), err

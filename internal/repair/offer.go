@@ -95,7 +95,7 @@ func shown(first, final *evidence.Report, fixed []string) []string {
 	}
 	for _, g := range final.Guards {
 		for _, s := range g.Sites {
-			if s.Status == evidence.SiteProven && !provenIn(first, g.Name, s.Seam) {
+			if s.Status == evidence.SiteProven && statusIn(first, g.Name, s.Seam) != s.Status {
 				lines = append(lines, fmt.Sprintf("%s is now proven at %s.", g.Name, s.Seam))
 			}
 		}
@@ -111,10 +111,4 @@ func shown(first, final *evidence.Report, fixed []string) []string {
 		}
 	}
 	return lines
-}
-
-func provenIn(report *evidence.Report, guard, seam string) bool {
-	return slices.ContainsFunc(report.Guards, func(g evidence.Guard) bool {
-		return g.Name == guard && slices.ContainsFunc(g.Sites, func(s evidence.Site) bool { return s.Seam == seam && s.Status == evidence.SiteProven })
-	})
 }

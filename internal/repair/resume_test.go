@@ -51,6 +51,10 @@ func TestResume(t *testing.T) {
 		if p.calls("builder") != 1 || r.Tree != p.workingTree() || !strings.Contains(r.Summary(), "the fee is 9") {
 			t.Errorf("after %d builds:\n%s", p.calls("builder"), r.Summary())
 		}
+		s.builder, s.rest = fee(5), "loop: {max_rounds: 2}"
+		if r := p.want(evidence.Verified, "", p.args("loop", s, "--resume")); len(r.Rounds) != 1 || r.Rounds[0].Number != 2 {
+			t.Errorf("with one more round allowed: %+v", r.Rounds)
+		}
 	})
 }
 
