@@ -26,6 +26,7 @@ type Pull struct {
 	// RepoURL is the repository's web page, and Private says that not everyone can see it.
 	Private      bool   `json:"private,omitempty"`
 	RepoURL      string `json:"repo_url,omitempty"`
+	CloneURL     string `json:"clone_url,omitempty"`
 	ChangedFiles int    `json:"changed_files,omitempty"`
 }
 
@@ -42,7 +43,7 @@ func pullOf(p *gh.PullRequest) Pull {
 		Fork: head.GetRepo() == nil || head.GetRepo().GetFullName() != base.GetRepo().GetFullName(),
 		Head: head.GetSHA(), Base: base.GetSHA(), BaseRef: base.GetRef(),
 		DefaultBranch: base.GetRepo().GetDefaultBranch(), RepoURL: base.GetRepo().GetHTMLURL(),
-		Private: base.GetRepo().GetPrivate(), ChangedFiles: p.GetChangedFiles(),
+		Private: base.GetRepo().GetPrivate(), CloneURL: base.GetRepo().GetCloneURL(), ChangedFiles: p.GetChangedFiles(),
 	}
 	for _, label := range p.Labels {
 		pull.Labels = append(pull.Labels, label.GetName())

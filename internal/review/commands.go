@@ -86,7 +86,7 @@ const help = "| command | what it does | who |\n| --- | --- | --- |\n" +
 	"| `/verify accept ID reason` | lets a finding or a question through, for the code as it is | owners |\n" +
 	"| `/verify reject ID reason` | refuses it | owners |\n" +
 	"| `/verify link CRITERION TEST` | says that a test is about a criterion, and checks again | owners |\n" +
-	"| `/verify refresh` | offers a new contract lock | owners |\n" +
+	"| `/verify refresh` | accepts the changed contracts, and offers a new lock | owners |\n" +
 	"| `/verify ask QUESTION` | opens a decision | the author, writers |\n" +
 	"| `/verify rerun` | checks again, with no cached result | the author, writers |\n" +
 	"| `/verify cancel` | stops the running check or repair | the author, writers |\n" +

@@ -179,6 +179,21 @@ func TestAnyFindingCanBeDismissed(t *testing.T) {
 	w.want("success", false)
 }
 
+func TestARefreshAcceptsTheBrokenContractsAndOffersTheLock(t *testing.T) {
+	w := newWorld(t, "")
+	w.offer("lock")
+	lock := w.repairs
+	w.findings[0].Rule, w.repairs = evidence.ContractBroken, nil
+	w.open(fake.PullSpec{})
+	w.repairs = lock
+	w.say("author", "/verify refresh")
+	w.want("failure", false)
+	w.say("owner", "/verify refresh")
+	if w.want("success", false); len(w.jobs) != 2 || !w.jobs[1].Refresh || len(w.pull.Reviews()) != 1 {
+		t.Errorf("there were %d checks and %d reviews", len(w.jobs), len(w.pull.Reviews()))
+	}
+}
+
 func TestAMergeGroupInheritsDecisions(t *testing.T) {
 	w := newWorld(t, "").asking()
 	w.say("owner", accept)

@@ -36,7 +36,7 @@ func (s *session) obey(ctx context.Context, c command, a act) (note string, err 
 	case "link":
 		return "", s.obeyLink(ctx, c, a)
 	case "refresh":
-		return "", s.asOwner(ctx, a.who, "", func() error { return s.wish(a, Wish{Refresh: true}) })
+		return "", s.obeyRefresh(ctx, a)
 	case "ask", "rerun", "cancel", "repair":
 		if err := s.checkParticipant(ctx, a.who, c.name != "repair"); err != nil {
 			return "", err
@@ -126,6 +126,18 @@ func (s *session) answer(ctx context.Context, a act, name string, status evidenc
 		rec.Answers = append(slices.DeleteFunc(rec.Answers, func(old evidence.Decision) bool { return old.ID == d.ID && old.Hash == d.Hash }), d)
 		return nil
 	})
+}
+
+// obeyRefresh asks for a new contract lock, and takes that as the owner's
+// acceptance of the broken contracts that are shown.
+func (s *session) obeyRefresh(ctx context.Context, a act) error {
+	err := s.asOwner(ctx, a.who, "", func() error { return s.wish(a, Wish{Refresh: true}) })
+	for _, f := range s.record.shown().Findings {
+		if err == nil && f.Rule == evidence.ContractBroken && f.Dismissed == nil {
+			err = s.answer(ctx, a, f.ID, evidence.Accepted, "refreshed")
+		}
+	}
+	return err
 }
 
 func (s *session) obeyLink(ctx context.Context, c command, a act) error {

@@ -27,7 +27,7 @@ func (s *session) adopt(ctx context.Context, job *Job, report *evidence.Report, 
 		return err
 	}
 	rec.succeed(before)
-	if err := s.offerRepair(ctx); err != nil {
+	if err := s.offerRepair(ctx, job.Refresh); err != nil {
 		return err
 	}
 	return s.publish(ctx, s.jobRun(job))

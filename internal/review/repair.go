@@ -15,14 +15,15 @@ import (
 
 // offerRepair posts the report's tested repair as one review, unless it was
 // offered before, or mends only what an owner has accepted, or the rounds are used.
-func (s *session) offerRepair(ctx context.Context) error {
+// A refresh is offered although it mends what its owner has just accepted.
+func (s *session) offerRepair(ctx context.Context, refresh bool) error {
 	rec, shown := s.record, s.record.shown()
 	if len(shown.Repairs) == 0 || s.ReadOnly {
 		return nil
 	}
 	repair := shown.Repairs[0]
 	stands := func(f evidence.Finding) bool { return f.Dismissed == nil && slices.Contains(repair.Fixes, f.ID) }
-	if len(repair.Fixes) > 0 && !slices.ContainsFunc(shown.Findings, stands) {
+	if len(repair.Fixes) > 0 && !refresh && !slices.ContainsFunc(shown.Findings, stands) {
 		rec.Report.Repairs = nil
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -23,22 +22,22 @@ import (
 // description is GitHub's OpenAPI description, in a folder beside the checkout.
 const description = "shared/github/github-openapi-subset.json"
 
-// Shared gives the path of a file below a folder above this checkout, and whether it is there.
-func Shared(name string) (string, bool) {
+// findDescription looks in each folder above this file, and gives "" if none has it.
+func findDescription() string {
 	_, dir, _, _ := runtime.Caller(0)
 	for dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
-		if _, err := os.Stat(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
-			return filepath.Join(dir, name), true
+		if _, err := os.Stat(filepath.Join(dir, description)); err == nil {
+			return filepath.Join(dir, description)
 		}
 	}
-	return "", false
+	return ""
 }
 
 // schemaRouter is nil where the description is absent.
 var schemaRouter = sync.OnceValues(func() (routers.Router, error) {
-	path, found := Shared(description)
-	if !found {
+	path := findDescription()
+	if path == "" {
 		return nil, nil
 	}
 	doc, err := openapi3.NewLoader().LoadFromFile(path)
