@@ -38,6 +38,7 @@ type Report struct {
 	Decisions   List[Decision]   `json:"decisions"`
 	Evidence    List[Evidence]   `json:"evidence"`
 	NotVerified List[Gap]        `json:"not_verified"`
+	Probes      List[Probe]      `json:"probes"`
 	Rounds      List[Round]      `json:"rounds"`
 	Hypotheses  List[Hypothesis] `json:"hypotheses"`
 	Repairs     List[Repair]     `json:"repairs"`

@@ -82,7 +82,7 @@ func (r *Report) provesSomething() bool {
 		}
 	}
 	return slices.ContainsFunc(r.Criteria, func(c Criterion) bool { return c.Status == StatusVerified }) ||
-		slices.ContainsFunc(r.Evidence, func(e Evidence) bool { return e.Kind == Response })
+		slices.ContainsFunc(r.Probes, Probe.held)
 }
 
 // hasGap reports whether something that matters did not run, and no owner has accepted that.

@@ -19,17 +19,24 @@ type checkFlags struct {
 }
 
 func addCheckFlags(cmd *cobra.Command) *checkFlags {
-	f := &checkFlags{format: formatFlag(cmd, "text", "json", "markdown", "sarif", "html")}
+	f := &checkFlags{}
+	f.addReportFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.options.Sites, "site", nil, "judge only the guard at `FILE:LINE`; may be repeated")
+	flags.StringArrayVar(&f.requirements, "requirements", nil, "read acceptance criteria from `FILE`; may be repeated")
+	flags.BoolVar(&f.options.NoCache, "no-cache", false, "run the tests even if nothing they read has changed")
+	return f
+}
+
+// addReportFlags adds the flags that every command has which judges a change.
+func (f *checkFlags) addReportFlags(cmd *cobra.Command) {
+	f.format = formatFlag(cmd, "text", "json", "markdown", "sarif", "html")
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Base, "base", "", "compare with the merge base with `REV` (default: the default branch)")
-	flags.BoolVar(&f.options.All, "all", false, "judge every guard, not only those the change affects")
-	flags.StringArrayVar(&f.options.Sites, "site", nil, "judge only the guard at `FILE:LINE`; may be repeated")
+	flags.BoolVar(&f.options.All, "all", false, "judge everything, not only what the change affects")
 	flags.StringVar(&f.options.PolicyFile, "policy", "", "use the policy in `FILE`")
-	flags.StringArrayVar(&f.requirements, "requirements", nil, "read acceptance criteria from `FILE`; may be repeated")
 	flags.BoolVar(&f.options.Observe, "observe", false, "report everything and exit 0")
-	flags.BoolVar(&f.options.NoCache, "no-cache", false, "run the tests even if nothing they read has changed")
 	flags.StringVar(&f.output, "output", "", "write the report to `FILE`")
-	return f
 }
 
 // open opens the change that the flags describe. The caller closes it.

@@ -28,7 +28,7 @@ func (c *Change) findBase(ctx context.Context) error {
 	}
 	base, tip, err := c.mergeBase(ctx, defaults)
 	if err != nil {
-		if c.Options.All && c.Options.Base == "" {
+		if (c.Options.All || c.Options.BaseOptional) && c.Options.Base == "" {
 			return nil
 		}
 		return err
@@ -81,27 +81,30 @@ func (c *Change) loadPolicy(ctx context.Context) (err error) {
 		return err
 	}
 	if c.Judge != "" && (c.Options.Hosted || !c.Options.All) {
-		for _, file := range c.policyPaths() {
-			data, err := c.Store.ReadFile(ctx, c.Judge, file)
-			if errors.Is(err, fs.ErrNotExist) {
-				continue
-			} else if err != nil {
-				return UsageError{err}
-			}
-			c.Policy, err = policy.Parse(c.Relative(file), data)
+		if c.Policy, err = c.policyAt(ctx, c.Judge); err != nil || c.Policy.File != "" || c.Options.Hosted {
 			return err
 		}
 	}
 	for _, file := range policy.Paths() {
-		if c.Options.Hosted {
-			break
-		}
 		if err := c.readPolicy(filepath.Join(c.Checkout.Dir(), file), file); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	c.Policy = policy.Default()
 	return nil
+}
+
+// policyAt gives the policy of a commit or a tree, or the default if it has none.
+func (c *Change) policyAt(ctx context.Context, tree string) (*policy.Policy, error) {
+	for _, file := range c.policyPaths() {
+		data, err := c.Store.ReadFile(ctx, tree, file)
+		if err == nil {
+			return policy.Parse(c.Relative(file), data)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, UsageError{err}
+		}
+	}
+	return policy.Default(), nil
 }
 
 // policyPaths lists where in a tree the policy may be: in the folder, else at the root.

@@ -76,7 +76,7 @@ func (k *check) repeatable() bool {
 			}
 		}
 	}
-	return !k.seen.Unsteady && len(k.Policy.Contracts) == 0 && len(k.Policy.Tests.JUnit.Command) == 0
+	return !k.seen.Unsteady && !k.job.Contracts.Only
 }
 
 // cacheKey covers every input that is known beforehand. It leaves out the content
@@ -101,7 +101,7 @@ func (k *check) cacheKey(ctx context.Context) (key string, prose map[string]stri
 	job := k.job
 	hash := sha256.New()
 	err = json.NewEncoder(hash).Encode([]any{
-		entries, untracked, k.BaseTree, job.Origin, job.Policy, job.All, job.Sites, job.Criteria, env, stampPrograms(env),
+		entries, untracked, k.BaseTree, job.Origin, job.Policy, job.All, job.Sites, job.Criteria, job.Contracts, env, stampPrograms(env),
 	})
 	return fmt.Sprintf("%x", hash.Sum(nil)), prose, err
 }

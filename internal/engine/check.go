@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/contracts"
 	"github.com/org/verify-action/internal/criteria"
 	"github.com/org/verify-action/internal/git"
 	"github.com/org/verify-action/internal/lab"
@@ -22,6 +23,8 @@ type Inputs struct {
 	// Tree is by default the change's own.
 	Tree     string
 	Criteria criteria.Inputs
+	// ContractsOnly leaves guards and tests out.
+	ContractsOnly bool
 }
 
 // check is the state of one call of Check.
@@ -33,6 +36,9 @@ type check struct {
 	job     *lab.Job
 	seen    *lab.Observations
 	report  *evidence.Report
+	// lock is the contract lock that judges the change, or lockErr why there is none.
+	lock    *contracts.Lock
+	lockErr error
 }
 
 // Check judges a tree against the change's base. A failure of the lab is a report
@@ -44,9 +50,9 @@ func (c *Change) Check(ctx context.Context, inputs Inputs) (*evidence.Report, er
 		return nil, err
 	}
 	k.job.Criteria = inputs.Criteria
-	if err := k.planContracts(ctx); err != nil {
-		return nil, err
-	}
+	// Asked for contracts alone, the question is whether they hold, not who is to blame.
+	k.job.Contracts.Only, k.job.All = inputs.ContractsOnly, k.job.All || inputs.ContractsOnly
+	k.planContracts(ctx)
 	if k.idle() {
 		k.seen = &lab.Observations{}
 	} else if err := k.observeOnce(ctx); err != nil {

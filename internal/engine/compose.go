@@ -12,6 +12,7 @@ import (
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/criteria"
+	"github.com/org/verify-action/internal/git"
 	"github.com/org/verify-action/internal/lab"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/spelling"
@@ -37,12 +38,12 @@ func (k *check) compose(ctx context.Context) (*evidence.Report, error) {
 	for _, s := range k.seen.Studies {
 		k.reportStudy(s, undeclared)
 	}
-	k.reportUnsupported()
+	if !k.job.Contracts.Only {
+		k.reportUnsupported()
+	}
 	k.reportJudge(ctx)
 	if !k.job.Static {
-		if err := k.reportContracts(ctx); err != nil {
-			return nil, err
-		}
+		k.reportContracts(ctx)
 		k.reportCriteria()
 	}
 	k.finish(ctx)
@@ -51,6 +52,9 @@ func (k *check) compose(ctx context.Context) (*evidence.Report, error) {
 
 // checkNames refuses a policy that names a function which does not exist.
 func (k *check) checkNames() error {
+	if k.job.Contracts.Only {
+		return nil
+	}
 	unknown := lab.UnknownNames(k.Policy, k.seen)
 	var names []string
 	for _, s := range k.seen.Studies {
@@ -77,25 +81,29 @@ func (k *check) checkNames() error {
 
 // undeclared gives the policy's guards that the head's own policy no longer declares.
 func (k *check) undeclared(ctx context.Context) map[string]bool {
+	edited, err := k.editedPolicy(ctx)
+	if err != nil {
+		k.addGap(evidence.Gap{What: "the edited policy", Why: "it will be refused once it is merged: " + err.Error(), Counts: true})
+		return nil
+	}
 	dropped := map[string]bool{}
-	for _, change := range k.changes {
-		if k.Relative(change.Path) != k.Policy.File || change.Path == k.ownPolicy {
-			continue
-		}
-		for _, g := range k.Policy.Guards {
-			dropped[g.Guard.Text] = true
-		}
-		data, _ := k.Store.ReadFile(ctx, k.tree, change.Path) // a deleted policy declares nothing
-		edited, err := policy.Parse(change.Path, data)
-		if err != nil {
-			k.addGap(evidence.Gap{What: "the edited policy", Why: "it will be refused once it is merged: " + err.Error(), Counts: true})
-			return nil
-		}
-		for _, g := range edited.Guards {
-			delete(dropped, g.Guard.Text)
-		}
+	for _, g := range k.Policy.Guards {
+		dropped[g.Guard.Text] = true
+	}
+	for _, g := range edited.Guards {
+		delete(dropped, g.Guard.Text)
 	}
 	return dropped
+}
+
+// editedPolicy gives the policy as the change would leave it. It judges nothing.
+func (k *check) editedPolicy(ctx context.Context) (*policy.Policy, error) {
+	paths := k.policyPaths()
+	edits := func(c git.Change) bool { return slices.Contains(paths, c.Path) }
+	if k.ownPolicy != "" || !slices.ContainsFunc(k.changes, edits) {
+		return k.Policy, nil
+	}
+	return k.policyAt(ctx, k.tree)
 }
 
 // reportJudge reports each edit to what the change is judged by.

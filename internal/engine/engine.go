@@ -50,6 +50,9 @@ type Options struct {
 	// Sites, if not empty, keeps the check to the guards at these "file:line" positions.
 	Sites []string
 
+	// BaseOptional lets a folder with no base be checked, as All does.
+	BaseOptional bool
+
 	All, Observe, NoCache bool
 }
 

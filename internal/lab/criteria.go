@@ -78,6 +78,7 @@ func (l *lab) tryCriteria(ctx context.Context) {
 	if err := b.addJUnit(ctx); err != nil {
 		unlisted = err.Error()
 	}
+	b.addProbes()
 	// Tracing reads the base's own files, so it comes before any overlay.
 	tracing := agenda.Trace(b.tests)
 	l.progress("running the tests of the criteria")

@@ -47,6 +47,10 @@ func (l *lab) run(ctx context.Context) {
 		l.try(ctx)
 		return
 	}
+	if l.job.Contracts.Only {
+		l.tryContracts(ctx)
+		return
+	}
 	for _, language := range Languages() {
 		if !l.concerns(language) {
 			continue

@@ -32,9 +32,9 @@ type Policy struct {
 	Suppress  []Suppression `yaml:"suppress"`
 	Tests     Tests         `yaml:"tests"`
 	Ownership `yaml:",inline"`
-	Agents    Agents     `yaml:"agents"`
-	Loop      Loop       `yaml:"loop"`
-	Contracts []Contract `yaml:"contracts"`
+	Agents    Agents    `yaml:"agents"`
+	Loop      Loop      `yaml:"loop"`
+	Contracts Contracts `yaml:"contracts"`
 }
 
 // Default gives the policy of a repository that has none.

@@ -15,6 +15,7 @@ func Write(w io.Writer, r *evidence.Report, style Style) error {
 	p := &page{Style: style}
 	p.sites(r)
 	p.criteria(r)
+	p.probes(r)
 	p.findings(r)
 	p.notVerified(r)
 	p.decisions(r)
@@ -95,6 +96,16 @@ func (p *page) criteria(r *evidence.Report) {
 		for _, link := range c.Links {
 			p.line(faint, "%15s%s, claimed by %s: %s", "", link.Test, link.By, link.Why)
 		}
+	}
+}
+
+func (p *page) probes(r *evidence.Report) {
+	colors := map[string]color{"ok": green, "breaking": red}
+	if len(r.Probes) > 0 {
+		p.heading("Contracts")
+	}
+	for _, probe := range r.Probes {
+		p.spans(span{cmp.Or(colors[probe.Outcome], yellow), fmt.Sprintf("  %-12s ", probe.Outcome)}, span{plain, probe.Contract + "/" + probe.Name})
 	}
 }
 
