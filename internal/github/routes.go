@@ -84,24 +84,24 @@ func (t *listedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 // checkRoute refuses a route that is off the list, a review that is more than
 // a comment, and any GraphQL but the client's own queries.
 func (t *listedTransport) checkRoute(req *http.Request) error {
-	if req.Method == http.MethodPost && req.URL.String() == t.graphql.String() {
-		return requireField(req, "query", queries...)
-	}
 	below, inside := strings.CutPrefix(req.URL.EscapedPath(), t.root.EscapedPath())
-	below = "/" + below
-	listed := slices.ContainsFunc(t.routes, func(r Route) bool { return r.matches(req.Method, below) })
-	plain := path.Clean(req.URL.Path) == req.URL.Path
-	if !inside || !listed || !plain || req.URL.Scheme != t.root.Scheme || req.URL.Host != t.root.Host {
-		return fmt.Errorf("%w: %s %s", ErrRefused, req.Method, req.URL.Path)
+	inside = inside && req.URL.Scheme == t.root.Scheme && req.URL.Host == t.root.Host && path.Clean(req.URL.Path) == req.URL.Path
+	is := func(r Route) bool { return inside && r.matches(req.Method, "/"+below) }
+	listed := slices.ContainsFunc(t.routes, is)
+	switch {
+	case req.Method == http.MethodPost && req.URL.String() == t.graphql.String():
+		listed = slices.Contains(queries, bodyField(req, "query"))
+	case is(Route{http.MethodPost, reviewsPath}):
+		listed = bodyField(req, "event") == "COMMENT"
 	}
-	if (Route{http.MethodPost, reviewsPath}).matches(req.Method, below) {
-		return requireField(req, "event", "COMMENT")
+	if !listed {
+		return fmt.Errorf("%w: %s %s", ErrRefused, req.Method, req.URL.Path)
 	}
 	return nil
 }
 
-// requireField refuses a request unless its JSON body holds one of the values under key.
-func requireField(req *http.Request, key string, values ...string) error {
+// bodyField gives a string of a request's JSON body, or "".
+func bodyField(req *http.Request, key string) string {
 	var fields map[string]any
 	if req.GetBody != nil {
 		if body, err := req.GetBody(); err == nil {
@@ -109,8 +109,6 @@ func requireField(req *http.Request, key string, values ...string) error {
 			_ = body.Close()
 		}
 	}
-	if value, _ := fields[key].(string); !slices.Contains(values, value) {
-		return fmt.Errorf("%w: %s %s with the %s %.40q", ErrRefused, req.Method, req.URL.Path, key, value)
-	}
-	return nil
+	value, _ := fields[key].(string)
+	return value
 }
