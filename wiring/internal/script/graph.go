@@ -117,13 +117,19 @@ func (a *analysis) passesOn(call *syntax.Node) bool {
 // isWrapped tells whether n names a parameter of an enclosing function, which
 // the call gives the arguments of its own function.
 func (a *analysis) isWrapped(n, call *syntax.Node) bool {
-	if !a.isParam(n) || a.Values.Variable(n).Owner == call.In || n.Parent != call && len(call.List) == 0 {
+	if !a.isParam(n) && !a.isDecorated(n) || a.Values.Variable(n).Owner == call.In || n.Parent != call && len(call.List) == 0 {
 		return false
 	}
 	if use := carrier(call).Parent; use.Is(syntax.Not, syntax.If, syntax.And, syntax.Or) || strengthOf("", n.Text) != unnamed {
 		return false
 	}
 	return len(call.List) == 0 || slices.ContainsFunc(call.List, func(arg *syntax.Node) bool { return arg.Kind == syntax.Spread || a.isParam(arg) })
+}
+
+// isDecorated tells whether n names the method that a TypeScript decorator took from its descriptor.
+func (a *analysis) isDecorated(n *syntax.Node) bool {
+	d := a.Values.Definitions(n)
+	return n.Is(syntax.Name) && len(d) == 1 && d[0].Kind == syntax.Assign && d[0].Y.Is(syntax.Attr) && d[0].Y.Text == "value" && a.isParam(d[0].Y.X)
 }
 
 func (a *analysis) isParam(n *syntax.Node) bool {

@@ -98,6 +98,7 @@ func (a *analysis) outsideGuard(callee *syntax.Node) *guard {
 		}
 		g.raises = g.raises || a.Dialect.Raising(path)
 	}
+	g.raises = g.raises || a.Dialect.Braces && a.Dialect.Raising(g.name)
 	last := lastName(g.name)
 	g.strength = strengthOf(strings.TrimSuffix(g.name, last), last)
 	if g.raises || comparisons.has(last) || a.namedOutside[g.name] {

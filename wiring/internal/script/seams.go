@@ -118,8 +118,6 @@ func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
 	switch {
 	case f.Node == nil || a.seams[f] == routed || a.declaredSeams[f] || a.isHandedOn(f) || a.buildsApp(f):
 		return true
-	case a.Dialect.Braces && isPublic(f) && f.Outer.Node == nil && slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At.In == f }):
-		return true // it builds an application, or is a plug-in
 	case !a.offered[f] && (inProgram || f.Outer.Node != nil || !isPublic(f) && a.seams[f] != dispatcher):
 		return false
 	case a.wraps(f) || a.wrapperIn(f) != nil:
@@ -130,7 +128,7 @@ func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
 
 // buildsApp tells whether f makes an application or registers routes, as a factory that a server calls does.
 func (a *analysis) buildsApp(f *syntax.Func) bool {
-	return slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At.In == f && !r.Helper }) ||
+	return slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At.In == f && (!r.Helper || a.Dialect.Braces && isPublic(f) && f.Outer.Node == nil) }) ||
 		slices.ContainsFunc(a.Mounts, func(m Mount) bool { return m.At.In == f }) ||
 		slices.ContainsFunc(a.Uses, func(u Use) bool { return u.Router.At != nil && u.Router.At.In == f })
 }
