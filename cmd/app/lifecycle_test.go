@@ -82,8 +82,12 @@ func TestEveryCheckRunEnds(t *testing.T) {
 		s.settle(c.pull.Say("alice", "/verify cancel"))
 		conclusions(t, c.repo, c.pull.Head(), "cancelled")
 		c = s.openWaiting("acme/closed")
+		before := c.hanging()
 		s.settle(c.pull.Event("closed", "alice"))
 		conclusions(t, c.repo, c.pull.Head(), "cancelled")
+		if c.hanging() != before-1 {
+			t.Error("a closed pull request keeps its folder")
+		}
 
 		t.Log("a push that comes while the App is down is asked for again")
 		c = s.openWaiting("acme/missed")

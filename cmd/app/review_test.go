@@ -91,6 +91,27 @@ func TestAPullRequestFromOpeningToTheMergeQueue(t *testing.T) {
 	}
 }
 
+func TestARepairIsOfferedAndItsPatchCanBeFetched(t *testing.T) {
+	t.Parallel()
+	s := newWorld(t).configure().start()
+	local, repo := s.addRepo("acme/shop", fixture(t, "shop"))
+	local.Replace("shop.go", "if err := Check(r.User); err != nil {\n\t\treturn err\n\t}", "_ = Check(r.User)")
+	head := local.Commit()
+	pull := repo.OpenPull(fake.PullSpec{Author: "alice", Head: "change"})
+	s.settle(pull.Event("opened", "alice"))
+	run := conclusions(t, repo, head, "failure")
+	_, patch := s.get(run.DetailsURL + ".patch")
+	if len(pull.Reviews()) != 1 || patch == "" {
+		t.Fatalf("the reviews are %+v, and the check run says:\n%s", pull.Reviews(), run.Summary)
+	}
+	apply := local.Command("git", "apply")
+	apply.Stdin = strings.NewReader(patch)
+	must(t, apply.Run())
+	head = local.Commit()
+	s.settle(pull.Push("alice", head))
+	conclusions(t, repo, head, "success")
+}
+
 func TestAProjectFindsNothingOutsideAndGetsItsOwnDatabase(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -119,7 +140,7 @@ func TestAnswer(t *testing.T) {
 	head := local.Commit()
 	pull := repo.OpenPull(fake.PullSpec{Author: "mallory", Head: "change", Fork: true, Body: "## Acceptance criteria\n- The answer is the database's\n"})
 	s.settle(pull.Event("opened", "mallory"))
-	if report := s.report(conclusions(t, repo, head, "success")); report.Verdict != evidence.Verified {
-		t.Errorf("the verdict is %s, so the test did not run", report.Verdict)
+	if report := s.report(conclusions(t, repo, head, "success")); report.Verdict != evidence.Verified || len(report.Hypotheses) != 1 {
+		t.Errorf("the test or the agent did not run: the verdict is %s, with the hypotheses %+v", report.Verdict, report.Hypotheses)
 	}
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -13,9 +14,11 @@ import (
 	"github.com/sourcegraph/conc/panics"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/agents"
 	"github.com/org/verify-action/internal/app/runner"
 	"github.com/org/verify-action/internal/app/store"
 	"github.com/org/verify-action/internal/engine"
+	"github.com/org/verify-action/internal/hosted"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/review"
 )
@@ -77,6 +80,9 @@ func (a *App) checkTime() time.Duration { return 3 * a.settings.limits.Time }
 // check runs the check that a subject waits for, and has the result published.
 func (a *App) check(ctx context.Context, m message, attempt int) error {
 	stored, err := a.db.Check(ctx, m.subject())
+	if stored == nil && err == nil && m.Step == stepClean {
+		return a.runner.Folders.Drop(m.repo(), runner.Change{Number: m.Event.Number}.Folder())
+	}
 	if stored == nil || err != nil {
 		return err
 	}
@@ -147,13 +153,13 @@ func (a *App) run(ctx context.Context, m message, job *review.Job, token string,
 	defer cancel()
 	defer a.measureCheck(ctx, done)()
 	change := runner.Change{
-		Repo: m.repo(), CloneURL: m.Event.CloneURL, DefaultBranch: job.DefaultBranch, Token: token,
+		Repo: m.repo(), CloneURL: cmp.Or(job.Begun.Pull.CloneURL, m.Event.CloneURL), DefaultBranch: job.DefaultBranch, Token: token,
 		Number: job.Number, Group: job.Group, Head: job.Head, Base: job.Base, BaseRef: job.BaseRef, NoCache: job.NoCache,
 	}
 	crash := panics.Try(func() {
 		done.Report, err = a.runner.Check(ctx, change, func(ctx context.Context, opened *engine.Change) (*evidence.Report, error) {
 			done.keepFiles(ctx, opened, job.Base)
-			return opened.Check(ctx, engine.Inputs{Criteria: job.Inputs})
+			return hosted.Judge(ctx, opened, job, agents.Access{Environ: a.settings.environ, Operator: true})
 		})
 	})
 	switch {

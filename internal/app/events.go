@@ -40,8 +40,10 @@ type message struct {
 type step string
 
 const (
-	// stepCheck asks for the subject's check to be run, and stepPublish for its result to be shown.
+	// stepCheck asks for the subject's check to be run, and stepPublish for its result
+	// to be shown. stepClean asks for its folder to be deleted once no check uses it.
 	stepCheck   step = "check"
+	stepClean   step = "clean"
 	stepPublish step = "publish"
 )
 
@@ -120,7 +122,7 @@ func (a *App) send(ctx context.Context, id string, m message) (fresh bool, err e
 		return false, err
 	}
 	d := queue.Delivery{ID: id, Subject: m.subject(), Owner: m.Event.Installation, Body: string(body)}
-	if m.Step == stepCheck {
+	if m.Step == stepCheck || m.Step == stepClean {
 		d.Subject, d.Slow = "check "+d.Subject, true
 	}
 	return a.queue.Add(ctx, d)

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/verify-action/internal/app/runner"
 	"github.com/org/verify-action/internal/app/store"
 	"github.com/org/verify-action/internal/github"
 	"github.com/org/verify-action/internal/review"
@@ -108,8 +107,8 @@ func (r *reviewer) take(ctx context.Context, messages []message, attempt int) er
 		return errLagging
 	}
 	if out.Closed {
-		return errors.Join(r.endRuns(ctx, messages, "", "The pull request was closed."),
-			r.runner.Folders.Drop(r.about.repo(), runner.Change{Number: out.Number}.Folder()))
+		_, err := r.send(ctx, rand.Text(), r.about.bare(stepClean))
+		return errors.Join(err, r.endRuns(ctx, messages, "", "The pull request was closed."))
 	}
 	return r.endRuns(ctx, messages, out.Head, "A newer push took its place.")
 }

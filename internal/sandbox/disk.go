@@ -24,20 +24,23 @@ func (l Limits) checkDisk(writable []string) error {
 // Overfull reports whether a folder holds more than a job may write.
 func (s *Sandbox) Overfull(dir string) bool { return s.limits.checkDisk([]string{dir}) != nil }
 
-// Size gives the bytes that a folder takes. It follows no link, and gives the
-// owner back any folder that a job has locked, so nothing can hide in one.
-func Size(dir string) int64 {
+// Size gives the bytes that a folder takes. It follows no link, and makes a
+// folder that a job has locked readable again, so nothing can hide in one.
+func Size(dir string) int64 { return measure(dir, 0o500) }
+
+// measure gives each folder on its way at least the permissions in need.
+func measure(dir string, need fs.FileMode) int64 {
 	root, err := os.OpenRoot(filepath.Dir(dir))
 	if err != nil {
 		return 0
 	}
 	defer root.Close()
-	return sizeOf(root, filepath.Base(dir))
+	return sizeOf(root, filepath.Base(dir), need)
 }
 
 // sizeOf goes by open folders, not by paths, so a job that swaps a folder for a
 // link cannot lead it elsewhere. What vanishes meanwhile counts as nothing.
-func sizeOf(parent *os.Root, name string) int64 {
+func sizeOf(parent *os.Root, name string, need fs.FileMode) int64 {
 	info, err := parent.Lstat(name)
 	if err != nil {
 		return 0
@@ -45,8 +48,8 @@ func sizeOf(parent *os.Root, name string) int64 {
 	if !info.IsDir() {
 		return blockSize + info.Size()
 	}
-	if info.Mode().Perm()&0o700 != 0o700 {
-		_ = parent.Chmod(name, info.Mode().Perm()|0o700) // opening it fails if this did
+	if info.Mode().Perm()&need != need {
+		_ = parent.Chmod(name, info.Mode().Perm()|need) // opening it fails if this did
 	}
 	dir, err := parent.OpenRoot(name)
 	if err != nil {
@@ -56,7 +59,7 @@ func sizeOf(parent *os.Root, name string) int64 {
 	size := int64(blockSize)
 	entries, _ := fs.ReadDir(dir.FS(), ".")
 	for _, entry := range entries {
-		size += sizeOf(dir, entry.Name())
+		size += sizeOf(dir, entry.Name(), need)
 	}
 	return size
 }
@@ -66,6 +69,6 @@ func Remove(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}
-	Size(dir)
+	measure(dir, 0o700)
 	return os.RemoveAll(dir)
 }
