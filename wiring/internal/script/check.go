@@ -58,20 +58,36 @@ func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 		}
 		return nil
 	}
-	if call.X.Is(syntax.Attr) && call.X.X.Is(syntax.Self) && !slices.ContainsFunc(edges, func(e edge) bool { return e.to.Name != call.X.Text }) {
-		// Overrides of one method are one guard.
-		edges = []edge{edges[max(0, slices.IndexFunc(edges, func(e edge) bool { return a.named[e.to] }))]}
+	overridden := len(edges) > 1 && call.X.Is(syntax.Attr) && call.X.X.Is(syntax.Self) && values.ClassOf(call) != nil &&
+		!slices.ContainsFunc(edges, func(e edge) bool { return e.to.Name != call.X.Text || a.declared[e.to] })
+	if overridden {
+		edges = edges[:1]
 	}
 	var found []*check
 	for _, e := range edges {
 		standing := a.standsAsGuard(e.to)
-		if e.to != call.In && !values.IsConstructor(e.to) && a.wrapperIn(e.to) == nil && (standing || denies && len(edges) == 1 && a.guardOf(e.to).returns) {
+		if e.to != call.In && !values.IsConstructor(e.to) && a.wrapperIn(e.to) == nil && (standing || denies && len(edges) == 1 && a.mayDecide(call, e.to)) {
 			c := &check{guard: a.guardOf(e.to), expr: call, standing: standing, unsure: e.unsure}
 			c.code.Guard, c.code.Among = e.to, len(edges) > 1
+			if overridden {
+				// The overrides of a method are one guard, named after the class that calls it.
+				family := *c.guard
+				family.name, c.guard = a.nameIn(call.In.Module, values.ClassOf(call).Name+"."+call.X.Text), &family
+			}
 			found = append(found, c)
 		}
 	}
 	return found
+}
+
+var lookUps = vocab(`config setting settings option options env errors mode enabled header headers param params`)
+
+// mayDecide tells whether a function with no guard's name or shape is a guard
+// where its result alone leads to a denial: not if it only looks a setting up.
+func (a *analysis) mayDecide(call *syntax.Node, f *syntax.Func) bool {
+	gate, _ := gateOf(carrier(call))
+	return a.guardOf(f).returns && len(call.List) > 0 && !commonMethods.has(f.Name) && !wordsOf(f.Name).any(lookUps) &&
+		!(gate.Is(syntax.If) && gate.X.Is(syntax.And))
 }
 
 // follow works out what becomes of a guard's verdict. It tells whether the call is a site.
@@ -146,11 +162,20 @@ func (c *check) denial() *syntax.Node {
 	return nil
 }
 
+// isDenied tells whether a check's refusal is surely a denial. A mere message,
+// such as "not allowed", is one only in a seam or where the condition says who is asking.
+func (a *analysis) isDenied(c *check) bool {
+	denial := c.denial()
+	return denial != nil && (denial.Kind != syntax.String || a.seams[c.expr.In] >= dispatcher || wordsOf(c.expr.Source()).any(subjects))
+}
+
 // gates tells whether a check decides on going on, and is not just one more question.
 func (a *analysis) gates(c *check) bool {
 	f := c.expr.In
 	leaves := slices.ContainsFunc(c.refusing, a.isExit)
-	if c.denial() != nil {
+	if c.denial() != nil && !c.standing && c.guard.strength != evident {
+		return leaves && a.isDenied(c)
+	} else if c.denial() != nil {
 		return leaves || len(c.protected) > 0 || c.standing
 	}
 	if c.guard.strength != evident && !c.guard.denies && !c.guard.relays && c.weight < changing && a.seams[f] < dispatcher {
@@ -164,7 +189,7 @@ func (a *analysis) gates(c *check) bool {
 		return false
 	}
 	return c.weight >= changing || len(c.protected) > 0 && (leaves || a.leaves(lead(following(c.readings[0].test.Statement()))) && c.weight >= plain && c.guard.allow == "null") ||
-		leaves && a.standsAsGuard(f)
+		(leaves || c.weight == answering) && a.standsAsGuard(f)
 }
 
 // isReturned tells whether a guard hands another's verdict on to its own caller. A

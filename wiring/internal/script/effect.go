@@ -59,13 +59,13 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return passing
 	case len(callees) == 0 && (builtins.has(call.Last()) || isReply(call)):
 		return trivial
-	case isScratch(call):
+	case isScratch(call) || isQuery(call):
 		return plain
 	case len(callees) == 0 && call.X.Is(syntax.Attr) && mutators.has(call.X.Text):
 		if a.isShared(call.X.X) || call.X.Text == "delete" && len(call.List) == 0 {
 			return changing
 		}
-	case name.any(changeWords) && !name.starts(vocab("get is has")) && !isQuery(call), slices.ContainsFunc(callees, a.changesState):
+	case name.any(changeWords) && !name.starts(vocab("get is has")), slices.ContainsFunc(callees, a.changesState):
 		return changing
 	}
 	return plain
@@ -77,9 +77,13 @@ func isScratch(n *syntax.Node) bool {
 	return w.starts(requestWords) || w.any(vocab("cache cached environ seen attempts hits history"))
 }
 
+// isQuery tells whether a call sends a database a statement that is not seen to write.
 func isQuery(call *syntax.Node) bool {
-	return slices.ContainsFunc(call.List, func(arg *syntax.Node) bool {
-		return wordsOf(arg.Root().Text).starts(vocab("select query stmt statement"))
+	if !wordsOf(call.Last()).starts(vocab("execute exec")) || !wordsOf(chain(call)).any(vocab("db database conn connection cursor cur session")) {
+		return false
+	}
+	return !wordsOf(call.Last()).any(vocab("write")) && !slices.ContainsFunc(call.List, func(arg *syntax.Node) bool {
+		return wordsOf(arg.Root().Text).starts(vocab("insert update delete drop alter replace truncate"))
 	})
 }
 

@@ -56,11 +56,61 @@ func (a *analysis) buildGraph() {
 			if n.Kind == syntax.Call {
 				a.targets[n] = a.resolve(n)
 			}
-			if a.live[n] {
-				a.connect(a.targets[n]...)
+		}
+	}
+	invoked := map[*syntax.Node]bool{}
+	for _, f := range a.funcs {
+		for n := range f.Body.All() {
+			if n.Kind == syntax.Call && a.live[n] {
+				a.connectCall(n, invoked)
 			}
 		}
 	}
+}
+
+// connectCall adds the edges of a call. A helper that calls whatever it is given
+// would join each of its callers to the callbacks of all, so there the callback
+// hangs on the call that passes it.
+func (a *analysis) connectCall(call *syntax.Node, invoked map[*syntax.Node]bool) {
+	if !a.isSharedCallback(call) {
+		a.connect(a.targets[call]...)
+	}
+	for _, helper := range a.targets[call] {
+		for i, param := range helper.to.Params {
+			arg := call.Arg(i, param.Text)
+			if arg == nil || a.isParam(arg) || helper.unsure {
+				continue
+			}
+			for _, v := range a.Values.Of(arg) {
+				if v.Kind == values.Function && isProduction(v.Func.Node) && a.invokes(param, invoked) {
+					a.connect(edge{call, v.Func, v.Guessed})
+				}
+			}
+		}
+	}
+}
+
+func (a *analysis) isSharedCallback(call *syntax.Node) bool {
+	return len(a.targets[call]) > 1 && a.isParam(call.X) && !wordsOf(call.In.Name).any(dispatchers)
+}
+
+// invokes tells whether a parameter ends up as the callee of a shared callback.
+func (a *analysis) invokes(param *syntax.Node, known map[*syntax.Node]bool) bool {
+	if answer, asked := known[param]; asked {
+		return answer
+	}
+	known[param] = false
+	for n := range param.Parent.Func.Body.Deep() {
+		call := n.Parent
+		if n.Kind != syntax.Name || n.Text != param.Text || !call.Is(syntax.Call) {
+			continue
+		}
+		position := slices.Index(call.List, n)
+		known[param] = known[param] || position < 0 && a.isSharedCallback(call) || position >= 0 && slices.ContainsFunc(a.targets[call], func(e edge) bool {
+			return position < len(e.to.Params) && a.invokes(e.to.Params[position], known)
+		})
+	}
+	return known[param]
 }
 
 func (a *analysis) connect(edges ...edge) {

@@ -130,7 +130,7 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 			open = true
 		case n.Is(syntax.Return, syntax.Yield) && n.X != nil:
 			results = append(results, n.X)
-		case n.Kind == syntax.If && a.refusingSide(n) != nil, n.Kind == syntax.Catch && a.denialOf(n.Z.List) != nil:
+		case n.Kind == syntax.If && a.refusingSide(n) != nil && !reportsError(n), n.Kind == syntax.Catch && a.denialOf(n.Z.List) != nil:
 			s.denies, lastGate = true, max(lastGate, gateEnd(n))
 		}
 	}

@@ -21,7 +21,9 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		if !ok || !a.isOwnDecision(gate, r.denial, calls) {
 			continue
 		}
-		c.readings = []reading{r}
+		if c.readings = []reading{r}; !a.isDenied(c) {
+			continue
+		}
 		if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed || a.neverRefuses(c) {
 			a.judgeDead(c)
 			found = append(found, c)
@@ -29,7 +31,7 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		}
 		if a.compare(c); a.judgeUnstopped(c) {
 			found = append(found, c)
-		} else if c.weight > trivial {
+		} else if c.weight >= changing || c.weight > trivial && slices.ContainsFunc(c.refusing, a.isExit) {
 			a.describe(c)
 			a.judgeOrder(c)
 			found = append(found, c)
@@ -71,20 +73,24 @@ func (a *analysis) isOwnDecision(gate, denial *syntax.Node, calls []*check) bool
 			return false
 		}
 	}
-	reports := gate.X.Has(func(n *syntax.Node) bool {
-		return n.Kind == syntax.Number && denialCodes.has(n.Text) || n.Text == "status_code" || n.Text == "statusCode" ||
-			n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).ends(vocab("error exception exc"))
-	})
 	taken := slices.ContainsFunc(calls, func(c *check) bool {
 		return gate.X.Holds(c.expr) || slices.ContainsFunc(c.readings, func(r reading) bool { return gate.X.Holds(r.test) }) ||
 			slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return n.Holds(denial) }) ||
 			len(c.faults) > 0 && slices.ContainsFunc(values.Targets(carrier(c.expr).Parent.X), func(name *syntax.Node) bool { return mentionsName(gate.X, name.Text) })
 	})
-	if reports || taken {
-		return false
-	}
-	return denial.Kind != syntax.String || a.seams[gate.In] >= dispatcher || wordsOf(gate.X.Source()).any(subjects)
+	return !taken && !reportsError(gate)
 }
+
+// reportsError tells whether a condition looks at an answer or an error from elsewhere, as a client's code does.
+func reportsError(gate *syntax.Node) bool {
+	return gate.X.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Number && (denialCodes.has(n.Text) || n.Text == "200") || n.Text == "status_code" || n.Text == "statusCode" ||
+			n.Kind == syntax.String && n.Parent.Is(syntax.Compare) && (namesDenial(n.Text) || wordsOf(n.Text).any(vocab("error failure"))) && !wordsOf(gate.X.Source()).any(decisionWords) ||
+			n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).ends(vocab("error exception exc"))
+	})
+}
+
+var decisionWords = vocab(`decision verdict policy mode action effect`)
 
 func mentionsName(n *syntax.Node, name string) bool {
 	return n.Has(func(part *syntax.Node) bool { return part.Kind == syntax.Name && part.Text == name })

@@ -138,7 +138,7 @@ func inSameLoop(n, other *syntax.Node) bool {
 
 // judgeUnstopped finds a refusal after which the work goes on.
 func (a *analysis) judgeUnstopped(c *check) bool {
-	if !a.isSure(c) && c.denial() == nil {
+	if !a.isSure(c) && !a.isDenied(c) {
 		return false
 	}
 	if dropped := a.droppedRefusal(c); dropped != nil {

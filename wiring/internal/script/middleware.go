@@ -94,7 +94,7 @@ func (a *analysis) canRefuse(g *guard) bool {
 		if n.Kind != syntax.Def {
 			continue
 		}
-		if a.guardOf(n.Func).denies || slices.ContainsFunc(a.checksIn(n.Func), func(c *check) bool { return a.isSure(c) || c.denial() != nil }) {
+		if a.guardOf(n.Func).denies || slices.ContainsFunc(a.checksIn(n.Func), func(c *check) bool { return a.isSure(c) || a.isDenied(c) }) {
 			return true
 		}
 		// A decorator with a guard's name needs only a way out before its handler.

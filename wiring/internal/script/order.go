@@ -19,7 +19,7 @@ func (a *analysis) judgeOrder(c *check) {
 		return
 	}
 	for _, way := range a.waysRound(c) {
-		if !a.isAlternative(way, c) {
+		if !a.isAlternative(way, c) && !a.isPartOfRule(way, c) {
 			c.fail(a.bypass(c.what(), a.effectName(c.effect), way))
 		}
 	}
@@ -28,7 +28,7 @@ func (a *analysis) judgeOrder(c *check) {
 // earlyEffect gives an effect that always runs before a check which then has nothing as weighty left to protect.
 func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	f := c.expr.In
-	if !a.isSure(c) && c.denial() == nil || a.standsAsGuard(f) && !a.wraps(f) {
+	if !a.isSure(c) && !a.isDenied(c) || a.standsAsGuard(f) && !a.wraps(f) {
 		return nil
 	}
 	before := slices.DeleteFunc(without(c.free.before, nil), func(n *syntax.Node) bool {
@@ -121,6 +121,27 @@ func operands(n *syntax.Node, kind syntax.Kind) []*syntax.Node {
 		return []*syntax.Node{n}
 	}
 	return append(operands(n.X, kind), operands(n.Y, kind)...)
+}
+
+// isPartOfRule tells whether a condition only says when a question needs asking, as
+// in "if page.hidden and not is_admin()": it rests on the program's own data, and
+// not on a flag or on what the caller sends.
+func (a *analysis) isPartOfRule(way turn, c *check) bool {
+	asks := c.code.Form == scriptsite.Inline || c.guard.strength != evident || wordsOf(lastName(c.guard.name)).starts(askVerbs)
+	return asks && !a.isDeclared(c.guard) && !wordsOf(way.cond.Source()).any(flagWords) && a.readsData(way.cond, 2)
+}
+
+func (a *analysis) readsData(n *syntax.Node, depth int) bool {
+	return n.Has(func(part *syntax.Node) bool {
+		if part.Kind == syntax.Call {
+			root := part.Root()
+			isSent := root.Is(syntax.Self) || root.Is(syntax.Name) && (requestWords.has(root.Text) || a.isParam(root))
+			return !isSent && !wordsOf(chain(part)).any(lookUps) && !wordsOf(chain(part)).any(vocab("environ getenv")) && !builtins.has(part.Last())
+		}
+		return part.Kind == syntax.Name && depth > 0 && slices.ContainsFunc(a.Values.Definitions(part), func(d *syntax.Node) bool {
+			return d.In == n.In && d.Kind == syntax.Assign && a.readsData(d.Y, depth-1)
+		})
+	})
 }
 
 // isAlternative tells whether a way round one guard is only the way to another.

@@ -52,7 +52,7 @@ func (a *analysis) readings(c *check, seen trace) []reading {
 		isWhole := s.Kind == syntax.Name || withoutAwait(s) == c.expr || s.Last() == "catch"
 		if r, ok := a.read(c, test, isWhole, len(whole) == 0); ok && isWhole {
 			whole = append(whole, r)
-		} else if ok && c.guard.strength != unnamed && !c.guard.raises {
+		} else if ok && (c.standing || c.guard.strength == evident) && !c.guard.raises {
 			fields = append(fields, r)
 		}
 	}

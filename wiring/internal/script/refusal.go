@@ -49,7 +49,7 @@ func (a *analysis) standsForDenial(n *syntax.Node, depth int) bool {
 	}
 	switch d := definitions[0]; d.Kind {
 	case syntax.Assign:
-		return !d.Y.Is(syntax.Def, syntax.Sequence) && (!d.Y.Is(syntax.Call, syntax.Await) || isConstruction(d.Y)) && a.denialWithin(d.Y, depth) != nil
+		return (d.In.Node == nil || n.Parent.Is(syntax.Raise, syntax.Return, syntax.Block) || isConstruction(d.Y) && d.Y.Kind == syntax.Call) && !d.Y.Is(syntax.Def, syntax.Sequence) && (!d.Y.Is(syntax.Call, syntax.Await) || isConstruction(d.Y)) && a.denialWithin(d.Y, depth) != nil
 	case syntax.Def:
 		return slices.ContainsFunc(lead(d.Func.Body.List), func(s *syntax.Node) bool { return a.denialWithin(s, depth) != nil }) &&
 			!d.Func.Body.Has(func(s *syntax.Node) bool { return s.Kind == syntax.If })

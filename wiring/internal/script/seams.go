@@ -107,7 +107,7 @@ func (a *analysis) findSeams() {
 		called := slices.ContainsFunc(a.callers[f], func(e edge) bool { return e.at.In.Node != nil && e.at.In != f && !e.unsure && a.reachable[e.at.In] })
 		if !called && f.Name == "" && f.Outer.Node != nil && f.Node.Parent.Is(syntax.Call, syntax.Pair) {
 			a.connect(edge{at: f.Node, to: f})
-		} else if (!called || a.offered[f]) && !a.standsAsGuard(f) || a.declaredSeams[f] {
+		} else if (!called || a.offered[f]) && !a.standsAsGuard(f) || !called && a.isHandedOn(f) || a.declaredSeams[f] {
 			a.seams[f] = entry
 		}
 	}
@@ -239,7 +239,13 @@ func (a *analysis) mentions(n *syntax.Node, named map[string][]*syntax.Node) []*
 	case n.Kind == syntax.ClassDef && len(n.List) > 0:
 		definitions = []*syntax.Node{n}
 	case n.Kind == syntax.String && !strings.ContainsAny(n.Text, " \n") && !isListing(n):
-		definitions = named[lastName(n.Text)]
+		definitions = slices.Clone(named[lastName(n.Text)])
+		for _, d := range named[lastName(n.Text)] {
+			if d.Kind == syntax.ClassDef && strings.Contains(n.Text, ".") {
+				// A class that a setting names is driven by code that cannot be seen.
+				definitions = append(definitions, d.Z.List...)
+			}
+		}
 	case !n.Is(syntax.Name, syntax.Attr) || isTarget(n) || isListing(n):
 	case a.isUnresolved(n):
 		definitions = named[n.Text]

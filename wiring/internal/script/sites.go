@@ -92,11 +92,34 @@ func (a *analysis) sitesOf(f *syntax.Func) []*placed {
 	return slices.DeleteFunc(slices.Clone(a.placed), func(p *placed) bool { return p.guard.fn != f })
 }
 
+// manySeams is the number of seams beyond which a check counts as shared by the whole program.
+const manySeams = 8
+
+// waysToCheck gives the ways that get a site. A widely shared check inside a guard
+// gets one, from that guard, whose own sites prove the rest of each way. One that
+// neither its name nor its refusal marks as a guard is then a utility, and gets none.
+func (a *analysis) waysToCheck(c *check) (ways []way, covers []*syntax.Func) {
+	ways = a.waysTo(c.expr.In, a.seamsDeclaredFor(c.guard))
+	switch {
+	case len(ways) <= manySeams || a.isDeclared(c.guard):
+		return ways, nil
+	case c.guard.strength != evident && !c.guard.denies && !a.isDenied(c):
+		return nil, nil
+	case !a.standsAsGuard(c.expr.In):
+		return ways, nil
+	}
+	for _, w := range ways {
+		covers = append(covers, w.seam)
+	}
+	return []way{{seam: c.expr.In}}, covers
+}
+
 func (a *analysis) placeCheck(c *check, behind map[*syntax.Func][]*syntax.Func) []*placed {
 	var sites []*placed
-	for _, w := range a.waysTo(c.expr.In, a.seamsDeclaredFor(c.guard)) {
+	ways, covers := a.waysToCheck(c)
+	for _, w := range ways {
 		p := a.place(c.guard, c.code, w)
-		p.code.Seam, p.covers, p.effect = w.seam, behind[w.seam], c.effect
+		p.code.Seam, p.covers, p.effect = w.seam, slices.Concat(covers, behind[w.seam]), c.effect
 		if c.unsure {
 			p.Unsure = "the call `" + c.expr.X.Brief() + "` could not be resolved"
 		}
