@@ -53,7 +53,7 @@ func (p *Prover) search(ctx context.Context, a *attempt) {
 		why := p.distrust(a.test.Test, "")
 		if why == "" && a.mutant.matters(c.result.Reach) {
 			result = p.mutated(ctx, a.trial(c), beside)
-			if !p.serial && (result.Status == Crashed || result.Status == NotRun) {
+			if !p.serial && a.disturbed(result) {
 				result = p.mutated(ctx, a.trial(c), retried)
 			}
 		}
@@ -67,6 +67,13 @@ func (p *Prover) search(ctx context.Context, a *attempt) {
 			a.record(c, result)
 		}
 	}
+}
+
+// disturbed reports whether a result may be the doing of another run beside it.
+// A failure is confirmed alone in any case.
+func (a *attempt) disturbed(r Result) bool {
+	_, reached := r.Reach[a.mutant.Site]
+	return r.Status != Failed && r.Status != TimedOut && (r.Status != Passed || !reached)
 }
 
 // stage is one of the runs that a test may get under a mutant.

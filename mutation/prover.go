@@ -194,9 +194,12 @@ func (p *Prover) control(ctx context.Context, test Result) *control {
 		}
 		trial := Trial{Test: test.Test, Limit: controlLimit + slowdown*test.Duration}
 		result, took := p.run(ctx, trial, false)
-		if result.Status != Passed && !p.serial {
-			// It may have lost a port or a database to another run, or be flaky.
-			p.shake(test.Test)
+		// It may have lost a port or a database to another run, or be flaky. With no
+		// reach it may have been talking to that run's server.
+		if !p.serial && (result.Status != Passed || len(result.Reach) == 0) {
+			if result.Status != Passed {
+				p.shake(test.Test)
+			}
 			result, took = p.run(ctx, trial, true)
 		}
 		if result.Status != Passed && ctx.Err() == nil {

@@ -74,6 +74,7 @@ func TestOnlyAKillProves(t *testing.T) {
 		"fails alone":          {runs{pass, fail}, runs{fail}, nil, "inconclusive"},
 		"turns red":            {runs{pass, pass, fail}, runs{fail}, nil, "inconclusive"},
 		"port collision":       {runs{pass}, runs{fail, pass}, nil, "weak survived:"},
+		"another run's server": {runs{pass, result(mutation.Passed, nil), pass}, runs{result(mutation.Passed, nil), fail}, nil, "proven killed:T"},
 		"unknown seam":         {runs{result(mutation.Passed, &mutation.Reach{Refused: true, Unsure: true})}, runs{fail}, nil, "inconclusive"},
 		"crash":                {runs{pass}, runs{result(mutation.Crashed, nil)}, nil, "inconclusive crashed:"},
 		"hang":                 {runs{pass}, runs{result(mutation.TimedOut, nil)}, nil, "inconclusive timed-out:"},

@@ -107,8 +107,8 @@ type Fault struct {
 	// site is left, as for most unwired guards.
 	Sites []string
 	// Key tells this fault from others of the same rule and guard. It holds no
-	// line number. For a bypass it holds the condition, and whether that is true by
-	// default, so that a flipped default makes a new fault.
+	// line number. For a bypass it holds the condition, and then " by default" if
+	// that is true by default, so that flipping a default to open makes a new fault.
 	Key  string
 	File string
 	Line int

@@ -94,7 +94,7 @@ func (m *Maps) Faults() []Fault {
 	var faults []Fault
 	for _, f := range m.head.Faults {
 		i := slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
-			return old.Rule == f.Rule && old.Guard == f.Guard && old.Seam == f.Seam && old.Key == f.Key
+			return old.Rule == f.Rule && old.Guard == f.Guard && old.Seam == f.Seam && (old.Key == f.Key || old.Key == f.Key+" by default")
 		})
 		edited := slices.ContainsFunc(f.Sites, func(id string) bool { return m.Edits(m.headSites[id]) })
 		if f.Rule == evidence.GuardBypassed && !f.Declared && !m.bypassCounts(f, i < 0, edited) {

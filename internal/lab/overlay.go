@@ -14,18 +14,10 @@ import (
 	"github.com/org/verify-action/wiring"
 )
 
-// testFile matches the usual paths of tests and of what only tests use.
-var testFile = regexp.MustCompile(`(?:^|/)(?:(?i:tests?|specs?|testdata|test[_-]?(?:utils?|helpers?|support)|fixtures|__(?:tests|mocks|snapshots|fixtures)__)|[\w.]+\.Tests?)/|` +
-	`(?:^|/)(?:conftest\.py|tests?\.\w+|test[_-][^/]*)$|(?:[._-](?:test|spec)s?|[a-z\d](?:Tests?|Spec|IT))\.\w+$`)
-
-func (b *benches) isTestFile(file string) bool {
-	return testFile.MatchString(file) || policy.MatchAny(b.job.Policy.Tests.JUnit.Files, file)
-}
-
 // isJUnitSource reports whether the file may declare a test of the policy's own command.
 func (b *benches) isJUnitSource(file string) bool {
 	data := slices.Contains([]string{".xml", ".json", ".snap", ".txt"}, path.Ext(file))
-	return b.isTestFile(file) && !foreign(file) && !Prose(file) && !data
+	return b.job.Policy.Tests.Holds(file) && !foreign(file) && !Prose(file) && !data
 }
 
 // skips reports whether the policy's tests.skip rules a case out.
@@ -45,7 +37,7 @@ func (b *benches) layTestsOverBase() error {
 	defer func() { _ = base.Close() }()
 	for _, file := range b.job.Changed {
 		holdsTests := slices.ContainsFunc(b.tests.Head, func(t wiring.Test) bool { return t.File == file })
-		if !filepath.IsLocal(file) || !holdsTests && !b.isTestFile(file) {
+		if !filepath.IsLocal(file) || !holdsTests && !b.job.Policy.Tests.Holds(file) {
 			continue
 		}
 		if err := base.RemoveAll(file); err != nil {

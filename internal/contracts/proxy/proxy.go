@@ -113,8 +113,14 @@ func (p *Proxy) begin(r *http.Request) *exchange {
 	x := &exchange{Proxy: p, contract: p.contract.Load()}
 	var body []byte
 	if r.ContentLength != 0 && !strings.Contains(r.Header.Get("Content-Type"), "grpc") {
-		body, _ = io.ReadAll(io.LimitReader(r.Body, maxRequest)) // forwarding meets the same error
-		r.Body = rejoin(body, r.Body)
+		var err error
+		if body, err = io.ReadAll(io.LimitReader(r.Body, maxRequest)); err != nil || len(body) == maxRequest {
+			r.Body = rejoin(body, r.Body)
+		} else {
+			// The server closes its own body once the response starts, and a late read
+			// of that would cut the response short.
+			r.Body = io.NopCloser(bytes.NewReader(body))
+		}
 	}
 	messages, _, batch := wire.Messages(body)
 	for _, m := range messages {
