@@ -19,7 +19,7 @@ type Kind int
 const (
 	// Quiet: nothing, or only logging and counting.
 	Quiet Kind = iota
-	// Computes: it decides, returns, or sets a local variable.
+	// Computes: it works something out, returns, or sets a local variable.
 	Computes
 	// Replies: it writes to the caller.
 	Replies
@@ -51,7 +51,9 @@ func (b *Body) Act(n *flow.Node) Act {
 	if known || n.AST == nil {
 		return act
 	}
-	act = Act{Kind: b.index.ownKind(b.Func, n.AST)}
+	if n.Cond == nil {
+		act.Kind = b.index.ownKind(b.Func, n.AST)
+	}
 	if _, deferred := n.AST.(*ast.DeferStmt); !deferred {
 		ast.Inspect(n.AST, func(syntax ast.Node) bool {
 			expr, _ := syntax.(*ast.CallExpr)
@@ -149,14 +151,25 @@ func (x *Index) KindOf(call *graph.Call) Kind {
 	switch {
 	case Observes(call):
 		return Quiet
-	case x.Replies(call) && !slices.ContainsFunc(call.Targets, x.Changes):
+	case x.Replies(call) && !x.changesThrough(call):
 		return Replies
 	case purePackages[call.PkgPath()], x.onRequest(call):
 		return Computes
-	case lexicon.Changes(call.Name()) && !x.fillsBuffer(call), slices.ContainsFunc(call.Targets, x.Changes):
+	case lexicon.Changes(call.Name()) && !x.fillsBuffer(call), x.changesThrough(call):
 		return Changes
 	}
 	return Works
+}
+
+// changesThrough reports whether what a call runs changes stored state. A method
+// of a value that the caller has just made, such as a builder, does not.
+func (x *Index) changesThrough(call *graph.Call) bool {
+	if receiver := call.Receiver(); receiver != nil {
+		if v, ok := call.In.Object(receiver).(*types.Var); !ok || v.Kind() == types.LocalVar {
+			return false
+		}
+	}
+	return slices.ContainsFunc(call.Targets, x.Changes)
 }
 
 // onRequest reports whether a call reads or decorates the request.

@@ -106,7 +106,7 @@ func makesHandler(sig *types.Signature) bool {
 
 // IsRPC reports whether f has the form of a method of an RPC service.
 func IsRPC(f *graph.Func) bool {
-	if !f.Exported() || f.Sig.Recv() == nil || f.Sig.Params().Len() == 0 {
+	if f.Obj == nil || !f.Exported() || f.Sig.Recv() == nil || f.Sig.Params().Len() == 0 {
 		return false
 	}
 	last := f.Sig.Params().At(f.Sig.Params().Len() - 1).Type()
@@ -134,6 +134,9 @@ func (x *Index) Forwards(call *graph.Call) (next ast.Expr, ok bool) {
 	if call.Name() == "Next" && receiver != nil && IsContext(f.Type(receiver)) {
 		return nil, true
 	}
+	if passed := x.passedOn(call); passed != nil {
+		return passed, true
+	}
 	next = call.Expr.Fun
 	if _, method := call.Obj.(*types.Func); method {
 		next = receiver
@@ -150,6 +153,19 @@ func (x *Index) Forwards(call *graph.Call) (next ast.Expr, ok bool) {
 		return next, same && (of != f || lexicon.Onward(v.Name())) || serves(call.Sig()) && !givesVerdict(call.Sig()) || Intercepts(f.Sig)
 	}
 	return next, same && lexicon.Onward(v.Name())
+}
+
+// passedOn gives the next handler where a middleware leaves its request, and that handler, to a helper.
+func (x *Index) passedOn(call *graph.Call) ast.Expr {
+	if call.Dynamic || len(call.Targets) != 1 || !serves(call.Sig()) || !serves(call.In.Sig) {
+		return nil
+	}
+	for _, arg := range call.Expr.Args {
+		if v := x.VarAt(graph.Place{In: call.In, Expr: arg}); v != nil && v.Of != nil && v.Of != call.In && IsHandler(call.In.Type(arg)) {
+			return arg
+		}
+	}
+	return nil
 }
 
 // Forwarding gives the calls by which f hands its request on.

@@ -45,11 +45,27 @@ func (m *Mark) raise(other Mark) {
 // Mark gives the plainest sign of a refusal in a statement. Conditions have none.
 func (b *Body) Mark(n *flow.Node) Mark {
 	mark, known := b.marks[n]
-	if !known && n.AST != nil && n.Cond == nil {
+	if !known && n.AST != nil && n.Cond == nil && b.canRefuse(n) {
 		mark = b.index.MarkIn(b.Func, n.AST)
 		b.marks[n] = mark
 	}
 	return mark
+}
+
+// canRefuse reports whether a statement can be a refusal, and does not just prepare one.
+func (b *Body) canRefuse(n *flow.Node) bool {
+	switch stmt := n.AST.(type) {
+	case *ast.ExprStmt:
+		return b.Above(stmt) != b.Body || b.Act(n).Kind == Replies || b.leaves(n)
+	case *ast.AssignStmt:
+		return b.Act(n).Kind == Replies || slices.ContainsFunc(stmt.Lhs, func(e ast.Expr) bool {
+			_, local := e.(*ast.Ident)
+			return IsBlank(e) || !local || IsError(b.Type(e)) && len(stmt.Lhs) == 1 || IsRequest(b.Type(e))
+		})
+	case *ast.ValueSpec:
+		return false
+	}
+	return true
 }
 
 // MarkIn gives the plainest sign of a refusal in a piece of syntax. A status
@@ -114,7 +130,7 @@ func asStatus(f *graph.Func, expr ast.Expr) bool {
 func wordMark(f *graph.Func, expr ast.Expr) Mark {
 	if text, ok := f.Text(expr); ok {
 		header := strings.Contains(text, "-") && !strings.Contains(text, " ")
-		if _, key := f.Above(expr).(*ast.IndexExpr); !key && !header && len(text) < maxMessage && lexicon.Denies(text) {
+		if _, key := f.Above(expr).(*ast.IndexExpr); !key && !header && len(text) < maxMessage && lexicon.Denies(text) && (lexicon.DeniesOutright(text) || !explainsFailure(f, expr, text)) {
 			return Mark{Denies, types.ExprString(expr)}
 		}
 		return Mark{}
@@ -129,12 +145,23 @@ func wordMark(f *graph.Func, expr ast.Expr) Mark {
 	return nameMark(obj.Name(), IsError(obj.Type()), types.ExprString(expr))
 }
 
+// explainsFailure reports whether a text only says what was being done when something failed.
+func explainsFailure(f *graph.Func, expr ast.Expr, text string) bool {
+	call, ok := f.Above(expr).(*ast.CallExpr)
+	return strings.Contains(strings.ToLower(text), "failed to") || ok && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
+		v, named := f.Object(arg).(*types.Var)
+		return named && v.Kind() == types.LocalVar && IsError(v.Type())
+	})
+}
+
 func nameMark(name string, isError bool, text string) Mark {
 	switch {
-	case lexicon.DeniesOutright(name), isError && lexicon.Denies(name):
+	case lexicon.DeniesOutright(name):
 		return Mark{Denies, text}
 	case lexicon.Rejects(name):
 		return Mark{Rejects, text}
+	case isError && lexicon.Denies(name):
+		return Mark{Denies, text}
 	}
 	return Mark{}
 }
@@ -146,11 +173,21 @@ func (x *Index) callMark(call *graph.Call) Mark {
 	if strings.Contains(strings.ToLower(call.Name()), "redirect") && lexicon.Login(types.ExprString(call.Expr)) {
 		return Mark{Denies, "a redirect to the login page"}
 	}
-	mark := nameMark(call.Name(), false, types.ExprString(call.Expr.Fun))
+	mark := nameMark(call.Name(), lexicon.Failure(call.Name()), types.ExprString(call.Expr.Fun))
+	if mark.Grade == Unmarked && x.Replies(call) && reportsFailure(call) {
+		mark = Mark{Fails, "an error"}
+	}
 	if !call.Dynamic && len(call.Targets) == 1 && mark.Grade < Denies {
 		mark.raise(x.helperMark(call.Targets[0]))
 	}
 	return mark
+}
+
+// reportsFailure reports whether a reply is named for an error, carries one, or has a computed status.
+func reportsFailure(call *graph.Call) bool {
+	return lexicon.Failure(call.Name()) || slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
+		return IsError(call.In.Type(arg)) || call.Name() == "WriteHeader" && call.In.Above(call.In.Above(call.Expr)) != call.In.Body && call.In.Info().Types[arg].Value == nil
+	})
 }
 
 // helperMark gives the refusal that a function makes whenever it is called.

@@ -37,7 +37,7 @@ func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 			obj = call.Obj
 		}
 	}
-	if obj == nil || !IsBool(f.Type(expr)) {
+	if v, ok := obj.(*types.Var); obj == nil || !IsBool(f.Type(expr)) && (!ok || !v.IsField() || !isHook(v.Type())) {
 		return flow.Value{}
 	}
 	value, known := x.fixed[obj]
@@ -49,7 +49,13 @@ func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 	return value
 }
 
-// fixedObject knows flags that nothing in production sets, and functions that
+// isHook reports whether a type is that of a function or an interface.
+func isHook(t types.Type) bool {
+	_, function := t.Underlying().(*types.Signature)
+	return function || types.IsInterface(t) && !IsError(t)
+}
+
+// fixedObject knows flags and hooks that nothing in production sets, and functions that
 // only return one.
 func (x *Index) fixedObject(obj types.Object) flow.Value {
 	declared := x.Of(obj)
@@ -64,8 +70,13 @@ func (x *Index) fixedObject(obj types.Object) flow.Value {
 		return flow.Value{}
 	}
 	known := x.Var(v)
-	settable := v.Exported() && v.Kind() != types.LocalVar || known.Of != nil || len(known.Addressed) > 0 || v.IsField()
-	if settable || len(known.Defs) != 1 || known.Defs[0].Part || declared != nil && len(declared.Pkg.Excluded) > 0 {
+	if v.Exported() && v.Kind() != types.LocalVar || known.Of != nil || len(known.Addressed) > 0 || !x.Owns(v) || x.Elsewhere(v) {
+		return flow.Value{}
+	}
+	if v.IsField() && len(known.Defs) == 0 && !v.Embedded() {
+		return flow.Zero(v.Type())
+	}
+	if v.IsField() || len(known.Defs) != 1 || known.Defs[0].Part {
 		return flow.Value{}
 	}
 	if def := known.Defs[0]; def.Expr != nil {

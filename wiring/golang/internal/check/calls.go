@@ -15,7 +15,7 @@ import (
 // ofCall gives the check that a call is, or nil. denies tells that the caller
 // turns somebody away, so that a call of any name may be what decides it.
 func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
-	if call.Sig() == nil || MakesHandler(call.Sig()) {
+	if call.Sig() == nil || call.In.Body == nil || MakesHandler(call.Sig()) {
 		return nil
 	}
 	if _, forwards := d.Forwards(call); forwards {
@@ -23,12 +23,18 @@ func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 	}
 	declared, rank := d.declared(call), d.rankOfCall(call)
 	known := len(call.Targets) > 0 && d.known[call.FullName()]
+	if call.Sig().Results().Len() == 0 {
+		if declared == "" && !d.refusesItself(call) {
+			return nil
+		}
+		rank = lexicon.Strong
+	}
 	if declared == "" && rank == lexicon.None && !known && (!denies || !d.couldDecide(call)) {
 		return nil
 	}
 	b := d.Body(call.In)
 	c := &Check{In: b, Node: b.NodeOf(call.Expr), Expr: call.Expr, Call: call, Name: call.FullName(), Rank: rank}
-	if c.Node == nil || call.Sig().Results().Len() == 0 && declared == "" && !d.refusesItself(call) {
+	if c.Node == nil {
 		return nil
 	}
 	c = d.read(c)
@@ -38,6 +44,8 @@ func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 	switch {
 	case declared != "":
 		c.Name, c.Rank = declared, lexicon.Strong
+	case c.Index < 0 && c.Effect() == nil && !body.Chained(b.Sig):
+		return nil
 	case c.Fate.Faulty() && c.Fate != Continues:
 		if !d.mustBeHeeded(c, known) {
 			return nil
@@ -46,7 +54,7 @@ func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 		return nil
 	}
 	if declared == "" {
-		c.Detail = !d.Owns(call.Obj) || c.Rank < lexicon.Strong && c.Allow != "nil" && c.certain < body.Rejects
+		c.Detail = !d.Owns(call.Obj) || c.Rank < lexicon.Strong && (c.Allow != "nil" || lexicon.Validates(c.Call.Name()) && Named(c.In.Func) < lexicon.Strong)
 	}
 	if !b.Runs[c.Node] {
 		c.Fate = Dead
@@ -92,16 +100,28 @@ func (d *Finder) guards(c *Check) bool {
 	gatesNext := protected == body.Forwards && refusing < body.Forwards
 	switch c.Rank {
 	case lexicon.Strong:
-		quietly := refusing < body.Works && (protected >= body.Works || d.withholds(c))
+		_, after := c.most(c.Refused.Order[1:])
+		answers := lexicon.Checks(c.Call.Name()) && len(c.Branch()) > 0 && refusing <= body.Replies && protected >= body.Replies
+		quietly := answers || refusing < protected && protected >= body.Changes || protected == body.Works && after <= body.Replies && slices.ContainsFunc(c.Branch(), body.IsReturn) ||
+			protected >= body.Replies && after < body.Replies || refusing < body.Works && d.withholds(c)
+		if c.breaks() && c.Guard() != nil && !d.Denies(c.Guard()) && d.Changes(c.Guard()) {
+			return false
+		}
 		return c.Index < 0 || c.certain > body.Unmarked || c.Mark.Grade == body.Denies || gatesNext || quietly
 	case lexicon.Weak:
 		if c.Mark.Grade == body.Denies || gatesNext {
 			c.Rank = lexicon.Strong
 		}
-		fails := c.certain == body.Fails && !strings.Contains(c.Mark.Text, "Status") && c.Mark.Text != "500"
-		return c.Rank == lexicon.Strong || c.certain == body.Rejects || fails || Named(c.In.Func) == lexicon.Strong && d.withholds(c)
+		fails := c.certain == body.Fails && !c.breaks()
+		return c.Rank == lexicon.Strong || c.certain == body.Rejects || fails || !c.breaks() && refusing < body.Works && protected == body.Changes && lexicon.Checks(c.Call.Name()) ||
+			Named(c.In.Func) == lexicon.Strong && d.withholds(c)
 	}
 	return d.decidesByPlace(c)
+}
+
+// breaks reports whether a refusal is answered as the server's own failure.
+func (c *Check) breaks() bool {
+	return c.Mark.Grade == body.Fails && (strings.Contains(c.Mark.Text, "Status") || strings.HasPrefix(c.Mark.Text, "5"))
 }
 
 // withholds reports whether a refusal keeps the function from returning its own "allowed".
@@ -119,18 +139,21 @@ func (d *Finder) decidesByPlace(c *Check) bool {
 		return false
 	}
 	fetches := r.hasData() || r.flag < 0 && r.decision < 0
-	if fetches && r.flag < 0 && !lexicon.Identity(types.ExprString(c.Call.Expr)) && (r.hasData() || slices.ContainsFunc(c.Call.Targets, d.Changes)) {
-		return false
-	}
 	onlyRequest := !slices.ContainsFunc(c.Call.Expr.Args, func(arg ast.Expr) bool {
 		return !body.IsRequest(f.Type(arg)) && f.Info().Types[arg].Value == nil
 	})
+	spelled := types.ExprString(c.Call.Expr)
+	identifies := lexicon.Credential(spelled) || lexicon.Identity(spelled) && (onlyRequest || slices.Contains(lexicon.Split(spelled), "key"))
+	if fetches && r.flag < 0 && !identifies && (r.hasData() || slices.ContainsFunc(c.Call.Targets, d.Changes)) || c.Refuse == "0" {
+		return false
+	}
+	c.lookup = fetches
 	constant := slices.ContainsFunc(c.Call.Expr.Args, func(arg ast.Expr) bool { _, ok := f.Text(arg); return ok })
 	switch {
 	case !d.Owns(c.Call.Obj) && len(c.Call.Targets) == 0:
 		c.presence = fetches || constant && c.Call.PkgPath() == "strings" && !strings.Contains(c.Call.Name(), "Equal")
 	case fetches && (r.count > 1 || r.err < 0):
-		c.presence = onlyRequest || c.Call.Receiver() == nil && len(c.Call.Expr.Args) == 1 && !lexicon.Checks(c.Call.Name())
+		c.presence = onlyRequest || lexicon.Extracts(c.Call.Name()) && !slices.ContainsFunc(c.Call.Targets, d.verifies) || c.Call.Receiver() == nil && len(c.Call.Expr.Args) == 1 && !lexicon.Checks(c.Call.Name())
 	}
 	c.Rank = lexicon.Strong
 	return true
@@ -179,12 +202,14 @@ func (d *Finder) refusesAnyway(c *Check) bool {
 // refusesItself reports whether a function with no result is a guard: it checks,
 // and then panics, aborts or writes the refusal itself.
 func (d *Finder) refusesItself(call *graph.Call) bool {
-	if call.Dynamic || len(call.Targets) != 1 || Named(call.Targets[0]) == lexicon.None || len(d.Forwarding(call.Targets[0])) > 0 {
+	if call.Dynamic || len(call.Targets) != 1 || len(d.Forwarding(call.Targets[0])) > 0 || lexicon.Works(call.Name()) {
 		return false
 	}
+	named := Named(call.Targets[0]) > lexicon.None
 	return slices.ContainsFunc(d.all(call.Targets[0]), func(c *Check) bool {
 		effect := c.Effect()
-		return c.Rank == lexicon.Strong && c.certain > body.Unmarked && (effect == nil || c.In.Act(effect).Kind == body.Works)
+		idle := effect == nil && (named || len(call.Targets[0].Users) == 0 && c.certain == body.Denies) || named && effect != nil && c.In.Act(effect).Kind == body.Works
+		return c.Rank == lexicon.Strong && c.certain > body.Unmarked && idle
 	})
 }
 

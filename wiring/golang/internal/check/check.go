@@ -44,6 +44,8 @@ type Check struct {
 	certain body.Grade
 	// presence is set when it only asks whether something is there or well-formed.
 	presence bool
+	// lookup is set when it asks whether something is stored under a credential.
+	lookup bool
 }
 
 // Verdict says how a guard's result reads. The first four fields are those of gosite.Site.
@@ -87,7 +89,8 @@ func (d *Finder) In(f *graph.Func) []*Check {
 	serves := body.Dispatches(f) || len(d.Forwarding(f)) > 0
 	var kept []*Check
 	for i, c := range all {
-		if !c.presence || !decides && serves && i == len(all)-1 || c.Fate.Faulty() && c.Fate != Dead {
+		worded := strings.HasPrefix(c.Mark.Text, `"`)
+		if !c.presence || !decides && serves && !worded && i == len(all)-1 || c.Fate.Faulty() && c.Fate != Dead {
 			kept = append(kept, c)
 		}
 	}
@@ -111,9 +114,40 @@ func (d *Finder) all(f *graph.Func) []*Check {
 		checks = append(checks, d.inline(d.Body(f), checks)...)
 	}
 	slices.SortStableFunc(checks, func(a, b *Check) int { return cmp.Compare(a.Pos().Pos(), b.Pos().Pos()) })
+	checks = slices.DeleteFunc(slices.Clone(checks), func(c *Check) bool {
+		return slices.ContainsFunc(checks, func(earlier *Check) bool { return d.picksRefusal(c, earlier) })
+	})
+	for i, c := range checks {
+		c.presence = c.presence || c.lookup && slices.ContainsFunc(checks[i+1:], func(later *Check) bool { return d.repeats(c, later) })
+	}
 	d.checks[f] = checks
 	return checks
 }
+
+// picksRefusal reports whether c only chooses how to answer the error of an earlier check.
+func (d *Finder) picksRefusal(c, earlier *Check) bool {
+	_, protected := c.most(c.Protected())
+	return c != earlier && earlier.Allow == "nil" && earlier.Refused.Reached[c.Node] && !earlier.Allowed.Reached[c.Node] &&
+		protected < body.Forwards && (c.Call == nil || d.rankOfCall(c.Call) == lexicon.None)
+}
+
+// repeats reports whether a later check examines what a lookup found and refuses
+// in the same way, so that no test could tell whether the lookup's own check is there.
+func (d *Finder) repeats(lookup, later *Check) bool {
+	if later.presence || later.Mark != lookup.Mark || !lookup.Allowed.Reached[later.Node] {
+		return false
+	}
+	f, sources, shared := lookup.In.Func, map[ast.Expr]bool{}, false
+	d.Trace(graph.Place{In: f, Expr: lookup.Asking()}, func(_ *graph.Func, expr ast.Expr) {
+		_, index := expr.(*ast.IndexExpr)
+		sources[expr] = index || expr == lookup.Asking()
+	})
+	d.Trace(graph.Place{In: f, Expr: later.Asking()}, func(_ *graph.Func, expr ast.Expr) { shared = shared || sources[expr] })
+	return shared
+}
+
+// Presence reports whether a check only asks whether something is there.
+func (c *Check) Presence() bool { return c.presence }
 
 // Pos gives the syntax at which a report points.
 func (c *Check) Pos() ast.Node {

@@ -42,27 +42,42 @@ func (d *Finder) inline(b *body.Body, calls []*Check) []*Check {
 			return slices.ContainsFunc(calls, func(c *Check) bool { return !c.presence && slices.Contains(c.Refused.Decided, n) })
 		}
 		shared := slices.ContainsFunc(cond.Operands, taken)
-		operand, heaviest := (*flow.Node)(nil), nothing
-		for _, n := range cond.Operands {
-			if w := d.weigh(b, n.Expr()); w > heaviest && !taken(n) {
-				operand, heaviest = n, w
-			}
-		}
+		operand, heaviest := d.mainOperand(b, slices.DeleteFunc(slices.Clone(cond.Operands), taken))
 		noted := slices.ContainsFunc(calls, func(c *Check) bool { return slices.Contains(c.Refused.Decided, operand) })
 		if operand == nil || noted || shared && heaviest < comparison {
 			continue
 		}
 		if c := d.ofOperand(b, operand, shared); c != nil {
-			c.presence = heaviest == presence
+			_, c.lookup = operand.AST.(*ast.Ident)
+			c.presence = heaviest == presence && !d.known[c.Name]
 			found = append(found, c)
 		}
 	}
 	return found
 }
 
+// mainOperand gives the operand by which a condition is known: the one that
+// named it at the base, or else the weightiest.
+func (d *Finder) mainOperand(b *body.Body, operands []*flow.Node) (main *flow.Node, heaviest weight) {
+	for _, n := range operands {
+		w := d.weigh(b, n.Expr())
+		if d.known[inlineName(b, n)] && w > nothing {
+			return n, w
+		}
+		if w > heaviest {
+			main, heaviest = n, w
+		}
+	}
+	return main, heaviest
+}
+
+func inlineName(b *body.Body, operand *flow.Node) string {
+	return b.Name + ": " + shorten(types.ExprString(operand.Expr()))
+}
+
 func (d *Finder) ofOperand(b *body.Body, operand *flow.Node, shared bool) *Check {
 	c := &Check{In: b, Node: operand, Expr: operand.Expr(), Inline: true, Rank: lexicon.Strong, Detail: true}
-	c.Name = b.Name + ": " + shorten(types.ExprString(c.Expr))
+	c.Name = inlineName(b, operand)
 	c = d.either(c, operandVerdict(operand, operand.Negated), operandVerdict(operand, !operand.Negated))
 	if c.certain < body.Denies && (!d.known[c.Name] || c.Fate == Escapes) || d.mapsError(c) {
 		return nil
@@ -104,13 +119,17 @@ func (d *Finder) weigh(b *body.Body, expr ast.Expr) weight {
 	}
 	switch e := expr.(type) {
 	case *ast.BinaryExpr:
-		if empty(b.Func, e.X) || empty(b.Func, e.Y) || isLen(e.X) && b.Info().Types[e.Y].Value != nil {
+		_, part := e.X.(*ast.IndexExpr)
+		form := isLen(e.X) || part && isSlice(b.Func, e.X) || b.Obj != nil && lexicon.Extracts(b.Obj.Name())
+		if empty(b.Func, e.X) || empty(b.Func, e.Y) || form && b.Info().Types[e.Y].Value != nil {
 			return presence
 		}
 	case *ast.Ident:
 		return d.weighVariable(b, e)
 	case *ast.SelectorExpr, *ast.StarExpr:
-		return setting
+		if !d.FromRequest(graph.Place{In: b.Func, Expr: e}) {
+			return setting
+		}
 	}
 	return comparison
 }
@@ -158,8 +177,12 @@ func (d *Finder) aboutFailure(f *graph.Func, expr ast.Expr) bool {
 }
 
 func empty(f *graph.Func, expr ast.Expr) bool {
-	text, isText := f.Text(expr)
-	return isText && text == "" || f.Info().Types[expr].IsNil()
+	return slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(expr)) || f.Info().Types[expr].IsNil()
+}
+
+func isSlice(f *graph.Func, element ast.Expr) bool {
+	_, ok := f.Type(element.(*ast.IndexExpr).X).Underlying().(*types.Slice)
+	return ok
 }
 
 func isLen(expr ast.Expr) bool {

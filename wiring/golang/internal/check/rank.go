@@ -13,10 +13,7 @@ import (
 
 // Named rates a function by its name alone.
 func Named(f *graph.Func) lexicon.Rank {
-	if f.Obj == nil {
-		return lexicon.RankOf(f.Name[strings.LastIndex(f.Name, ".")+1:], f.Top().Name)
-	}
-	return lexicon.RankOf(f.Obj.Name(), strings.TrimSuffix(f.Name, f.Obj.Name()))
+	return lexicon.RankOf(f.Short(), strings.TrimSuffix(f.Name, f.Short()))
 }
 
 func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
@@ -72,13 +69,21 @@ func (d *Finder) Denies(f *graph.Func) bool {
 		slices.ContainsFunc(f.Returns(), func(ret *ast.ReturnStmt) bool { return d.MarkIn(f, ret).Grade == body.Denies })
 }
 
+// verifies reports whether a function asks another guard.
+func (d *Finder) verifies(f *graph.Func) bool {
+	return slices.ContainsFunc(d.all(f), func(c *Check) bool { return c.Call != nil && !c.presence && c.Rank == lexicon.Strong })
+}
+
 // onlyDecides reports whether a function with no telling name denies and does nothing else.
 func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
 	if r.flag < 0 && r.err < 0 && r.decision < 0 || body.Dispatches(f) || f.Obj != nil && (lexicon.Changes(f.Obj.Name()) || lexicon.Works(f.Obj.Name())) {
 		return false
 	}
 	status := r.count > 1 && types.Identical(f.Sig.Results().At(r.count-2).Type(), types.Typ[types.Int]) && r.count > 2
-	if r.hasData() && !status && !lexicon.Identity(f.Name[strings.LastIndex(f.Name, "."):]) {
+	if r.hasData() && !status && !lexicon.Identity(f.Short()) {
+		return false
+	}
+	if r.hasData() && lexicon.Extracts(f.Short()) && !d.verifies(f) {
 		return false
 	}
 	checks := d.all(f)

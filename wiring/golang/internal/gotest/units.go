@@ -54,7 +54,7 @@ func (s *Suite) indexTesters() {
 
 // Mentions reports whether a test that can see a function uses its name.
 func (s *Suite) Mentions(f *graph.Func) bool {
-	return f.Obj != nil && slices.ContainsFunc(s.mentions[f.Obj.Name()], func(p *load.Package) bool {
+	return slices.ContainsFunc(s.mentions[f.Short()], func(p *load.Package) bool {
 		return p == f.Pkg || f.Exported() && slices.Contains(p.TestImports(), f.Pkg)
 	})
 }

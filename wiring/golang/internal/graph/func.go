@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"strings"
 )
@@ -22,8 +23,16 @@ func (f *Func) Top() *Func {
 // Key is the name with the package's import path, which no other package shares.
 func (f *Func) Key() string { return f.Pkg.PkgPath + strings.TrimPrefix(f.Name, f.Pkg.Name) }
 
+// Short gives the last part of the name.
+func (f *Func) Short() string { return f.Name[strings.LastIndex(f.Name, ".")+1:] }
+
+// Declared reports whether f is a declared function, or the literal that a package-level variable is.
+func (f *Func) Declared() bool {
+	return f.Obj != nil || f.Parent != nil && f.Parent.Body == nil && f.Above(f.Node) == f.Parent.Node
+}
+
 // Exported reports whether f is declared with an exported name.
-func (f *Func) Exported() bool { return f.Obj != nil && f.Obj.Exported() }
+func (f *Func) Exported() bool { return f.Declared() && token.IsExported(f.Short()) }
 
 // IsMain reports whether the runtime itself calls f.
 func (f *Func) IsMain() bool {
@@ -210,7 +219,14 @@ func literalLabel(f *Func, n ast.Node) string {
 			}
 			return "[" + route + "]"
 		}
-		return literalLabel(f, above)
+		if serves, _, _ := types.LookupFieldOrMethod(f.Type(above), true, nil, "ServeHTTP"); serves != nil || isFunc(f.Type(above)) {
+			return literalLabel(f, above)
+		}
 	}
 	return ".func"
+}
+
+func isFunc(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Signature)
+	return ok
 }

@@ -1,10 +1,12 @@
 package graph
 
 import (
+	"bytes"
 	"go/ast"
 	"go/types"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
 
@@ -29,18 +31,30 @@ func (g *Graph) Declaration(obj types.Object) (*ast.File, ast.Node) {
 	return p.Syntax[i], path[min(1, len(path)-1)]
 }
 
+// Elsewhere reports whether a file that this build leaves out may use a name of the tree.
+func (g *Graph) Elsewhere(obj types.Object) bool {
+	return slices.ContainsFunc(g.packages[obj.Pkg()].Excluded, func(name string) bool {
+		return !strings.HasSuffix(name, "_test.go") && bytes.Contains(g.read(name), []byte(obj.Name()))
+	})
+}
+
+func (g *Graph) read(name string) []byte {
+	data, known := g.files[name]
+	if !known {
+		data, _ = os.ReadFile(name) // a file that has gone holds nothing
+		g.files[name] = data
+	}
+	return data
+}
+
 // Bytes gives the content of the file that holds a node, or nothing if it has
 // changed since it was parsed.
 func (g *Graph) Bytes(n ast.Node) []byte {
 	file := g.Fset.File(n.Pos())
-	data, known := g.files[file.Name()]
-	if !known {
-		if read, err := os.ReadFile(file.Name()); err == nil && len(read) == file.Size() {
-			data = read
-		}
-		g.files[file.Name()] = data
+	if data := g.read(file.Name()); len(data) == file.Size() {
+		return data
 	}
-	return data
+	return nil
 }
 
 // Source gives a node's text as it is written.

@@ -135,11 +135,13 @@ func (g *Graph) define(target ast.Expr, def Def, part bool) {
 }
 
 func (g *Graph) noteFields(f *Func, lit *ast.CompositeLit) {
-	name := TypeName(f.Type(lit))
-	if name == nil {
-		return
+	t := f.Type(lit)
+	if name := TypeName(t); name != nil {
+		t = name.Type()
+	} else if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
 	}
-	fields, ok := name.Type().Underlying().(*types.Struct)
+	fields, ok := t.Underlying().(*types.Struct)
 	if !ok {
 		return
 	}

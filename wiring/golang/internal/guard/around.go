@@ -135,7 +135,7 @@ func (a *analysis) explained(d *declaration, w way) bool {
 }
 
 func (a *analysis) judgeDiscoveredRoutes() {
-	fn := a.fence(func(c *check.Check) bool { return c.Rank == lexicon.Strong }, func(*route.Use) bool { return true })
+	fn := a.fence(func(c *check.Check) bool { return c.Rank == lexicon.Strong || c.Mark.Grade == body.Denies }, func(*route.Use) bool { return true })
 	done := map[*graph.Func]bool{}
 	for _, s := range a.sites {
 		if a.restsOnPolicy(s) && s.Effect != "" && s.Declared || s.check != nil && s.check.Rank < lexicon.Strong {

@@ -3,7 +3,9 @@ package guard
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
@@ -41,7 +43,7 @@ func pardons(c *check.Check) []body.Edge {
 	branch := c.Branch()
 	return slices.DeleteFunc(c.In.Edges(), func(e body.Edge) bool {
 		own := e.Operand.Cond == c.Decision().Cond && e.Operand != c.Decision() || slices.Contains(branch, e.Operand)
-		return !own || !refused.Reached[e.Operand] || e.Operand.AST.Pos() < c.Node.AST.Pos() || !refused.Reached[e.To()]
+		return !own || !refused.Reached[e.Operand] || e.Operand.AST.Pos() < c.Decision().AST.Pos() || !refused.Reached[e.To()]
 	})
 }
 
@@ -63,7 +65,8 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		trace := onward(b, e, instead)
 		return slices.ContainsFunc(trace.Order, func(n *flow.Node) bool { return !instead(n) && a.isGoal(c, n, trace) })
 	}
-	for _, e := range forks(b, c.Node) {
+	a.judgeFailure(c, sites)
+	for _, e := range forks(b, c.Decision()) {
 		if !decides(e.Operand) && escapes(e) && (!a.isGuard(b.Func) || a.isShortcut(b, e)) {
 			a.reportBypass(b, e, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), title(c)), sites)
 		}
@@ -78,17 +81,45 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	}
 }
 
+// judgeFailure reports a check that lets a request through when its guard fails with an error.
+func (a *analysis) judgeFailure(c *check.Check, sites []*site) {
+	if c.Err < 0 || c.Inline || c.Fate != check.Gates {
+		return
+	}
+	values := slices.Clone(c.Refusing[c.Expr])
+	values[c.Index].Assumed, values[c.Err] = false, flow.Value{Const: "nil", Not: true, Assumed: true}
+	trace := c.In.Follow(flow.Walk{From: c.Node, Assume: map[ast.Expr][]flow.Value{c.Expr: values}})
+	passes := func(t *flow.Trace) bool {
+		return slices.ContainsFunc(t.Order, func(n *flow.Node) bool { return a.isGoal(c, n, t) })
+	}
+	if len(trace.Decided) > 0 && passes(trace) && !passes(c.In.Follow(flow.Walk{From: c.Node, Assume: c.Refusing})) {
+		fork := trace.Decided[0]
+		e := body.Edge{Operand: fork, Value: trace.Reached[fork.Succs[0]]}
+		a.reportBypass(c.In, e, fmt.Sprintf("%s goes on to %s although %s has failed", c.In.Name, goal(c), title(c)), sites)
+	}
+}
+
+// opensPublicPath reports whether a branch is taken for exactly one path that anybody may ask for.
+func opensPublicPath(b *body.Body, e body.Edge) bool {
+	subject, other, equal := e.Operand.Cond.Tag, e.Operand.Expr(), e.Value
+	if compare, ok := other.(*ast.BinaryExpr); ok {
+		subject, other, equal = compare.X, compare.Y, e.Value == (compare.Op == token.EQL)
+	}
+	path, fixed := b.Text(other)
+	return subject != nil && equal && fixed && strings.HasPrefix(path, "/") && lexicon.Open(path)
+}
+
 // isGoal reports whether a statement does what a check is there to protect.
 func (a *analysis) isGoal(c *check.Check, n *flow.Node, trace *flow.Trace) bool {
 	if declared := a.declaredAt(c); a.runsEffect(n, declared) {
 		return true
 	}
-	if a.isGuard(c.In.Func) || c.Fate == check.Returned {
-		return a.Grants(c.In, n, trace)
-	}
 	effect := c.Effect()
+	if (a.isGuard(c.In.Func) || c.Fate == check.Returned || effect == nil) && a.Grants(c.In, n, trace) {
+		return true
+	}
 	if effect == nil {
-		return body.Chained(c.In.Sig) && len(a.applied[c.In.Func]) > 0 && body.IsReturn(n) && !slices.ContainsFunc(trace.Order, func(n *flow.Node) bool {
+		return body.IsReturn(n) && len(trace.Returned[n]) > 0 && slices.Contains(c.Protected(), n) || body.Chained(c.In.Sig) && len(a.applied[c.In.Func]) > 0 && body.IsReturn(n) && !slices.ContainsFunc(trace.Order, func(n *flow.Node) bool {
 			return slices.ContainsFunc(a.CallsIn(n.AST), body.Aborts)
 		})
 	}
@@ -203,7 +234,7 @@ func (a *analysis) servedWithout(u *route.Use, b *body.Body, trace *flow.Trace) 
 }
 
 func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []*site) {
-	if a.reported[e] {
+	if a.reported[e] || opensPublicPath(b, e) {
 		return
 	}
 	a.reported[e] = true
@@ -213,8 +244,10 @@ func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []
 		Message: what + " when " + cond.Text, Remedy: "take this way round out, or have an owner accept it",
 	}
 	if cond.Default {
-		f.Key += " by default"
 		f.Message += ", which is so by default"
 	}
 	a.report(f, e.Operand.AST, sites)
+	if cond.Default {
+		a.faults[len(a.faults)-1].Key += " by default"
+	}
 }

@@ -27,7 +27,7 @@ func (a *analysis) missingAbort(c *check.Check) *flow.Node {
 
 // judgeOrder reports a check that is decided only after its effect.
 func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
-	if c.Fate != check.Gates && c.Fate != check.Returned {
+	if c.Fate != check.Gates && c.Fate != check.Returned || c.Presence() {
 		return false
 	}
 	early := a.earlyEffect(c)
@@ -46,34 +46,33 @@ func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
 	return true
 }
 
-// earlyEffect gives the effect that comes before a check. Unless the policy
-// names it, it is the next handler, or a change of state that no other guard
-// precedes when there is none left for this guard to protect.
+// earlyEffect gives the effect that comes before a check. Unless the policy names
+// it, it is the next handler or a change of state, with none such left to protect.
 func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 	b, decision := c.In, c.Decision()
 	before := flow.Before(decision)
 	declared := a.declaredAt(c)
+	named := slices.ContainsFunc(declared, func(d *declaration) bool { return len(d.effect) > 0 })
 	guarded := func(n *flow.Node) bool {
-		return n == decision || slices.ContainsFunc(a.In(b.Func), func(other *check.Check) bool {
-			return other != c && other.Decision() == n && (other.Name == c.Name || len(declared) == 0 && other.Rank == lexicon.Strong)
-		})
+		return slices.ContainsFunc(a.In(b.Func), func(other *check.Check) bool { return other.Decision() == n && other.Name == c.Name })
 	}
 	protected := body.Quiet
 	for _, n := range c.Protected() {
 		protected = max(protected, b.Act(n).Kind)
 	}
 	for _, n := range b.Follow(flow.Walk{From: b.Entry, Stop: guarded}).Order {
-		if !before[n] || n == c.Node || n == decision || n.AST.Pos() > decision.AST.Pos() {
+		if !before[n] || n == c.Node || n.AST.Pos() >= decision.AST.Pos() {
 			continue
 		}
 		act := b.Act(n)
+		final := act.Call != nil && a.Owns(act.Call.Obj) && lexicon.Destroys(act.Call.Name()) && c.Mark.Grade == body.Denies
 		switch {
 		case a.runsEffect(n, declared):
 			return n
-		case slices.ContainsFunc(declared, func(d *declaration) bool { return len(d.effect) > 0 }), c.Rank < lexicon.Strong && len(declared) == 0:
-		case act.Kind == body.Forwards && protected < body.Forwards && a.checksRequest(c, n):
+		case named:
+		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n):
 			return n
-		case act.Kind == body.Changes && protected < body.Changes && c.Fate == check.Gates && a.isDeed(c, n):
+		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n):
 			return n
 		}
 	}
@@ -87,28 +86,35 @@ func (a *analysis) checksRequest(c *check.Check, n *flow.Node) bool {
 		return true
 	}
 	uses := false
-	graph.Inspect(c.Pos(), func(syntax ast.Node) {
-		if id, ok := syntax.(*ast.Ident); ok {
-			uses = uses || slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return c.In.Object(e) == c.In.Object(id) })
-		}
-	})
+	a.Trace(graph.Place{In: c.In.Func, Expr: c.Asking()}, func(_ *graph.Func, expr ast.Expr) { uses = uses || slices.Contains(assign.Rhs, expr) })
 	return !uses
 }
 
 // isDeed reports whether a change of state is the work that a request asks for,
 // and not the guard's own bookkeeping.
 func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
-	if a.isGuard(c.In.Func) || len(a.Forwarding(c.In.Func)) > 0 || c.Mark.Grade < body.Denies && c.Call == nil || !a.checksRequest(c, n) {
+	if a.isGuard(c.In.Func) || c.Mark.Grade < body.Denies && c.Call == nil || !a.checksRequest(c, n) {
 		return false
 	}
 	call := c.In.Act(n).Call
 	if call == nil {
-		_, assigns := n.AST.(*ast.AssignStmt)
-		return body.Dispatches(c.In.Func) && (!assigns || a.FromRequest(graph.Place{In: c.In.Func, Expr: n.AST.(*ast.AssignStmt).Rhs[0]}))
+		assign, assigns := n.AST.(*ast.AssignStmt)
+		return c.Rank == lexicon.Strong && a.served[c.In.Func] && len(a.Forwarding(c.In.Func)) == 0 &&
+			(!assigns || a.FromRequest(graph.Place{In: c.In.Func, Expr: assign.Rhs[0]})) && !lexicon.Bookkeeping(a.Source(n.AST))
 	}
-	asks := slices.ContainsFunc(a.In(c.In.Func), func(other *check.Check) bool { return other.Call == call })
-	lasting := a.Owns(call.Obj) || call.Name() != "Write" && call.Name() != "Add"
-	return !asks && lasting && lexicon.Changes(call.Name()) && !lexicon.Bookkeeping(call.FullName())
+	results := call.Sig().Results()
+	canFail := results.Len() > 0 && body.IsError(results.At(results.Len()-1).Type())
+	switch {
+	case c.Rank < lexicon.Strong && (!canFail || c.Mark.Grade < body.Rejects), lexicon.Bookkeeping(call.FullName()), len(a.applied[c.In.Func]) > 0:
+		return false
+	case slices.ContainsFunc(a.In(c.In.Func), func(other *check.Check) bool { return other.Call == call }):
+		return false
+	case len(call.Targets) == 1 && call.Receiver() == nil && !a.Changes(call.Targets[0]):
+		return false
+	case !a.Owns(call.Obj):
+		return canFail && call.Name() != "Write"
+	}
+	return lexicon.Changes(call.Name()) || canFail && strings.HasPrefix(call.Name(), "Set")
 }
 
 // runsEffect reports whether a statement calls a declared effect, itself or further down.

@@ -12,6 +12,9 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/route"
 )
 
+// maxValidatorDepth is how many calls below its seam a validator still counts as a guard.
+const maxValidatorDepth = 3
+
 // site is a wiring.Site with what it was made from: a check and a way to it, or a use.
 type site struct {
 	wiring.Site
@@ -165,17 +168,23 @@ func (a *analysis) atDeclared(s site, seam *graph.Func) (at site, onStack bool) 
 	return s, false
 }
 
-// setsUp reports whether a validator only looks at the program's own configuration.
+// setsUp reports whether a validator only looks at the program's own
+// configuration, or at values far below the seam.
 func (a *analysis) setsUp(c *check.Check, w way) bool {
 	weak := c.Rank < lexicon.Strong
+	if weak && len(w.hops) > maxValidatorDepth {
+		return true
+	}
 	if a.isSeam(w.seam) && !body.IsCommand(w.seam) {
 		return weak && lexicon.Settings(c.Name)
 	}
-	if !weak && (c.Mark.Grade == body.Denies || c.Guard() == nil || a.Denies(c.Guard())) {
-		return false
-	}
 	builds := w.seam.IsMain() || w.seam.Obj != nil && lexicon.Builds(w.seam.Obj.Name()) || w.seam.Sig == nil || check.MakesHandler(w.seam.Sig)
-	return builds || slices.ContainsFunc([]string{c.Name, c.In.Name, w.seam.Name}, lexicon.Settings) || weak && check.Named(w.seam) > lexicon.None
+	settings := slices.ContainsFunc([]string{c.Name, c.In.Name, w.seam.Name}, lexicon.Settings)
+	if weak {
+		return builds || settings || check.Named(w.seam) > lexicon.None
+	}
+	evident := lexicon.DeniesOutright(c.Mark.Text) || c.Call != nil && !a.Owns(c.Call.Obj) || c.Guard() != nil && a.Denies(c.Guard()) && !settings
+	return (builds || settings) && !evident
 }
 
 // behind gives the routes that a request gets to after a function has let it through.

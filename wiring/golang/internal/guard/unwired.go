@@ -27,7 +27,7 @@ func (a *analysis) judgeUnwired() {
 	var unwired []*graph.Func
 	service := a.isService()
 	for _, f := range a.Funcs {
-		if f.Obj != nil && !f.Support && !placed[f.Name] && a.isUnwired(f, service) {
+		if f.Declared() && !f.Support && !placed[f.Name] && a.isUnwired(f, service) {
 			unwired = append(unwired, f)
 		}
 	}
@@ -58,8 +58,8 @@ func (a *analysis) explains(outer, inner *graph.Func) bool {
 // used reports whether reachable code calls or mentions a function. Code that
 // only lives because it is itself an unused guard does not count.
 func (a *analysis) used(f *graph.Func) bool {
-	counts := func(in *graph.Func) bool { return in.Live && in.Top() != f }
-	return slices.ContainsFunc(f.Callers, func(call *graph.Call) bool { return counts(call.In) }) ||
+	counts := func(in *graph.Func) bool { return in.Live && in.Top() != f.Top() }
+	return f.Obj == nil && f.Live || slices.ContainsFunc(f.Callers, func(call *graph.Call) bool { return counts(call.In) }) ||
 		slices.ContainsFunc(f.Users, func(ref *graph.Ref) bool { return counts(ref.In) })
 }
 
@@ -82,7 +82,7 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 // isEntryGuard reports whether a declared guard is a handler that checks for itself, or a library's middleware.
 func (a *analysis) isEntryGuard(f *graph.Func) bool {
 	declaresSeams := slices.ContainsFunc(a.policy.declarations, func(d *declaration) bool { return d.guard.fn == f && len(d.seams) > 0 })
-	return f.Live && !declaresSeams && body.Dispatches(f) && f.Obj.Name() == "ServeHTTP"
+	return f.Live && !declaresSeams && body.Dispatches(f) && f.Short() == "ServeHTTP"
 }
 
 func (a *analysis) fitsInterface(f *graph.Func) bool {
@@ -99,7 +99,7 @@ func (a *analysis) looksUnwired(f *graph.Func) bool {
 	switch a.Rank(f) {
 	case lexicon.Strong:
 		// A template can call a method that takes nothing.
-		named := lexicon.Checks(f.Obj.Name()) && f.Sig.Params().Len() > 0
+		named := lexicon.Checks(f.Short()) && f.Sig.Params().Len() > 0
 		evident := a.Denies(f) || a.takesRequest(f)
 		return f.Sig.Results().Len() > 0 && (named && (asked || evident) || asked && evident)
 	case lexicon.Weak:
@@ -127,9 +127,14 @@ func (a *analysis) isService() bool {
 		if f.Exported() && !graph.Private(f.Pkg) && !a.used(f) && a.routes.Wraps(f) {
 			spare++
 		}
-		serves = serves || f.Run && body.Dispatches(f) && !body.IsCommand(f) || a.registersRoute(f)
+		serves = serves || f.Run && body.Dispatches(f) && !body.IsCommand(f) || a.registersRoute(f) || a.endsRequest(f)
 	}
 	return serves && spare <= maxSpare
+}
+
+// endsRequest reports whether f is a handler that does work of its own.
+func (a *analysis) endsRequest(f *graph.Func) bool {
+	return f.Live && body.Dispatches(f) && body.IsHandler(f.Sig) && len(a.Forwarding(f)) == 0 && a.Changes(f) && !a.isGuard(f)
 }
 
 func (a *analysis) registersRoute(f *graph.Func) bool {
@@ -183,12 +188,12 @@ func (a *analysis) reportUnwired(f *graph.Func) {
 
 func firstUser(f *graph.Func) *graph.Place {
 	for _, call := range f.Callers {
-		if call.In.Top() != f && !call.Guessed {
+		if call.In.Top() != f.Top() && !call.Guessed {
 			return &graph.Place{In: call.In, Expr: call.Expr}
 		}
 	}
-	for _, ref := range f.Users {
-		return &graph.Place{In: ref.In, Expr: ref.Expr}
+	if len(f.Users) > 0 && f.Obj != nil {
+		return &graph.Place{In: f.Users[0].In, Expr: f.Users[0].Expr}
 	}
 	return nil
 }

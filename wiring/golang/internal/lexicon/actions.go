@@ -5,7 +5,9 @@ import "slices"
 var (
 	changes = NewSet(`delete remove destroy drop purge wipe erase truncate create insert save put store update upsert patch
 		write append add exec execute transfer withdraw deposit charge refund pay debit credit publish send enqueue commit apply
-		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate`)
+		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate
+		enable disable flush clear toggle submit`)
+	destroys = NewSet(`delete remove destroy drop purge wipe erase truncate transfer withdraw refund`)
 	observes = NewSet(`log logf logger logging slog zap zerolog logrus klog glog print printf println debug debugf info infof warn warnf
 		warning warningf trace tracer span metric metrics prometheus counter histogram gauge stats statsd expvar audit observe inc`)
 	denials = NewSet(`unauthorized unauthorised unauthenticated forbidden denied deny notauthorized notauthenticated notpermitted
@@ -21,12 +23,15 @@ var (
 	work     = NewSet(`process execute exec run serve call invoke on do`)
 	setups   = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
 	builders = NewSet(`new load must`)
-	records  = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused nonce state visit visitor temp waitgroup`)
+	records  = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused expired stale old nonce state visit visitor temp waitgroup`)
 	open     = NewSet(`login logout signin signup register health healthz ping public reset`)
 )
 
 // Changes reports whether a function is named for changing something.
 func Changes(name string) bool { return Split(name).Starts(changes) }
+
+// Destroys reports whether a function is named for a change that cannot be taken back.
+func Destroys(name string) bool { return Split(name).Starts(destroys) }
 
 // Observes reports whether a name belongs to logging, metrics or tracing.
 func Observes(name string) bool { return Split(name).Has(observes) }

@@ -1,5 +1,7 @@
 package lexicon
 
+import "slices"
+
 // Rank is how surely something is a guard.
 type Rank int
 
@@ -14,22 +16,25 @@ const (
 )
 
 var (
-	decides = NewSet(`authorize authorise authorized authorised authenticate authenticated authz authn permit permits permitted
+	decides = NewSet(`authorize authorise authorized authorised authenticate authenticated permit permits permitted
 		enforce enforcer admit forbidden unauthorized denied banned revoked loggedin signedin ratelimited throttled`)
 	checks = NewSet(`check checker verify verified verifier validate validator valid invalid ensure require assert guard gate
 		allow allows allowed can may trusted blocked`)
 	compares = NewSet(`compare match matches matching equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
+	results  = NewSet(`allowed permitted authorized denied forbidden can may`)
 	asks     = NewSet(`is has have`)
 	rights   = NewSet(`admin superuser owner role roles scope scopes permission permissions perm perms access privilege privileges acl rbac`)
-	secrets  = NewSet(`auth authentication authorization token tokens signature sig hmac mac password passwd htpasswd credential credentials
+	secrets  = NewSet(`auth authn authz authentication authorization token tokens signature sig hmac mac password passwd htpasswd credential credentials
 		creds csrf xsrf jwt session apikey secret otp totp bearer claims login`)
 	limits     = NewSet(`policy quota ratelimit limiter origin tenant ownership allowlist whitelist denylist blocklist blacklist`)
 	grants     = NewSet(`authorize authorized authz permit permitted can may policy`)
 	rates      = NewSet(`ratelimit ratelimited limiter throttled rate`)
+	forms      = NewSet(`valid validate invalid`)
+	picks      = NewSet(`extract parse bearer from`)
 	identities = NewSet(`user principal identity caller account actor key`)
 	// These ask whether or how to check, or do something else with what was checked.
 	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
-		err error errors health healthy ping ready exists update updates version url redirect`)
+		err error errors health healthy connection connectivity ping ready exists update updates version url redirect`)
 	makes = NewSet(`new get set with make build load reload init setup parse read render write send list find fetch format to from generate
 		register log record mark on handle`)
 	refuses = NewSet(`forbidden unauthorized denied deny denies banned revoked blocked invalid expired exceeds exceeded limited
@@ -43,7 +48,13 @@ var (
 // names of its type and its package.
 func RankOf(name, owner string) Rank {
 	words := Split(name)
-	if words.Has(notChecks) || words.Starts(makes) || Changes(name) {
+	if len(words) == 0 || words.Has(notChecks) || words.Starts(makes) || Changes(name) {
+		return None
+	}
+	if words.Has(changes) && !words.Starts(checks) && !words.Starts(decides) && !words.Starts(asks) && !words.Has(results) {
+		return None
+	}
+	if words[0] == "authenticate" && slices.Contains(Split(owner), "client") {
 		return None
 	}
 	all := words
@@ -57,7 +68,7 @@ func RankOf(name, owner string) Rank {
 		return Strong
 	case words.Has(compares) && (words.Has(secrets) || words.Has(rights) || all.Has(limits)):
 		return Strong
-	case words.Has(checks), len(words) == 1 && words[0] == "auth":
+	case words.Has(checks), len(words) == 1 && middleware[words[0]]:
 		return Weak
 	}
 	return None
@@ -97,3 +108,9 @@ func Right(name string) bool { return Split(name).Has(rights) || Split(name).Has
 
 // Throttles reports whether a name is about how often a caller may call.
 func Throttles(name string) bool { return Split(name).Has(rates) }
+
+// Validates reports whether a name is about the form of a value, not about a rule.
+func Validates(name string) bool { return Split(name).Has(forms) }
+
+// Extracts reports whether a function is named for picking a value out of a request.
+func Extracts(name string) bool { return Split(name).Has(picks) }

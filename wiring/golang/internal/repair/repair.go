@@ -131,6 +131,9 @@ func (x Fixer) Revive(b *body.Body, cond *flow.Cond, dead ast.Node) []evidence.E
 	if flipped := x.flip(b, constant); flipped != nil {
 		return flipped
 	}
+	if compare, ok := constant.(*ast.BinaryExpr); ok && b.Info().Types[compare.Y].IsNil() {
+		return nil
+	}
 	for {
 		switch above := b.Above(constant).(type) {
 		case *ast.UnaryExpr:

@@ -94,7 +94,7 @@ func (r *Finder) gatesOf(f *graph.Func) []*graph.Func {
 	}
 	r.gates[f] = nil
 	if r.isGate(f) {
-		gates = []*graph.Func{f}
+		gates = append([]*graph.Func{f}, r.helpers(f)...)
 	} else if f.Sig.Results().Len() > 0 && (handlerLike(f.Sig.Results().At(0).Type()) || nextParam(f.Sig) >= 0) {
 		for _, ret := range f.Returns() {
 			if len(ret.Results) > 0 {
@@ -111,16 +111,22 @@ func (r *Finder) isGate(f *graph.Func) bool {
 	if len(r.Forwarding(f)) == 0 && !body.Chained(f.Sig) {
 		return false
 	}
-	return len(r.In(f)) > 0 || slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
-		return r.passesRequestOn(call) && len(r.In(call.Targets[0])) > 0
-	})
+	return len(r.In(f)) > 0 || len(r.helpers(f)) > 0
 }
 
-// passesRequestOn reports whether a chained handler leaves its work to a helper.
-func (r *Finder) passesRequestOn(call *graph.Call) bool {
-	return body.Chained(call.In.Sig) && len(call.Targets) == 1 && body.Aborts(call) && slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
-		return body.IsContext(call.In.Type(arg))
-	})
+// helpers gives the functions with checks to which a middleware leaves its work.
+func (r *Finder) helpers(f *graph.Func) []*graph.Func {
+	var found []*graph.Func
+	for _, call := range f.Calls {
+		if call.Dynamic || len(call.Targets) != 1 || len(r.In(call.Targets[0])) == 0 || slices.ContainsFunc(r.In(f), func(c *check.Check) bool { return c.Call == call }) {
+			continue
+		}
+		_, forwards := r.Forwards(call)
+		if forwards && call.Name() != "ServeHTTP" || body.Chained(f.Sig) && body.Aborts(call) {
+			found = append(found, call.Targets[0])
+		}
+	}
+	return found
 }
 
 // gatesIn gives the gates of a value that a function returns.
