@@ -123,7 +123,8 @@ func (a *analysis) follow(c *check) bool {
 // isSure tells whether a check is a guard's beyond doubt, so that misusing it is a fault.
 func (a *analysis) isSure(c *check) bool {
 	g := c.guard
-	return c.standing && !c.unsure && (g.strength == evident || g.denies || g.relays || g.boolean && a.seams[c.expr.In] >= dispatcher)
+	return c.standing && !c.unsure && (g.strength == evident || g.denies || g.relays || g.boolean && !g.works ||
+		a.seams[c.expr.In] >= dispatcher && (g.allow == "null" || g.raises && !g.returns))
 }
 
 func awaitOf(call *syntax.Node) *syntax.Node {

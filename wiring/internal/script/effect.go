@@ -57,7 +57,7 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return trivial
 	case a.isDispatch(call):
 		return passing
-	case len(callees) == 0 && (builtins.has(call.Last()) || isReply(call)):
+	case len(callees) == 0 && (builtins.has(call.Last()) || isReply(call)), name.ends(vocab("error redirect")):
 		return trivial
 	case isScratch(call) || isQuery(call):
 		return plain
@@ -122,12 +122,13 @@ func (a *analysis) changesState(f *syntax.Func) bool {
 	})
 }
 
-// heaviest gives the node most worth protecting, of equals the first, and its weight.
+// heaviest gives the node most worth protecting, and its weight. Of equals it gives
+// the first, but of plain calls one whose result is returned.
 func (a *analysis) heaviest(nodes []*syntax.Node) (*syntax.Node, weight) {
 	var best *syntax.Node
 	most := trivial
 	for _, n := range nodes {
-		if w := a.weightOf(n); w > most {
+		if w := a.weightOf(n); w > most || w == plain && most == plain && carrier(n).Parent.Is(syntax.Return) {
 			best, most = n, w
 		}
 	}

@@ -29,6 +29,8 @@ type shape struct {
 	// denies is set when one of its own branches is a denial, and relays when it
 	// only hands on the verdicts of other guards.
 	denies, relays bool
+	// firm is set when a denial is more than a message: a status, or an error of its own.
+	firm bool
 	// works is set when it does more than decide.
 	works bool
 }
@@ -75,7 +77,7 @@ func (a *analysis) standsAsGuard(f *syntax.Func) bool {
 	case vague:
 		return called && (g.denies || g.relays || !g.works && (g.raises || g.allow != "" || g.returns && strings.HasPrefix(f.Name, "validate")))
 	}
-	return called && !g.works && !wordsOf(f.Name).any(dispatchers) && (g.relays || g.denies && (g.raises || g.allow == "null" || g.boolean))
+	return called && !g.works && !wordsOf(f.Name).any(dispatchers) && (g.relays || g.denies && (g.raises && g.firm || g.allow == "null" || g.boolean))
 }
 
 // keepsCallback tells whether f registers the function that it is given, as the
@@ -132,6 +134,7 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 			results = append(results, n.X)
 		case n.Kind == syntax.If && a.refusingSide(n) != nil && !reportsError(n), n.Kind == syntax.Catch && a.denialOf(n.Z.List) != nil:
 			s.denies, lastGate = true, max(lastGate, gateEnd(n))
+			s.firm = s.firm || n.Kind == syntax.Catch || a.refusingSide(n).Kind != syntax.String
 		}
 	}
 	s.returns = len(results) > 0

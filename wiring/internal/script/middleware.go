@@ -184,6 +184,9 @@ func (a *analysis) apply(applied *application) {
 func (a *analysis) applyDecorators(def *syntax.Node) {
 	for i, decorator := range def.List {
 		g := a.appliedGuard(decorator)
+		if g != nil && g.fn == nil && def.Kind == syntax.Def && a.standsAsGuard(def.Func) {
+			continue // a library is given its callback, as by @auth.verify_token
+		}
 		if g == nil || a.isRegistration(decorator) || g.fn != nil && a.wrapperIn(g.fn) == nil && g.fn.Name != "__call__" {
 			continue
 		}

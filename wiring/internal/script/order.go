@@ -61,6 +61,9 @@ func (a *analysis) waysRound(c *check) []turn {
 	if c.weight < plain && (c.weight == trivial || a.seams[c.expr.In] < dispatcher) {
 		return a.waysPast(c)
 	}
+	if c.weight < changing && a.seams[c.expr.In] == noSeam {
+		return nil
+	}
 	var ways []turn
 	for _, n := range without(c.free.before, nil) {
 		if !a.sameEffect(n, c.effect) {

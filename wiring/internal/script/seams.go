@@ -118,7 +118,9 @@ func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
 	switch {
 	case f.Node == nil || a.seams[f] == routed || a.declaredSeams[f] || a.isHandedOn(f) || a.buildsApp(f):
 		return true
-	case !a.offered[f] && (inProgram || f.Outer.Node != nil || !isPublic(f) && a.seams[f] != dispatcher):
+	case f.Outer.Node == nil && a.isFrontDoor(f):
+		return true
+	case !a.offered[f] && (inProgram || f.Outer.Node != nil || !isPublic(f) || wordsOf(f.Name).any(retired)):
 		return false
 	case a.wraps(f) || a.wrapperIn(f) != nil:
 		return a.offered[f] || !a.serves
@@ -126,9 +128,28 @@ func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
 	return !a.standsAsGuard(f)
 }
 
+var retired = vocab(`legacy old unused deprecated obsolete`)
+
+// isFrontDoor tells whether a function that nothing calls must be how work comes
+// in: it runs the routes of a home-made router, or it is the only dispatcher.
+func (a *analysis) isFrontDoor(f *syntax.Func) bool {
+	if len(a.callers[f]) > 0 || wordsOf(f.Name).any(retired) {
+		return false
+	}
+	if a.hasRoutes {
+		return f.Class != nil && slices.ContainsFunc(a.reachedFrom(f), func(to *syntax.Func) bool { return a.seams[to] == routed })
+	}
+	return a.seams[f] == dispatcher && !slices.ContainsFunc(a.funcs, func(other *syntax.Func) bool {
+		return other != f && a.seams[other] == dispatcher && !wordsOf(other.Name).any(retired) && !slices.Contains(a.reachedFrom(f), other) && (isPublic(other) || len(a.callers[other]) > 0) &&
+			(!isPublic(f) || len(a.callers[other]) > 0)
+	})
+}
+
 // buildsApp tells whether f makes an application or registers routes, as a factory that a server calls does.
 func (a *analysis) buildsApp(f *syntax.Func) bool {
-	return slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At.In == f && (!r.Helper || a.Dialect.Braces && isPublic(f) && f.Outer.Node == nil) }) ||
+	return slices.ContainsFunc(a.Routes, func(r Route) bool {
+		return r.At.In == f && (!r.Helper || a.Dialect.Braces && isPublic(f) && f.Outer.Node == nil)
+	}) ||
 		slices.ContainsFunc(a.Mounts, func(m Mount) bool { return m.At.In == f }) ||
 		slices.ContainsFunc(a.Uses, func(u Use) bool { return u.Router.At != nil && u.Router.At.In == f })
 }

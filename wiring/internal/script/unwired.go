@@ -71,6 +71,8 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 		return nil
 	case g.strength == evident && !g.works && (g.denies || g.raises || g.allow == "null" || g.allow != "" && a.isMeantToGate(f)):
 		return g
+	case g.strength == vague && !g.works && a.serves && (g.allow == "null" || g.boolean || g.raises && !g.returns) && a.isTested(f):
+		return g
 	case g.denies && !g.works && (g.strength == vague || g.raises && wordsOf(f.Name).any(vocab("current"))):
 		return g
 	}
@@ -80,11 +82,11 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 // isMeantToGate tells a check that nothing calls from a spare question, such as a model's is_admin.
 func (a *analysis) isMeantToGate(f *syntax.Func) bool {
 	w := wordsOf(f.Name)
-	return f.Class == nil && !w.starts(askVerbs) || w.any(guardWords) || w.starts(checkVerbs) || len(a.callers[f]) > 0 || a.isTested(f)
+	return f.Class == nil && !w.starts(askVerbs) || w.any(guardWords) || w.starts(checkVerbs) || len(a.callers[f]) > 0 || f.Class == nil && a.isTested(f)
 }
 
 func (a *analysis) isTested(f *syntax.Func) bool {
-	return f.Class == nil && slices.ContainsFunc(a.Tests, func(t Test) bool { return slices.Contains(a.usage(t.Node).definitions, f.Node) })
+	return slices.ContainsFunc(a.Tests, func(t Test) bool { return slices.Contains(a.usage(t.Node).definitions, f.Node) })
 }
 
 // overrides tells whether a method stands in for one that reachable code may call.
@@ -127,7 +129,7 @@ func (a *analysis) findUnguardedRoutes() {
 	for _, p := range a.placed {
 		for _, effect := range a.effectsOf(p) {
 			for _, w := range a.waysTo(effect, nil) {
-				if p.faulty || guarded[w.seam] || reported[w.seam] || a.seams[w.seam] != a.seams[p.way.seam] || len(w.edges) == 0 || len(w.edges) > 2 ||
+				if p.faulty || p.guard.strength == vague || a.seams[w.seam] < dispatcher && !p.Declared && len(w.edges) > 1 || guarded[w.seam] || reported[w.seam] || a.seams[w.seam] != a.seams[p.way.seam] || len(w.edges) == 0 || len(w.edges) > 2 ||
 					a.effects[effect] || wordsOf(a.nameOf(w.seam)).any(publicWords) || slices.ContainsFunc(w.edges, func(e edge) bool { return e.unsure }) {
 					continue
 				}
