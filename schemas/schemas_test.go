@@ -122,7 +122,7 @@ func TestTheSchemaAndTheReaderAgree(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, block := range strings.Split(string(text), "```yaml\n")[1:] {
+		if _, block, found := strings.Cut(string(text), "```yaml\n"); found {
 			example, _, _ := strings.Cut(block, "```")
 			policies[example] = true
 		}
