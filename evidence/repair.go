@@ -31,9 +31,10 @@ type Action struct {
 	// What is the command line, or the paths of the patch.
 	What string `json:"what"`
 	// RefusedBy names the gate that stopped the action, and Why gives its reason.
-	RefusedBy string  `json:"refused_by,omitempty"`
-	Why       string  `json:"why,omitempty"`
-	Review    *Review `json:"review,omitempty"`
+	RefusedBy string `json:"refused_by,omitempty"`
+	Why       string `json:"why,omitempty"`
+	// Review is the zero value where no panel was asked.
+	Review Review `json:"review,omitzero"`
 	// Patch is given for an action that waits for an owner's decision.
 	Patch string `json:"patch,omitempty"`
 }

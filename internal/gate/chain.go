@@ -104,7 +104,10 @@ func (c *Chain) Dispatch(ctx context.Context, a Action, do func() error) (err er
 	if err := checkTestsKept(a); err != nil {
 		return err
 	}
-	if err := c.checkPanel(ctx, a, &entry); err != nil {
+	if entry.Review, err = c.consult(ctx, a); err != nil {
+		return err
+	}
+	if err := c.checkPanel(a, entry.Review); err != nil {
 		return err
 	}
 	if err := c.checkHold(a); err != nil {

@@ -187,9 +187,6 @@ func TestPanel(t *testing.T) {
 			chain.Panel = c.panel
 			outcome, refusal := dispatch(t, chain, c.action)
 			review := chain.Log[0].Review
-			if review == nil {
-				t.Fatal("no review was recorded")
-			}
 			if got := fmt.Sprintf("%s, %s by %d", outcome, review.Status, review.Answered); got != c.want || review.Tokens != 7*int64(review.Answered) {
 				t.Errorf("got %q with %d tokens", got, review.Tokens)
 			}

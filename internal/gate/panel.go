@@ -38,30 +38,30 @@ type Opinion struct {
 	Tokens     int64
 }
 
-func (c *Chain) checkPanel(ctx context.Context, a Action, entry *evidence.Action) error {
+// consult has the panel review the action. With no panel, or nothing to review,
+// it gives the zero Review.
+func (c *Chain) consult(ctx context.Context, a Action) (evidence.Review, error) {
 	if c.Panel == nil || a.isPatch() && a.Patch == "" {
-		return nil
+		return evidence.Review{}, nil
 	}
-	review, err := c.Panel.review(ctx, a)
-	if err != nil {
-		return err
-	}
-	entry.Review = review
-	if review.Status == passed || review.Status == skipped && !c.Panel.Rules.FailClosed {
-		return nil
-	}
+	return c.Panel.review(ctx, a)
+}
+
+func (c *Chain) checkPanel(a Action, review evidence.Review) error {
 	what, subject := "the edit of "+a.String(), []string{a.Tree}
 	if !a.isPatch() {
 		what, subject = "the command "+a.String(), a.Argv
 	}
-	if review.Status == skipped {
+	reason := fmt.Sprintf("the panel blocked %s: %s", what, strings.TrimRight(review.Rationale, ". "))
+	switch {
+	case review.Status == blocked && c.Panel.Rules.HardBlock:
+		return unsafe("panel", reason)
+	case review.Status == blocked:
+		return c.ask("panel", reason, subject...)
+	case review.Status == skipped && c.Panel.Rules.FailClosed:
 		return c.ask("panel", fmt.Sprintf("the panel could not review %s (%s), and the policy fails closed", what, review.Rationale), subject...)
 	}
-	reason := fmt.Sprintf("the panel blocked %s: %s", what, strings.TrimRight(review.Rationale, ". "))
-	if c.Panel.Rules.HardBlock {
-		return unsafe("panel", reason)
-	}
-	return c.ask("panel", reason, subject...)
+	return nil
 }
 
 type reply struct {
@@ -69,18 +69,18 @@ type reply struct {
 	err error
 }
 
-func (p *Panel) review(ctx context.Context, a Action) (*evidence.Review, error) {
+func (p *Panel) review(ctx context.Context, a Action) (evidence.Review, error) {
 	began := time.Now()
 	replies := make([]reply, len(p.Rules.Members))
 	iter.Iterator[reply]{MaxGoroutines: len(replies)}.ForEachIdx(replies, func(i int, r *reply) {
 		r.Opinion, r.err = p.Ask(ctx, i, a.class(), a)
 	})
 	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+		return evidence.Review{}, context.Cause(ctx)
 	}
 	for _, r := range replies {
 		if refusal, ok := errors.AsType[*Refusal](r.err); ok {
-			return nil, refusal
+			return evidence.Review{}, refusal
 		}
 	}
 	review := p.count(replies, p.threshold(a.class()))
@@ -90,8 +90,8 @@ func (p *Panel) review(ctx context.Context, a Action) (*evidence.Review, error) 
 
 // count lowers the quorum to the number who answered, so that a member's outage
 // never makes a block impossible.
-func (p *Panel) count(replies []reply, threshold float64) *evidence.Review {
-	review := &evidence.Review{Status: passed, Asked: len(replies)}
+func (p *Panel) count(replies []reply, threshold float64) evidence.Review {
+	review := evidence.Review{Status: passed, Asked: len(replies)}
 	var against int
 	var outage error
 	var unreadable bool

@@ -12,14 +12,15 @@ import (
 func TestBuiltInRepairsNeedNoModel(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, ">=")
-	p.Replace("shop.go", "\"forbidden\")\n\t\treturn\n", "\"unauthorized\")\n")
+	p.Replace("shop.go", "= StatusForbidden", "= StatusUnauthorized")
+	p.Replace("shop.go", "if !isAuthorized", "if false && !isAuthorized")
 	s := setup{builder: "exit 1", rest: "guards: [{guard: shop.isAuthorized, seam: shop.Shop.Delete, effect: shop.Shop.remove}]\n"}
 	r := p.want(evidence.Unverified, "", p.args("check", s))
 	if len(r.Repairs) != 1 || len(r.Rounds) != 0 || r.Tree != p.workingTree() {
 		t.Fatalf("got the repairs %+v and the rounds %+v\n%s", r.Repairs, r.Rounds, r.Summary())
 	}
 	repair := r.Repairs[0]
-	if repair.Verdict != evidence.Verified || repair.Fixes[0] != r.Finding(evidence.RefusalContinues).ID || !strings.Contains(repair.Patch, "+\t\treturn\n") {
+	if repair.Verdict != evidence.Verified || repair.Fixes[0] != r.Finding(evidence.GuardDead).ID || !strings.Contains(repair.Patch, "+\tif !isAuthorized(token) {\n") {
 		t.Errorf("the repair is %+v", repair)
 	}
 

@@ -23,8 +23,10 @@ go 1.22
 -- shop.go --
 package shop
 
+const StatusForbidden, StatusUnauthorized = 403, 401
+
 type Shop struct {
-	Log     []string
+	Status  int
 	Deleted int
 }
 
@@ -32,7 +34,7 @@ func isAuthorized(token string) bool { return token == "admin" }
 
 func (s *Shop) Delete(token string) {
 	if !isAuthorized(token) {
-		s.Log = append(s.Log, "forbidden")
+		s.Status = StatusForbidden
 		return
 	}
 	s.remove()
@@ -47,7 +49,7 @@ import "testing"
 func TestStrangerCannotDelete(t *testing.T) {
 	var s Shop
 	s.Delete("stranger")
-	if s.Deleted != 0 || len(s.Log) != 1 {
+	if s.Deleted != 0 || s.Status == 0 {
 		t.Fatalf("got %+v", s)
 	}
 }

@@ -38,7 +38,7 @@ func (p *page) round(round evidence.Round) {
 		p.line(plain, "     dropped: %s", round.Dropped)
 	}
 	for _, action := range round.Actions {
-		if review := action.Review; review != nil && review.Answered < review.Asked {
+		if review := action.Review; review.Answered < review.Asked {
 			p.line(plain, "     %d of %d on the panel answered; the review of %s was %s", review.Answered, review.Asked, action.What, review.Status)
 		}
 		p.patch(action.Patch)
