@@ -43,6 +43,8 @@ type Action struct {
 type Review struct {
 	// Status is "passed", "blocked" or, when no member answered, "skipped".
 	Status string `json:"status"`
+	// Stops is set for a block, and for a skipped review where the policy fails closed.
+	Stops bool `json:"stops"`
 	// Risk is the highest chance of the action being wrong that a member gave.
 	Risk      float64 `json:"risk"`
 	Rationale string  `json:"rationale"`

@@ -48,20 +48,21 @@ func (c *Chain) consult(ctx context.Context, a Action) (evidence.Review, error) 
 }
 
 func (c *Chain) checkPanel(a Action, review evidence.Review) error {
+	if !review.Stops {
+		return nil
+	}
 	what, subject := "the edit of "+a.String(), []string{a.Tree}
 	if !a.isPatch() {
 		what, subject = "the command "+a.String(), a.Argv
 	}
 	reason := fmt.Sprintf("the panel blocked %s: %s", what, strings.TrimRight(review.Rationale, ". "))
-	switch {
-	case review.Status == blocked && c.Panel.Rules.HardBlock:
-		return unsafe("panel", reason)
-	case review.Status == blocked:
-		return c.ask("panel", reason, subject...)
-	case review.Status == skipped && c.Panel.Rules.FailClosed:
-		return c.ask("panel", fmt.Sprintf("the panel could not review %s (%s), and the policy fails closed", what, review.Rationale), subject...)
+	if review.Status == skipped {
+		reason = fmt.Sprintf("the panel could not review %s (%s), and the policy fails closed", what, review.Rationale)
 	}
-	return nil
+	if review.Status == blocked && c.Panel.Rules.HardBlock {
+		return unsafe("panel", reason)
+	}
+	return c.ask("panel", reason, subject...)
 }
 
 type reply struct {
@@ -113,9 +114,9 @@ func (p *Panel) count(replies []reply, threshold float64) evidence.Review {
 	}
 	switch {
 	case review.Answered == 0:
-		review.Status, review.Rationale = skipped, outage.Error()
+		review.Status, review.Rationale, review.Stops = skipped, outage.Error(), p.Rules.FailClosed
 	case unreadable || against >= min(int(p.Rules.Quorum), review.Answered):
-		review.Status = blocked
+		review.Status, review.Stops = blocked, true
 	}
 	return review
 }
