@@ -27,9 +27,13 @@ func Check(ctx context.Context, e engine.Engine, options engine.Options, job *re
 
 // Judge is Check for a change that its caller has opened.
 func Judge(ctx context.Context, change *engine.Change, job *review.Job, access agents.Access) (*evidence.Report, error) {
-	return repair.Check(ctx, change, repair.Options{
+	report, err := repair.Check(ctx, change, repair.Options{
 		Criteria: job.Inputs, Access: access, Repair: job.Repair, RoundsSpent: job.Rounds, Accepted: job.Accepted, Held: job.Held,
 		// A merge group is past repair, and its pull request has been challenged.
 		NoModels: job.Draft || job.Group,
 	})
+	if err == nil && job.Refresh {
+		err = change.Refresh(ctx, report)
+	}
+	return report, err
 }
