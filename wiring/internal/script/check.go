@@ -184,7 +184,8 @@ func (a *analysis) gates(c *check) bool {
 	}
 	if len(c.readings) == 0 {
 		handler := handlerOf(c.expr, c.guard.names)
-		return handler == nil || a.leaves(handler.Z.List) || c.weight >= changing
+		return handler == nil || a.leaves(handler.Z.List) || c.weight >= changing ||
+			handler.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.respondsBy(n) })
 	}
 	if !c.standing && c.guard.strength != evident || !a.isBail(c.refusing) {
 		return false

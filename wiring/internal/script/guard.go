@@ -202,7 +202,7 @@ func (a *analysis) allowOf(f *syntax.Func, results []*syntax.Node, open, boolean
 		return ""
 	case boolean || slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Kind == syntax.Bool }):
 		return allowFor(f.Name)
-	case slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Is(syntax.Choice, syntax.Or) }):
+	case slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Is(syntax.Choice, syntax.Or) && !isObject(n) }):
 		open = true
 	}
 	for _, n := range results {

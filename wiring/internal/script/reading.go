@@ -49,7 +49,7 @@ func (a *analysis) readings(c *check, seen trace) []reading {
 		if len(whole) > 0 && comparesValue(test) != comparesValue(whole[0].test) {
 			continue
 		}
-		isWhole := s.Kind == syntax.Name || withoutAwait(s) == c.expr || s.Last() == "catch"
+		isWhole := s.Kind == syntax.Name && !carrier(c.expr).Parent.X.Is(syntax.Dict) || withoutAwait(s) == c.expr || s.Last() == "catch"
 		if r, ok := a.read(c, test, isWhole, len(whole) == 0); ok && isWhole {
 			whole = append(whole, r)
 		} else if ok && (c.standing || c.guard.strength == evident) && !c.guard.raises {

@@ -1,0 +1,163 @@
+package javascript_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/org/verify-action/internal/testkit"
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/javascript"
+)
+
+func fixture(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func analyze(t *testing.T, archive string, declared ...wiring.Declaration) *wiring.Map {
+	t.Helper()
+	request := wiring.Request{Dir: t.TempDir(), Discover: true, Declared: declared}
+	parsed := txtar.Parse([]byte(archive))
+	for _, f := range parsed.Files {
+		request.Files = append(request.Files, f.Name)
+	}
+	files, err := txtar.FS(parsed)
+	if err != nil || os.CopyFS(request.Dir, files) != nil {
+		t.Fatalf("cannot unpack the fixture: %v", err)
+	}
+	found, err := javascript.Analyze(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+func TestSitesAndFaults(t *testing.T) {
+	entries, _ := os.ReadDir("testdata")
+	for _, entry := range entries {
+		t.Run(entry.Name(), func(t *testing.T) {
+			archive := fixture(t, entry.Name())
+			found, seen := analyze(t, archive), map[string][]string{}
+			for _, s := range found.Sites {
+				seen[fmt.Sprint(s.File, ":", s.Line)] = []string{"site"}
+			}
+			for _, f := range found.Faults {
+				seen[fmt.Sprint(f.File, ":", f.Line)] = []string{string(f.Rule)}
+			}
+			for _, p := range found.Problems {
+				seen[fmt.Sprint(p.File, ":", p.Line)] = []string{"problem"}
+			}
+			testkit.WantLines(t, archive, seen)
+		})
+	}
+}
+
+func TestEachFixMendsItsFault(t *testing.T) {
+	archive, fixes := fixture(t, "dispatch.txtar"), 0
+	before := analyze(t, archive)
+	for _, fault := range slices.DeleteFunc(slices.Clone(before.Faults), func(f wiring.Fault) bool { return f.Fix == nil }) {
+		start := strings.Index(archive, "-- "+fault.File+" --\n") + len("-- "+fault.File+" --\n")
+		fixed := archive
+		for _, e := range slices.Backward(fault.Fix) {
+			fixed = fixed[:start+e.Start] + e.Text + fixed[start+e.End:]
+		}
+		if after := analyze(t, fixed); len(after.Faults) != len(before.Faults)-1 || len(after.Problems) > 0 {
+			t.Errorf("line %d: the fix %+v does not mend %s", fault.Line, fault.Fix, fault.Rule)
+		}
+		fixes++
+	}
+	if fixes < 8 {
+		t.Errorf("only %d faults have a fix", fixes)
+	}
+}
+
+func TestOwnRouterKeepsOrder(t *testing.T) {
+	late := strings.NewReplacer("  app.use(requireLogin); // want: site\n", "", "  return http.", "  app.use(requireLogin);\n  return http.")
+	if faults := analyze(t, late.Replace(fixture(t, "homemade.txtar"))).Faults; len(faults) != 1 || faults[0].Rule != "guard-late" {
+		t.Errorf("got %+v, want one guard-late", faults)
+	}
+}
+
+func TestNames(t *testing.T) {
+	spellings := []string{"guards.Gate.evaluate", "Gate.evaluate", "src/guards.Gate.evaluate", "src/guards.ts:Gate.evaluate"}
+	var declared []wiring.Declaration
+	for _, name := range spellings {
+		declared = append(declared, wiring.Declaration{Guard: name})
+	}
+	resolved := analyze(t, fixture(t, "dispatch.txtar"), declared...).Resolved
+	for _, name := range spellings {
+		if resolved[name] != spellings[0] {
+			t.Errorf("%s resolves to %q", name, resolved[name])
+		}
+	}
+	if seams := analyze(t, fixture(t, "express.txtar")).Seams; !slices.Contains(seams, "DELETE /admin/orders/:id") {
+		t.Errorf("no seam has the mounted route's whole path: %q", seams)
+	}
+}
+
+func TestTests(t *testing.T) {
+	found := analyze(t, `
+-- tools.js --
+const isAllowed = (call) => call.ok;
+export const dispatch = (call) => (isAllowed(call) ? run(call) : 'denied');
+-- tools.test.js --
+import check, { describe } from 'node:test';
+import { dispatch } from './tools.js';
+describe.skip('tools', () => {
+  // verifies: AC-1
+  check('refuses', (t) => {
+    t.test('a stranger', () => /x/.test('x'));
+  });
+  check('refuses', () => {});
+  ['a', 'b'].forEach((name) => check(`+"`runs ${name}`"+`, () => {}));
+  it.each([1])('row %d', () => {});
+});
+check('names its guard', () => assert.match(dispatch.toString(), /\bisAllowed\(/));
+-- page.spec.ts --
+import { test } from '@playwright/test';
+test('is left to the browser', () => {});
+`)
+	var got []string
+	for _, test := range found.Tests {
+		line := fmt.Sprint(strings.TrimPrefix(test.ID, "tools.test.js > "), test.Inspects)
+		for _, sub := range test.Subtests {
+			line += " / " + sub.Name
+		}
+		for _, comment := range test.Comments {
+			line += " # " + comment.Text
+		}
+		got = append(got, line)
+	}
+	want := []string{
+		"tools > refuses[] / a stranger # verifies: AC-1", "tools > refuses #2[]", "tools > runs ${name}[]", "tools > row %d[]",
+		"names its guard[tools.isAllowed]",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestHashesIgnoreLayoutAndFollowDependencies(t *testing.T) {
+	const project = "-- package.json --\n" + `{"dependencies": {"jsonwebtoken": "9.0.0"}}` + "\n-- a.js --\n" +
+		"const jwt = require('jsonwebtoken');\nexports.handle = (req) => { jwt.verify(req.token, KEY); save(req); };\n"
+	site := func(old, replacement string) wiring.Site {
+		return analyze(t, strings.Replace(project, old, replacement, 1)).Sites[0]
+	}
+	first, moved, upgraded := site("", ""), site("{ jwt.verify", "{ // why\r\n\n jwt\n.verify"), site("9.0.0", "9.1.0")
+	if moved.ID != first.ID || moved.Closure != first.Closure {
+		t.Error("a comment and new lines changed the site")
+	}
+	if upgraded.Hash != first.Hash || upgraded.Closure == first.Closure {
+		t.Error("a new version of the guard's package must change Closure alone")
+	}
+}
