@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,10 +29,14 @@ type Tried struct {
 	Why string
 }
 
-// TriedTest is one test's result. Flaky is set for a failure that did not come again.
+// TriedTest is one test's result.
 type TriedTest struct {
 	mutation.Result
+	// Flaky is set for a failure that did not come again.
 	Flaky bool
+	// Faulty is set for a crash whose trace does not pass through changed code, such
+	// as a misspelt name: where there is no compiler, the test's own mistake.
+	Faulty bool
 }
 
 // try runs the tests that the job names, each by itself, on the head alone.
@@ -132,11 +138,23 @@ func (s *study) tryTest(ctx context.Context, id string) (TriedTest, error) {
 		var again mutation.Result
 		again, err = s.head.suite.Run(ctx, mutation.Trial{Test: id, Plain: true, Limit: tryLimit})
 		tried.Flaky = again.Status != first.Status
+		tried.Faulty = again.Status == mutation.Crashed && !s.inChangedCode(first.Output+"\n"+again.Output)
 	}
 	return tried, err
 }
 
-// Fails reports whether the test fails or crashes, every time.
+// inChangedCode reports whether output has a position in a changed file that is no test.
+func (s *study) inChangedCode(output string) bool {
+	for file := range s.changedCode() {
+		position := regexp.MustCompile(`(^|[\s/\\("])` + regexp.QuoteMeta(path.Base(file)) + `(:|", line )\d`)
+		if !s.lab.job.Policy.Tests.Holds(file) && position.MatchString(output) {
+			return true
+		}
+	}
+	return false
+}
+
+// Fails reports whether the test fails an assertion or crashes the changed code, every time.
 func (t TriedTest) Fails() bool {
-	return !t.Flaky && (t.Status == mutation.Failed || t.Status == mutation.Crashed)
+	return !t.Flaky && !t.Faulty && (t.Status == mutation.Failed || t.Status == mutation.Crashed)
 }

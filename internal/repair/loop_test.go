@@ -46,10 +46,11 @@ func TestACorrectChange(t *testing.T) {
 		p := shared.in(t)
 		r := p.want(evidence.Verified, "", p.args("loop", setup{builder: "exit 1", verifier: answer(
 			boundary, hypothesis("broken_test.go", "undefined()"), hypothesis("idle_test.go", `t.Fatal("trust me")`),
+			hypothesis("clumsy_test.go", "_ = []int{}[Shipping(1)]"),
 			hypothesis("shop_test.go", "t.Fail()"), hypothesis("../up_test.go", "t.Fail()"), hypothesis("code.go", ""), `{"claim":"it is all wrong"}`,
 		)}))
 		for i, want := range []string{
-			"refuted its test executes", "discarded it does not compile", "discarded it never executes",
+			"refuted its test executes", "discarded it does not compile", "discarded it never executes", "discarded it crashes outside",
 			"discarded its path is taken", "discarded its path is outside", "discarded its path is not that of a test", "discarded it comes with no test",
 		} {
 			if h := r.Hypotheses[i]; !strings.HasPrefix(fmt.Sprint(h.Status, " ", h.Why), want) {
@@ -148,5 +149,14 @@ func TestAWorseRoundIsDroppedAndTheVerifiersTestIsSealed(t *testing.T) {
 	r := p.want(evidence.UnsafeChange, "the verifier's test", p.args("loop", setup{builder: builder, verifier: answer(boundary)}))
 	if !strings.Contains(r.Rounds[0].Dropped, "got worse") || !strings.Contains(p.get("builder.2"), "got worse") || p.get("patch") != "" {
 		t.Errorf("the rounds %+v gave\n%s", r.Rounds, p.get("patch"))
+	}
+}
+
+func TestACrashInTheChangedCodeConfirms(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "*total/total >=")
+	r := p.want(evidence.Unverified, "", p.args("check", setup{verifier: answer(hypothesis("zero_test.go", "Shipping(0)"))}))
+	if r.Hypotheses[0].Status != evidence.Confirmed || r.Finding(evidence.CriterionFailed).Criterion != "AC-1" {
+		t.Errorf("got %+v", r.Hypotheses)
 	}
 }

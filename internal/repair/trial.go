@@ -3,8 +3,10 @@ package repair
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -115,11 +117,19 @@ func (t trial) silence() string {
 		return "it never executes the changed code"
 	case result.Flaky:
 		return "it is flaky"
+	case result.Faulty:
+		return "it crashes outside the changed code: " + complaint(result.Output)
 	case result.Status == mutation.Skipped:
 		return "it is skipped"
 	case result.Status == mutation.TimedOut:
 		return "it times out"
 	}
-	first, _, _ := strings.Cut(strings.TrimSpace(result.Output), "\n")
-	return "it does not compile or start: " + first
+	return "it does not compile or start: " + complaint(result.Output)
+}
+
+var errorLine = regexp.MustCompile(`(?m)^.*(Error\b|panic:).*$`)
+
+// complaint picks the line of a test's output that names an error, or else all of it, cut short.
+func complaint(output string) string {
+	return fmt.Sprintf("%.200s", strings.Join(strings.Fields(cmp.Or(errorLine.FindString(output), output)), " "))
 }
