@@ -153,6 +153,32 @@ func TestAnAnswerIsAboutWhatWasShown(t *testing.T) {
 	w.want("action_required", true)
 }
 
+func TestAnswersDuringACheckAreHeardAtItsEnd(t *testing.T) {
+	w := newWorld(t, "").asking()
+	during := func(who string) {
+		job := w.begin(w.pull.Push("author", w.git.Commit()))
+		w.pull.Say(who, accept)
+		w.finish(job)
+	}
+	during("stranger")
+	w.want("action_required", true)
+	during("owner")
+	w.want("success", false)
+}
+
+func TestAStackedBaseCannotNameItsOwnOwners(t *testing.T) {
+	w := newWorld(t, "-- CODEOWNERS --\n* @owner")
+	w.git.Write("CODEOWNERS", "* @writer")
+	w.git.Git("branch", "stack", w.git.Commit())
+	w.git.Commit()
+	w.findings = []evidence.Finding{bypass("v1")}
+	w.open(fake.PullSpec{Base: "stack"})
+	w.say("writer", accept)
+	w.want("action_required", true)
+	w.say("owner", accept)
+	w.want("success", false)
+}
+
 func TestOutcomesStayDistinct(t *testing.T) {
 	w := newWorld(t, "-- .github/verify.yml --\nowners: ['@acme/security']")
 	w.flow.Teams = nil
