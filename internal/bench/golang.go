@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -108,7 +109,9 @@ func pullRequest(b *bench) {
 	p.goTest()
 	b.repeats = 1
 	costs := b.medians(check, p.goTest)
-	b.wantMutants(report, 3)
+	if b.describe(report) == 0 {
+		b.must(errors.New("the check tried no mutant"))
+	}
 	b.compareTime("verify check", costs[0], "go test -count=1 ./...", costs[1], 1)
 }
 

@@ -51,6 +51,7 @@ func TestLayoutsOfGoProjects(t *testing.T) {
 		repo.Write(file, strings.ReplaceAll(repo.Read(file), "\n", "\r\n"))
 	}
 	repo.Write("legacy/door.go", "\ufeff"+repo.Read("legacy/door.go"))
+	repo.Env = append(repo.Env, "VERIFY_CACHE_DIR="+filepath.Join(t.TempDir(), "caché dir"))
 	repo.Commit()
 	want := map[string]string{
 		"lib/vault/vault.go":        "proven killed example.com/app/v2/e2e.TestStrangers/nobody",

@@ -107,7 +107,10 @@ func (s *suite) instrument() error {
 	if err != nil {
 		return err
 	}
-	s.instrumented = &gotool.Builder{Tool: s.tool, Dir: filepath.Join(s.plan.Work, "instrumented"), Overlay: overlay, Mend: s.mend}
+	s.instrumented = &gotool.Builder{
+		Tool: s.tool, Dir: filepath.Join(s.plan.Work, "instrumented"), Overlay: overlay, Mend: s.mend,
+		NoInlining: !slices.ContainsFunc(s.packages(s.plan.Units), gotool.Package.CountsAllocations),
+	}
 	s.inherit, err = s.tool.Inherit(overlay, filepath.Join(s.plan.Work, "bin"))
 	return err
 }

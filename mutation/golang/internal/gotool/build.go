@@ -24,6 +24,9 @@ type Builder struct {
 	// compiler's errors, and reports whether it has changed the overlay to avoid them.
 	Overlay string
 	Mend    func([]Error) bool
+	// NoInlining saves a third of the time to compile the module's own packages. It
+	// changes what they allocate; see Package.CountsAllocations.
+	NoInlining bool
 
 	building sync.Mutex // held by the one build that runs
 	group    conc.WaitGroup
@@ -105,6 +108,24 @@ func groupBy[T any](items []T, key func(T) string) [][]T {
 	return sorted
 }
 
+// flags leaves out debugging information, unless GOFLAGS has its own wishes. The
+// compiler's flags cover only the module, so that dependencies stay cached.
+func (b *Builder) flags() []string {
+	flags := b.Tool.BuildFlags()
+	if b.Overlay != "" {
+		flags = append(flags, "-overlay="+b.Overlay)
+	}
+	if _, set := b.Tool.flag("ldflags"); !set {
+		flags = append(flags, "-ldflags=-s -w")
+	}
+	if _, set := b.Tool.flag("gcflags"); !set && b.NoInlining {
+		flags = append(flags, "-gcflags=./...=-dwarf=false -l")
+	} else if !set {
+		flags = append(flags, "-gcflags=./...=-dwarf=false")
+	}
+	return flags
+}
+
 func (b *Builder) mended(said *report) bool { return b.Mend != nil && b.Mend(said.errors()) }
 
 func (b *Builder) compile(ctx context.Context, libraries []Package) {
@@ -125,9 +146,6 @@ func (b *Builder) compile(ctx context.Context, libraries []Package) {
 func (b *Builder) link(ctx context.Context, batch []*target) {
 	args := []string{"-o", batch[0].dir + string(filepath.Separator), "-exec", nothing()}
 	args = append(args, "-count=1", "-vet=off", "-cover=false", "-json=false") // whatever GOFLAGS says
-	if _, set := b.Tool.flag("ldflags"); !set {
-		args = append(args, "-ldflags=-s -w")
-	}
 	for _, t := range batch {
 		args = append(args, t.Path)
 	}

@@ -1,6 +1,7 @@
 package gotool
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path"
@@ -97,6 +98,18 @@ func leftOut(module string) bool {
 	work, err := modfile.ParseWork("go.work", data, nil)
 	return err == nil && !slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {
 		return filepath.Join(dir, use.Path) == module || filepath.Clean(use.Path) == module
+	})
+}
+
+// CountsAllocations reports whether the package's tests seem to measure them.
+func (p Package) CountsAllocations() bool {
+	entries, _ := os.ReadDir(p.Dir) // the build reports what cannot be read
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		if !strings.HasSuffix(entry.Name(), "_test.go") {
+			return false
+		}
+		source, _ := os.ReadFile(filepath.Join(p.Dir, entry.Name()))
+		return bytes.Contains(source, []byte(".AllocsPer"))
 	})
 }
 

@@ -48,11 +48,7 @@ func nothing() string {
 // run runs a go command in a module, and hands over its results line by line.
 func (b *Builder) run(ctx context.Context, m *Module, verb string, args []string, result func(line string)) *report {
 	said := &report{dir: m.Dir, text: proc.Tail{Limit: maxReport}, failed: map[string]bool{}}
-	flags := append([]string{verb}, b.Tool.BuildFlags()...)
-	if b.Overlay != "" {
-		flags = append(flags, "-overlay="+b.Overlay)
-	}
-	cmd := proc.Command(ctx, m.Dir, b.Tool.Env(m), b.Tool.path, slices.Concat(flags, args)...)
+	cmd := proc.Command(ctx, m.Dir, b.Tool.Env(m), b.Tool.path, slices.Concat([]string{verb}, b.flags(), args)...)
 	lines, stdout := io.Pipe()
 	cmd.Stdout, cmd.Stderr = stdout, &said.text
 	go func() { _ = stdout.CloseWithError(proc.Run(cmd)) }()
