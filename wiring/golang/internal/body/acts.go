@@ -81,6 +81,9 @@ func (x *Index) ownKind(f *graph.Func, stmt ast.Node) Kind {
 	case *ast.SendStmt:
 		return Changes
 	case *ast.IncDecStmt:
+		if stored(f, stmt.X) && !lexicon.Counts(types.ExprString(stmt.X)) {
+			return Works
+		}
 		return Quiet
 	case *ast.AssignStmt:
 		if !slices.ContainsFunc(stmt.Lhs, func(e ast.Expr) bool { return !IsBlank(e) }) {

@@ -35,6 +35,7 @@ type Body struct {
 	Runs flow.Set
 
 	index *Index
+	edges []Edge
 	marks map[*flow.Node]Mark
 	acts  map[*flow.Node]Act
 }
@@ -134,7 +135,7 @@ func HasMethod(t types.Type, name string) bool {
 // syntax, or nil where an exit does.
 func (b *Body) Barrier(syntax ast.Node) *flow.Cond {
 	target := b.NodeOf(syntax)
-	before := flow.Before(target)
+	before := flow.Before(target, false)
 	for _, cond := range slices.Backward(b.Conds) {
 		for _, n := range cond.Operands {
 			value := b.index.Fixed(b.Func, n.Expr())

@@ -30,6 +30,13 @@ func (e Edge) Other() Edge { return Edge{e.Operand, !e.Value} }
 
 // Edges gives both outcomes of each operand of an if or a case that runs and can go either way.
 func (b *Body) Edges() []Edge {
+	if b.edges == nil {
+		b.edges = b.findEdges()
+	}
+	return slices.Clone(b.edges)
+}
+
+func (b *Body) findEdges() []Edge {
 	var edges []Edge
 	for _, cond := range b.Conds {
 		if _, loop := cond.Stmt.(*ast.ForStmt); loop {

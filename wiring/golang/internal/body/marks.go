@@ -246,7 +246,7 @@ func (b *Body) leaves(n *flow.Node) bool { return n.Succs[0] == b.Exit }
 func (b *Body) failure(n *flow.Node, values []flow.Value) Mark {
 	ret, ok := n.AST.(*ast.ReturnStmt)
 	if !ok {
-		return Mark{Fails, "a panic"}
+		return b.lastWords(n)
 	}
 	last := len(values) - 1
 	if last < 0 || !IsError(b.Sig.Results().At(last).Type()) {
@@ -262,4 +262,20 @@ func (b *Body) failure(n *flow.Node, values []flow.Value) Mark {
 		}
 	}
 	return Mark{}
+}
+
+// lastWords reads the message with which a command exits or panics.
+func (b *Body) lastWords(exit *flow.Node) Mark {
+	mark := Mark{Fails, "an exit"}
+	for _, n := range append([]*flow.Node{exit}, exit.Preds...) {
+		if n.AST == nil {
+			continue
+		}
+		graph.Inspect(n.AST, func(syntax ast.Node) {
+			if text, ok := syntax.(*ast.BasicLit); ok && lexicon.DeniesOutright(text.Value) {
+				mark = Mark{Denies, text.Value}
+			}
+		})
+	}
+	return mark
 }

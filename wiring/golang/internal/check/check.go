@@ -104,7 +104,7 @@ func (d *Finder) all(f *graph.Func) []*Check {
 		return checks
 	}
 	d.checks[f] = nil
-	denies := d.MarkIn(f, f.Body).Grade == body.Denies
+	denies := f.Pkg.Name == "main" || d.MarkIn(f, f.Body).Grade == body.Denies
 	for _, call := range f.Calls {
 		if c := d.ofCall(call, denies); c != nil {
 			checks = append(checks, c)

@@ -177,7 +177,7 @@ func (c *Check) lastRoundWins() bool {
 	if c.Holder() == nil || c.Inline {
 		return false
 	}
-	before := flow.Before(c.Node)
+	before := flow.Before(c.Node, true)
 	if before[c.Node.Succs[0]] && !slices.ContainsFunc(c.Refused.Reads, func(id *ast.Ident) bool { return before[c.In.NodeOf(id)] }) {
 		c.Spoiler = c.Node
 	}
@@ -191,7 +191,7 @@ func (d *Finder) continues(c *Check) bool {
 		if !d.Writes(c.In, n) {
 			continue
 		}
-		aborted := d.aborts(c.Branch())
+		aborted := d.Aborted(c.Branch())
 		walk := c.walk(c.Refusing)
 		walk.Stop = func(other *flow.Node) bool { return other == n }
 		if !c.In.Follow(walk).Reached[n] {
@@ -222,7 +222,8 @@ func (d *Finder) Writes(b *body.Body, n *flow.Node) bool {
 	return !declares
 }
 
-func (d *Finder) aborts(nodes []*flow.Node) bool {
+// Aborted reports whether one of the statements stops a chain of handlers.
+func (d *Finder) Aborted(nodes []*flow.Node) bool {
 	return slices.ContainsFunc(nodes, func(n *flow.Node) bool { return slices.ContainsFunc(d.CallsIn(n.AST), body.Aborts) })
 }
 
@@ -275,7 +276,7 @@ func (d *Finder) alwaysAllows(c *Check) bool {
 // MissesAbort reports whether a chained handler writes its refusal and leaves
 // without stopping the chain. That is a fault where it is used as a middleware.
 func (d *Finder) MissesAbort(c *Check) *flow.Node {
-	if !body.Chained(c.In.Sig) || c.Fate != Gates && c.Fate != Continues || d.aborts(c.Refused.Order) || c.Call != nil && body.Aborts(c.Call) {
+	if !body.Chained(c.In.Sig) || c.Fate != Gates && c.Fate != Continues || d.Aborted(c.Refused.Order) || c.Call != nil && body.Aborts(c.Call) {
 		return nil
 	}
 	for _, n := range slices.Backward(c.Branch()) {

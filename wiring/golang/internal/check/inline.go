@@ -119,8 +119,7 @@ func (d *Finder) weigh(b *body.Body, expr ast.Expr) weight {
 	}
 	switch e := expr.(type) {
 	case *ast.BinaryExpr:
-		_, part := e.X.(*ast.IndexExpr)
-		form := isLen(e.X) || part && isSlice(b.Func, e.X) || b.Obj != nil && lexicon.Extracts(b.Obj.Name())
+		form := isLen(e.X) || d.split(b.Func, e.X) || b.Obj != nil && lexicon.Extracts(b.Obj.Name())
 		if empty(b.Func, e.X) || empty(b.Func, e.Y) || form && b.Info().Types[e.Y].Value != nil {
 			return presence
 		}
@@ -180,9 +179,16 @@ func empty(f *graph.Func, expr ast.Expr) bool {
 	return slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(expr)) || f.Info().Types[expr].IsNil()
 }
 
-func isSlice(f *graph.Func, element ast.Expr) bool {
-	_, ok := f.Type(element.(*ast.IndexExpr).X).Underlying().(*types.Slice)
-	return ok
+// split reports whether an expression is one of the pieces into which a text was cut.
+func (d *Finder) split(f *graph.Func, expr ast.Expr) bool {
+	element, ok := expr.(*ast.IndexExpr)
+	if !ok {
+		return false
+	}
+	v := d.VarAt(graph.Place{In: f, Expr: element.X})
+	return v != nil && slices.ContainsFunc(v.Defs, func(def graph.Def) bool {
+		return d.CallAt(def.Expr) != nil && d.CallAt(def.Expr).PkgPath() == "strings"
+	})
 }
 
 func isLen(expr ast.Expr) bool {

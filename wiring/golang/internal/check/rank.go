@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
@@ -93,11 +94,10 @@ func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
 	if !slices.ContainsFunc(checks, decides) || d.Changes(f) {
 		return false
 	}
-	return r.flag >= 0 && !r.hasData() || !slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
-		isCheck := slices.ContainsFunc(checks, func(c *Check) bool { return c.Call == call })
-		late := call.Expr.Pos() > checks[len(checks)-1].Pos().End()
-		return !isCheck && late && d.KindOf(call) >= body.Works && d.MarkIn(f, call.Expr).Grade == body.Unmarked
-	})
+	_, after := checks[len(checks)-1].most(slices.DeleteFunc(checks[len(checks)-1].Protected(), func(n *flow.Node) bool {
+		return d.Body(f).Mark(n).Grade > body.Unmarked
+	}))
+	return r.flag >= 0 && !r.hasData() || after < body.Works
 }
 
 // readsCredential reports whether a function looks at a header or a field that proves who calls.

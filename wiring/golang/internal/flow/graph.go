@@ -20,7 +20,7 @@ type Node struct {
 	// Negated is set for an operand that pushes its condition to false when true.
 	Negated bool
 
-	id int
+	finish int
 }
 
 // Cond is the whole condition of an if, a for or a case.
@@ -45,7 +45,6 @@ type Graph struct {
 	results *types.Tuple
 	fixed   func(ast.Expr) Value
 	byAST   map[ast.Node]*Node
-	count   int
 }
 
 // New builds the graph of a function. fixed gives the value of an expression
@@ -63,6 +62,10 @@ func New(body *ast.BlockStmt, sig *types.Signature, info *types.Info, fixed func
 		g.fill(heads[i], block, heads, conds)
 	}
 	g.Entry = heads[0]
+	finished := 0
+	for _, head := range heads {
+		number(head, &finished)
+	}
 	return g
 }
 
@@ -133,8 +136,7 @@ func (g *Graph) split(cond *Cond, expr ast.Expr, yes, no *Node, negated bool) *N
 }
 
 func (g *Graph) node(syntax ast.Node) *Node {
-	g.count++
-	n := &Node{AST: syntax, id: g.count}
+	n := &Node{AST: syntax}
 	if syntax != nil {
 		g.Nodes, g.byAST[syntax] = append(g.Nodes, n), n
 	}
@@ -166,15 +168,30 @@ func (n *Node) Outcome(value bool) *Node {
 // Set is a set of nodes.
 type Set map[*Node]bool
 
-// Before gives the nodes from which a path leads to n, and n itself.
-func Before(n *Node) Set {
+// Before gives the nodes from which a path leads to n, and n itself. With
+// loops false, the path may not go round a loop.
+func Before(n *Node, loops bool) Set {
 	seen := Set{n: true}
 	for queue := []*Node{n}; len(queue) > 0; queue = queue[1:] {
 		for _, pred := range queue[0].Preds {
-			if !seen[pred] {
+			if !seen[pred] && (loops || pred.finish > queue[0].finish) {
 				seen[pred], queue = true, append(queue, pred)
 			}
 		}
 	}
 	return seen
+}
+
+// number gives each node its place in postorder, so that only an edge that goes
+// back to the head of a loop leads to a greater one.
+func number(n *Node, next *int) {
+	if n.finish != 0 {
+		return
+	}
+	n.finish = -1
+	for _, succ := range n.Succs {
+		number(succ, next)
+	}
+	*next++
+	n.finish = *next
 }

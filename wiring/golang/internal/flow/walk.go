@@ -12,8 +12,8 @@ const (
 	// maxFacts bounds the variables whose values one path remembers.
 	maxFacts = 6
 	// maxStates bounds the different sets of facts with which a node is visited.
-	// Past it, the walk goes on with the assumed facts alone.
-	maxStates = 16
+	// Past it, the walk goes on with the assumed facts alone, and in the end with none.
+	maxStates = 6
 )
 
 // Walk says which paths to follow.
@@ -45,7 +45,8 @@ type fact struct {
 	value Value
 }
 
-type facts [maxFacts]fact
+// facts is in the order of the variables' declarations. States share it, so it is never written to.
+type facts []fact
 
 type state struct {
 	node  *Node
@@ -55,35 +56,31 @@ type state struct {
 type walker struct {
 	*Graph
 	Walk
-	trace  *Trace
-	seen   map[state]bool
-	visits map[*Node]int
-	queue  []state
+	trace *Trace
+	// states holds every state so far, and visits the indexes of each node's.
+	states []state
+	visits map[*Node][]int32
 }
 
 // Follow walks the graph. Branches that fixed values rule out are not taken.
 func (g *Graph) Follow(walk Walk) *Trace {
 	t := &Trace{Reached: Set{}, Returned: map[*Node][]Value{}}
-	w := &walker{Graph: g, Walk: walk, trace: t, seen: map[state]bool{}, visits: map[*Node]int{}}
-	w.push(walk.From, facts{})
-	for ; len(w.queue) > 0; w.queue = w.queue[1:] {
-		w.step(w.queue[0])
+	w := &walker{Graph: g, Walk: walk, trace: t, visits: map[*Node][]int32{}}
+	w.push(walk.From, nil)
+	for i := 0; i < len(w.states); i++ {
+		w.step(w.states[i])
 	}
 	slices.SortFunc(t.Order, func(a, b *Node) int { return cmp.Compare(a.AST.Pos(), b.AST.Pos()) })
 	return t
 }
 
 func (w *walker) push(n *Node, known facts) {
-	if w.visits[n] >= maxStates {
-		for i, f := range known {
-			if !f.value.Assumed {
-				known[i] = fact{}
-			}
-		}
+	visits := w.visits[n]
+	if len(visits) >= maxStates {
+		known = slices.DeleteFunc(slices.Clone(known), func(f fact) bool { return !f.value.Assumed || len(visits) >= 4*maxStates })
 	}
-	if s := (state{n, known}); !w.seen[s] {
-		w.seen[s], w.queue = true, append(w.queue, s)
-		w.visits[n]++
+	if !slices.ContainsFunc(visits, func(i int32) bool { return slices.Equal(w.states[i].facts, known) }) {
+		w.visits[n], w.states = append(visits, int32(len(w.states))), append(w.states, state{n, known})
 	}
 }
 
@@ -108,11 +105,11 @@ func (w *walker) step(s state) {
 			if stmt.Tok != token.ASSIGN && stmt.Tok != token.DEFINE {
 				values[i] = Value{}
 			}
-			s.facts.set(w.local(target), values[i])
+			s.facts = s.facts.with(w.local(target), values[i])
 		}
 	case *ast.ValueSpec:
 		for i, value := range w.values(stmt.Values, len(stmt.Names), s.facts) {
-			s.facts.set(w.local(stmt.Names[i]), value)
+			s.facts = s.facts.with(w.local(stmt.Names[i]), value)
 		}
 	case *ast.ReturnStmt:
 		w.noteReturn(n, stmt, s.facts)
@@ -180,7 +177,7 @@ func (w *walker) noteReturn(n *Node, ret *ast.ReturnStmt, known facts) {
 }
 
 func (w *walker) noteReads(n *Node, known facts) {
-	if n.AST == nil || !slices.ContainsFunc(known[:], func(f fact) bool { return f.value.Assumed }) {
+	if n.AST == nil || !slices.ContainsFunc(known, func(f fact) bool { return f.value.Assumed }) {
 		return
 	}
 	var targets []ast.Expr
@@ -206,26 +203,22 @@ func (g *Graph) local(expr ast.Expr) *types.Var {
 	return nil
 }
 
-func (known *facts) get(v *types.Var) *fact {
-	if i := slices.IndexFunc(known[:], func(f fact) bool { return f.v == v }); v != nil && i >= 0 {
+func (known facts) get(v *types.Var) *fact {
+	if i := slices.IndexFunc(known, func(f fact) bool { return f.v == v }); i >= 0 {
 		return &known[i]
 	}
 	return nil
 }
 
-// set remembers an assumed value, or a flag or an error that a branch sets.
-func (known *facts) set(v *types.Var, value Value) {
-	if f := known.get(v); f != nil {
-		*f = fact{}
+// with remembers an assumed value, or a flag or an error that a branch sets.
+func (known facts) with(v *types.Var, value Value) facts {
+	if known.get(v) != nil {
+		known = slices.DeleteFunc(slices.Clone(known), func(f fact) bool { return f.v == v })
 	}
-	if v == nil || !value.Assumed && !value.Is(true) && !value.Is(false) && value.Const != "nil" {
-		return
+	telling := value.Is(true) || value.Is(false) || value.Const == "nil"
+	if v == nil || !value.Assumed && (!telling || len(known) >= maxFacts) {
+		return known
 	}
-	i := slices.Index(known[:], fact{})
-	if i < 0 && value.Assumed {
-		i = slices.IndexFunc(known[:], func(f fact) bool { return !f.value.Assumed })
-	}
-	if i >= 0 {
-		known[i] = fact{v, value}
-	}
+	i, _ := slices.BinarySearchFunc(known, v, func(f fact, v *types.Var) int { return cmp.Compare(f.v.Pos(), v.Pos()) })
+	return slices.Insert(slices.Clip(known), i, fact{v, value})
 }

@@ -27,14 +27,10 @@ func onward(b *body.Body, e body.Edge, stop func(*flow.Node) bool) *flow.Trace {
 
 // forks gives the branches that lead away from a node where the other leads to it.
 func forks(b *body.Body, target *flow.Node) []body.Edge {
-	var away []body.Edge
-	before := flow.Before(target)
-	for _, e := range b.Edges() {
-		if before[e.Operand] && e.Operand.AST.Pos() < target.AST.Pos() && !onward(b, e, nil).Reached[target] && onward(b, e.Other(), nil).Reached[target] {
-			away = append(away, e)
-		}
-	}
-	return away
+	before := flow.Before(target, false)
+	return slices.DeleteFunc(b.Edges(), func(e body.Edge) bool {
+		return e.Operand == target || !before[e.Operand] || before[e.To()] || !before[e.Other().To()]
+	})
 }
 
 // pardons gives the branches that lead on after a guard has refused, where the other refuses.
@@ -61,18 +57,24 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 			return other.Node == n && (other.Name == c.Name || other.Rank == lexicon.Strong && (!c.Allowed.Reached[n] || n.Cond == c.Node.Cond && n.Cond != nil))
 		})
 	}
+	isGoal := a.goalOf(c)
 	escapes := func(e body.Edge) bool {
 		trace := onward(b, e, instead)
-		return slices.ContainsFunc(trace.Order, func(n *flow.Node) bool { return !instead(n) && a.isGoal(c, n, trace) })
+		return slices.ContainsFunc(trace.Order, func(n *flow.Node) bool { return !instead(n) && isGoal(n, trace) })
+	}
+	// Inside a guard, what rests on the request is its rule, or for judgeShortcuts.
+	counts := func(e body.Edge) bool {
+		ownRule := a.isGuard(b.Func) && (e.Operand.Cond.Tag != nil || a.FromRequest(graph.Place{In: b.Func, Expr: e.Operand.Expr()}))
+		return !a.reported[e] && !ownRule && !decides(e.Operand) && escapes(e)
 	}
 	a.judgeFailure(c, sites)
 	for _, e := range forks(b, c.Decision()) {
-		if !decides(e.Operand) && escapes(e) && (!a.isGuard(b.Func) || a.isShortcut(b, e)) {
+		if counts(e) {
 			a.reportBypass(b, e, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), title(c)), sites)
 		}
 	}
 	for _, e := range pardons(c) {
-		if !decides(e.Operand) && escapes(e) && !escapes(e.Other()) && (!a.isGuard(b.Func) || a.isShortcut(b, e)) {
+		if counts(e) && !escapes(e.Other()) {
 			a.reportBypass(b, e, fmt.Sprintf("%s goes on to %s although %s has refused", b.Name, goal(c), title(c)), sites)
 		}
 	}
@@ -89,8 +91,9 @@ func (a *analysis) judgeFailure(c *check.Check, sites []*site) {
 	values := slices.Clone(c.Refusing[c.Expr])
 	values[c.Index].Assumed, values[c.Err] = false, flow.Value{Const: "nil", Not: true, Assumed: true}
 	trace := c.In.Follow(flow.Walk{From: c.Node, Assume: map[ast.Expr][]flow.Value{c.Expr: values}})
+	isGoal := a.goalOf(c)
 	passes := func(t *flow.Trace) bool {
-		return slices.ContainsFunc(t.Order, func(n *flow.Node) bool { return a.isGoal(c, n, t) })
+		return slices.ContainsFunc(t.Order, func(n *flow.Node) bool { return isGoal(n, t) })
 	}
 	if len(trace.Decided) > 0 && passes(trace) && !passes(c.In.Follow(flow.Walk{From: c.Node, Assume: c.Refusing})) {
 		fork := trace.Decided[0]
@@ -109,23 +112,29 @@ func opensPublicPath(b *body.Body, e body.Edge) bool {
 	return subject != nil && equal && fixed && strings.HasPrefix(path, "/") && lexicon.Open(path)
 }
 
-// isGoal reports whether a statement does what a check is there to protect.
-func (a *analysis) isGoal(c *check.Check, n *flow.Node, trace *flow.Trace) bool {
-	if declared := a.declaredAt(c); a.runsEffect(n, declared) {
-		return true
+// goalOf gives a test for the statements that do what a check is there to protect.
+func (a *analysis) goalOf(c *check.Check) func(*flow.Node, *flow.Trace) bool {
+	b, declared, effect, protected := c.In, a.declaredAt(c), c.Effect(), c.Protected()
+	passesOn := a.isGuard(b.Func) || c.Fate == check.Returned || effect == nil
+	return func(n *flow.Node, trace *flow.Trace) bool {
+		switch {
+		case a.runsEffect(n, declared), passesOn && a.Grants(b, n, trace):
+			return true
+		case effect != nil:
+			return n == effect || a.sameAct(b.Act(effect), b.Act(n))
+		case body.Chained(b.Sig) && len(a.applied[b.Func]) > 0:
+			return body.IsReturn(n) && !a.Aborted(trace.Order)
+		}
+		return len(trace.Returned[n]) > 0 && slices.Contains(protected, n)
 	}
-	effect := c.Effect()
-	if (a.isGuard(c.In.Func) || c.Fate == check.Returned || effect == nil) && a.Grants(c.In, n, trace) {
-		return true
+}
+
+func (a *analysis) sameAct(want, got body.Act) bool {
+	if want.Kind <= body.Replies || want.Kind != got.Kind || want.Call == nil || got.Call == nil {
+		return false
 	}
-	if effect == nil {
-		return body.IsReturn(n) && len(trace.Returned[n]) > 0 && slices.Contains(c.Protected(), n) || body.Chained(c.In.Sig) && len(a.applied[c.In.Func]) > 0 && body.IsReturn(n) && !slices.ContainsFunc(trace.Order, func(n *flow.Node) bool {
-			return slices.ContainsFunc(a.CallsIn(n.AST), body.Aborts)
-		})
-	}
-	want, got := c.In.Act(effect), c.In.Act(n)
-	sameCall := want.Call != nil && got.Call != nil && want.Call.Obj == got.Call.Obj && (want.Kind == body.Changes || a.Source(want.Call.Expr) == a.Source(got.Call.Expr))
-	return n == effect || want.Kind == body.Forwards && got.Kind == body.Forwards || sameCall && want.Kind > body.Replies
+	return want.Kind == body.Forwards ||
+		want.Call.Obj == got.Call.Obj && (want.Kind == body.Changes || a.Source(want.Call.Expr) == a.Source(got.Call.Expr))
 }
 
 // judgeHops reports the branches above a check's own function that skip the call
@@ -173,9 +182,9 @@ func (a *analysis) judgeShortcuts(f *graph.Func) {
 	}
 	b := a.Body(f)
 	for _, e := range b.Edges() {
-		taken, other := onward(b, e, nil), onward(b, e.Other(), nil)
+		taken := onward(b, e, func(n *flow.Node) bool { return n.Cond != nil })
 		always := len(taken.Returned) > 0 && !slices.ContainsFunc(taken.Order, func(n *flow.Node) bool { return n.Cond != nil || body.IsReturn(n) && !a.Grants(b, n, taken) })
-		if always && a.mayGoEitherWay(b, other) && a.isShortcut(b, e) {
+		if always && a.isShortcut(b, e) && a.mayGoEitherWay(b, onward(b, e.Other(), nil)) {
 			a.reportBypass(b, e, f.Name+" allows without checking", a.sitesOf(f))
 		}
 	}

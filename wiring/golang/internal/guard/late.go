@@ -50,7 +50,7 @@ func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
 // it, it is the next handler or a change of state, with none such left to protect.
 func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 	b, decision := c.In, c.Decision()
-	before := flow.Before(decision)
+	before := flow.Before(decision, false)
 	declared := a.declaredAt(c)
 	named := slices.ContainsFunc(declared, func(d *declaration) bool { return len(d.effect) > 0 })
 	guarded := func(n *flow.Node) bool {

@@ -12,8 +12,13 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/route"
 )
 
-// maxValidatorDepth is how many calls below its seam a validator still counts as a guard.
-const maxValidatorDepth = 3
+const (
+	// maxValidatorDepth is how many calls below its seam a validator still counts as a guard.
+	maxValidatorDepth = 3
+	// maxSeams is how many seams may share a discovered check before the function
+	// that holds it stands for them all.
+	maxSeams = 12
+)
 
 // site is a wiring.Site with what it was made from: a check and a way to it, or a use.
 type site struct {
@@ -122,10 +127,17 @@ func (a *analysis) placeParts(f *graph.Func) {
 func (a *analysis) placeAtSeams(s site, declared []*declaration) {
 	f := s.in()
 	var placed []*graph.Func
-	for _, w := range a.ways(f) {
-		if len(declared) == 0 && a.setsUp(s.check, w) {
-			continue
+	ways := slices.DeleteFunc(slices.Clone(a.ways(f)), func(w way) bool { return len(declared) == 0 && a.setsUp(s.check, w) })
+	if len(ways) > maxSeams && len(declared) == 0 {
+		s.way, s.Seam = way{seam: f}, f.Name
+		for _, w := range ways {
+			s.Covers = append(s.Covers, w.seam.Name)
 		}
+		s.Covers = sorted(s.Covers)
+		a.add(s)
+		return
+	}
+	for _, w := range ways {
 		s.way, s.Seam, s.Covers = w, w.seam.Name, handlerNames(a.behind(w.seam))
 		seams := a.declaredOver(w, f, declared)
 		if len(seams) == 0 {
@@ -184,7 +196,7 @@ func (a *analysis) setsUp(c *check.Check, w way) bool {
 		return builds || settings || check.Named(w.seam) > lexicon.None
 	}
 	evident := lexicon.DeniesOutright(c.Mark.Text) || c.Call != nil && !a.Owns(c.Call.Obj) || c.Guard() != nil && a.Denies(c.Guard()) && !settings
-	return (builds || settings) && !evident
+	return (builds && !w.seam.IsMain() || settings) && !evident
 }
 
 // behind gives the routes that a request gets to after a function has let it through.

@@ -95,6 +95,9 @@ func (a *analysis) looksUnwired(f *graph.Func) bool {
 		handler := body.Chained(f.Sig) || check.MakesHandler(f.Sig) && !slices.ContainsFunc(m.Gates, func(gate *graph.Func) bool { return len(a.Forwarding(gate)) > 0 })
 		return slices.ContainsFunc(m.Gates, a.Denies) && (!handler || lexicon.GuardingMiddleware(f.Name) || check.Named(f) > lexicon.None || lexicon.Middleware(f.Name))
 	}
+	if f.Live && check.Named(f) == lexicon.None {
+		return false
+	}
 	asked := a.tests.Mentions(f) || slices.ContainsFunc(a.checks, func(c *check.Check) bool { return c.Guard() == f && c.Fate == check.Gates })
 	switch a.Rank(f) {
 	case lexicon.Strong:

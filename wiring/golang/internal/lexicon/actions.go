@@ -24,6 +24,7 @@ var (
 	setups   = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
 	builders = NewSet(`new load must`)
 	records  = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused expired stale old nonce state visit visitor temp waitgroup`)
+	tallies  = NewSet(`count total hits requests calls failures failed rejected refused refusals denials`)
 	open     = NewSet(`login logout signin signup register health healthz ping public reset`)
 )
 
@@ -78,3 +79,6 @@ func Bookkeeping(name string) bool { return Split(name).Has(records) || Observes
 
 // Middleware reports whether a name says that it is one.
 func Middleware(name string) bool { return slices.Contains(Split(name), "middleware") }
+
+// Counts reports whether a variable is named as a statistic is.
+func Counts(name string) bool { return Split(name).Has(tallies) || Split(name).Has(failures) }
