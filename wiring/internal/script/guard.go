@@ -140,12 +140,25 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 	s.returns = len(results) > 0
 	s.boolean = s.returns && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !a.isTruth(n) })
 	s.allow = a.allowOf(f, results, open, s.boolean)
+	if open && s.returns && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !isErrorValue(n) }) {
+		s.allow, s.denies, lastGate = "null", true, max(lastGate, results[len(results)-1].End)
+	}
 	s.raises, s.names = a.raisesOf(f, s.boolean || s.allow == "null")
 	s.relays = s.returns && a.onlyRelays(results)
 	s.works = f.Body.Has(func(n *syntax.Node) bool {
 		return n.Start > lastGate && (a.weightOf(n) >= changing || lastGate >= 0 && a.weightOf(n) == plain && n.Kind == syntax.Call)
 	})
 	return s
+}
+
+// isErrorValue tells whether n builds a result that reports an error, such as {"error": ...}.
+func isErrorValue(n *syntax.Node) bool {
+	if n.Is(syntax.Call) && wordsOf(n.Last()).any(vocab("error refus* reject* violation")) {
+		return true
+	}
+	return n.Is(syntax.Dict, syntax.Call) && slices.ContainsFunc(n.List, func(entry *syntax.Node) bool {
+		return entry.Kind == syntax.Pair && wordsOf(entry.Text).ends(vocab("error")) && !entry.Y.Is(syntax.Null) && entry.Y.Text != "false"
+	})
 }
 
 // gateEnd gives where the refusing part of a gate ends, which for a gate with its

@@ -24,7 +24,16 @@ class Auditor:
 
     def __init__(self) -> None:
         self.wrote = False
-        self.known = (plan.dir, os.path.dirname(plan.home), sys.prefix, sys.base_prefix, *site.getsitepackages(), "/proc/", "/sys/", "/dev/")
+        self.known = (
+            plan.dir,
+            os.path.dirname(plan.home),
+            sys.prefix,
+            sys.base_prefix,
+            *site.getsitepackages(),
+            "/proc/",
+            "/sys/",
+            "/dev/",
+        )
         self.made: set[str] = set()
 
     def __call__(self, event: str, args: tuple[Any, ...]) -> None:

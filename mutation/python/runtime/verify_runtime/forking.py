@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import importlib
+import inspect
 import json
 import os
 import select
@@ -19,7 +20,11 @@ from .events import journal
 from .suite import Job
 
 # Modules that libraries load at their first use, which would be once in every job.
-LAZY = {"anyio": ["anyio._backends._asyncio", "anyio.to_thread", "anyio.from_thread"], "flask": ["flask.testing"], "werkzeug": ["encodings.idna"]}
+LAZY = {
+    "anyio": ["anyio._backends._asyncio", "anyio.to_thread", "anyio.from_thread"],
+    "flask": ["flask.testing"],
+    "werkzeug": ["encodings.idna"],
+}
 
 
 def open_sockets() -> int:
@@ -53,6 +58,8 @@ class Server:
         for name in [name for library, names in LAZY.items() if library in sys.modules for name in names]:
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
+        # The first traceback would make inspect index every module, which costs more than most tests.
+        inspect.getmodule(sys._getframe().f_code)
         gc.freeze()
         try:
             self.loop(run)

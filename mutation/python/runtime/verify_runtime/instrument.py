@@ -143,4 +143,4 @@ class Instrumenter(ast.NodeTransformer):
 
 def compile_file(file: str, path: str, source: bytes) -> CodeType:
     tree = Instrumenter(file, path).visit(ast.parse(source, path))
-    return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)  # type: ignore[no-any-return]
+    return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)

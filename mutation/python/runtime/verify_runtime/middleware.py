@@ -209,12 +209,13 @@ def _mixin(place: int, mixin: Any) -> Any:
 
     class Behind:
         def dispatch(self: Any, *args: Any, **kwargs: Any) -> Any:
-            vars(self)[key].passed = True
+            getattr(self, key).passed = True
             return super().dispatch(*args, **kwargs)  # type: ignore[misc]
 
     class Probe(mixin, Behind):  # type: ignore[misc]
         def dispatch(self, *args: Any, **kwargs: Any) -> Any:
-            passage = vars(self)[key] = Passage(place)
+            passage = Passage(place)
+            setattr(self, key, passage)
             return passage.run(lambda: super(Probe, self).dispatch(*args, **kwargs), lambda: Behind.dispatch(self, *args, **kwargs))
 
     key = f"_verify_passage_{place}"

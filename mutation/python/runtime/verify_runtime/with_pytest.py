@@ -71,7 +71,16 @@ class Runner:
 
 def main(files: list[str], serve: Callable[[Callable[[Job], None]], None]) -> bool:
     """Tells whether pytest got as far as running tests."""
-    options = ["-q", "--tb=short", "--capture=sys", "--color=no", "-p", "no:randomly", "-o", "cache_dir=" + os.path.join(plan.home, "cache")]
+    options = [
+        "-q",
+        "--tb=short",
+        "--capture=sys",
+        "--color=no",
+        "-p",
+        "no:randomly",
+        "-o",
+        "cache_dir=" + os.path.join(plan.home, "cache"),
+    ]
     if importlib.util.find_spec("pytest_cov") is not None and "PYTEST_DISABLE_PLUGIN_AUTOLOAD" not in os.environ:
         options.append("--no-cov")
     runner = Runner(serve)
