@@ -57,11 +57,11 @@ func TestLayoutsOfGoProjects(t *testing.T) {
 		"lib/vault/vault.go":        "proven killed example.com/app/v2/e2e.TestStrangers/nobody",
 		"app/cmd/wipe/main.go":      "proven killed example.com/app/v2/e2e.TestBinaryInABareEnvironment",
 		"app/tagged/tagged.go":      "proven killed example.com/app/v2/tagged.TestEmbeddedKeys",
-		"app/native/native_door.go": "proven killed example.com/app/v2/native.TestDoor",
+		"lib/native/native_door.go": "proven killed example.com/lib/native.TestDoor",
 		"legacy/door.go":            "proven killed example.com/legacy.TestDoor",
 	}
 	if _, err := exec.LookPath("cc"); err != nil {
-		delete(want, "app/native/native_door.go")
+		delete(want, "lib/native/native_door.go")
 	}
 	wantSites(t, repo.Report("check", "--all").Want(evidence.Verified), want)
 	// A second run finds the first one's binaries, and must come to the same.
