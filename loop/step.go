@@ -74,18 +74,18 @@ func (m *machine) enter(phase Phase, kind Kind) {
 // resume asks again for what was interrupted. A builder's round stays spent.
 // A loop that has ended goes on only if an agent or a budget was the reason.
 func (m *machine) resume() {
-	switch {
-	case m.Phase == Verdict:
+	switch m.Phase {
+	case Verdict:
 		passing := []evidence.Verdict{evidence.BuilderError, evidence.VerifierError, evidence.BudgetExhausted}
 		if m.Stop != nil && slices.Contains(passing, m.Stop.Verdict) {
 			m.Stop = nil
 			m.enter(Analyze, RunCheck)
 		}
-	case m.Phase == Verify:
+	case Verify:
 		m.enter(Verify, RunTests)
-	case m.Phase == Challenge:
+	case Challenge:
 		m.challenge()
-	case m.Phase == Build || m.Phase == Repair:
+	case Build, Repair:
 		if m.builderAtWork() {
 			m.Rounds = append(m.Rounds, evidence.Round{Number: m.Used, Dropped: "the run was interrupted"})
 		}

@@ -23,7 +23,7 @@ func newAnthropic(o opening) *anthropicChat {
 		options = append(options, option.WithBaseURL(o.baseURL))
 	}
 	c := &anthropicChat{service: anthropic.NewMessageService(options...), params: anthropic.MessageNewParams{
-		Model: anthropic.Model(o.model), MaxTokens: maxOutputTokens,
+		Model: o.model, MaxTokens: maxOutputTokens,
 		System:   []anthropic.TextBlockParam{{Text: o.system}},
 		Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(o.user))},
 	}}

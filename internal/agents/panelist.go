@@ -34,7 +34,8 @@ func (a Agent) Assess(ctx context.Context, desk Desk, q Question) (gate.Opinion,
 	}
 	object := lastObject(said.text, "risk")
 	var risk *float64
-	if json.Unmarshal(object["risk"], &risk) != nil || risk == nil || *risk < 0 || *risk > 1 {
+	isNumber := json.Unmarshal(object["risk"], &risk) == nil && risk != nil
+	if !isNumber || *risk < 0 || *risk > 1 {
 		opinion.Unreadable = true
 		return opinion, nil
 	}

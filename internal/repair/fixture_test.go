@@ -156,14 +156,19 @@ func (p *project) calls(name string) int { return len(p.get(name + ".calls")) }
 // setup is a policy: the bodies of a builder's and a verifier's scripts, and further keys.
 type setup struct{ builder, verifier, agents, rest string }
 
-func (p *project) args(command string, s setup, more ...string) []string {
+// policy writes the policy and its agents, and gives its path.
+func (p *project) policy(s setup) string {
 	policy := p.tests + "agents:\n"
 	for role, body := range map[string]string{"builder": s.builder, "verifier": s.verifier} {
 		if body != "" {
 			policy += "  " + role + ": " + p.agent(role, body) + "\n"
 		}
 	}
-	args := []string{command, "--policy", p.put("policy.yml", policy+"  "+s.agents+"\n"+s.rest), "--requirements", "REQUIREMENTS.md"}
+	return p.put("policy.yml", policy+"  "+s.agents+"\n"+s.rest)
+}
+
+func (p *project) args(command string, s setup, more ...string) []string {
+	args := []string{command, "--policy", p.policy(s), "--requirements", "REQUIREMENTS.md"}
 	if command == "loop" {
 		args = append(args, "--patch", filepath.Join(p.home, "patch"))
 	}

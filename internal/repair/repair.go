@@ -40,7 +40,8 @@ type Options struct {
 // whatever became of the repair.
 func Check(ctx context.Context, change *engine.Change, options Options) (*evidence.Report, error) {
 	r := newRun(change, options)
-	r.preview = !options.Repair && !(change.Options.Hosted && change.Policy.Loop.OnPush && !options.NoModels)
+	onPush := change.Options.Hosted && change.Policy.Loop.OnPush && !options.NoModels
+	r.preview = !options.Repair && !onPush
 	if err := r.drive(ctx); err != nil {
 		return nil, err
 	}
