@@ -13,3 +13,11 @@ lint-python: $(TOOLS)/python/installed
 	$(TOOLS)/python/bin/ruff format --check --config mutation/python/runtime/pyproject.toml mutation/python/runtime examples/agent
 	cd mutation/python/runtime && $(TOOLS)/python/bin/mypy .
 	cd examples/agent && $(TOOLS)/python/bin/mypy --strict .
+
+# The Python rows of bench-speed use these libraries, and mutmut.
+bench-speed: $(TOOLS)/python/bin/mutmut
+bench-speed: export PATH := $(TOOLS)/python/bin:$(PATH)
+
+$(TOOLS)/python/bin/mutmut: $(TOOLS)/python/installed
+	$(TOOLS)/python/bin/pip install --quiet --disable-pip-version-check mutmut==3.10.0
+	touch $@

@@ -184,28 +184,6 @@ func (l *lowerer) with(t *parse.Tree) *syntax.Node {
 	return n
 }
 
-func (l *lowerer) match(t *parse.Tree) *syntax.Node {
-	n, subject := node(syntax.Block, t), node(syntax.Other, t.Get("subject"))
-	subject.List = []*syntax.Node{l.expression(t.Get("subject"))}
-	var rest *syntax.Node
-	for _, clause := range slices.Backward(t.Get("body").Parts()) {
-		pattern, body := clause.Find("case_pattern"), l.block(clause.Get("consequence"))
-		if l.text(pattern) == "_" && clause.Get("guard") == nil {
-			rest = body
-			continue
-		}
-		arm := node(syntax.If, clause)
-		arm.Text, arm.X, arm.Y, arm.Z = "case", node(syntax.Other, pattern), body, rest
-		arm.X.Text = strings.Join(strings.Fields(l.text(pattern)), "")
-		if guard := clause.Get("guard"); guard != nil {
-			arm.X.List = []*syntax.Node{l.expression(guard.First())}
-		}
-		rest = arm
-	}
-	n.List = slices.DeleteFunc([]*syntax.Node{subject, rest}, func(s *syntax.Node) bool { return s == nil })
-	return n
-}
-
 func (l *lowerer) imports(t *parse.Tree) *syntax.Node {
 	n, from := node(syntax.Block, t), t.Get("module_name")
 	module := func(spec string) *syntax.Node {

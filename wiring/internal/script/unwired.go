@@ -69,7 +69,8 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 		return g
 	case f.Class != nil && a.overrides(f):
 		return nil
-	case g.strength == evident && !g.works && (g.denies || g.raises || g.allow == "null" || (g.allow != "" || g.returns && wordsOf(f.Name).starts(checkVerbs)) && a.isMeantToGate(f)):
+	case g.strength == evident && (!g.works || g.allow != "" && (g.boolean || g.relays || wordsOf(f.Name).starts(checkVerbs))) &&
+		(g.denies || g.raises || g.allow == "null" || (g.allow != "" || g.returns && wordsOf(f.Name).starts(checkVerbs)) && a.isMeantToGate(f)):
 		return g
 	case g.strength == vague && !g.works && a.serves && (g.allow == "null" || g.boolean || g.raises && !g.returns) && a.isTested(f):
 		return g

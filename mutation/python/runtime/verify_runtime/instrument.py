@@ -66,6 +66,8 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit(self, node: Any) -> Any:
         if not isinstance(node, (ast.expr, ast.stmt, ast.ExceptHandler)):
+            if type(node).__name__ == "match_case" and span_of(node.pattern) in self.tests:
+                return self.case(self.generic_visit(node))
             return node if isinstance(node, getattr(ast, "pattern", ())) else self.generic_visit(node)
         span = span_of(node)
         self.decorators.update(span_of(d) for d in getattr(node, "decorator_list", ()))
@@ -78,6 +80,15 @@ class Instrumenter(ast.NodeTransformer):
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
             self.function(node, span)
         return self.expression(node, span, names) if isinstance(node, ast.expr) else self.statement(node, span)
+
+    def case(self, node: Any) -> Any:
+        """Turns a pattern of one value into a condition, which can be watched."""
+        span, value = span_of(node.pattern), node.pattern.value
+        operator, value = (ast.Eq(), value) if isinstance(value, ast.expr) else (ast.Is(), ast.Constant(value))
+        condition = ast.Compare(ast.Name("_verify_subject", ast.Load()), [operator], [value])
+        node.guard = self.expression(ast.copy_location(condition, node.pattern), span, set())
+        node.pattern = ast.copy_location(ast.MatchAs(None, "_verify_subject"), node.pattern)
+        return node
 
     def note_variable(self, node: Any) -> None:
         if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value is not None:
