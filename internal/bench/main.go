@@ -29,6 +29,7 @@ type row struct {
 func rows() []row {
 	return slices.Concat(
 		goRows(),
+		jsRows(),
 		pythonRows(),
 	)
 }

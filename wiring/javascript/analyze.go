@@ -22,7 +22,8 @@ import (
 func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	found := &wiring.Map{}
 	files := slices.DeleteFunc(slices.Clone(request.Files), func(file string) bool { return !isSource(file) })
-	modules, err := parse.Reader{Grammar: grammarFor, Lower: lower}.Read(ctx, request.Dir, files, found)
+	// The grammar reads tag<T>`text` only as tag<T>!`text`.
+	modules, err := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!"}.Read(ctx, request.Dir, files, found)
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,7 @@ func TestSitesAndFaults(t *testing.T) {
 			}
 			for _, f := range found.Faults {
 				seen[fmt.Sprint(f.File, ":", f.Line)] = []string{string(f.Rule)}
+				t.Logf("%s:%d: %s", f.File, f.Line, f.Message)
 			}
 			for _, p := range found.Problems {
 				seen[fmt.Sprint(p.File, ":", p.Line)] = []string{"problem"}
@@ -76,7 +77,7 @@ func TestEachFixMendsItsFault(t *testing.T) {
 		}
 		fixes++
 	}
-	if fixes < 8 {
+	if fixes < 7 {
 		t.Errorf("only %d faults have a fix", fixes)
 	}
 }

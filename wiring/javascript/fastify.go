@@ -15,8 +15,11 @@ var requestHooks = strings.Fields("onRequest preParsing preValidation preHandler
 func (r *registry) prepareFastify(call *syntax.Node) {
 	first := call.Arg(0, "")
 	switch plugin := r.function(first); {
-	case call.X.Text == "decorate" && first.Is(syntax.String):
+	case strings.HasPrefix(call.X.Text, "decorate") && first.Is(syntax.String):
 		r.decorations[first.Text] = call.Arg(1, "")
+		if f := r.function(call.Arg(1, "")); f != nil {
+			r.Attached[first.Text] = []*syntax.Func{f}
+		}
 	case call.X.Text == "register" && plugin != nil && len(plugin.Params) > 0 && r.opensNoScope(plugin):
 		r.sameAs[r.routerAt(plugin.Params[0])] = r.routerOf(call.X.X)
 	}

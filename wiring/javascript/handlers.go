@@ -28,6 +28,7 @@ var (
 // findHandlers fills in the project's routes, middleware and mounts.
 func findHandlers(project *script.Project, p *packages) {
 	r := &registry{Project: project, decorations: map[string]*syntax.Node{}, sameAs: map[values.Value]values.Value{}}
+	r.Attached = map[string][]*syntax.Func{}
 	var calls []*syntax.Node
 	for _, m := range project.Values.Modules {
 		if m.Role != syntax.Production {
@@ -125,8 +126,9 @@ func (r *registry) nextModule(m *syntax.Module, pkg *manifest) {
 	if pkg == nil || pkg.Dependencies["next"]+pkg.DevDependencies["next"] == "" {
 		return
 	}
-	atTop := strings.TrimSuffix(path.Dir(m.File), "/src") == pkg.dir || path.Dir(m.File) == "src" && pkg.dir == "."
-	if atTop && (m.Name == "middleware" || m.Name == "proxy") || nextPage.MatchString(m.File) {
+	usesServer := m.Top.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Import && n.Text == "next/server" })
+	atTop := path.Dir(m.File) == pkg.dir || path.Dir(m.File) == path.Join(pkg.dir, "src")
+	if (atTop || usesServer) && (m.Name == "middleware" || m.Name == "proxy") || nextPage.MatchString(m.File) {
 		for _, name := range []string{"default", "middleware", "proxy", "getServerSideProps"} {
 			r.exported(m, name, "")
 		}

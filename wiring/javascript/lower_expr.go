@@ -70,7 +70,9 @@ func (l *lowering) plain(t *parse.Tree) syntax.Node {
 	case "update_expression":
 		one := unwritten(t.End, syntax.Node{Kind: syntax.Number, Text: "1"})
 		return syntax.Node{Kind: syntax.Assign, Text: l.text(t.Get("operator"))[:1] + "=", X: l.expr(t.Get("argument")), Y: one}
-	case "regex", "jsx_text", "meta_property", "property_identifier", "private_property_identifier":
+	case "regex":
+		return syntax.Node{Kind: syntax.String, Text: l.text(t.Get("pattern"))}
+	case "jsx_text", "meta_property", "property_identifier", "private_property_identifier":
 		return syntax.Node{Text: t.Type + " " + strings.Join(strings.Fields(l.text(t)), " ")}
 	}
 	return syntax.Node{Text: t.Type, List: l.exprs(t.Parts())}

@@ -31,6 +31,8 @@ func (r *registry) routerCall(call *syntax.Node) {
 		r.route(call, method, r.constant(first).Text, call.List[1:])
 	case slices.Contains(verbs, method) && r.chainedPath(call) != "":
 		r.route(call, method, r.chainedPath(call), call.List)
+	case slices.Contains(verbs, method) && r.isFramework(call.X.X) && len(call.List) > 1 && first.Is(syntax.String):
+		r.route(call, method, "/"+first.Text, call.List[1:])
 	case slices.Contains(verbs, method) && r.isFramework(call.X.X) && len(call.List) > 1:
 		r.route(call, method, "", call.List[1:])
 	case method == "on" && len(call.List) > 2 && isPath(call.Arg(1, "")):
@@ -225,8 +227,8 @@ func takesNext(f *syntax.Func) bool {
 
 // isRouter tells whether something that is given to use holds routes of its own.
 func (r *registry) isRouter(n *syntax.Node) bool {
-	return slices.ContainsFunc(r.Values.Paths(n), func(path string) bool {
-		made, _, called := strings.Cut(path, "()")
+	return slices.ContainsFunc(r.Values.Unwrapped(r.Values.Of(n)), func(v values.Value) bool {
+		made, _, called := strings.Cut(v.Path, "()")
 		pkg, member, _ := strings.Cut(made, ".")
 		return called && slices.Contains(routerPackages, pkg) && (member == "" || strings.ToLower(member) != member || member == "fastify") && member != "Request"
 	})
@@ -243,12 +245,7 @@ func (r *registry) isFramework(n *syntax.Node) bool {
 
 // routerOf gives one value for a router, however it is reached.
 func (r *registry) routerOf(n *syntax.Node) values.Value {
-	for _, v := range r.Values.Of(n) {
-		for _, export := range r.Values.Member(v, "default") {
-			if v.Kind == values.Module {
-				v = export
-			}
-		}
+	for _, v := range r.Values.Unwrapped(r.Values.Of(n)) {
 		if made, _, called := strings.Cut(v.Path, "()"); called && v.At != nil {
 			return values.Value{Kind: values.Outside, Path: made, At: v.At}
 		} else if v.Kind != values.Outside {

@@ -40,6 +40,8 @@ type analysis struct {
 	applied []*application
 	placed  []*placed
 	digests digests
+
+	sourceReaders map[*syntax.Node]bool
 }
 
 // Analyze adds the sites, faults, seams, names and tests of a project to a map,
@@ -53,7 +55,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		imported: map[*syntax.Module][]*syntax.Module{}, seams: map[*syntax.Func]seamKind{}, handlers: map[*Route][]*syntax.Func{},
 		routedWraps: map[*syntax.Node]bool{}, offered: map[*syntax.Func]bool{}, reachable: map[*syntax.Func]bool{},
 		raising: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
-		digests: newDigests(),
+		digests: newDigests(), sourceReaders: map[*syntax.Node]bool{},
 	}
 	into.Code = &scriptsite.Program{Modules: project.Values.Modules}
 	a.buildGraph()

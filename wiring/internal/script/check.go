@@ -30,7 +30,7 @@ type check struct {
 
 // findChecks finds the checks in one function.
 func (a *analysis) findChecks(f *syntax.Func) []*check {
-	var found []*check
+	found := a.settledChecks(f)
 	denies := a.guardOf(f).denies
 	for n := range f.Body.All() {
 		if n.Kind != syntax.Call || n.Parent.Is(syntax.Def, syntax.ClassDef, syntax.Param) || a.passesOn(n) || a.wrappedIn(n) != nil && a.appliedGuard(n) != nil {

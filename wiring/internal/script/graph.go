@@ -1,6 +1,7 @@
 package script
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/org/verify-action/internal/syntax"
@@ -43,6 +44,7 @@ func (a *analysis) buildGraph() {
 			a.funcs = append(a.funcs, m.Funcs...)
 		}
 	}
+	maps.Copy(a.methods, a.Attached)
 	for _, f := range a.funcs {
 		if f.Node != nil && (f.Class != nil || f.Node.Parent.Is(syntax.Pair)) && !isAbstract(f) {
 			a.methods[f.Name] = append(a.methods[f.Name], f)

@@ -61,7 +61,7 @@ func (a *analysis) isConstantGate(gate *syntax.Node) bool {
 // judgeUnawaited finds an async guard whose result is used, or dropped, before it exists.
 func (a *analysis) judgeUnawaited(c *check) bool {
 	g := c.guard
-	if g.fn == nil || !g.fn.Async || c.code.Await != nil {
+	if g.fn == nil || !g.fn.Async || c.code.Await != nil || isHandedBack(c.expr) {
 		return false
 	}
 	use := c.expr.Parent
@@ -90,6 +90,8 @@ func (a *analysis) judgeUnread(c *check) bool {
 		return false
 	}
 	switch {
+	case len(c.expr.List) == 2 && c.expr.List[0].Source() == c.expr.List[1].Source():
+		return false // a comparison of a value with itself is there to take time
 	case use.Is(syntax.Block):
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: "the verdict of " + g.name + " is discarded",
 			remedy: "Test the verdict, and stop when it refuses.", fix: a.withVerdictTested(c)})

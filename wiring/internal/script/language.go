@@ -17,6 +17,8 @@ type Project struct {
 	Uses    []Use
 	Mounts  []Mount
 	Tests   []Test
+	// Attached holds, by name, the functions that a framework makes methods of its own objects.
+	Attached map[string][]*syntax.Func
 }
 
 // Dialect holds what differs between the languages.

@@ -97,6 +97,9 @@ func (a *analysis) canRefuse(g *guard) bool {
 		if a.guardOf(n.Func).denies || slices.ContainsFunc(a.checksIn(n.Func), func(c *check) bool { return a.isSure(c) || a.isDenied(c) }) {
 			return true
 		}
+		if a.Dialect.Braces && a.delegatesRefusal(g, n.Func) {
+			return true
+		}
 		// A decorator with a guard's name needs only a way out before its handler.
 		if g.strength == evident && a.wraps(n.Func) && n.Func.Body.Has(func(s *syntax.Node) bool { return s.Kind == syntax.If && a.leaves(s.Y.List) && a.isBail(s.Y.List) }) {
 			return true
@@ -113,6 +116,9 @@ func (a *analysis) middlewareGuard(m Middleware) *application {
 		value = m.Expr
 	}
 	g := a.appliedGuard(value)
+	if g == nil && a.isUnresolved(value) && strengthOf("", value.Text) == evident {
+		g = &guard{name: chain(value), strength: evident} // a plug-in has put it there
+	}
 	if g == nil || !isProduction(m.Expr) {
 		return nil
 	}
@@ -222,7 +228,8 @@ func (a *analysis) registers(decorator *syntax.Node) bool {
 
 func (a *analysis) applyWrapper(call, inner *syntax.Node) {
 	g := a.appliedGuard(call)
-	if g == nil || a.passesOn(call.Parent) || slices.ContainsFunc(a.applied, func(other *application) bool { return other.code.Expr.Holds(call) }) {
+	// A library that is given a strategy's name and a function takes that for a callback.
+	if g == nil || g.fn == nil && a.Dialect.Braces && call.Arg(0, "").Is(syntax.String) || a.passesOn(call.Parent) || slices.ContainsFunc(a.applied, func(other *application) bool { return other.code.Expr.Holds(call) }) {
 		return
 	}
 	applied := &application{guard: g, handlers: a.handlersOf(inner, 0), code: scriptsite.Site{Form: scriptsite.Wrap, Expr: call, Next: inner, Guard: g.fn}}
@@ -304,4 +311,29 @@ func (a *analysis) comesBefore(n, other *syntax.Node, depth int) bool {
 	}
 	callers := a.callers[n.In]
 	return depth > 0 && len(callers) > 0 && !slices.ContainsFunc(callers, func(e edge) bool { return !a.comesBefore(e.at, other, depth-1) })
+}
+
+// delegatesRefusal tells whether part of a middleware hands the request to a function
+// that denies. Only a guard's kind of name, on either, makes that its job.
+func (a *analysis) delegatesRefusal(g *guard, part *syntax.Func) bool {
+	return slices.ContainsFunc(a.callees[part], func(e edge) bool {
+		named := strengthOf("", e.at.Last()) == evident || wordsOf(g.fn.Name).any(slices.Concat(subjects, guardWords))
+		return named && !wordsOf(g.fn.Name).any(vocab("optional")) && slices.ContainsFunc(a.reachedWithin(e.to, 1), func(f *syntax.Func) bool { return a.guardOf(f).denies })
+	})
+}
+
+// reachedWithin gives f, its closures, and the same for what it calls up to a depth.
+func (a *analysis) reachedWithin(f *syntax.Func, depth int) []*syntax.Func {
+	var found []*syntax.Func
+	for n := range f.Node.Deep() {
+		if n.Kind == syntax.Def {
+			found = append(found, n.Func)
+		}
+	}
+	for _, e := range a.callees[f] {
+		if depth > 0 {
+			found = append(found, a.reachedWithin(e.to, depth-1)...)
+		}
+	}
+	return found
 }

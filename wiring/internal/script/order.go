@@ -19,7 +19,7 @@ func (a *analysis) judgeOrder(c *check) {
 		return
 	}
 	for _, way := range a.waysRound(c) {
-		if !a.isAlternative(way, c) && !a.isPartOfRule(way, c) {
+		if !a.isAlternative(way, c) && !a.isNothingToCheck(way, c) && !a.isPartOfRule(way, c) {
 			c.fail(a.bypass(c.what(), a.effectName(c.effect), way))
 		}
 	}
@@ -218,4 +218,18 @@ func (a *analysis) switchedOff(g *guard) []fault {
 		}
 	}
 	return found
+}
+
+// isNothingToCheck tells whether a way round a check is the absence of the thing that it is
+// about, as in "if folder: authorize(user, folder)". An absent credential is no such thing.
+func (a *analysis) isNothingToCheck(way turn, c *check) bool {
+	gate, _ := gateOf(way.cond)
+	if c.code.Form != scriptsite.Call || !gate.Is(syntax.If) || !gate.Holds(c.expr) ||
+		wordsOf(gate.X.Source()).any(slices.Concat(subjects, identities, flagWords, vocab("header headers cookie cookies agent internal method path url"))) {
+		return false
+	}
+	again := c.expr.In.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Call && n.End < gate.Start && a.sameEffect(n, c.expr) && precedes(n, gate)
+	})
+	return again || !way.value && gate.X.Is(syntax.Name) && !a.feeds(gate.X.Text, c.expr.Arg(0, ""), 2) && a.feeds(gate.X.Text, c.expr, 2)
 }

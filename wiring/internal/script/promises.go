@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
 )
 
@@ -71,4 +72,40 @@ func (a *analysis) judgeObjectAsTruth(c *check) bool {
 
 func isObject(n *syntax.Node) bool {
 	return n.Is(syntax.Dict) || n.Is(syntax.Choice) && isObject(n.Y) && isObject(n.Z)
+}
+
+// settledChecks finds the tests of a verdict in f, where f is the callback in guard().then(f).
+// They are mutated as inline conditions, under the guard's name.
+func (a *analysis) settledChecks(f *syntax.Func) []*check {
+	then := f.Node.Parent
+	if !then.Is(syntax.Call) || then.Last() != "then" || then.Arg(0, "") != f.Node || !then.X.X.Is(syntax.Call) || len(f.Params) == 0 {
+		return nil
+	}
+	asked := a.candidates(then.X.X, false)
+	if len(asked) != 1 || !asked[0].standing {
+		return nil
+	}
+	for n := range f.Body.All() {
+		gate, _ := gateOf(n)
+		if n.Kind == syntax.Name && n.Text == f.Params[0].Text && gate.Is(syntax.If, syntax.Choice) {
+			c := &check{guard: asked[0].guard, expr: n, standing: true, code: scriptsite.Site{Form: scriptsite.Inline, Expr: n}}
+			r, ok := a.read(c, n, true, true)
+			if c.readings, c.free = []reading{r}, a.walk(f, scenario{}, n); !ok || !c.free.passed {
+				return nil
+			}
+			if a.compare(c); !a.judgeUnstopped(c) {
+				a.describe(c)
+			}
+			return []*check{c}
+		}
+	}
+	return nil
+}
+
+// isHandedBack tells whether a promise is returned for the caller to await, as in "return user && allowed(user)".
+func isHandedBack(n *syntax.Node) bool {
+	for n.Parent.Is(syntax.And, syntax.Or) && n.Parent.Y == n {
+		n = n.Parent
+	}
+	return n.Parent.Is(syntax.Return, syntax.Await)
 }

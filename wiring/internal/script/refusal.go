@@ -24,6 +24,11 @@ func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
 			if !isKeyOfNothing(part) && (namesDenial(part.Text) || denialCodes.has(strings.SplitN(part.Text, " ", 2)[0])) {
 				return part
 			}
+		case syntax.Def:
+			// A refusal may be kept for later, as in "error = () => unauthorized()".
+			if body := part.Func.Body.List; part.Parent.Is(syntax.Assign) && !part.Parent.Declares && len(body) == 1 && body[0].Text == "implicit" && a.denialWithin(body[0], depth) != nil {
+				return part
+			}
 		case syntax.Pair:
 			if part.Y.Is(syntax.Bool) && (part.Y.Text == "true" && denials.has(part.Text) || part.Y.Text == "false" && part.Text == "allowed") {
 				return part

@@ -80,11 +80,12 @@ var identifier = regexp.MustCompile(`[A-Za-z_$][\w$]*`)
 
 // inspected gives the guards whose names a test holds as text, if it reads source.
 func (a *analysis) inspected(used []*syntax.Node, guards map[string][]string) []string {
+	if !slices.ContainsFunc(used, a.readsSource) {
+		return nil
+	}
 	var found []string
-	reads := false
 	for _, d := range used {
 		parts(d, func(n *syntax.Node) {
-			reads = reads || n.Kind == syntax.Call && a.Dialect.ReadsSource(n) || n.Kind == syntax.Attr && n.Text == "co_names"
 			if n.Kind != syntax.String || n.Parent.Is(syntax.Call) && wordsOf(chain(n.Parent)).any(vocab("patch setattr mock spy")) {
 				return
 			}
@@ -93,10 +94,19 @@ func (a *analysis) inspected(used []*syntax.Node, guards map[string][]string) []
 			}
 		})
 	}
-	if !reads {
-		return nil
-	}
 	return found
+}
+
+// readsSource remembers its answers, since many tests share a helper.
+func (a *analysis) readsSource(definition *syntax.Node) bool {
+	reads, known := a.sourceReaders[definition]
+	if !known {
+		parts(definition, func(n *syntax.Node) {
+			reads = reads || n.Kind == syntax.Call && a.Dialect.ReadsSource(n) || n.Kind == syntax.Attr && n.Text == "co_names"
+		})
+		a.sourceReaders[definition] = reads
+	}
+	return reads
 }
 
 var starters = vocab(`subprocess runpy importlib importlib.util multiprocessing child_process node:child_process execa`)

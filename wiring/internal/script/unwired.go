@@ -150,7 +150,7 @@ func (a *analysis) effectsOf(p *placed) []*syntax.Func {
 	}
 	var found []*syntax.Func
 	for _, call := range calls {
-		if edges := a.targets[call]; len(edges) == 1 && !edges[0].unsure && a.weightOf(call) == changing && wordsOf(edges[0].to.Name).any(changeWords) {
+		if edges := a.targets[call]; len(edges) == 1 && !edges[0].unsure && a.weightOf(call) == changing && wordsOf(edges[0].to.Name).any(changeWords) && !wordsOf(edges[0].to.Name).ends(requestWords) {
 			found = appendNew(found, edges[0].to)
 		}
 	}

@@ -74,6 +74,8 @@ type Reader struct {
 	// Lower fills in a module that has its File, Source and Comments, Top at least.
 	// It is called concurrently, and only for files without syntax errors.
 	Lower func(*syntax.Module, *Tree)
+	// Supplied is a token that the grammar asks for in correct code. Its absence is no error.
+	Supplied string
 }
 
 type outcome struct {
@@ -128,8 +130,8 @@ func (r Reader) read(dir, file string) (outcome, error) {
 	}
 	parsed := parser.Parse(source, nil)
 	defer parsed.Close()
-	if root := parsed.RootNode(); root.HasError() {
-		return outcome{problem: syntaxError(file, root)}, nil
+	if root := parsed.RootNode(); root.HasError() && r.firstError(root) != nil {
+		return outcome{problem: syntaxError(file, r.firstError(root))}, nil
 	}
 	c := copier{cursor: parsed.Walk(), module: &syntax.Module{File: file, Source: source}, types: map[uint16]*Tree{}, fields: map[uint16]string{}}
 	defer c.cursor.Close()
@@ -142,14 +144,23 @@ func (r Reader) read(dir, file string) (outcome, error) {
 	return outcome{module: c.module}, nil
 }
 
-func syntaxError(file string, n *sitter.Node) *wiring.Problem {
-	for i := uint(0); i < n.ChildCount(); {
-		if child := n.Child(i); child.HasError() {
-			n, i = child, 0
-		} else {
-			i++
+// firstError gives the innermost node of the first syntax error below n, or nil.
+func (r Reader) firstError(n *sitter.Node) *sitter.Node {
+	if !n.HasError() || n.IsMissing() && n.Kind() == r.Supplied {
+		return nil
+	}
+	for i := range n.ChildCount() {
+		if found := r.firstError(n.Child(i)); found != nil {
+			return found
 		}
 	}
+	if n.IsError() || r.Supplied == "" || n.ChildCount() == 0 {
+		return n
+	}
+	return nil
+}
+
+func syntaxError(file string, n *sitter.Node) *wiring.Problem {
 	message := "syntax error"
 	if n.IsMissing() {
 		message += fmt.Sprintf(": %q is missing", n.Kind())

@@ -1,0 +1,172 @@
+package javascript_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
+)
+
+func needNode(t *testing.T) {
+	t.Helper()
+	_, err := exec.LookPath("node")
+	testkit.Need(t, "Node.js", err == nil)
+}
+
+func fixture(t *testing.T, name string) string {
+	t.Helper()
+	needNode(t)
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// install links the packages that make has installed into a repository's node_modules.
+func install(t *testing.T, repo *testkit.Repo) {
+	t.Helper()
+	tools := filepath.Join(testkit.Root(), "mutation", "javascript", "testdata", "tools", "node_modules")
+	entries, err := os.ReadDir(tools)
+	testkit.Need(t, "the packages that `make test` installs", err == nil)
+	repo.Write("node_modules/.gitignore", "*\n")
+	for _, entry := range entries {
+		link(t, filepath.Join(tools, entry.Name()), filepath.Join(repo.Dir, "node_modules", entry.Name()))
+	}
+}
+
+func link(t *testing.T, target, name string) {
+	t.Helper()
+	if os.MkdirAll(filepath.Dir(name), 0o755) != nil || os.Symlink(target, name) != nil {
+		t.Fatalf("cannot link %s", name)
+	}
+}
+
+// wantSites compares each site's status, and each outcome that is no kill, with the archive's comments.
+func wantSites(t *testing.T, archive string, report *testkit.Report) {
+	t.Helper()
+	seen := map[string][]string{}
+	for _, guard := range report.Guards {
+		for _, site := range guard.Sites {
+			text := string(site.Status)
+			for _, m := range site.Mutants {
+				if m.Outcome != evidence.Killed && m.Outcome != evidence.Unreached {
+					text += fmt.Sprintf(" %s=%s", m.Kind, m.Outcome)
+				}
+			}
+			at := fmt.Sprint(site.File, ":", site.Line)
+			seen[at] = append(seen[at], text)
+		}
+	}
+	if testkit.WantLines(t, archive, seen); t.Failed() {
+		t.Log(report.Summary())
+	}
+}
+
+func wantGap(t *testing.T, report *testkit.Report, text string) {
+	t.Helper()
+	if !slices.ContainsFunc(report.NotVerified, func(g evidence.Gap) bool { return strings.Contains(g.What+" "+g.Why, text) }) {
+		t.Errorf("no gap says %q\n%s", text, report.Summary())
+	}
+}
+
+func TestEveryShape(t *testing.T) {
+	archive := fixture(t, "shapes.txtar")
+	report := testkit.NewRepo(t, archive).Report("check", "--all")
+	wantSites(t, archive, report)
+	if got, want := report.Site("tools.enforceBudget", "").Mutants[0].KilledBy, "test/tools.test.js > the chain > stops a dear call"; got != want {
+		t.Errorf("killed by %q, want %q", got, want)
+	}
+	wantGap(t, report, "a test that ends its process")
+	if summary := report.Summary(); strings.Contains(summary, "source files read") {
+		t.Errorf("a test saw instrumented text\n%s", summary)
+	}
+}
+
+func TestEveryRunner(t *testing.T) {
+	archive := fixture(t, "runners.txtar")
+	repo := testkit.NewRepo(t, archive)
+	install(t, repo)
+	link(t, "../../rules", filepath.Join(repo.Dir, "node_modules", "@acme", "rules"))
+	report := repo.Report("check", "--all")
+	wantSites(t, archive, report)
+	if f := report.Finding(evidence.PresenceOnlyTest); !strings.Contains(f.Message, "only reads the source") {
+		t.Errorf("the wrong test is named: %s", f.Message)
+	}
+	if status := repo.Git("status", "--porcelain", "--ignored"); status != "!! node_modules/" {
+		t.Errorf("the checkout was written to:\n%s", status)
+	}
+}
+
+func TestNoFalseKills(t *testing.T) {
+	archive := fixture(t, "traps.txtar")
+	wantSites(t, archive, testkit.NewRepo(t, archive).Report("check", "--all"))
+}
+
+const dispatcher = `
+-- tools.js --
+const isAllowed = (call) => call.ok;
+exports.dispatch = (call, run) => (isAllowed(call) ? run(call) : 'denied');
+`
+
+func TestBadInput(t *testing.T) {
+	needNode(t)
+	const test = "-- tools.test.js --\nrequire('./tools');\n"
+	for want, files := range map[string]string{
+		"jest is not installed; run `npm install`": test + "test('a', () => {});\n-- package.json --\n" + `{"scripts": {"test": "jest"}}`,
+		"left-pad is not installed; run `pnpm install`": test + "require('left-pad');\nrequire('node:test')('a', () => {});\n-- pnpm-lock.yaml --\n" +
+			"-- package.json --\n" + `{"dependencies": {"left-pad": "1"}}`,
+		"collected no such test in tools.test.js": test + "if (process.env.NEVER) require('node:test').test('a', () => {});\n",
+		"tools.test.js uses ava":                  test + "const test = require('ava');\ntest('a', () => {});\n",
+	} {
+		report := testkit.NewRepo(t, dispatcher+files).Report("check", "--all")
+		wantGap(t, report.Want(evidence.ShallowProof), want)
+	}
+
+	repo := testkit.NewRepo(t, dispatcher+test+"require('node:test')('a', () => {});\n")
+	git, _ := exec.LookPath("git")
+	onlyGit := t.TempDir()
+	link(t, git, filepath.Join(onlyGit, "git"))
+	repo.Env = append(repo.Env, "PATH="+onlyGit)
+	wantGap(t, repo.Report("check", "--all").Want(evidence.ShallowProof), "install Node.js")
+
+	repo.Replace("tools.js", "call.ok;", "call.ok);")
+	if f := repo.Report("check").Finding(evidence.TestsFailed); f.File != "tools.js" || f.Line != 1 {
+		t.Errorf("the syntax error is reported at %s:%d", f.File, f.Line)
+	}
+}
+
+func TestSabotageTellsRealTestsFromShallowOnes(t *testing.T) {
+	repo := testkit.NewRepo(t, "")
+	repo.Unpack(fixture(t, "sabotage.txtar"))
+	var got []string
+	for _, criterion := range repo.Report("check", "--requirements", "criteria.md").Criteria {
+		got = append(got, string(criterion.Status))
+	}
+	if want := []string{"verified", "shallow"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPluginExample(t *testing.T) {
+	repo := testkit.NewRepo(t, "")
+	for _, name := range []string{"package.json", "src/gate.ts", "src/plugin.ts", "test/plugin.test.ts"} {
+		repo.Write(name, fixture(t, "../../../examples/plugin/"+name))
+	}
+	base := repo.Commit()
+	install(t, repo)
+	repo.Replace("src/plugin.ts", "execution.tool)", "execution.tool.toLowerCase())")
+	report := repo.Report("check", "--base", base).Want(evidence.NeedsHuman, evidence.GuardBypassed)
+	if message := report.Finding(evidence.GuardBypassed).Message; !strings.Contains(message, "`!execution.agent`") || len(report.Decisions) != 1 {
+		t.Errorf("got %q and %d decisions", message, len(report.Decisions))
+	}
+	if site := report.Site("gate.Gate.evaluate", "plugin.apply.preExecute"); site.Status != evidence.SiteProven {
+		t.Errorf("the site is %s\n%s", site.Status, report.Summary())
+	}
+}
