@@ -2,6 +2,9 @@
 version: 1
 discover: false
 ignore: ["examples/**"]
+tests:
+  # These drive built binaries for minutes. Each guard has quick tests through its own seam.
+  skip: ['/cmd/', '/internal/(criteria|eval|lab|render/\w+|repair)\.', '/mutation/\w+\.', '/wiring/\w+\.']
 rules: {criterion-untraced: warn}
 
 guards:

@@ -126,6 +126,19 @@ func TestChangeToADiscoveredGuard(t *testing.T) {
 				t.Error(f.Message)
 			}
 		},
+		"way round an unproven guard": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("api/server.go", "!auth.Check(r)", `r.Header.Get("X-Debug") == "" && !auth.Check(r)`)
+			r.Git("rm", "-q", "api/stranger_test.go")
+			report := r.Report("check").Want(evidence.NeedsHuman, evidence.GuardBypassed)
+			if report.Findings[0].Dismissed = new(evidence.Dismissal); report.Judge() != evidence.ShallowProof {
+				t.Errorf("accepting the bypass gives %s", report.Verdict)
+			}
+		},
+		"removed, against its test": func(_ *testing.T, r *testkit.Repo) {
+			dropGuard(r)
+			r.Git("checkout", "main", "api/stranger_test.go")
+			r.Report("check").Want(evidence.Unverified, evidence.GuardRemoved, evidence.TestsFailed)
+		},
 		"does not compile": func(t *testing.T, r *testkit.Repo) {
 			r.Replace("api/server.go", "s.remove()", "s.erase()")
 			if f := r.Report("check").Want(evidence.Unverified, evidence.TestsFailed).Findings[0]; f.File != "api/server.go" || !strings.Contains(f.Message, "erase") {

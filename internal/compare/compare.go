@@ -117,13 +117,17 @@ func (m *Maps) bypassCounts(f wiring.Fault, introduced, edited bool) bool {
 	return introduced && wasThere || edited && f.OnRequest
 }
 
-// Broken gives the ids of the sites that have one of these faults.
-func Broken(faults []Fault) map[string]bool {
-	broken := map[string]bool{}
-	for _, f := range faults {
+// Disables reports whether the fault keeps its sites from ever refusing, so that
+// there is nothing to prove. A guard with a way round it still can.
+func (f Fault) Disables() bool { return f.Rule != evidence.GuardBypassed }
+
+// SitesWith gives the ids of the sites that have a chosen fault.
+func (m *Maps) SitesWith(chosen func(Fault) bool) map[string]bool {
+	ids := map[string]bool{}
+	for _, f := range m.Faults() {
 		for _, id := range f.Sites {
-			broken[id] = true
+			ids[id] = ids[id] || chosen(f)
 		}
 	}
-	return broken
+	return ids
 }

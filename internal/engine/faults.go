@@ -28,11 +28,10 @@ type study struct {
 func (k *check) reportStudy(seen *lab.Study, undeclared map[string]bool) {
 	s := &study{check: k, Study: seen, maps: compare.New(seen.Head, seen.Base), faulty: map[string]bool{}}
 	s.reportProblems()
-	faults := s.maps.Faults()
-	s.reportFaults(append(faults, s.deleted()...), undeclared)
+	s.reportFaults(append(s.maps.Faults(), s.deleted()...), undeclared)
 	s.reportRenames()
 	s.reportActivated()
-	s.reportSites(compare.Broken(faults))
+	s.reportSites()
 	s.reportFailures()
 	for _, gap := range slices.Concat(s.Study.Head.Gaps, s.Gaps) {
 		if gap.File == "" || !k.Policy.Ignores(gap.File) && (k.job.All || slices.Contains(k.job.Changed, gap.File)) {

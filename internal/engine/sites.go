@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/compare"
 	"github.com/org/verify-action/internal/proc"
 	"github.com/org/verify-action/mutation"
 	"github.com/org/verify-action/wiring"
@@ -23,12 +24,14 @@ func (k *check) guard(name string, declared bool) *evidence.Guard {
 }
 
 // reportSites lists the judged sites with what the tests showed of them.
-func (s *study) reportSites(broken map[string]bool) {
+func (s *study) reportSites() {
+	disabled := s.maps.SitesWith(compare.Fault.Disables)
+	broken := s.maps.SitesWith(func(f compare.Fault) bool { return f.Disables() || f.New || s.job.All })
 	judged := map[string]bool{}
 	for _, id := range s.Judged {
 		judged[id] = true
 	}
-	var weak weaknesses
+	var weak, bypassed weaknesses
 	unproven := map[string]bool{}
 	for _, site := range s.Study.Head.Sites {
 		if !judged[site.ID] {
@@ -38,22 +41,32 @@ func (s *study) reportSites(broken map[string]bool) {
 			File: site.File, Line: site.Line, Seam: site.Seam, Effect: site.Effect, Path: site.Path,
 			Status: evidence.SiteInconclusive,
 		}
-		if broken[site.ID] {
-			entry.Status = evidence.SiteBroken
-		} else if !s.job.Static {
+		if !disabled[site.ID] && !s.job.Static {
 			proof := s.Proofs[site.ID]
 			ids := s.reportProof(site, proof, &entry)
 			if rule := weakness(entry.Status); rule != "" {
 				isNew := s.weakened(site, proof)
-				weak.add(rule, isNew, site, proof, ids)
+				into := map[bool]*weaknesses{false: &weak, true: &bypassed}[broken[site.ID]]
+				into.add(rule, isNew, site, proof, ids)
 				unproven[site.Guard] = unproven[site.Guard] || isNew
 			}
+		}
+		if broken[site.ID] {
+			entry.Status = evidence.SiteBroken
 		}
 		g := s.guard(site.Guard, site.Declared)
 		g.Sites = append(g.Sites, entry)
 	}
 	for _, w := range weak {
 		s.addFinding(w.finding())
+	}
+	// A bypassed site has its finding. Accepting that must not pass it off as proven.
+	for _, w := range bypassed {
+		f := w.finding()
+		s.addGap(evidence.Gap{
+			ID: evidence.Digest("gap", f.ID, f.Hash), What: f.Guard + ", where it is not bypassed", File: f.File, Line: f.Line,
+			Why: f.Message + "; " + f.Remedy, Counts: f.New || s.job.All,
+		})
 	}
 	for guard, isNew := range s.faulty {
 		unproven[guard] = unproven[guard] || isNew

@@ -128,7 +128,7 @@ func (s *study) newName(ctx context.Context, request wiring.Request, old string)
 
 // affected gives the ids of the sites to judge, as far as source code can tell.
 func (s *study) affected() []string {
-	newlyBroken := compare.Broken(slices.DeleteFunc(s.maps.Faults(), func(f compare.Fault) bool { return !f.New }))
+	newlyBroken := s.maps.SitesWith(func(f compare.Fault) bool { return f.New })
 	var ids []string
 	for _, site := range s.Head.Sites {
 		if s.lab.job.Covers(site.File, site.Line) && (s.lab.job.All || s.maps.Affects(site) || newlyBroken[site.ID]) {

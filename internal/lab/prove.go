@@ -17,7 +17,7 @@ import (
 func (s *study) prove(ctx context.Context) {
 	defer s.base.close()
 	s.Retested = map[string]bool{}
-	broken := compare.Broken(s.maps.Faults())
+	broken := s.maps.SitesWith(compare.Fault.Disables)
 	sound := where(s.Head.Sites, func(site wiring.Site) bool {
 		return !broken[site.ID] && s.lab.job.Covers(site.File, site.Line)
 	})
@@ -107,7 +107,7 @@ func (s *study) runHead(ctx context.Context, sound []wiring.Site, changed []wiri
 	nearby := where(sound, func(site wiring.Site) bool { return anyIn(changed, site) })
 	nearbyUnits := unitsOf(nearby)
 	changed = where(changed, func(t wiring.Test) bool { return slices.Contains(nearbyUnits, t.Unit) })
-	units := sortedSet(slices.Concat(unitsOf(judged), testUnits(changed), s.extraUnits))
+	units := sortedSet(slices.Concat(unitsOf(judged), testUnits(changed), s.extraUnits, s.unitsOfRemoved()))
 	sites := where(sound, func(site wiring.Site) bool { return anyIn(changed, site) || slices.Contains(s.Judged, site.ID) })
 	if len(sites) == 0 && len(units) == 0 {
 		return nil, nil, nil
@@ -134,6 +134,19 @@ func (s *study) runHead(ctx context.Context, sound []wiring.Site, changed []wiri
 		return s.runHead(ctx, sound, nil)
 	}
 	return baseline, prover, nil
+}
+
+// unitsOfRemoved gives the units that could reach a guard which the change
+// removes: an owner who is asked about that should know if it breaks their tests.
+func (s *study) unitsOfRemoved() []string {
+	var removed []wiring.Site
+	for _, shift := range s.maps.Removed() {
+		if !shift.Site.Declared && s.lab.job.Covers(shift.Site.File, shift.Site.Line) {
+			removed = append(removed, shift.Site)
+		}
+	}
+	left := testUnits(s.Head.Tests)
+	return where(unitsOf(removed), func(unit string) bool { return slices.Contains(left, unit) })
 }
 
 // consultBase asks the base whether it has the same red tests, and the same
