@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -177,6 +178,17 @@ func TestPublishTrustsNoConclusionOfTheReport(t *testing.T) {
 	s.pull.Unlabel("owner", checks.Label)
 	publish(s.pull.WorkflowRun("owner", "skipped"))
 	s.want("success", false)
+
+	group := s.merge()
+	forged.Head = group
+	queued, err := json.Marshal(forged)
+	s.must(errors.Join(err, os.WriteFile(path, queued, 0o600)))
+	publish(s.repo.Event("workflow_run", "completed", "owner", fake.Object{"workflow_run": fake.Object{
+		"event": "merge_group", "conclusion": "success", "head_sha": group, "head_branch": "gh-readonly-queue/main/pr-1-" + s.pull.Head(),
+	}}))
+	if runs := s.repo.CheckRuns(group); len(runs) != 1 || runs[0].Conclusion != "success" {
+		t.Errorf("the group has the runs %+v", runs)
+	}
 
 	for _, step := range [][2]string{{"/verify rerun", ""}, {"/verify cancel", "cancelled"}} {
 		if publish(s.pull.Say("author", step[0])); s.repo.WorkflowRuns()[0].Conclusion != step[1] {

@@ -44,6 +44,7 @@ type Event struct {
 // Group is an entry of a merge queue. Its commit is the event's Head.
 type Group struct {
 	// Base is the commit that the entry was built on: the entry ahead, or the branch.
+	// A workflow_run event does not give it.
 	Base    string `json:"base"`
 	BaseRef string `json:"base_ref"`
 }
@@ -127,7 +128,7 @@ func (e *Event) locate(p payload) {
 	case p.MergeGroup != nil:
 		g := p.MergeGroup
 		e.Head, e.Group = g.GetHeadSHA(), &Group{Base: g.GetBaseSHA(), BaseRef: strings.TrimPrefix(g.GetBaseRef(), "refs/heads/")}
-		_, e.Number, _ = queueEntry(g.GetHeadRef())
+		_, e.Number = queueEntry(g.GetHeadRef())
 	case p.WorkflowRun != nil:
 		e.locateWorkflow(p.WorkflowRun, p.Repository.GetID())
 	}
@@ -143,7 +144,7 @@ func (e *Event) locateWorkflow(w *workflowRun, repoID int64) {
 	}
 	if w.GetEvent() == "merge_group" {
 		e.Group = &Group{}
-		e.Group.BaseRef, e.Number, e.Group.Base = queueEntry(w.GetHeadBranch())
+		e.Group.BaseRef, e.Number = queueEntry(w.GetHeadBranch())
 		return
 	}
 	// The list also holds pull requests that other repositories opened from this branch.
@@ -163,15 +164,15 @@ func onlyPull(pulls []*gh.PullRequest) int {
 	return pulls[0].GetNumber()
 }
 
-var queueBranch = regexp.MustCompile(`gh-readonly-queue/(.+)/pr-(\d+)-([0-9a-f]+)$`)
+var queueBranch = regexp.MustCompile(`gh-readonly-queue/(.+)/pr-(\d+)-[0-9a-f]+$`)
 
 // queueEntry reads the name of a merge queue's branch, the only place that has
 // the pull request's number.
-func queueEntry(branch string) (baseRef string, number int, base string) {
+func queueEntry(branch string) (baseRef string, number int) {
 	m := queueBranch.FindStringSubmatch(branch)
 	if m == nil {
-		return "", 0, ""
+		return "", 0
 	}
 	number, _ = strconv.Atoi(m[2]) // out of range reads as no pull request
-	return m[1], number, m[3]
+	return m[1], number
 }

@@ -33,10 +33,8 @@ func (e *Limited) Error() string {
 
 // Status gives the HTTP status of a failed call, or 0 if it has none.
 func Status(err error) int {
-	if resp := responseOf(err); resp != nil {
-		return resp.StatusCode
-	}
-	return 0
+	status, _ := answerOf(err)
+	return status
 }
 
 // Missing reports whether the call failed because the thing is absent, deleted
@@ -48,14 +46,15 @@ func Missing(err error) bool {
 // Forbidden reports whether the token lacks the permission for the call.
 func Forbidden(err error) bool { return Status(err) == http.StatusForbidden }
 
-func responseOf(err error) *http.Response {
-	if e, ok := errors.AsType[*gh.ErrorResponse](err); ok {
-		return e.Response
+// answerOf gives the status and the headers that GitHub failed a call with.
+func answerOf(err error) (int, http.Header) {
+	if e, ok := errors.AsType[*gh.ErrorResponse](err); ok && e.Response != nil {
+		return e.Response.StatusCode, e.Response.Header
 	}
-	if e, ok := errors.AsType[*ghinstallation.HTTPError](err); ok {
-		return e.Response
+	if e, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && e.Response != nil {
+		return e.Response.StatusCode, e.Response.Header
 	}
-	return nil
+	return 0, nil
 }
 
 // retry calls call until it succeeds or fails for good. A write that meets a
@@ -100,7 +99,7 @@ func passing(err error) bool {
 // rateLimit gives how long to wait, if err is a rate limit of either kind.
 func rateLimit(err error) (time.Duration, bool) {
 	if e, ok := errors.AsType[*gh.RateLimitError](err); ok {
-		return max(time.Until(e.Rate.Reset.Time), askedWait(e.Response, 0)), true
+		return max(time.Until(e.Rate.Reset.Time), askedWait(e.Response.Header, 0)), true
 	}
 	if e, ok := errors.AsType[*gh.AbuseRateLimitError](err); ok {
 		if e.RetryAfter != nil {
@@ -108,21 +107,21 @@ func rateLimit(err error) (time.Duration, bool) {
 		}
 		return secondaryWait, true
 	}
-	resp := responseOf(err)
-	if resp == nil || resp.StatusCode != http.StatusForbidden && resp.StatusCode != http.StatusTooManyRequests {
+	status, header := answerOf(err)
+	if status != http.StatusForbidden && status != http.StatusTooManyRequests {
 		return 0, false
 	}
-	limited := resp.StatusCode == http.StatusTooManyRequests || resp.Header.Get("Retry-After") != "" ||
-		resp.Header.Get("X-Ratelimit-Remaining") == "0" || strings.Contains(err.Error(), "rate limit")
-	return askedWait(resp, secondaryWait), limited
+	limited := status == http.StatusTooManyRequests || header.Get("Retry-After") != "" ||
+		header.Get("X-Ratelimit-Remaining") == "0" || strings.Contains(err.Error(), "rate limit")
+	return askedWait(header, secondaryWait), limited
 }
 
-func askedWait(resp *http.Response, otherwise time.Duration) time.Duration {
-	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
+func askedWait(header http.Header, otherwise time.Duration) time.Duration {
+	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
 		return time.Duration(seconds) * time.Second
 	}
-	reset, err := strconv.ParseInt(resp.Header.Get("X-Ratelimit-Reset"), 10, 64)
-	if err == nil && resp.Header.Get("X-Ratelimit-Remaining") == "0" {
+	reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64)
+	if err == nil && header.Get("X-Ratelimit-Remaining") == "0" {
 		return time.Until(time.Unix(reset, 0))
 	}
 	return otherwise

@@ -18,7 +18,7 @@ var (
 		`\`, `\\`, "`", "\\`", "*", `\*`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
 		"&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@"+gap, "#", "#"+gap, "://", ":"+gap+"//",
 	)
-	bareLink = regexp.MustCompile(`(?i)(www|\bgh)([.-]\w)`)
+	bareLink = regexp.MustCompile(`(?i)(www|(?:\b|_)gh)([.-])`)
 	// An underscore between two letters or digits is never emphasis.
 	underscores = regexp.MustCompile(`[\pL\pN]?(?:_+[\pL\pN]?)+`)
 	blockStart  = regexp.MustCompile(`^(\d*)([-+=.)])`)

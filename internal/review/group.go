@@ -28,8 +28,9 @@ func (f *Flow) beginGroup(ctx context.Context, t Trigger) (Outcome, error) {
 			return s.out, err
 		}
 	}
-	s.pull.Head, s.pull.Base, s.pull.BaseRef = e.Head, e.Group.Base, e.Group.BaseRef
-	s.pull.DefaultBranch = cmp.Or(s.pull.DefaultBranch, e.DefaultBranch)
+	s.pull.Head, s.pull.DefaultBranch = e.Head, cmp.Or(s.pull.DefaultBranch, e.DefaultBranch)
+	s.pull.BaseRef = cmp.Or(e.Group.BaseRef, s.pull.DefaultBranch)
+	s.pull.Base = cmp.Or(e.Group.Base, s.pull.Base, s.pull.BaseRef)
 	if err := s.look(ctx, e.Head); err != nil {
 		return s.out, err
 	}

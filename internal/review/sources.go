@@ -42,10 +42,11 @@ func (s *session) readSources(ctx context.Context) error {
 	links := s.sources[1:]
 	s.sources = s.sources[:1:1]
 	for i, source := range links {
-		issue, err := listed[source.Name], error(nil)
-		if i >= maxIssues {
-			err = fmt.Errorf("the pull request links more than the limit of %d issues", maxIssues)
-		} else if issue, err = s.readIssue(ctx, source.Name, issue); interrupted(ctx, err) {
+		issue, err := github.Issue{}, errTooMany
+		if i < maxIssues {
+			issue, err = s.readIssue(ctx, source.Name, listed[source.Name])
+		}
+		if interrupted(ctx, err) {
 			return err
 		}
 		if err != nil {
@@ -120,7 +121,10 @@ func (s *session) issueAt(ref string) (*github.Repo, int) {
 	return s.Repo.Repo(name), number
 }
 
-var errPrivate = errors.New("it is in a private repository, and this pull request is public")
+var (
+	errPrivate = errors.New("it is in a private repository, and this pull request is public")
+	errTooMany = fmt.Errorf("the pull request links more than the limit of %d issues", maxIssues)
+)
 
 // readIssue reads an issue, unless listed already has its body. An App may see
 // more than the public does, and must not quote that in a public place.
