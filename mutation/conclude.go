@@ -17,7 +17,8 @@ func (p *Prover) conclude(ctx context.Context, site wiring.Site, reaching []Resu
 	proof := Proof{Site: site.ID}
 	doubt := p.witness(ctx, &proof, reaching)
 	if proof.ReachedBy == "" {
-		proof.Why = cmp.Or(causeOf(ctx), doubt, p.unrun(site), site.Unsure)
+		unrun := p.unrun(site)
+		proof.Why, proof.Transient = cmp.Or(causeOf(ctx), doubt, unrun, site.Unsure), unrun != ""
 	}
 	if !slices.ContainsFunc(attempts, func(a *attempt) bool { return a.mutant.NotViable == "" }) {
 		// Such a site may have no record of its reach either.
@@ -27,6 +28,9 @@ func (p *Prover) conclude(ctx context.Context, site wiring.Site, reaching []Resu
 		}
 	}
 	for _, a := range attempts {
+		if !a.killed && slices.ContainsFunc(a.spoiled, func(r Result) bool { return r.Status != Crashed }) {
+			proof.Transient = true
+		}
 		if tried, why := p.outcome(ctx, a, proof); tried.Outcome != "" {
 			proof.Mutants = append(proof.Mutants, tried)
 		} else {

@@ -20,6 +20,9 @@ type Proof struct {
 	Status evidence.SiteStatus
 	// Why explains an inconclusive site.
 	Why string
+	// Transient is set when a test that mattered hung or could not run, so that
+	// another try may settle more.
+	Transient bool
 	// Mutants holds those that have an outcome.
 	Mutants []Tried
 	// ReachedBy is a test that was seen to get to the site through its seam, and

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/lab"
 	"github.com/org/verify-action/internal/proc"
 	"github.com/org/verify-action/internal/workspace"
@@ -71,7 +70,7 @@ func (k *check) observeOnce(ctx context.Context) error {
 func (k *check) repeatable() bool {
 	for _, s := range k.seen.Studies {
 		for _, proof := range s.Proofs {
-			if proof.Status == evidence.SiteInconclusive {
+			if proof.Transient {
 				return false
 			}
 		}
