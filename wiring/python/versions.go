@@ -28,7 +28,7 @@ func readVersions(dir string, files []string) versions {
 		switch {
 		case name == "uv.lock" || name == "poetry.lock" || name == "pdm.lock":
 			pattern = locked
-		case name != "pyproject.toml" && name != "setup.cfg" && name != "Pipfile" && !(strings.Contains(file, "requirements") && path.Ext(file) == ".txt"):
+		case name != "pyproject.toml" && name != "setup.cfg" && name != "Pipfile" && (!strings.Contains(file, "requirements") || path.Ext(file) != ".txt"):
 			continue
 		}
 		text, _ := textfile.Read(filepath.Join(dir, filepath.FromSlash(file)), largestLock) // an unreadable file pins nothing

@@ -87,7 +87,7 @@ var lookUps = vocab(`config setting settings option options env errors mode enab
 func (a *analysis) mayDecide(call *syntax.Node, f *syntax.Func) bool {
 	gate, _ := gateOf(carrier(call))
 	return a.guardOf(f).returns && len(call.List) > 0 && !commonMethods.has(f.Name) && !wordsOf(f.Name).any(lookUps) &&
-		!(gate.Is(syntax.If) && gate.X.Is(syntax.And))
+		(!gate.Is(syntax.If) || !gate.X.Is(syntax.And))
 }
 
 // follow works out what becomes of a guard's verdict. It tells whether the call is a site.
@@ -104,7 +104,7 @@ func (a *analysis) follow(c *check) bool {
 		return true
 	}
 	c.readings = a.readings(c, c.free)
-	if len(c.readings) == 0 && !(g.raises && c.standing) {
+	if len(c.readings) == 0 && (!g.raises || !c.standing) {
 		return c.standing && (a.isReturned(c) || a.judgeUnread(c))
 	}
 	a.compare(c)

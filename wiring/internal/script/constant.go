@@ -72,7 +72,7 @@ func (a *analysis) constant(n *syntax.Node) fact {
 	if !n.Is(syntax.Name, syntax.Attr) {
 		return literalFact(n)
 	}
-	if n.Text != strings.ToUpper(n.Text) && !(a.Dialect.Braces && n.Kind == syntax.Name) || slices.ContainsFunc(a.Values.Stores(n.Text), isProduction) {
+	if n.Text != strings.ToUpper(n.Text) && (!a.Dialect.Braces || n.Kind != syntax.Name) || slices.ContainsFunc(a.Values.Stores(n.Text), isProduction) {
 		return unknown
 	}
 	d := a.Values.Definitions(n)

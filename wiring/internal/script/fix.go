@@ -192,8 +192,13 @@ func (a *analysis) refusalLike(c *check) string {
 			}
 		}
 	}
-	if a.Dialect.Braces {
+	switch {
+	case a.Dialect.Braces:
 		return `throw new Error("forbidden")`
+	case a.Values.Global(f.Module, "abort") != nil:
+		return "abort(403)"
+	case a.Values.Global(f.Module, "HTTPException") != nil:
+		return "raise HTTPException(status_code=403)"
 	}
 	return `raise PermissionError("forbidden")`
 }

@@ -20,7 +20,8 @@ func (a *analysis) judgeCaughtPromise(c *check) bool {
 	if !method.Is(syntax.Attr) || method.Text != "catch" || !method.Parent.Is(syntax.Call) || len(method.Parent.List) != 1 {
 		return false
 	}
-	handler, message := method.Parent.List[0], ""
+	var message string
+	handler := method.Parent.List[0]
 	switch {
 	case c.guard.raises && carrier(c.expr).Parent.Is(syntax.Block) && isIdle(handler) && !a.isLastCall(method.Parent):
 		message = "the refusal of %s is caught and swallowed"
@@ -41,7 +42,7 @@ func isIdle(callback *syntax.Node) bool {
 		return wordsOf(chain(callback)).any(logWords) || callback.Last() == "noop"
 	}
 	return !slices.ContainsFunc(callback.Func.Body.List, func(s *syntax.Node) bool {
-		return !isLog(s) && !(s.Kind == syntax.Return && (s.X == nil || isLog(s.X) || literalFact(s.X) != unknown))
+		return !isLog(s) && (s.Kind != syntax.Return || s.X != nil && !isLog(s.X) && literalFact(s.X) == unknown)
 	})
 }
 

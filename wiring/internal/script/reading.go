@@ -43,7 +43,7 @@ func (a *analysis) readings(c *check, seen trace) []reading {
 	var whole, fields []reading
 	for _, test := range seen.tests {
 		s := subject(test)
-		if s == nil || !slices.Contains(seen.uses, s.Root()) && !(s.Holds(c.expr) && s.Root() == c.expr.Root()) {
+		if s == nil || !slices.Contains(seen.uses, s.Root()) && (!s.Holds(c.expr) || s.Root() != c.expr.Root()) {
 			continue
 		}
 		if len(whole) > 0 && comparesValue(test) != comparesValue(whole[0].test) {

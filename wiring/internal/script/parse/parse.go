@@ -115,7 +115,7 @@ func (r Reader) Read(ctx context.Context, dir string, files []string, into *wiri
 func (r Reader) read(dir, file string) (outcome, error) {
 	path := filepath.Join(dir, filepath.FromSlash(file))
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return outcome{}, nil //nolint:nilerr // a deleted file or a link holds no code of its own
+		return outcome{}, nil // a deleted file or a link holds no code of its own
 	} else if info.Size() > maxBytes {
 		return outcome{}, fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
 	}

@@ -1,0 +1,77 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// applyToRouter applies a middleware to the routes at and below its router.
+func (a *analysis) applyToRouter(use Use) {
+	applied := a.middlewareGuard(use.Middleware)
+	if applied == nil {
+		return
+	}
+	applied.shared = true
+	for i := range a.Routes {
+		route := &a.Routes[i]
+		if at, path := a.below(route, use.Router); at == nil || route.Helper || !strings.HasPrefix(path, use.Prefix) && route.Path != "" {
+			continue
+		} else if use.Ordered && a.comesBefore(at, use.Expr, 3) {
+			applied.missed = appendNew(applied.missed, a.handlers[route]...)
+		} else {
+			applied.handlers = appendNew(applied.handlers, a.handlers[route]...)
+		}
+	}
+	a.judgeMissed(applied)
+	a.apply(applied)
+}
+
+func (a *analysis) judgeMissed(applied *application) {
+	name, at := applied.guard.name, applied.code.Expr
+	for _, f := range applied.missed {
+		late := fault{rule: evidence.GuardLate, at: at, remedy: "Add it before the routes.",
+			message: fmt.Sprintf("%s is added after %s, so it does not run for that route", name, a.nameOf(f))}
+		if len(applied.handlers) == 0 || a.mustReach(f, applied.guard) {
+			applied.faults = []fault{late}
+			return
+		}
+		if _, weight := a.heaviest(slices.Collect(f.Body.All())); weight >= changing && !wordsOf(a.nameOf(f)).any(publicWords) {
+			late.rule, late.key = evidence.GuardBypassed, a.nameOf(f)
+			applied.faults = append(applied.faults, late)
+		}
+	}
+}
+
+// below gives the registration by which a route hangs on a router, or nil, and its path there.
+func (a *analysis) below(route *Route, router values.Value) (at *syntax.Node, path string) {
+	var climb func(from values.Value, at *syntax.Node, path string, depth int) (*syntax.Node, string)
+	climb = func(from values.Value, at *syntax.Node, path string, depth int) (*syntax.Node, string) {
+		if from == router || router == (values.Value{}) {
+			return at, path
+		}
+		for _, mount := range a.Mounts {
+			if mount.Child == from && depth > 0 {
+				if top, whole := climb(mount.Parent, mount.At, strings.TrimSuffix(mount.Prefix, "/")+path, depth-1); top != nil {
+					return top, whole
+				}
+			}
+		}
+		return nil, ""
+	}
+	const deepest = 6
+	return climb(route.Router, route.At, route.Path, deepest)
+}
+
+// comesBefore tells whether a registration runs before another for certain.
+func (a *analysis) comesBefore(n, other *syntax.Node, depth int) bool {
+	if n.In == other.In {
+		return n.End <= other.Start
+	}
+	callers := a.callers[n.In]
+	return depth > 0 && len(callers) > 0 && !slices.ContainsFunc(callers, func(e edge) bool { return !a.comesBefore(e.at, other, depth-1) })
+}
