@@ -15,8 +15,11 @@ import (
 )
 
 const (
-	// admitPause keeps admission from crowding out a burst of deliveries.
+	// Admission pauses before each round, and for up to maxPauses while a burst of
+	// deliveries lasts. Acknowledging those is urgent and their work is not, and
+	// waiting merges more of them into one turn.
 	admitPause = 50 * time.Millisecond
+	maxPauses  = 100
 	// admitInterval is how soon a process notices what another one left.
 	admitInterval = time.Second
 )
@@ -56,7 +59,6 @@ func (q *Queue) admitAll(ctx context.Context) {
 		if err = errors.Join(err, q.admit(ctx)); err != nil && ctx.Err() == nil {
 			q.opts.Log.Error("admitting jobs", "error", err)
 		}
-		time.Sleep(admitPause)
 		select {
 		case <-ctx.Done():
 			return
@@ -64,6 +66,16 @@ func (q *Queue) admitAll(ctx context.Context) {
 			err = nil
 		case <-ticker.C:
 			err = q.reclaim(ctx)
+		}
+		q.pause(ctx)
+	}
+}
+
+func (q *Queue) pause(ctx context.Context) {
+	for range maxPauses {
+		time.Sleep(admitPause)
+		if !q.intake.inBurst() || ctx.Err() != nil {
+			return
 		}
 	}
 }

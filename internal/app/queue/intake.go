@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/org/verify-action/internal/app/store"
@@ -20,6 +21,20 @@ type intake struct {
 	writing sync.Mutex
 	mu      sync.Mutex
 	open    *batch
+	// waiting counts the calls of Add under way, and crowded is when several last were.
+	waiting atomic.Int64
+	crowded atomic.Pointer[time.Time]
+}
+
+// In a burst, burstSize deliveries wait at once, at least every burstGap.
+const (
+	burstSize = 3
+	burstGap  = 500 * time.Millisecond
+)
+
+func (in *intake) inBurst() bool {
+	last := in.crowded.Load()
+	return last != nil && time.Since(*last) < burstGap
 }
 
 type batch struct {
@@ -36,6 +51,10 @@ type entry struct {
 // Add returns once the delivery is on disk. It reports false for a repeat, which changes nothing.
 func (q *Queue) Add(ctx context.Context, d Delivery) (fresh bool, err error) {
 	in, e := &q.intake, &entry{Delivery: d}
+	defer in.waiting.Add(-1)
+	if in.waiting.Add(1) >= burstSize {
+		in.crowded.Store(new(time.Now()))
+	}
 	in.mu.Lock()
 	first := in.open == nil
 	if first {
