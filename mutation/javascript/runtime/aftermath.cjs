@@ -15,9 +15,9 @@ const job = require('./job.cjs');
 function standIn(known = {}) {
   const text = () => 'stand-in';
   /** @type {Record<PropertyKey, unknown>} */
-  const fields = { then: undefined, toJSON: text, toString: text, [Symbol.toPrimitive]: text, [Symbol.iterator]: () => [standIn(), standIn(), standIn()].values() };
+  const fields = { toJSON: text, toString: text, [Symbol.toPrimitive]: text, [Symbol.iterator]: () => [standIn(), standIn(), standIn()].values() };
   return new Proxy(() => standIn(), {
-    get: (_, key) => (Object.hasOwn(fields, key) ? fields[key] : (known[key] ?? (typeof key === 'symbol' ? undefined : standIn()))),
+    get: (_, key) => (Object.hasOwn(fields, key) ? fields[key] : (known[key] ?? (typeof key === 'symbol' || key === 'then' ? undefined : standIn()))),
     set: (_, key, value) => Reflect.set(fields, key, value),
   });
 }

@@ -47,7 +47,7 @@ function statusOf(error) {
   if (/assert/i.test(error?.name) || error?.code === 'ERR_ASSERTION' || error?.matcherResult) return 'failed';
   if (runnersTimeout.test(String(error?.message ?? error))) return 'timed-out';
   const thrower = job.owners(error?.stack).find((who) => who !== 'library');
-  if (thrower === 'production' || error?.syscall || /^ERR_/.test(error?.code)) return 'crashed';
+  if (thrower === 'production' || error?.syscall || String(error?.code).startsWith('ERR_')) return 'crashed';
   const missedRefusal = job.current().site !== '' && thrower === 'test' && /^Cannot (read|destructure)/.test(error?.message);
   return faults.has(error?.name) && !missedRefusal ? 'crashed' : 'failed';
 }
