@@ -34,6 +34,7 @@ linters:
             - "!${base-path}/internal/action/**"
             - "!${base-path}/internal/app/**"
             - "!${base-path}/internal/github/**"
+            - "!${base-path}/internal/hosted/**"
             - "!${base-path}/internal/review/**"
             - "!$test"
           deny:
