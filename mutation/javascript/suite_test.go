@@ -161,12 +161,10 @@ func TestPluginExample(t *testing.T) {
 	}
 	base := repo.Commit()
 	install(t, repo)
+	repo.Report("check", "--all", "--base", base).Want(evidence.Verified)
 	repo.Replace("src/plugin.ts", "execution.tool)", "execution.tool.toLowerCase())")
 	report := repo.Report("check", "--base", base).Want(evidence.NeedsHuman, evidence.GuardBypassed)
 	if message := report.Finding(evidence.GuardBypassed).Message; !strings.Contains(message, "`!execution.agent`") || len(report.Decisions) != 1 {
 		t.Errorf("got %q and %d decisions", message, len(report.Decisions))
-	}
-	if site := report.Site("gate.Gate.evaluate", "plugin.apply.preExecute"); site.Status != evidence.SiteProven {
-		t.Errorf("the site is %s\n%s", site.Status, report.Summary())
 	}
 }

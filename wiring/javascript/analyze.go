@@ -35,6 +35,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	}
 	imports.markEntries()
 	program := values.Resolve(modules)
+	markErrorMakers(program)
 	project := script.Project{Values: program, Dialect: dialect(program, packages)}
 	findHandlers(&project, packages)
 	for _, m := range modules {

@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/script"
@@ -14,6 +15,8 @@ var (
 		`|@nestjs/jwt\.JwtService\(\)\.verify(Async)?|(svix|standardwebhooks)\.Webhook\(\)\.verify|paseto\..*\.verify)$` +
 		`|\.(jwtVerify|verifyIdToken|verifySessionCookie|webhooks\.constructEvent(Async)?|throwUnlessCan)$`)
 	exiting = regexp.MustCompile(`^(process\.exit|next/navigation\.(redirect|permanentRedirect|notFound|forbidden|unauthorized))$`)
+	// making matches the functions that only make an error, although they are called without "new".
+	making  = regexp.MustCompile(`^((@hapi/)?boom|http-errors|@fastify/error\(\))(\.\w+)?$|\.httpErrors\.\w+$`)
 	reading = regexp.MustCompile(`^(readFile(Sync)?|readTextFile(Sync)?|createReadStream)$`)
 )
 
@@ -34,5 +37,16 @@ func dialect(program *values.Program, p *packages) script.Dialect {
 				return reading.MatchString(name)
 			}
 		},
+	}
+}
+
+// markErrorMakers has the calls that make an error read as constructions.
+func markErrorMakers(program *values.Program) {
+	for _, m := range program.Modules {
+		for n := range m.Top.Body.Deep() {
+			if n.Kind == syntax.Call && n.Parent.Is(syntax.Block) && slices.ContainsFunc(program.Paths(n.X), making.MatchString) {
+				n.Text = "new"
+			}
+		}
 	}
 }

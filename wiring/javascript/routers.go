@@ -77,7 +77,7 @@ func (r *registry) route(call *syntax.Node, method, path string, args []*syntax.
 		args = append(args, options.Arg(-1, "handler"))
 	}
 	var after []script.Middleware
-	for n := len(args); n > 1 && r.isFramework(call.X.X) && r.continues(args[n-1]) && slices.ContainsFunc(args[:n-1], r.answers); n = len(args) {
+	for n := len(args); n > 1 && r.isFramework(call.X.X) && r.continues(args[n-1]) && !r.answers(args[n-1]) && slices.ContainsFunc(args[:n-1], r.answers); n = len(args) {
 		args, after = args[:n-1], append(r.middleware(call, args[n-1]), after...)
 	}
 	handler := args[len(args)-1]
@@ -200,6 +200,9 @@ func (r *registry) continues(n *syntax.Node) bool { return takesNext(r.function(
 // answers tells whether n is a function that is given no way to hand a request on.
 func (r *registry) answers(n *syntax.Node) bool {
 	f := r.function(n)
+	if d := r.Values.Definitions(n); len(d) == 1 && d[0].Y.Is(syntax.Call) && d[0].Y.Arg(0, "").Is(syntax.Def) {
+		f = d[0].Y.List[0].Func // the handler, and not the adapter around it
+	}
 	return !n.Is(syntax.Call) && f != nil && len(f.Params) > 0 && len(f.Params) <= 2 && !takesNext(f)
 }
 

@@ -81,7 +81,7 @@ function report(test) {
 /** @param {Test} prototype */
 function hook(prototype) {
   const { start, run, postRun } = prototype;
-  prototype.start = function () {
+  prototype.start = /** @this {Test} */ function () {
     root = this.root;
     choose(this);
     if (!this.parent.parent) runs.push(new Promise((resolve) => (this.verifyEnded = resolve)));

@@ -25,6 +25,11 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	if f.Node == nil || values.IsConstructor(f) || f.Getter {
 		return unnamed
 	}
+	if w := wordsOf(f.Name); w.any(denials) && len(w) <= 2 && !w.starts(askVerbs) && !branches(f) && a.denialOf(f.Body.List) != nil {
+		return unnamed // it makes a refusal, and decides nothing
+	} else if len(w) > 1 && w.starts(vocab("can may")) && wordsOf(f.Module.File).any(vocab("permission* policy policies acl authz")) {
+		return evident
+	}
 	holder := f.Module.Name
 	if f.Class != nil {
 		if holder = f.Class.Name; f.Name == "__call__" {
@@ -32,6 +37,12 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 		}
 	}
 	return strengthOf(holder, f.Name)
+}
+
+func branches(f *syntax.Func) bool {
+	return f.Body.Has(func(n *syntax.Node) bool {
+		return n.Is(syntax.If, syntax.Choice, syntax.Compare, syntax.Try, syntax.Loop)
+	})
 }
 
 func (a *analysis) guardOf(f *syntax.Func) *guard {
