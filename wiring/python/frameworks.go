@@ -145,9 +145,13 @@ func (r *registrar) call(call *syntax.Node) {
 		use(first, styleApp)
 	case first != nil && (verb == "include_router" || verb == "register_blueprint"):
 		r.Mounts = append(r.Mounts, script.Mount{Parent: router, Child: r.routerOf(first), At: call, Before: r.listedDependencies(call)})
-	case verb == "FastAPI" || verb == "APIRouter":
+	case call.Arg(-1, "dependencies") != nil && !slices.Contains(urlVerbs, verb):
+		// An application or a router is made, perhaps by the constructor of a subclass.
+		if router = r.routerOf(call); call.X.Is(syntax.Attr) && call.X.X.Is(syntax.Super) {
+			router = values.Value{Kind: values.Instance, Class: values.ClassOf(call)}
+		}
 		for _, m := range r.listedDependencies(call) {
-			r.Uses = append(r.Uses, script.Use{Middleware: m, Router: r.routerOf(call)})
+			r.Uses = append(r.Uses, script.Use{Middleware: m, Router: router})
 		}
 	}
 }

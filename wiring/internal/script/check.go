@@ -107,6 +107,9 @@ func (a *analysis) follow(c *check) bool {
 	if len(c.readings) == 0 && (!g.raises || !c.standing) {
 		return c.standing && (a.isReturned(c) || a.judgeUnread(c))
 	}
+	if len(c.readings) == 0 && c.unsure && c.code.Among && a.seams[f] != dispatcher && a.seams[f] != routed {
+		return false // a call by a computed name, with nothing to show that it is meant for guards
+	}
 	a.compare(c)
 	if a.judgeUnstopped(c) {
 		return true

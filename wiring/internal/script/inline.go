@@ -86,7 +86,7 @@ func reportsError(gate *syntax.Node) bool {
 	return gate.X.Has(func(n *syntax.Node) bool {
 		return n.Kind == syntax.Number && (denialCodes.has(n.Text) || n.Text == "200") || n.Text == "status_code" || n.Text == "statusCode" ||
 			n.Kind == syntax.String && n.Parent.Is(syntax.Compare) && (namesDenial(n.Text) || wordsOf(n.Text).any(vocab("error failure"))) && !wordsOf(gate.X.Source()).any(decisionWords) ||
-			n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).ends(vocab("error exception exc"))
+			n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).ends(vocab("error exception exceptions exc"))
 	})
 }
 

@@ -90,8 +90,8 @@ func (a *analysis) judgeUnread(c *check) bool {
 		return false
 	}
 	switch {
-	case len(c.expr.List) == 2 && c.expr.List[0].Source() == c.expr.List[1].Source():
-		return false // a comparison of a value with itself is there to take time
+	case isDecoy(c.expr):
+		return false
 	case use.Is(syntax.Block):
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: "the verdict of " + g.name + " is discarded",
 			remedy: "Test the verdict, and stop when it refuses.", fix: a.withVerdictTested(c)})
@@ -107,6 +107,13 @@ func (a *analysis) judgeUnread(c *check) bool {
 		f.remedy = "Test the verdict before `" + use.X.Brief() + "` is set again."
 	}
 	return c.fail(f)
+}
+
+// isDecoy tells whether a guard runs only to take its time: on a value and itself,
+// or on a dummy password for a user who does not exist.
+func isDecoy(call *syntax.Node) bool {
+	return len(call.List) == 2 && call.List[0].Source() == call.List[1].Source() ||
+		wordsOf(call.In.Name+" "+call.Source()).any(vocab("dummy fake decoy"))
 }
 
 func (a *analysis) isLastCall(call *syntax.Node) bool {
@@ -162,7 +169,8 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 		way := a.fixedOutcome(c)
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: fmt.Sprintf("the verdict of %s changes nothing: `%s` is always %t", c.what(), way.cond.Brief(), way.value),
 			remedy: "Remove the constant from the condition.", fix: a.withoutConstant(*way)})
-	case len(c.refusing) == 0 && len(c.protected) > 0, weight < plain && c.denial() == nil, !a.meansToRefuse(c):
+	case len(c.refusing) == 0 && len(c.protected) > 0, weight < plain && c.denial() == nil, !a.meansToRefuse(c),
+		weight < changing && c.denial() == nil && a.seams[c.expr.In] < dispatcher && c.guard.strength != evident:
 		return false
 	}
 	return c.fail(fault{rule: evidence.RefusalContinues, message: fmt.Sprintf("when %s refuses, the code runs on into `%s`", c.what(), name),

@@ -53,7 +53,14 @@ func precedes(n, later *syntax.Node) bool {
 // informs tells whether a check needs the result of an earlier call.
 func (a *analysis) informs(call *syntax.Node, c *check) bool {
 	s := call.Statement()
-	return s.Kind == syntax.If || s.Kind == syntax.Assign && slices.ContainsFunc(values.Targets(s.X), func(name *syntax.Node) bool { return a.feeds(name.Text, c.expr, 2) })
+	return s.Kind == syntax.If || s.Kind == syntax.Assign && slices.ContainsFunc(values.Targets(s.X), func(name *syntax.Node) bool {
+		for n := c.expr; n != nil; n = n.Parent {
+			if n.Kind == syntax.If && a.feeds(name.Text, n.X, 2) {
+				return true
+			}
+		}
+		return a.feeds(name.Text, c.expr, 2)
+	})
 }
 
 // waysRound gives the turns by which a path gets to the effect without the guard, or past its refusal.

@@ -30,7 +30,7 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 	lastGate, open := -1, !a.leaves(f.Body.List)
 	for n := range f.Body.All() {
 		switch {
-		case n.Kind == syntax.Return && (n.X == nil || n.X.Kind == syntax.Null):
+		case n.Kind == syntax.Return && (n.X == nil || n.X.Kind == syntax.Null || a.givesNothing(n.X)):
 			open = true
 		case n.Is(syntax.Return, syntax.Yield) && n.X != nil:
 			results = append(results, n.X)
@@ -38,6 +38,9 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 			s.denies, lastGate = true, max(lastGate, gateEnd(n))
 			s.firm = s.firm || n.Kind == syntax.Catch || a.refusingSide(n).Kind != syntax.String
 		}
+	}
+	if !open && f.Body.Has(a.isRaise) && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Kind != syntax.Bool || n.Text != "true" }) {
+		results = nil // it raises to refuse, and its "true" says nothing
 	}
 	s.returns = len(results) > 0
 	s.boolean = s.returns && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !a.isTruth(n) })
@@ -51,6 +54,17 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 		return n.Start > lastGate && (a.weightOf(n) >= changing || lastGate >= 0 && a.weightOf(n) == plain && n.Kind == syntax.Call)
 	})
 	return s
+}
+
+// givesNothing tells whether n calls a procedure that refuses by raising, or the check of a library's base class.
+func (a *analysis) givesNothing(n *syntax.Node) bool {
+	if n = withoutAwait(n); !n.Is(syntax.Call) {
+		return false
+	}
+	if len(a.targets[n]) == 0 {
+		return n.X.Is(syntax.Attr) && n.X.X.Is(syntax.Super) && wordsOf(n.X.Text).starts(checkVerbs)
+	}
+	return !slices.ContainsFunc(a.targets[n], func(e edge) bool { return a.guardOf(e.to).returns || !a.guardOf(e.to).raises || isConstruction(n) })
 }
 
 // isErrorValue tells whether n builds a result that reports an error, such as {"error": ...}.

@@ -13,11 +13,16 @@ import (
 
 func (a *analysis) describeTests() {
 	guards := map[string][]string{}
+	note := func(guard string) {
+		if isInline := strings.Contains(guard, ": "); !isInline {
+			guards[lastName(guard)] = appendNew(guards[lastName(guard)], guard)
+		}
+	}
 	for _, p := range a.placed {
-		guards[lastName(p.Guard)] = appendNew(guards[lastName(p.Guard)], p.Guard)
+		note(p.Guard)
 	}
 	for _, f := range a.out.Faults {
-		guards[lastName(f.Guard)] = appendNew(guards[lastName(f.Guard)], f.Guard)
+		note(f.Guard)
 	}
 	for _, t := range a.Tests {
 		test, m := t.Test, t.Node.In.Module

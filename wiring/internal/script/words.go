@@ -127,7 +127,7 @@ func strengthOf(holder, name string) strength {
 		return evident
 	case len(w) > 1 && (w[0] == "can" || w[0] == "may" || w[0] == "user" && w[1] == "can"):
 		return vague
-	case (of.any(guardWords) || of.any(subjects)) && (w.any(checkVerbs) || w.starts(judgeVerbs) || w.starts(vocab("allow can may"))):
+	case (of.any(guardWords) || of.any(subjects)) && (w.starts(checkVerbs) || w.ends(vocab("check valid")) || w.starts(judgeVerbs) || w.starts(vocab("allow can may"))):
 		return evident
 	case w.any(vagueVerbs) || w[0] == "allow":
 		return vague
