@@ -73,7 +73,7 @@ func (b *bench) flaskProject(more int) *project {
 	routes, factory := flaskHead, "\ndef create_app():\n    app = Flask(__name__)\n    app.config[\"REMOVED\"] = []\n"
 	for i := range pythonRoutes {
 		routes += fmt.Sprintf(flaskRoute, i)
-		factory += fmt.Sprintf("    app.add_url_rule(\"/%[1]d\", view_func=remove_%[1]d, methods=[\"DELETE\"])\n", i)
+		factory += fmt.Sprintf("    app.add_url_rule(\"/%[1]d\", view_func=remove_%[1]d, methods=[\"DELETE\"])  # pragma: no mutate\n", i)
 		tests := fmt.Sprintf(flaskTests, i, 1+more)
 		if i%4 != 3 {
 			tests += fmt.Sprintf(flaskRefusal, i)

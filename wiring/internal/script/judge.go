@@ -159,6 +159,9 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 	if !goesOn || c.weight >= plain || weight < plain && (weight == trivial || c.weight > trivial || a.seams[c.expr.In] < dispatcher && !a.standsAsGuard(c.expr.In)) {
 		return a.judgeSwallowedError(c)
 	}
+	if weight < plain && slices.ContainsFunc(c.protected, a.keepsRefusal) {
+		return false // success is noted in a variable, and the caller is told
+	}
 	c.effect = effect
 	name := a.effectName(effect)
 	switch {

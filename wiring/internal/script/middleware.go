@@ -82,6 +82,14 @@ func (a *analysis) classGuard(class *syntax.Class) *guard {
 	return &g
 }
 
+// bodyOf gives the Def that holds what a middleware does.
+func (a *analysis) bodyOf(g *guard) *syntax.Node {
+	if a.wrapperIn(g.fn) != nil {
+		return a.behindShorthand(g.fn).Node
+	}
+	return g.fn.Node
+}
+
 // canRefuse tells whether a middleware, with its closures, holds anything that refuses.
 func (a *analysis) canRefuse(g *guard) bool {
 	if a.keepsCallback(g.fn) {
@@ -90,7 +98,7 @@ func (a *analysis) canRefuse(g *guard) bool {
 	if a.named[g.fn] || g.strength == vague && g.raises && !g.returns || g.strength == evident && !wordsOf(g.fn.Name).any(vocab("optional")) && (g.boolean || g.raises || g.relays) {
 		return true
 	}
-	for n := range g.fn.Node.Deep() {
+	for n := range a.bodyOf(g).Deep() {
 		if n.Kind != syntax.Def {
 			continue
 		}
@@ -237,6 +245,13 @@ func (a *analysis) applyWrapper(call, inner *syntax.Node) {
 		if a.Routes[i].At.Holds(call) && len(a.handlers[&a.Routes[i]]) > 0 {
 			applied.handlers = appendNew(applied.handlers, a.handlers[&a.Routes[i]]...)
 		}
+	}
+	if g.fn == nil && isConstruction(call) && !a.routedWraps[call] {
+		return // a client's credentials, such as HTTPBasicAuth(name, password)
+	}
+	// The line of a shorthand is no site: each use of the shorthand is.
+	if call.Parent.Is(syntax.Return) && a.isParam(inner) && a.behindShorthand(call.In) != call.In {
+		return
 	}
 	applied.shared = len(applied.handlers) != 1
 	bare := !a.routedWraps[call] && !applied.shared && a.seams[applied.handlers[0]] == routed && call.Parent.Is(syntax.Assign) && call.Parent.X.Is(syntax.Name)

@@ -81,12 +81,35 @@ func (a *analysis) wrappedIn(call *syntax.Node) *syntax.Node {
 
 // wrapperIn gives the closure in f that calls what f was given, or nil.
 func (a *analysis) wrapperIn(f *syntax.Func) *syntax.Func {
-	for n := range f.Body.Deep() {
+	for n := range a.behindShorthand(f).Body.Deep() {
 		if n.Kind == syntax.Def && a.wraps(n.Func) {
 			return n.Func
 		}
 	}
 	return nil
+}
+
+// behindShorthand gives the decorator for which f is only a short name, as with
+// "return require_role('admin')(fn)", and otherwise f.
+func (a *analysis) behindShorthand(f *syntax.Func) *syntax.Func {
+	const deepest = 3
+	for next, depth := f, 0; depth < deepest; depth++ {
+		if len(next.Body.List) != 1 || next.Body.List[0].Kind != syntax.Return || !next.Body.List[0].X.Is(syntax.Call) {
+			break
+		}
+		call := next.Body.List[0].X
+		callees := a.Values.Callees(call)
+		if len(callees) > 0 && values.IsConstructor(callees[0].Func) {
+			callees = a.Values.Callable(a.Values.Of(call))
+		}
+		if len(callees) != 1 {
+			break
+		}
+		if next = callees[0].Func; next.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Def }) && len(next.Params) > 0 {
+			return next
+		}
+	}
+	return f
 }
 
 // findSeams adds the seams that no framework names, and works out which functions can run.

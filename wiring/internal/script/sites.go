@@ -28,7 +28,7 @@ func (a *analysis) placeAll() {
 	for _, applied := range a.applied {
 		a.addFaults(applied.guard, applied.faults, a.placeApplication(applied))
 		if applied.guard.fn != nil && !slices.ContainsFunc(applied.faults, isBroken) {
-			for n := range applied.guard.fn.Node.Deep() {
+			for n := range a.bodyOf(applied.guard).Deep() {
 				if n.Kind == syntax.Def {
 					behind[n.Func] = appendNew(behind[n.Func], applied.handlers...)
 				}
