@@ -177,3 +177,18 @@ func (x *Index) FromRequest(at graph.Place) bool {
 	})
 	return found
 }
+
+// Denying gives the conditions of which one outcome, and only one, ends in a
+// denial on every path. It costs one pass, where following a condition costs several.
+func (b *Body) Denying() []*flow.Cond {
+	escapes := flow.Set{b.Exit: true}
+	for queue := []*flow.Node{b.Exit}; len(queue) > 0; queue = queue[1:] {
+		for _, n := range queue[0].Preds {
+			exits := n.AST != nil && queue[0] == b.Exit && !IsReturn(n) && b.lastWords(n).Grade == Denies
+			if !escapes[n] && !exits && b.Mark(n).Grade < Denies {
+				escapes[n], queue = true, append(queue, n)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(b.Conds), func(cond *flow.Cond) bool { return escapes[cond.Then] == escapes[cond.Else] })
+}

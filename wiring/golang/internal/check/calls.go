@@ -12,13 +12,13 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
-// ofCall gives the check that a call is, or nil. denies tells that the caller
-// turns somebody away, so that a call of any name may be what decides it.
+// ofCall gives the check that a call is, or nil. denies tells that a denial
+// rests on its result, so that it may be a guard whatever its name.
 func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 	if call.Sig() == nil || call.In.Body == nil || MakesHandler(call.Sig()) {
 		return nil
 	}
-	if _, forwards := d.Forwards(call); forwards {
+	if _, forwards := d.Forwards(call); forwards || d.declared(call) == "" && d.Fixed(call.In, call.Expr).Known() {
 		return nil
 	}
 	declared, rank := d.declared(call), d.rankOfCall(call)
@@ -165,7 +165,7 @@ func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	if len(c.Call.Expr.Args) == 0 && !known && c.Fate != Overruled && !d.aboutRequest(c.Call) {
 		return false
 	}
-	if r.hasData() && !lexicon.Checks(c.Call.Name()) && !known && !lexicon.Primitive(c.Name) && d.keepsData(c) {
+	if r.hasData() && !lexicon.Checks(c.Call.Name()) && !known && !lexicon.Primitive(c.Name) && d.keepsData(c) && !d.vouches(c) {
 		return false
 	}
 	if c.Fate == Swallowed && r.err < 0 && !lexicon.Checks(c.Call.Name()) && !known && d.Owns(c.Call.Obj) && len(c.Branch()) == 0 {
@@ -178,6 +178,11 @@ func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	pure := len(c.Call.Targets) > 0 && !slices.ContainsFunc(c.Call.Targets, func(f *graph.Func) bool { return !d.pure(f) })
 	return known || c.Fate == Overruled && (c.Rank > lexicon.None || c.certain == body.Denies) ||
 		c.Rank == lexicon.Strong && !d.refusesAnyway(c) || c.Rank == lexicon.Weak && pure && !r.hasData() && c.Effect() != nil && c.Fate != Swallowed
+}
+
+// vouches reports whether a call asks an auth package who calls, before a change of state.
+func (d *Finder) vouches(c *Check) bool {
+	return c.Guard() != nil && lexicon.GuardingMiddleware(c.Guard().Pkg.Name) && c.Effect() != nil && c.In.Act(c.Effect()).Kind == body.Changes
 }
 
 func (d *Finder) keepsData(c *Check) bool {
@@ -202,7 +207,7 @@ func (d *Finder) refusesAnyway(c *Check) bool {
 // refusesItself reports whether a function with no result is a guard: it checks,
 // and then panics, aborts or writes the refusal itself.
 func (d *Finder) refusesItself(call *graph.Call) bool {
-	if call.Dynamic || len(call.Targets) != 1 || len(d.Forwarding(call.Targets[0])) > 0 || lexicon.Works(call.Name()) {
+	if call.Dynamic || len(call.Targets) != 1 || len(d.Forwarding(call.Targets[0])) > 0 || lexicon.Works(call.Name()) || call.Targets[0].Deferred() {
 		return false
 	}
 	named := Named(call.Targets[0]) > lexicon.None

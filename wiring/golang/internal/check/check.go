@@ -104,14 +104,21 @@ func (d *Finder) all(f *graph.Func) []*Check {
 		return checks
 	}
 	d.checks[f] = nil
-	denies := f.Pkg.Name == "main" || d.MarkIn(f, f.Body).Grade == body.Denies
+	var denying []*flow.Cond
+	if f.Pkg.Name == "main" || d.MarkIn(f, f.Body).Grade == body.Denies {
+		denying = d.Body(f).Denying()
+	}
+	tested := d.testedBy(f, denying)
 	for _, call := range f.Calls {
-		if c := d.ofCall(call, denies); c != nil {
+		if c := d.ofCall(call, tested[call.Expr]); c != nil {
 			checks = append(checks, c)
 		}
 	}
-	if denies || d.known[f.Name+": "] {
-		checks = append(checks, d.inline(d.Body(f), checks)...)
+	if d.known[f.Name+": "] {
+		denying = d.Body(f).Conds
+	}
+	if len(denying) > 0 {
+		checks = append(checks, d.inline(d.Body(f), denying, checks)...)
 	}
 	slices.SortStableFunc(checks, func(a, b *Check) int { return cmp.Compare(a.Pos().Pos(), b.Pos().Pos()) })
 	checks = slices.DeleteFunc(slices.Clone(checks), func(c *Check) bool {
@@ -122,6 +129,19 @@ func (d *Finder) all(f *graph.Func) []*Check {
 	}
 	d.checks[f] = checks
 	return checks
+}
+
+// testedBy gives the expressions on whose values some conditions rest.
+func (d *Finder) testedBy(f *graph.Func, conds []*flow.Cond) map[ast.Expr]bool {
+	tested := map[ast.Expr]bool{}
+	for _, cond := range conds {
+		for _, expr := range []ast.Expr{cond.Expr, cond.Tag} {
+			if expr != nil {
+				d.Trace(graph.Place{In: f, Expr: expr}, func(_ *graph.Func, part ast.Expr) { tested[part] = true })
+			}
+		}
+	}
+	return tested
 }
 
 // picksRefusal reports whether c only chooses how to answer the error of an earlier check.

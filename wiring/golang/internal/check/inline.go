@@ -32,9 +32,9 @@ const (
 
 // inline finds the conditions that lead to a denial and hold no call of a guard.
 // Beside such a call, an operand that refuses on its own counts too.
-func (d *Finder) inline(b *body.Body, calls []*Check) []*Check {
+func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Check {
 	var found []*Check
-	for _, cond := range b.Conds {
+	for _, cond := range conds {
 		if _, loop := cond.Stmt.(*ast.ForStmt); loop || cond.Tag != nil {
 			continue
 		}

@@ -87,11 +87,14 @@ func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
 	if r.hasData() && lexicon.Extracts(f.Short()) && !d.verifies(f) {
 		return false
 	}
+	if d.Changes(f) {
+		return false
+	}
 	checks := d.all(f)
 	decides := func(c *Check) bool {
-		return c.Rank == lexicon.Strong && c.Fate != Escapes && (!c.presence || !r.hasData())
+		return c.Rank == lexicon.Strong && c.Fate != Escapes && (!c.presence || !r.hasData() || lexicon.DeniesOutright(c.Mark.Text) && !lexicon.Credential(f.Short()))
 	}
-	if !slices.ContainsFunc(checks, decides) || d.Changes(f) {
+	if !slices.ContainsFunc(checks, decides) {
 		return false
 	}
 	_, after := checks[len(checks)-1].most(slices.DeleteFunc(checks[len(checks)-1].Protected(), func(n *flow.Node) bool {

@@ -114,7 +114,7 @@ func (c *Closures) expandSetting(obj *types.Var) (string, []any) {
 	parts := []string{obj.Name()}
 	var deps []any
 	for _, source := range sources {
-		if source.In.Sig != nil && body.Dispatches(source.In) && obj.IsField() {
+		if source.In.Sig != nil && body.Dispatches(source.In) && obj.Kind() != types.LocalVar {
 			continue
 		}
 		graph.Inspect(source.Expr, func(n ast.Node) {

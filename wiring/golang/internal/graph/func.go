@@ -31,6 +31,15 @@ func (f *Func) Declared() bool {
 	return f.Obj != nil || f.Parent != nil && f.Parent.Body == nil && f.Above(f.Node) == f.Parent.Node
 }
 
+// Deferred reports whether f is a literal that a defer statement calls.
+func (f *Func) Deferred() bool {
+	if f.Parent == nil {
+		return false
+	}
+	_, deferred := f.Above(f.Above(f.Node)).(*ast.DeferStmt)
+	return deferred
+}
+
 // Exported reports whether f is declared with an exported name.
 func (f *Func) Exported() bool { return f.Declared() && token.IsExported(f.Short()) }
 

@@ -30,12 +30,18 @@ func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
 	if c.Fate != check.Gates && c.Fate != check.Returned || c.Presence() {
 		return false
 	}
-	early := a.earlyEffect(c)
+	b, early := c.In, a.earlyEffect(c)
+	if c.In.Deferred() && c.Call != nil && c.Rank == lexicon.Strong && c.Effect() == nil {
+		b = a.Body(c.In.Parent)
+		if i := slices.IndexFunc(b.Nodes, func(n *flow.Node) bool { return b.Act(n).Kind >= body.Changes || a.runsEffect(n, a.declaredAt(c)) }); i >= 0 {
+			early = b.Nodes[i]
+		}
+	}
 	if early == nil {
 		return false
 	}
 	what := oneLine(a.Source(early.AST))
-	if act := c.In.Act(early); act.Call != nil {
+	if act := b.Act(early); act.Call != nil {
 		what = effectName(act)
 	}
 	a.report(wiring.Fault{

@@ -1,0 +1,69 @@
+package golang_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/golang"
+)
+
+func TestHashesMoveWithWhatTheyCover(t *testing.T) {
+	t.Parallel()
+	marks := func(m *wiring.Map) map[string]string {
+		site := m.Sites[0]
+		return map[string]string{"id": site.ID, "hash": site.Hash, "closure": site.Closure, "key": m.Faults[0].Key, "test": m.Tests[0].Hash}
+	}
+	tr := unpack(t, "change")
+	before := marks(tr.analyze())
+	for _, edit := range []struct{ file, old, replacement, moves string }{
+		{"main.go", "func validToken", "// A comment.\nfunc other() {}\n\nfunc validToken", ""},
+		{"main.go", "s.remove(2)", "s.remove(3)", ""},
+		{"main.go", `"X-Token"`, `"X-Other"`, "closure"},
+		{"main.go", `"strict", true`, `"strict", false`, "closure key"},
+		{"main.go", `== "key"`, `!= ""`, "closure hash"},
+		{"main_test.go", `"nobody"`, `"root"`, "test"},
+		{"testdata/request.txt", "/a", "/b", "test"},
+	} {
+		tr.replace(edit.file, edit.old, edit.replacement)
+		after := marks(tr.analyze())
+		for name := range before {
+			if moved, want := before[name] != after[name], slices.Contains(strings.Fields(edit.moves), name); moved != want {
+				t.Errorf("after %s, %s moved: %v", edit.replacement, name, moved)
+			}
+		}
+		before = after
+	}
+}
+
+func TestTestsAreRead(t *testing.T) {
+	t.Parallel()
+	m := unpack(t, "change").analyze()
+	refuses, source := m.Tests[0], m.Tests[1]
+	if refuses.ID != "example.com/shop.TestRefuses" || !slices.Equal(m.Sites[0].Units, []string{refuses.Unit}) {
+		t.Errorf("test %s of %s, site reached from %v", refuses.ID, refuses.Unit, m.Sites[0].Units)
+	}
+	if want := []wiring.Comment{{Line: 11, Text: "verifies: AC-1"}}; !slices.Equal(refuses.Comments, want) {
+		t.Errorf("comments: %v", refuses.Comments)
+	}
+	if len(refuses.Subtests) != 1 || refuses.Subtests[0].ID != refuses.ID+"/with_no_token" {
+		t.Errorf("subtests: %+v", refuses.Subtests)
+	}
+	if len(refuses.Inspects) > 0 || !slices.Equal(source.Inspects, []string{"main.validToken"}) {
+		t.Errorf("inspected: %v and %v", refuses.Inspects, source.Inspects)
+	}
+}
+
+func TestBadInput(t *testing.T) {
+	t.Parallel()
+	tr := unpack(t, "change")
+	tr.replace("main.go", "s.remove(1)", "s.remove(")
+	if m := tr.analyze(); len(m.Problems) != 1 || m.Problems[0].File != "main.go" || len(m.Faults) > 0 {
+		t.Errorf("a syntax error gave %v and %v", m.Problems, m.Faults)
+	}
+	tr.req.Env = nil
+	if _, err := golang.Analyze(t.Context(), tr.req); err == nil || !strings.Contains(err.Error(), "install Go") {
+		t.Errorf("a missing toolchain gave %v", err)
+	}
+}
