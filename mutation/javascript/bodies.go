@@ -130,7 +130,7 @@ func (c *instrumented) rewriteTarget(number int, t script.Target) {
 		c.wrap(n.X, "("+ran+", ", ")")
 	case n.Is(syntax.Return, syntax.Raise, syntax.Jump) || n.Kind == syntax.If && n.Text == "":
 		c.wrap(n, "{"+ran+";", "}")
-	case n.Is(syntax.Assign, syntax.Loop) && n.Y != nil && !(n.Y.Kind == syntax.Dict && n.Y.Text == "enum"):
+	case n.Is(syntax.Assign, syntax.Loop) && n.Y != nil && (n.Y.Kind != syntax.Dict || n.Y.Text != "enum"):
 		c.wrap(n.Y, "("+ran+", ", ")")
 	case n.Is(syntax.Call, syntax.Await, syntax.And, syntax.Or, syntax.Choice, syntax.Yield) && !n.X.Is(syntax.Super):
 		c.wrap(n, ran+" || (", ")")

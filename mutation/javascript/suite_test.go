@@ -168,3 +168,22 @@ func TestPluginExample(t *testing.T) {
 		t.Errorf("got %q and %d decisions", message, len(report.Decisions))
 	}
 }
+
+func TestCacheLapsesWithAFileThatATestReads(t *testing.T) {
+	needNode(t)
+	setting := filepath.Join(t.TempDir(), "setting")
+	repo := testkit.NewRepo(t, dispatcher+fmt.Sprintf(`-- tools.test.js --
+require('node:test')('refuses', () => {
+  const result = require('./tools').dispatch({}, () => 'ran');
+  if (require('node:fs').readFileSync(%q, 'utf8') === 'strict') require('node:assert').equal(result, 'denied');
+});
+`, setting))
+	for _, step := range [][2]string{{"strict", "proven"}, {"lax", "weak"}} {
+		if err := os.WriteFile(setting, []byte(step[0]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := repo.Report("check", "--all").Site("tools.isAllowed", "").Status; string(got) != step[1] {
+			t.Errorf("with %s the site is %s", step[0], got)
+		}
+	}
+}
