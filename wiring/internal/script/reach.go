@@ -98,13 +98,18 @@ func (a *analysis) runBy(definitions []*syntax.Node) []*syntax.Func {
 		driven := len(d.List) > 0 && !inert.has(d.List[0].Last()) || a.hasFramework(d.Class)
 		for _, class := range a.Values.Lineage(d.Class) {
 			for _, method := range values.Methods(class) {
-				if driven && !method.Private || values.IsConstructor(method) || strings.HasSuffix(method.Name, "__") || hookMethods.has(method.Name) {
+				if driven && !method.Private && !a.isStaticGuard(method) || values.IsConstructor(method) || strings.HasSuffix(method.Name, "__") || hookMethods.has(method.Name) {
 					found = append(found, method)
 				}
 			}
 		}
 	}
 	return found
+}
+
+// isStaticGuard tells whether a method is a check of the project's own, which no base class would call.
+func (a *analysis) isStaticGuard(f *syntax.Func) bool {
+	return a.strengthOfFunc(f) == evident && slices.ContainsFunc(f.Node.List, func(d *syntax.Node) bool { return d.Last() == "staticmethod" })
 }
 
 // hookMethods are called by frameworks on classes that inherit nothing from them.
