@@ -15,16 +15,20 @@ import (
 // Index answers questions about the functions of a graph, and remembers the answers.
 type Index struct {
 	*graph.Graph
-	bodies  map[*graph.Func]*Body
-	fixed   map[types.Object]flow.Value
-	helpers map[*graph.Func]Mark
-	changes map[*graph.Func]bool
-	varies  map[*types.Const]bool
+	bodies     map[*graph.Func]*Body
+	fixed      map[types.Object]flow.Value
+	helpers    map[*graph.Func]Mark
+	changes    map[*graph.Func]bool
+	forwarding map[*graph.Func][]*graph.Call
+	varies     map[*types.Const]bool
 }
 
 // NewIndex makes an empty Index.
 func NewIndex(g *graph.Graph) *Index {
-	return &Index{g, map[*graph.Func]*Body{}, map[types.Object]flow.Value{}, map[*graph.Func]Mark{}, map[*graph.Func]bool{}, map[*types.Const]bool{}}
+	return &Index{
+		Graph: g, bodies: map[*graph.Func]*Body{}, fixed: map[types.Object]flow.Value{}, helpers: map[*graph.Func]Mark{},
+		changes: map[*graph.Func]bool{}, varies: map[*types.Const]bool{}, forwarding: map[*graph.Func][]*graph.Call{},
+	}
 }
 
 // Body is a function with its control flow.

@@ -24,8 +24,8 @@ func IsWriter(t types.Type) bool { return HasMethod(t, "WriteHeader") && HasMeth
 
 // IsContext reports whether a type is a web framework's request and response in one.
 func IsContext(t types.Type) bool {
-	name := typeName(t)
-	if name == "context.Context" || !strings.HasSuffix(name, "Context") && !strings.HasSuffix(name, "Ctx") {
+	name := graph.TypeName(t)
+	if name == nil || !strings.HasSuffix(name.Name(), "Context") && !strings.HasSuffix(name.Name(), "Ctx") || typeName(t) == "context.Context" {
 		return false
 	}
 	return slices.ContainsFunc([]string{"JSON", "Next", "Abort", "Redirect", "Request", "Status", "SetStatusCode"},
@@ -48,7 +48,7 @@ func hasParam(sig *types.Signature, is func(types.Type) bool) bool {
 
 func serves(sig *types.Signature) bool {
 	request := func(t types.Type) bool { return typeName(t) == "http.Request" }
-	return hasParam(sig, IsContext) || hasParam(sig, IsWriter) && hasParam(sig, request)
+	return hasParam(sig, IsContext) || hasParam(sig, request) && hasParam(sig, IsWriter)
 }
 
 // IsHandler reports whether values of a type serve HTTP requests.
@@ -128,7 +128,8 @@ func Intercepts(sig *types.Signature) bool {
 // gives that handler's expression where there is one.
 func (x *Index) Forwards(call *graph.Call) (next ast.Expr, ok bool) {
 	f, receiver := call.In, call.Receiver()
-	if f.Sig == nil || call.Sig() == nil {
+	plain := !call.Dynamic && len(call.Expr.Args) < 2 && call.Name() != "Next"
+	if plain || f.Sig == nil || call.Sig() == nil {
 		return nil, false
 	}
 	if call.Name() == "Next" && receiver != nil && IsContext(f.Type(receiver)) {
@@ -170,8 +171,14 @@ func (x *Index) passedOn(call *graph.Call) ast.Expr {
 
 // Forwarding gives the calls by which f hands its request on.
 func (x *Index) Forwarding(f *graph.Func) []*graph.Call {
-	return slices.DeleteFunc(slices.Clone(f.Calls), func(call *graph.Call) bool {
-		_, ok := x.Forwards(call)
-		return !ok
-	})
+	calls, known := x.forwarding[f]
+	if !known {
+		for _, call := range f.Calls {
+			if _, ok := x.Forwards(call); ok {
+				calls = append(calls, call)
+			}
+		}
+		x.forwarding[f] = calls
+	}
+	return calls
 }

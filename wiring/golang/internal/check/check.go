@@ -62,14 +62,14 @@ type Finder struct {
 	// declared gives the name of the policy's guard that a call may run, if any.
 	declared func(*graph.Call) string
 	// known holds the guards that the base had and, with ": ", the functions that held inline ones.
-	known  map[string]bool
-	checks map[*graph.Func][]*Check
-	ranks  map[*graph.Func]lexicon.Rank
+	known        map[string]bool
+	checks, kept map[*graph.Func][]*Check
+	ranks        map[*graph.Func]lexicon.Rank
 }
 
 // NewFinder makes a Finder.
 func NewFinder(x *body.Index, declared func(*graph.Call) string, known []string) *Finder {
-	d := &Finder{x, declared, map[string]bool{}, map[*graph.Func][]*Check{}, map[*graph.Func]lexicon.Rank{}}
+	d := &Finder{x, declared, map[string]bool{}, map[*graph.Func][]*Check{}, map[*graph.Func][]*Check{}, map[*graph.Func]lexicon.Rank{}}
 	for _, name := range known {
 		d.known[name] = true
 		if holder, _, inline := strings.Cut(name, ": "); inline {
@@ -84,7 +84,19 @@ func (d *Finder) Known(name string) bool { return d.known[name] }
 
 // In gives a function's checks in the order of the source.
 func (d *Finder) In(f *graph.Func) []*Check {
-	all := d.all(f)
+	kept, done := d.kept[f]
+	if !done {
+		kept = d.keep(f, d.all(f))
+		d.kept[f] = kept
+	}
+	return kept
+}
+
+// keep drops the checks for presence, unless one is all that a seam checks, or is faulty.
+func (d *Finder) keep(f *graph.Func, all []*Check) []*Check {
+	if len(all) == 0 {
+		return nil
+	}
 	decides := slices.ContainsFunc(all, func(c *Check) bool { return !c.presence })
 	serves := body.Dispatches(f) || len(d.Forwarding(f)) > 0
 	var kept []*Check

@@ -120,9 +120,10 @@ func (g *Graph) split(cond *Cond, expr ast.Expr, yes, no *Node, negated bool) *N
 				return g.split(cond, e.X, no, yes, !negated)
 			}
 		case *ast.BinaryExpr:
-			if e.Op == token.LAND {
+			switch e.Op {
+			case token.LAND:
 				return g.split(cond, e.X, g.split(cond, e.Y, yes, no, negated), no, negated)
-			} else if e.Op == token.LOR {
+			case token.LOR:
 				return g.split(cond, e.X, yes, g.split(cond, e.Y, yes, no, negated), negated)
 			}
 		}

@@ -91,9 +91,10 @@ func Eval(info *types.Info, expr ast.Expr, leaf func(ast.Expr) Value) Value {
 	}
 	switch e := expr.(type) {
 	case *ast.UnaryExpr:
-		if e.Op == token.NOT {
+		switch e.Op {
+		case token.NOT:
 			return Eval(info, e.X, leaf).Other()
-		} else if e.Op == token.AND {
+		case token.AND:
 			return Nil().Other()
 		}
 	case *ast.BinaryExpr:

@@ -127,6 +127,13 @@ func (w *walker) branch(n *Node, known facts) {
 	if value.Assumed && !slices.Contains(w.trace.Decided, n) {
 		w.trace.Decided = append(w.trace.Decided, n)
 	}
+	if w.Decisive && !value.Assumed {
+		later := n.Cond.Operands[slices.Index(n.Cond.Operands, n)+1:]
+		if i := slices.IndexFunc(later, func(m *Node) bool { v := w.eval(m.Expr(), known); return v.Assumed && v.Known() }); i >= 0 {
+			w.push(later[i], known)
+			return
+		}
+	}
 	for i, outcome := range []bool{true, false} {
 		switch {
 		case value.Is(!outcome):

@@ -37,10 +37,12 @@ type analysis struct {
 	// applied holds the uses of the middleware that a gate belongs to.
 	applied map[*graph.Func][]*route.Use
 	// served holds the functions that run on behalf of a seam.
-	served  map[*graph.Func]bool
-	waysTo  map[*graph.Func][]way
-	reaches map[*graph.Func]map[*graph.Func]bool
-	carries map[*graph.Func][]*declaration
+	served   map[*graph.Func]bool
+	seams    map[*graph.Func]bool
+	hopsInto map[*graph.Func][]hop
+	waysTo   map[*graph.Func][]way
+	reaches  map[*graph.Func]map[*graph.Func]bool
+	carries  map[*graph.Func][]*declaration
 
 	sites  []*site
 	byWhat map[any][]*site
@@ -74,6 +76,7 @@ func newAnalysis(g *graph.Graph, req wiring.Request) *analysis {
 		req: req, policy: readPolicy(g, req.Declared), asked: map[*graph.Func][]*check.Check{}, shared: map[*graph.Func][]*check.Check{},
 		applied: map[*graph.Func][]*route.Use{}, served: map[*graph.Func]bool{}, waysTo: map[*graph.Func][]way{},
 		reaches: map[*graph.Func]map[*graph.Func]bool{}, carries: map[*graph.Func][]*declaration{}, byWhat: map[any][]*site{},
+		seams: map[*graph.Func]bool{}, hopsInto: map[*graph.Func][]hop{},
 		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{},
 	}
 	index := body.NewIndex(g)

@@ -81,18 +81,15 @@ func (a *analysis) withNested(sites []*site) []*site {
 	return all
 }
 
-// report records a fault at some sites. The first of them names its guard and
-// seam, unless a declared guard rests on it.
+// report records a fault at some sites. The first of them names its guard and,
+// except for a bypass, which is the same at every seam, its seam.
 func (a *analysis) report(f wiring.Fault, at ast.Node, sites []*site) {
 	if len(sites) > 0 {
 		first := sites[0]
 		if f.Rule != evidence.GuardBypassed {
-			sites = a.withNested(sites)
+			sites, f.Seam = a.withNested(sites), first.Seam
 		}
 		f.Guard, f.Declared, f.Path = first.Guard, slices.ContainsFunc(sites, a.restsOnPolicy), first.Path
-		if f.Rule != evidence.GuardBypassed || len(sites) == 1 && f.Seam != "" {
-			f.Seam = first.Seam
-		}
 	}
 	for _, s := range sites {
 		f.Sites = append(f.Sites, s.ID)

@@ -99,7 +99,7 @@ func (a *analysis) checksRequest(c *check.Check, n *flow.Node) bool {
 // isDeed reports whether a change of state is the work that a request asks for,
 // and not the guard's own bookkeeping.
 func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
-	if a.isGuard(c.In.Func) || c.Mark.Grade < body.Denies && c.Call == nil || !a.checksRequest(c, n) {
+	if a.isGuard(c.In.Func) || c.Mark.Grade < body.Rejects && c.Call == nil || !a.checksRequest(c, n) {
 		return false
 	}
 	call := c.In.Act(n).Call

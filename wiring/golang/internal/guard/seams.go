@@ -35,30 +35,41 @@ func (w way) passes(f *graph.Func) bool {
 // up gives the hops by which production code gets into a function. A callback
 // belongs to the function that writes it, whoever ends up calling it.
 func (a *analysis) up(f *graph.Func) []hop {
+	hops, known := a.hopsInto[f]
+	if !known {
+		hops = a.findHops(f)
+		a.hopsInto[f] = hops
+	}
+	return hops
+}
+
+func (a *analysis) findHops(f *graph.Func) []hop {
 	var hops []hop
 	for _, call := range f.Callers {
 		if _, forwards := a.Forwards(call); call.In.Live && (!forwards || !call.Dynamic) {
 			hops = append(hops, hop{graph.Place{In: call.In, Expr: call.Expr}, call})
 		}
 	}
-	if f.Parent != nil && len(f.Users) == 1 && !body.Dispatches(f) && (a.served[f.Parent] && f.Name != f.Parent.Name || len(hops) == 0 && f.Parent.Body != nil && f.Name != f.Parent.Name && !a.mustBeSeam(f)) {
+	callback := f.Parent != nil && f.Parent.Body != nil && len(f.Users) == 1 && f.Name != f.Parent.Name && !body.Dispatches(f)
+	// One that takes arguments outside a request is a subscriber, and a seam itself.
+	if callback && (a.served[f.Parent] || len(hops) == 0 && f.Sig.Params().Len() == 0) {
 		return []hop{{Place: graph.Place{In: f.Parent, Expr: f.Users[0].Expr}}}
 	}
 	return hops
 }
 
-// mustBeSeam reports whether a literal takes work from outside code, as a
-// subscriber does, and so does not run while the function around it does.
-func (a *analysis) mustBeSeam(lit *graph.Func) bool {
-	return lit.Sig.Params().Len() > 0
-}
-
 // isSeam reports whether the search for a seam ends at f.
 func (a *analysis) isSeam(f *graph.Func) bool {
-	if !body.Dispatches(f) {
-		return a.forwardsOnly(f)
+	seam, known := a.seams[f]
+	if !known {
+		if body.Dispatches(f) {
+			seam = len(a.asked[f]) == 0
+		} else {
+			seam = a.forwardsOnly(f)
+		}
+		a.seams[f] = seam
 	}
-	return len(a.asked[f]) == 0
+	return seam
 }
 
 // forwardsOnly reports whether f is a middleware's per-request function.
@@ -95,7 +106,7 @@ func (a *analysis) markServed() {
 // exported function, one that is named for its work, or the last before main.
 func (a *analysis) standsIn(f *graph.Func) bool {
 	hops := a.up(f)
-	if a.served[f] || a.isGuard(f) && len(hops) > 0 {
+	if len(hops) == 0 || a.served[f] || a.isGuard(f) {
 		return len(hops) == 0
 	}
 	return f.Exported() || f.Obj != nil && lexicon.Works(f.Obj.Name()) ||

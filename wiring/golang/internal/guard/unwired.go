@@ -55,8 +55,7 @@ func (a *analysis) explains(outer, inner *graph.Func) bool {
 	return a.reach(outer)[inner] && !a.reach(inner)[outer]
 }
 
-// used reports whether reachable code calls or mentions a function. Code that
-// only lives because it is itself an unused guard does not count.
+// used reports whether reachable code calls or mentions a function, other than its own.
 func (a *analysis) used(f *graph.Func) bool {
 	counts := func(in *graph.Func) bool { return in.Live && in.Top() != f.Top() }
 	return f.Obj == nil && f.Live || slices.ContainsFunc(f.Callers, func(call *graph.Call) bool { return counts(call.In) }) ||
@@ -71,7 +70,7 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 		return false
 	case a.Known(f.Name):
 		return !f.Live || a.Role(f.Pkg) == graph.Library && f.Sig.Recv() == nil || len(a.sitesIn(f)) == 0 || a.isGuard(f)
-	case f.Live && (a.Role(f.Pkg) != graph.Library || !graph.Private(f.Pkg) && !service || a.fitsInterface(f)):
+	case f.Live && (a.Role(f.Pkg) != graph.Library || !graph.Private(f.Pkg) && !service || f.Short() == "ServeHTTP"):
 		return false
 	case f.Exported() && !graph.Private(f.Pkg) && !service:
 		return false
@@ -79,14 +78,10 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 	return a.looksUnwired(f)
 }
 
-// isEntryGuard reports whether a declared guard is a handler that checks for itself, or a library's middleware.
+// isEntryGuard reports whether a declared guard is a handler that checks for itself.
 func (a *analysis) isEntryGuard(f *graph.Func) bool {
 	declaresSeams := slices.ContainsFunc(a.policy.declarations, func(d *declaration) bool { return d.guard.fn == f && len(d.seams) > 0 })
 	return f.Live && !declaresSeams && body.Dispatches(f) && f.Short() == "ServeHTTP"
-}
-
-func (a *analysis) fitsInterface(f *graph.Func) bool {
-	return f.Sig.Recv() != nil && f.Obj.Name() == "ServeHTTP"
 }
 
 // looksUnwired reports whether an unused function is surely a guard, and no mere helper.

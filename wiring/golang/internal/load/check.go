@@ -137,16 +137,25 @@ func (u *universe) Import(path string) (*types.Package, error) {
 	case l == nil || l.Export == "":
 		return nil, fmt.Errorf("it does not compile; run go build %s", path)
 	}
+	read, err := u.readExport(l)
+	if err != nil {
+		u.tree.unreadable = fmt.Errorf("cannot read what the go command compiled for %s (%w); use a verify that was built with your Go version or a later one", path, err)
+	}
+	return read, err
+}
+
+func (u *universe) readExport(l *listed) (*types.Package, error) {
 	file, err := os.Open(l.Export)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
+	//nolint:staticcheck // go/importer cannot share packages with those that are checked from source.
 	data, err := gcexportdata.NewReader(bufio.NewReader(file))
 	if err != nil {
 		return nil, err
 	}
-	return gcexportdata.Read(data, u.tree.Fset, u.types, path)
+	return gcexportdata.Read(data, u.tree.Fset, u.types, l.ImportPath)
 }
 
 // CheckTests parses and type-checks a package's test files, notes their

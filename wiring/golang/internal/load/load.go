@@ -4,6 +4,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"go/ast"
@@ -37,6 +38,9 @@ type Tree struct {
 	Packages []*Package
 	Problems []wiring.Problem
 	Gaps     []evidence.Gap
+
+	// unreadable is set when export data is of a format that this program does not know.
+	unreadable error
 }
 
 // Package is one of the tree's own packages. Its Syntax holds no test file.
@@ -75,7 +79,7 @@ func Load(ctx context.Context, req wiring.Request) (*Tree, error) {
 	for _, p := range all {
 		p.universe.check(p.PkgPath)
 	}
-	return t, ctx.Err()
+	return t, cmp.Or(ctx.Err(), t.unreadable)
 }
 
 // readModule parses a module's packages while their dependencies compile.
