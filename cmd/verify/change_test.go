@@ -111,6 +111,17 @@ func TestChangeToADiscoveredGuard(t *testing.T) {
 				t.Errorf("got %+v", report.Decisions)
 			}
 		},
+		"removed as another comes": func(_ *testing.T, r *testkit.Repo) {
+			dropGuard(r)
+			r.Replace("api/server.go", "\ts.remove()", "\tif !validPath(r) {\n\t\thttp.Error(w, \"no\", 400)\n\t\treturn\n\t}\n\ts.remove()")
+			r.Replace("api/server.go", "type Server", "func validPath(r *http.Request) bool { return len(r.URL.Path) < 9 }\n\ntype Server")
+			r.Report("check").Want(evidence.NeedsHuman, evidence.GuardRemoved, evidence.MutantSurvived)
+		},
+		"tests that cannot start": func(_ *testing.T, r *testkit.Repo) {
+			r.Write("api/main_test.go", "package api\n\nfunc init() { panic(\"no\") }\n")
+			editGuard(r)
+			r.Report("check").Want(evidence.Unverified, evidence.TestsFailed)
+		},
 		"renamed": func(_ *testing.T, r *testkit.Repo) {
 			renameGuard(r)
 			r.Report("check").Want(evidence.Verified)
@@ -192,6 +203,14 @@ func TestOlderGapsDoNotCount(t *testing.T) {
 				t.Error(report.Summary())
 			}
 		},
+		"seam renamed": func(t *testing.T, r *testkit.Repo) {
+			for _, file := range []string{"main.go", "api/server.go", "api/server_test.go"} {
+				r.Write(file, strings.NewReplacer("Server)", "Notes)", "Server{", "Notes{", "Server struct", "Notes struct").Replace(r.Read(file)))
+			}
+			if report := r.Report("check").Want(evidence.NothingToVerify); report.Finding(evidence.MutantSurvived).Seam != "api.Notes.ServeHTTP" {
+				t.Error(report.Summary())
+			}
+		},
 		"guard edited, then moved and suppressed": func(t *testing.T, r *testkit.Repo) {
 			editGuard(r)
 			id := r.Report("check").Want(evidence.ShallowProof, evidence.MutantSurvived).Findings[0].ID
@@ -202,4 +221,30 @@ func TestOlderGapsDoNotCount(t *testing.T) {
 			}
 		},
 	})
+}
+
+func TestATestWeakenedThroughItsData(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, notes+`-- api/testdata/strangers --
+guess
+-- api/stranger_test.go --
+package api
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestRejectsStrangers(t *testing.T) {
+	tokens, _ := os.ReadFile("testdata/strangers")
+	for _, token := range strings.Fields(string(tokens)) {
+		if code, deleted := call(token); code != 401 || deleted > 0 {
+			t.Fatal(code, deleted)
+		}
+	}
+}
+`)
+	r.Write("api/testdata/strangers", "")
+	r.Report("check").Want(evidence.ShallowProof, evidence.MutantSurvived)
 }

@@ -66,10 +66,14 @@ func (a *app) checkCommand() *cobra.Command {
 			return err
 		}
 		defer func() { _ = change.Close() }()
+		if !flags.options.NoCache {
+			inputs.Earlier = change.LastCriteria(inputs.Sources)
+		}
 		report, err := a.check(cmd.Context(), change, inputs)
 		if err != nil {
 			return err
 		}
+		change.KeepCriteria(report)
 		return a.finish(flags, report)
 	}
 	return cmd

@@ -13,17 +13,30 @@ import (
 type Maps struct {
 	head, base *wiring.Map
 	based      bool
+	ignores    func(file string) bool
 	headSites  map[string]wiring.Site
-	baseSites  map[string]wiring.Site
+	// baseSites holds the base's version of each site of the head, by the head's id.
+	baseSites map[string]wiring.Site
+	// before and after are by the head's name of each seam.
+	before, after coverage
+	// renamed gives the head's name of each seam that the change renames.
+	renamed map[string]string
 }
 
-// New compares two maps. With a nil base, everything is new.
-func New(head, base *wiring.Map) *Maps {
+// New compares two maps. With a nil base, everything is new. ignores tells the
+// files that the policy leaves unjudged.
+func New(head, base *wiring.Map, ignores func(file string) bool) *Maps {
 	based := base != nil
 	if !based {
 		base = &wiring.Map{}
 	}
-	return &Maps{head: head, base: base, based: based, headSites: byID(head.Sites), baseSites: byID(base.Sites)}
+	m := &Maps{
+		head: head, base: base, based: based, ignores: ignores,
+		headSites: byID(head.Sites), baseSites: byID(base.Sites), before: cover(base), after: cover(head),
+	}
+	m.followSeams()
+	m.followSites()
+	return m
 }
 
 func byID(sites []wiring.Site) map[string]wiring.Site {
@@ -48,7 +61,8 @@ func (m *Maps) Edits(s wiring.Site) bool {
 
 // Affects reports whether the change touches any code that the site rests on.
 func (m *Maps) Affects(s wiring.Site) bool {
-	return m.Edits(s) || m.baseSites[s.ID].Closure != s.Closure
+	old := m.baseSites[s.ID]
+	return m.Edits(s) || old.ID != s.ID || old.Closure != s.Closure
 }
 
 // LostSites reports whether the base has a site that the head lacks.
@@ -73,10 +87,10 @@ func testsNotIn(tests, others []wiring.Test) []wiring.Test {
 	return slices.DeleteFunc(slices.Clone(tests), func(t wiring.Test) bool { return same[[2]string{t.ID, t.Hash}] })
 }
 
-// NewProblems gives the head's compile errors that the base does not have.
+// NewProblems gives the head's compile errors that the base does not have, outside ignored files.
 func (m *Maps) NewProblems() []wiring.Problem {
 	return slices.DeleteFunc(slices.Clone(m.head.Problems), func(p wiring.Problem) bool {
-		return slices.ContainsFunc(m.base.Problems, func(old wiring.Problem) bool {
+		return m.ignores(p.File) || slices.ContainsFunc(m.base.Problems, func(old wiring.Problem) bool {
 			return old.File == p.File && old.Message == p.Message
 		})
 	})
@@ -94,7 +108,8 @@ func (m *Maps) Faults() []Fault {
 	var faults []Fault
 	for _, f := range m.head.Faults {
 		i := slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
-			return old.Rule == f.Rule && old.Guard == f.Guard && old.Seam == f.Seam && (old.Key == f.Key || old.Key == f.Key+" by default")
+			return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.seamNow(old.Seam) == f.Seam &&
+				(old.Key == f.Key || old.Key == f.Key+" by default" || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
 		})
 		edited := slices.ContainsFunc(f.Sites, func(id string) bool { return m.Edits(m.headSites[id]) })
 		if f.Rule == evidence.GuardBypassed && !f.Declared && !m.bypassCounts(f, i < 0, edited) {
@@ -112,7 +127,9 @@ func (m *Maps) bypassCounts(f wiring.Fault, introduced, edited bool) bool {
 		return false
 	}
 	wasThere := slices.ContainsFunc(m.base.Sites, func(old wiring.Site) bool {
-		return slices.Contains(f.Sites, old.ID) || len(f.Sites) == 0 && old.Guard == f.Guard
+		return len(f.Sites) == 0 && old.Guard == f.Guard || slices.ContainsFunc(f.Sites, func(id string) bool {
+			return m.baseSites[id].ID == old.ID || m.seamNow(old.Seam) == m.headSites[id].Seam && m.sameGuard(old.Guard, f.Guard)
+		})
 	})
 	return introduced && wasThere || edited && f.OnRequest
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
@@ -45,9 +46,12 @@ func only(a, b map[string]wiring.Site) map[string]wiring.Site {
 	return rest
 }
 
+// partOf reports whether a name is that of the function, or of one nested in it.
+func partOf(name, function string) bool { return strings.HasPrefix(name+".", function+".") }
+
 // inside reports whether the site lies within another guard, on its way from the seam.
 func inside(s wiring.Site, guard string) bool {
-	return s.Guard != guard && slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return step.Name == guard })
+	return s.Guard != guard && slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return partOf(step.Name, guard) })
 }
 
 // outermost drops the guards that lie within another of them.
@@ -62,64 +66,23 @@ func outermost(sites map[string]wiring.Site) []wiring.Site {
 	return outer
 }
 
-// Removed gives the guards that a seam had and has lost, with nothing in their
-// place. So a rename, an extracted helper or a move into middleware is none.
-func (m *Maps) Removed() []Shift {
-	if len(m.NewProblems()) > 0 {
-		return nil
-	}
-	before, after := cover(m.base), cover(m.head)
-	followRename(before, after)
-	var shifts []Shift
-	for _, seam := range slices.Sorted(maps.Keys(before)) {
-		now, exists := after[seam]
-		if !exists || len(only(now, before[seam])) > 0 {
-			continue
-		}
-		for _, s := range outermost(only(before[seam], now)) {
-			inlined := slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool {
-				return inside(before[seam][kept], s.Guard) || inside(s, kept) && m.faulty(kept)
-			})
-			if !inlined {
-				shifts = addShift(shifts, s, seam)
-			}
-		}
-	}
-	return shifts
-}
-
 func (m *Maps) faulty(guard string) bool {
 	return slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool {
 		return f.Guard == guard && f.Rule != evidence.GuardBypassed
 	})
 }
 
-// followRename takes one seam that went and one that came for the same seam, so
-// that renaming a handler does not hide the loss of its guard.
-func followRename(before, after coverage) {
-	missing := func(from, in coverage) []string {
-		return slices.DeleteFunc(slices.Collect(maps.Keys(from)), func(seam string) bool { return in[seam] != nil })
-	}
-	if went, came := missing(before, after), missing(after, before); len(went) == 1 && len(came) == 1 {
-		before[came[0]] = before[went[0]]
-	}
-}
-
 // Activated gives the guards that the base had, and that now run at seams of the
 // base where they did not.
 func (m *Maps) Activated() []Shift {
-	before, after := cover(m.base), cover(m.head)
-	existed := map[string]bool{}
-	for _, name := range m.base.Names {
-		existed[name] = true
-	}
+	before, after := m.before, m.after
 	var shifts []Shift
 	for _, seam := range slices.Sorted(maps.Keys(after)) {
 		if before[seam] == nil || len(only(before[seam], after[seam])) > 0 {
 			continue
 		}
 		for _, s := range outermost(only(after[seam], before[seam])) {
-			if existed[s.Guard] && !m.faulty(s.Guard) {
+			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) {
 				shifts = addShift(shifts, s, seam)
 			}
 		}
@@ -139,7 +102,7 @@ func addShift(shifts []Shift, s wiring.Site, seam string) []Shift {
 // Successors gives the guards that have come to the seams which this guard of
 // the base has left.
 func (m *Maps) Successors(guard string) []string {
-	before, after := cover(m.base), cover(m.head)
+	before, after := m.before, m.after
 	var names []string
 	for seam, guards := range before {
 		if _, had := guards[guard]; had {

@@ -14,6 +14,7 @@ type Agenda struct {
 	Claims  []Claim
 	Author  string
 	Earlier []evidence.Criterion
+	Drafts  []Draft
 	// Sources names every source that could be read.
 	Sources []string
 	// Gaps lists the sources that could not be read, and files with no criteria.
@@ -31,7 +32,7 @@ type Item struct {
 // Read reads the sources. A source that is named twice is read once, and is
 // PartOf only if it is that both times.
 func Read(in Inputs) Agenda {
-	a := Agenda{Claims: in.Claims, Author: in.Author, Earlier: in.Earlier}
+	a := Agenda{Claims: in.Claims, Author: in.Author, Earlier: in.Earlier, Drafts: in.Drafts}
 	for _, source := range distinct(in.Sources) {
 		items, why := readSource(source.Name, source.Text)
 		if source.Unreadable != "" {

@@ -173,3 +173,62 @@ func TestBadFilesAreBadUsage(t *testing.T) {
 		}
 	}
 }
+
+func TestTagsDoNotDriftAndIdleTestsAreNamed(t *testing.T) {
+	t.Parallel()
+	repo := testkit.NewRepo(t, "-- go.mod --\nmodule example.com/lift\n\ngo 1.22\n-- lift.go --\npackage lift\n\nfunc Load() int { return 1 }\n")
+	const heading, old = "## Acceptance criteria\n", "- The lift takes eight\n- Bells ring\n- Doors open\n"
+	repo.Replace("lift.go", "1", "8")
+	repo.Write("requirements.md", heading+old)
+	repo.Unpack(`
+-- lift_test.go --
+package lift
+
+import "testing"
+
+// verifies: AC-1
+func TestLoad(t *testing.T) {
+	if Load() != 8 {
+		t.Fail()
+	}
+}
+
+func TestTable(t *testing.T) {
+	t.Skip("no doors")
+	for _, name := range []string{"doors " + "open"} {
+		t.Run(name, func(*testing.T) {})
+	}
+}
+-- bell_test.go --
+//go:build integration
+
+package lift
+
+import "testing"
+
+// verifies: AC-2
+func TestChime(t *testing.T) {}
+`)
+	repo.Commit()
+	outside := filepath.Join(t.TempDir(), "issue.md")
+	write := func(text string) {
+		repo.Write("requirements.md", text)
+		if err := os.WriteFile(outside, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write(heading + old)
+	repo.Report("check", "--requirements", outside)
+	write(heading + "- Ropes hold\n" + old)
+	// The last check tells what the tags meant in the one file, and the change's commits in the other.
+	for _, file := range []string{outside, outside, "requirements.md"} {
+		r := repo.Report("check", "--requirements", file)
+		wantCriteria(t, r, map[string][2]string{
+			"AC-1": {"untraced", ""},
+			"AC-2": {"verified", "TestLoad"},
+			"AC-3": {"shallow", "TestChime did not run"},
+			"AC-4": {"shallow", "TestTable was skipped"},
+		})
+		r.Finding(evidence.TagUnresolved)
+	}
+}

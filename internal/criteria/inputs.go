@@ -15,7 +15,20 @@ type Inputs struct {
 	// with the criterion it was written for when a bullet is inserted. Only ID,
 	// Source, Hash and the links' Test, Tag and Status are read; none of it is evidence.
 	Earlier []evidence.Criterion `json:"earlier,omitempty"`
+	// Drafts holds the change's own commits at which a source read otherwise,
+	// oldest first. The engine fills it in.
+	Drafts []Draft `json:"drafts,omitempty"`
 }
+
+// Draft is an earlier commit of the change.
+type Draft struct {
+	Sources []Source `json:"sources"`
+	// Tagged gives, by path, the content of each file that the change edits and that had a tag then.
+	Tagged map[string]string `json:"tagged"`
+}
+
+// HasTag reports whether a text may hold a tag.
+func HasTag(text string) bool { return tagStart.MatchString(text) }
 
 // Source is one text that may hold criteria.
 type Source struct {

@@ -69,6 +69,7 @@ func (o observer) subtests(ctx context.Context, trace Trace) []subtest {
 }
 
 // listCases replaces each trace that waits for a run by the subtests of its name.
+// Where the test that quotes the criterion cannot run, the trace stays on it, to say why.
 func (o observer) listCases(ctx context.Context, traces []Trace) []Trace {
 	var listed []Trace
 	for _, trace := range traces {
@@ -76,14 +77,28 @@ func (o observer) listCases(ctx context.Context, traces []Trace) []Trace {
 			listed = append(listed, trace)
 			continue
 		}
+		before := len(listed)
 		for _, sub := range o.subtests(ctx, trace) {
 			if spells(sub.name, trace.Case) {
 				trace.Test = sub.id
 				listed = append(listed, trace)
 			}
 		}
+		if len(listed) == before && trace.Quoted && !o.listsCases(ctx, trace) {
+			listed = append(listed, trace)
+		}
 	}
 	return listed
+}
+
+// listsCases reports whether a trace's test ran far enough to list all of its cases.
+func (o observer) listsCases(ctx context.Context, trace Trace) bool {
+	b, err := o.bench(trace.Unit)
+	if err != nil {
+		return false
+	}
+	result, err := b.once(ctx, trace.Test)
+	return err == nil && (result.Status == mutation.Passed || result.Status == mutation.Failed || result.Status == mutation.Crashed)
 }
 
 // narrow moves each criterion of a test that is claimed for several to its own

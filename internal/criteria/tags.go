@@ -3,6 +3,7 @@ package criteria
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 )
@@ -85,8 +86,8 @@ func (t *tracer) keepMeaning(test *declared, tag tag, targets []int) []int {
 	return append(kept, moved...)
 }
 
-// lastSeen gives the hashes that a tag meant in the last report, or else at the
-// base, with all criteria of that time. orphaned says that it had lost its criterion.
+// lastSeen gives the hashes that a tag meant in the last report, or else when it
+// was written, with all criteria of that time. orphaned says that it had lost its criterion.
 func (t *tracer) lastSeen(test *declared, tag tag) (meant []string, known []evidence.Criterion, orphaned bool) {
 	for _, c := range t.Earlier {
 		for _, link := range c.Links {
@@ -99,15 +100,34 @@ func (t *tracer) lastSeen(test *declared, tag tag) (meant []string, known []evid
 			}
 		}
 	}
-	if len(meant) > 0 || orphaned || !tag.old {
+	if len(meant) > 0 || orphaned {
 		return meant, t.Earlier, orphaned
 	}
+	known = t.whenWritten(test, tag)
 	for _, ref := range parseReferences(tag.text) {
-		if found, err := ref.find(t.atBase); err == nil && (ref.source != "" || test.edited) {
-			meant = append(meant, t.atBase[found[0]].Hash)
+		if found, err := ref.find(known); err == nil && (ref.source != "" || test.edited) {
+			meant = append(meant, known[found[0]].Hash)
 		}
 	}
-	return meant, t.atBase, false
+	return meant, known, false
+}
+
+// whenWritten gives the criteria of the base, or of the first draft that has the
+// tag on this test: the lines from the one to the other are the same.
+func (t *tracer) whenWritten(test *declared, tag tag) []evidence.Criterion {
+	if tag.old {
+		return t.atBase
+	}
+	lines := t.source(test.File, min(tag.line, test.Line), max(tag.line, test.Line))
+	for _, draft := range t.Drafts {
+		if lines == "" || !strings.Contains(draft.Tagged[test.File], lines) {
+			continue
+		}
+		if known := List(draft.Sources); len(known) > 0 {
+			return known
+		}
+	}
+	return nil
 }
 
 func (t *tracer) reportMove(test *declared, tag tag, item int) {

@@ -26,6 +26,8 @@ type Trace struct {
 	Root, Unit string
 	// Case is set when the link holds only if a run lists a subtest of this squashed name.
 	Case string
+	// Quoted is set when that name stands in the test's own lines.
+	Quoted bool
 	// Row is the source around a tag inside a test, which may be a table's row.
 	Row string
 	// Shared holds the other criteria for which the same test is claimed.
@@ -133,16 +135,21 @@ func (t *tracer) byCase() {
 		}
 		for _, i := range inFile[test.File] {
 			if test == test.root && t.mayHoldCase(test, i, known) {
-				t.link(i, test, evidence.Link{Route: evidence.RouteTestName, By: t.author(test.affected)}).Case = t.texts[i]
+				trace := t.link(i, test, evidence.Link{Route: evidence.RouteTestName, By: t.author(test.affected)})
+				trace.Case, trace.Quoted = t.texts[i], t.quotes(test, i)
 			}
 		}
 	}
 }
 
+func (t *tracer) quotes(test *declared, item int) bool {
+	return strings.Contains(squash(t.source(test.File, test.Line, test.EndLine)), t.texts[item])
+}
+
 // mayHoldCase reports whether a criterion's text stands in the test, or else may
 // stand in a table of its file that the change edits.
 func (t *tracer) mayHoldCase(test *declared, item int, traces []Trace) bool {
-	if strings.Contains(squash(t.source(test.File, test.Line, test.EndLine)), t.texts[item]) {
+	if t.quotes(test, item) {
 		return !slices.ContainsFunc(traces, func(o Trace) bool { return o.Item == item && o.Root == test.ID })
 	}
 	return test.affected && !slices.ContainsFunc(traces, func(o Trace) bool { return o.Item == item && o.File == test.File })

@@ -50,6 +50,7 @@ func (c *Change) Check(ctx context.Context, inputs Inputs) (*evidence.Report, er
 		return nil, err
 	}
 	k.job.Criteria = inputs.Criteria
+	k.job.Criteria.Drafts = k.drafts(ctx)
 	// Asked for contracts alone, the question is whether they hold, not who is to blame.
 	k.job.Contracts.Only, k.job.All = inputs.ContractsOnly, k.job.All || inputs.ContractsOnly
 	k.planContracts(ctx)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -130,7 +131,7 @@ func (k *check) reportUnsupported() {
 	}
 	byLanguage := map[string][]string{}
 	for _, file := range files {
-		if language := lab.Unsupported(file); language != "" && !k.Policy.Ignores(file) {
+		if language := lab.Unsupported(file); language != "" && !k.Policy.Ignores(file) && filepath.IsLocal(file) {
 			byLanguage[language] = append(byLanguage[language], file)
 		}
 	}

@@ -26,9 +26,10 @@ type study struct {
 // reportStudy reports one language. undeclared holds the policy's guards that the
 // head's policy drops.
 func (k *check) reportStudy(seen *lab.Study, undeclared map[string]bool) {
-	s := &study{check: k, Study: seen, maps: compare.New(seen.Head, seen.Base), faulty: map[string]bool{}}
+	s := &study{check: k, Study: seen, maps: compare.New(seen.Head, seen.Base, k.Policy.Ignores), faulty: map[string]bool{}}
 	s.reportProblems()
 	s.reportFaults(append(s.maps.Faults(), s.deleted()...), undeclared)
+	s.reportHidden()
 	s.reportRenames()
 	s.reportActivated()
 	s.reportSites()
@@ -46,7 +47,7 @@ func (s *study) deleted() []compare.Fault {
 	for _, g := range s.Policy.Guards {
 		name := g.Guard.Text
 		if s.Study.Base == nil || s.Study.Base.Resolved[name] == "" || s.Study.Head.Resolved[name] != "" ||
-			s.Renamed[name] != "" || len(s.Study.Head.Problems) > 0 {
+			s.Renamed[name] != "" || len(s.maps.NewProblems()) > 0 {
 			continue
 		}
 		old := s.Study.Base.Resolved[name]
@@ -134,6 +135,17 @@ func (s *study) reportActivated() {
 	}
 }
 
+// reportHidden lists the guards that the change moves to where they are not judged.
+func (s *study) reportHidden() {
+	for _, shift := range s.maps.Hidden() {
+		site := shift.Site
+		s.addGap(evidence.Gap{
+			ID: evidence.Digest("hidden", site.Guard, site.Hash), What: site.Guard + " at " + some(shift.Seams), File: site.File, Line: site.Line,
+			Why: "the change moves it into " + site.File + ", which the policy ignores", Counts: true,
+		})
+	}
+}
+
 func (s *study) reportRenames() {
 	for _, g := range s.Policy.Guards {
 		if name := s.Renamed[g.Guard.Text]; name != "" {
@@ -155,7 +167,7 @@ func renameFinding(file string, old policy.Name, name string) evidence.Finding {
 // mostly follow from the first.
 func (s *study) reportProblems() {
 	ignored := func(p wiring.Problem) bool { return s.Policy.Ignores(p.File) }
-	problems := slices.DeleteFunc(s.maps.NewProblems(), ignored)
+	problems := s.maps.NewProblems()
 	isNew := len(problems) > 0
 	if !isNew {
 		problems = slices.DeleteFunc(slices.Clone(s.Study.Head.Problems), ignored)

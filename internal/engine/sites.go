@@ -117,7 +117,8 @@ func (s *study) weakened(site wiring.Site, proof mutation.Proof) bool {
 	if s.job.Unchanged {
 		return false
 	}
-	old, tried := s.BaseProofs[site.ID]
+	was, _ := s.maps.BaseSite(site)
+	old, tried := s.BaseProofs[was.ID]
 	if !tried || s.maps.Edits(site) {
 		return true
 	}

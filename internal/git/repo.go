@@ -94,6 +94,21 @@ func (c *Checkout) MergeBase(ctx context.Context, a, b string) string {
 	return id
 }
 
+// BeforeEdits gives, oldest first, the parent of each of the last commits between
+// base and head that edit one of the paths. It gives none where git cannot tell.
+func (c *Checkout) BeforeEdits(ctx context.Context, base, head string, paths []string, most int) []string {
+	out, _ := c.text(ctx, append([]string{
+		"--literal-pathspecs", "log", "--first-parent", "--reverse", "--no-show-signature", "--format=%P", fmt.Sprint("-", most), base + ".." + head, "--",
+	}, paths...)...)
+	var parents []string
+	for line := range strings.Lines(out) {
+		if ids := strings.Fields(line); len(ids) > 0 {
+			parents = append(parents, ids[0])
+		}
+	}
+	return parents
+}
+
 // DefaultBranches gives the commits at the tips of the default branch: the
 // remote's first, then the local one.
 func (c *Checkout) DefaultBranches(ctx context.Context) []string {

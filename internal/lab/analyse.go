@@ -8,6 +8,7 @@ import (
 
 	"github.com/sourcegraph/conc"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/compare"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/spelling"
@@ -49,13 +50,21 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		if baseErr != nil {
 			// The change may be what mends the base. All of the head then counts as new.
 			s.base.code = &wiring.Map{}
+			s.Gaps = append(s.Gaps, evidence.Gap{
+				What: "whether the change removes a " + language.Name + " guard", Why: "the base could not be analysed: " + baseErr.Error(),
+			})
+			l.seen.Unsteady = true
 		}
 		s.Base = s.base.code
 		err = s.followBase(ctx, request)
 	}
-	s.maps = compare.New(s.Head, s.Base)
+	s.maps = s.compare(s.Head)
 	s.Judged = s.affected()
 	return s, err
+}
+
+func (s *study) compare(head *wiring.Map) *compare.Maps {
+	return compare.New(head, s.Base, s.lab.job.Policy.Ignores)
 }
 
 func (l *lab) request() wiring.Request {
@@ -73,7 +82,7 @@ func (l *lab) request() wiring.Request {
 // followBase analyses the head again where the base tells more: the guards that
 // have lost their shape, and the declared ones that were renamed.
 func (s *study) followBase(ctx context.Context, request wiring.Request) error {
-	if !compare.New(s.Head, s.Base).LostSites() || len(s.Head.Problems) > len(s.Base.Problems) {
+	if maps := s.compare(s.Head); !maps.LostSites() || len(maps.NewProblems()) > 0 {
 		return nil
 	}
 	for _, site := range s.Base.Sites {
@@ -122,7 +131,7 @@ func (s *study) newName(ctx context.Context, request wiring.Request, old string)
 	if err := trial.analyse(ctx, request); err != nil {
 		return "", err
 	}
-	successors := compare.New(trial.code, s.Base).Successors(old)
+	successors := s.compare(trial.code).Successors(old)
 	return spelling.Nearest(old, slices.DeleteFunc(successors, func(name string) bool { return !slices.Contains(added, name) })), nil
 }
 

@@ -58,6 +58,12 @@ func (l *lab) declaredTests() criteria.Tests {
 			tests.Base = append(tests.Base, s.Base.Tests...)
 		}
 	}
+	tests.Head = append(tests.Head, excludedTests(l.job.Head, tests.Head)...)
+	if l.job.Base != nil {
+		tests.Base = append(tests.Base, excludedTests(*l.job.Base, tests.Base)...)
+	} else if l.job.Unchanged && !l.allIsNew() {
+		tests.Base = slices.Clone(tests.Head)
+	}
 	return tests
 }
 
@@ -70,6 +76,7 @@ func (l *lab) tryCriteria(ctx context.Context) {
 		return
 	}
 	b := &benches{lab: l, tests: l.declaredTests(), byUnit: map[string]*criteria.Bench{}, errs: map[string]error{}}
+	b.byUnit[excludedUnit] = &criteria.Bench{Head: excludedRunner{}}
 	b.overlay = sync.OnceValue(b.layTestsOverBase)
 	for _, s := range l.studies {
 		b.addStudy(ctx, s)

@@ -30,7 +30,7 @@ func (s *study) prove(ctx context.Context) {
 	if !s.lab.job.All {
 		var lostTests []wiring.Test
 		changedTests, lostTests = s.maps.ChangedTests()
-		s.followLostTests(ctx, sound, lostTests)
+		s.followLostTests(ctx, sound, append(lostTests, s.unsettledTests()...))
 	}
 	baseline, prover, err := s.runHead(ctx, sound, changedTests)
 	sites := s.judged(sound)
@@ -91,7 +91,7 @@ func (s *study) followLostTests(ctx context.Context, sound []wiring.Site, lost [
 		reached = s.base.prover(results).ReachedBy(ctx, func(string) bool { return true })
 	}
 	// When in doubt, the site is affected.
-	if err != nil || len(results) == 0 || slices.ContainsFunc(results, func(r mutation.Result) bool { return r.Status == mutation.NotRun }) {
+	if err != nil || len(results) < len(testIDs(lost)) || slices.ContainsFunc(results, func(r mutation.Result) bool { return r.Status == mutation.NotRun }) {
 		for _, site := range sites {
 			reached[site.ID] = true
 		}
@@ -214,5 +214,5 @@ func testIDs(tests []wiring.Test) []string {
 	for _, t := range tests {
 		ids = append(ids, t.ID)
 	}
-	return ids
+	return sortedSet(ids)
 }

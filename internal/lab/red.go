@@ -3,6 +3,8 @@ package lab
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/org/verify-action/evidence"
@@ -20,14 +22,27 @@ func isRed(r mutation.Result) bool {
 	return r.Status == mutation.Failed || r.Status == mutation.Crashed || r.Status == mutation.TimedOut
 }
 
-// stillRed gives the baseline's red tests that the change may be to blame for:
-// those that fail with no instrumentation too. It sets the others aside.
+// suspects gives the red tests, and the first of each unit that could not start.
+func suspects(baseline []mutation.Result) []mutation.Result {
+	stalled := map[string]bool{}
+	return where(baseline, func(r mutation.Result) bool {
+		if r.Status == mutation.NotRun && !stalled[r.Unit] {
+			stalled[r.Unit] = true
+			return true
+		}
+		return isRed(r)
+	})
+}
+
+// stillRed gives the baseline's suspects that the change may be to blame for:
+// those that do not pass with no instrumentation either. It sets the others aside.
 func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []mutation.Result {
 	var red []mutation.Result
-	for n, r := range where(baseline, isRed) {
+	for n, r := range suspects(baseline) {
 		switch {
 		case s.base == nil:
 			s.setAside(r.Test, fmt.Sprintf("it does not pass with no mutant (%s)", r.Status))
+			s.lab.seen.Unsteady = s.lab.seen.Unsteady || r.Status == mutation.NotRun
 			continue
 		case n == maxRechecks || ctx.Err() != nil:
 			s.Gaps = append(s.Gaps, evidence.Gap{
@@ -39,7 +54,7 @@ func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []muta
 		s.lab.progress("running again: " + r.Test)
 		again, err := s.head.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit})
 		if err == nil && again.Status == mutation.Passed {
-			s.setAside(r.Test, "it failed once, then passed alone with no instrumentation: it may be flaky")
+			s.setAside(r.Test, "it did not pass at first, then passed alone with no instrumentation: it may be flaky")
 			s.lab.seen.Unsteady = true
 			continue
 		}
@@ -51,18 +66,33 @@ func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []muta
 	return red
 }
 
-// blame counts a red test against the change, unless the base fails it too.
+// blame counts a red test against the change, unless the base fails it too. One
+// that cannot start counts only if it passes on the base.
 func (s *study) blame(ctx context.Context, r mutation.Result) {
+	var old mutation.Result
 	if s.base.suite != nil {
-		old, err := s.base.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit})
-		if err == nil && isRed(old) {
-			s.setAside(r.Test, "it is already red at the base")
-			return
-		}
+		old, _ = s.base.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit}) // an error leaves no status
+	}
+	switch {
+	case r.Status == mutation.NotRun && old.Status != mutation.Passed:
+		s.setAside(r.Test, fmt.Sprintf("it could not run: %.400s", strings.Join(strings.Fields(r.Output), " ")))
+		s.lab.seen.Unsteady = true
+		return
+	case isRed(old) && !breaksCase(old, r):
+		s.setAside(r.Test, "it is already red at the base")
+		return
 	}
 	r.Reach, r.Reads = nil, nil
 	s.Failures = append(s.Failures, r)
 	s.lab.seen.Unsteady = true
+}
+
+// breaksCase reports whether a subtest that passes on the base fails on the head.
+func breaksCase(old, now mutation.Result) bool {
+	return slices.ContainsFunc(now.Subtests, func(sub mutation.Result) bool {
+		i := slices.IndexFunc(old.Subtests, func(r mutation.Result) bool { return r.Test == sub.Test })
+		return i >= 0 && isRed(sub) && (old.Subtests[i].Status == mutation.Passed || breaksCase(old.Subtests[i], sub))
+	})
 }
 
 func (s *study) setAside(test, why string) {

@@ -1,0 +1,97 @@
+package compare_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/wiring"
+)
+
+// code reads "seam>guard>inner guard=refusal; ...". A name alone is a seam with no
+// guard, or after "func " a function that no seam uses.
+func code(text string) *wiring.Map {
+	m := &wiring.Map{}
+	for entry := range strings.SplitSeq(text, "; ") {
+		if name, ok := strings.CutPrefix(entry, "func "); ok {
+			m.Names = append(m.Names, name)
+			continue
+		}
+		way, refusal, _ := strings.Cut(entry, "=")
+		names := strings.Split(way, ">")
+		if m.Seams = append(m.Seams, names[0]); len(names) == 1 {
+			continue
+		}
+		guard := names[len(names)-1]
+		site := wiring.Site{ID: way, Guard: guard, Seam: names[0], File: names[0], Refusal: refusal, Hash: guard}
+		for _, name := range names {
+			site.Path = append(site.Path, evidence.Step{Name: name})
+		}
+		if m.Sites = append(m.Sites, site); !strings.Contains(guard, ": ") {
+			m.Names = append(m.Names, guard)
+		}
+	}
+	return m
+}
+
+func legacy(file string) bool { return strings.HasPrefix(file, "legacy") }
+
+func TestRemoved(t *testing.T) {
+	for _, c := range []struct{ name, base, head, want string }{
+		{"renamed", "h>auth=401", "h>check=http.StatusUnauthorized", ""},
+		{"extracted", "h>h: no token=401", "h>signedIn=401", ""},
+		{"inlined", "h>auth=401", "h>h: no token=401", ""},
+		{"condition edited", "h>h: too long=400", "h>h: far too long=400", ""},
+		{"into middleware", "h>auth=401", "h>wrap; wrap>auth=401", ""},
+		{"into a middleware that was there", "h>deny; h>deny>auth=401; wrap>auth=401", "h>wrap; wrap>auth=401; func deny", ""},
+		{"replaced by a new one", "h>basic=401", "h>bearer=401; func basic", ""},
+		{"wrapper dissolved", "h>deny; h>deny>auth=401", "h>auth=401", ""},
+		{"a validator comes", "h>auth=401", "h>valid=400; func auth", "auth"},
+		{"deleted as a validator comes", "h>auth=401", "h>valid=400", "auth"},
+		{"another condition comes", "h>h: no token=401", "h>h: too long=413", "h: no token"},
+		{"swapped for a weaker one", "h>admin=403; g>user=401", "h>user=401; g>user=401; func admin", "admin"},
+		{"swapped for its own part", "h>admin=403; h>admin>user; h>admin>admin: no role", "h>user=401; func admin", "admin"},
+		{"one renamed, one removed", "h>admin=403; h>user=401", "h>member=401; func admin", "admin"},
+		{"package moved", "api.Put>auth=401; api.Get>auth=401", "web.Put; web.Get>auth=401", "auth"},
+		{"seam renamed as another comes", "api.remove>auth=401", "api.removeNote; api.health", "auth"},
+		{"middleware dissolved as a seam comes", "h>wrap; wrap>auth=401", "h>auth=401; health", ""},
+		{"removed in ignored code", "legacy>auth=401", "legacy", ""},
+		{"removed there and elsewhere", "legacy>auth=401; new>auth=401", "legacy; new", "auth"},
+	} {
+		head := code(c.head)
+		head.Problems = []wiring.Problem{{File: "legacy/broken.go"}}
+		var got []string
+		for _, shift := range compare.New(head, code(c.base), legacy).Removed() {
+			got = append(got, shift.Site.Guard)
+		}
+		if strings.Join(got, ", ") != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestHidden(t *testing.T) {
+	head := code("h>auth=401")
+	head.Sites[0].File = "legacy/h.go"
+	if got := compare.New(head, code("h>auth=401"), legacy).Hidden(); len(got) != 1 || !slices.Equal(got[0].Seams, []string{"h"}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARenameDoesNotHideANewBypass(t *testing.T) {
+	for _, text := range []string{"renamed>auth=401", "h>check=401"} {
+		head := code(text)
+		s := head.Sites[0]
+		head.Faults = []wiring.Fault{{Rule: evidence.GuardBypassed, Guard: s.Guard, Seam: s.Seam, Sites: []string{s.ID}, Key: "debug"}}
+		base := code("h>auth=401")
+		if got := compare.New(head, base, legacy).Faults(); len(got) != 1 || !got[0].New {
+			t.Errorf("%s: got %+v", text, got)
+		}
+		base.Faults = []wiring.Fault{{Rule: evidence.GuardBypassed, Guard: "auth", Seam: "h", Key: "debug"}}
+		if got := compare.New(head, base, legacy).Faults(); len(got) > 0 {
+			t.Errorf("%s: an old bypass gave %+v", text, got)
+		}
+	}
+}

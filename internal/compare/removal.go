@@ -1,0 +1,146 @@
+package compare
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/org/verify-action/wiring"
+)
+
+// Removed gives the guards that a seam had and has lost, with nothing that does
+// their job in their place. So a rename, an extracted helper or a move into
+// middleware is none, and an unrelated check that comes with the loss is no excuse.
+func (m *Maps) Removed() []Shift {
+	if len(m.NewProblems()) > 0 {
+		return nil
+	}
+	var shifts []Shift
+	for _, seam := range slices.Sorted(maps.Keys(m.after)) {
+		for _, s := range outermost(m.unreplaced(m.before[seam], m.after[seam])) {
+			if !m.ignores(s.File) {
+				shifts = addShift(shifts, s, seam)
+			}
+		}
+	}
+	return shifts
+}
+
+// Hidden gives the guards that the change moves from judged code into ignored files.
+func (m *Maps) Hidden() []Shift {
+	var shifts []Shift
+	for _, seam := range slices.Sorted(maps.Keys(m.after)) {
+		for _, s := range outermost(m.after[seam]) {
+			if old, had := m.before[seam][s.Guard]; had && m.ignores(s.File) && !m.ignores(old.File) {
+				shifts = addShift(shifts, s, seam)
+			}
+		}
+	}
+	return shifts
+}
+
+// unreplaced gives the guards that one seam has lost for good.
+func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.Site {
+	lost := only(before, now)
+	if len(lost) == 0 {
+		return nil
+	}
+	present := maps.Clone(now)
+	for guard := range now {
+		maps.Copy(present, only(parts(m.head, guard), present))
+	}
+	var came []wiring.Site
+	for _, guard := range slices.Sorted(maps.Keys(present)) {
+		_, direct := now[guard]
+		_, had := before[guard]
+		within := func(outer wiring.Site) bool { return inside(present[guard], outer.Guard) }
+		if !had && (direct || slices.ContainsFunc(slices.Collect(maps.Values(only(now, before))), within)) {
+			came = append(came, present[guard])
+		}
+	}
+	maps.DeleteFunc(lost, func(_ string, s wiring.Site) bool { return m.livesOn(s, present, now) })
+	// A function that is gone has the first claim to a newcomer, which may be itself renamed.
+	rank := func(guard string) int { return min(slices.Index(m.head.Names, guard), 0) }
+	for _, guard := range slices.SortedFunc(maps.Keys(lost), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
+		if i := slices.IndexFunc(came, func(s wiring.Site) bool { return m.standsIn(s, lost[guard]) }); i >= 0 {
+			if delete(lost, guard); condition(guard) == "" && len(parts(m.base, guard)) == 0 {
+				came = slices.Delete(came, i, i+1)
+			}
+		}
+	}
+	return lost
+}
+
+// parts gives the guards that a guard is built from.
+func parts(code *wiring.Map, guard string) map[string]wiring.Site {
+	found := map[string]wiring.Site{}
+	for _, s := range code.Sites {
+		if inside(s, guard) {
+			found[s.Guard] = s
+		}
+	}
+	return found
+}
+
+// condition gives the text of an inline guard, or "" for a function.
+func condition(guard string) string {
+	_, text, _ := strings.Cut(guard, ": ")
+	return text
+}
+
+// livesOn reports whether a lost guard's own code still runs at its seam: within
+// another guard, or taken apart. It also excuses one within a guard that has a fault.
+func (m *Maps) livesOn(lost wiring.Site, present, now map[string]wiring.Site) bool {
+	runs := func(guard string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(present)), func(other string) bool {
+			return other == guard || condition(guard) != "" && condition(other) == condition(guard)
+		})
+	}
+	inner := slices.Collect(maps.Keys(parts(m.base, lost.Guard)))
+	whole := !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
+	dissolved := !slices.Contains(m.head.Names, lost.Guard) && slices.ContainsFunc(inner, runs)
+	return runs(lost.Guard) || len(inner) > 0 && whole || dissolved ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return inside(lost, kept) && m.faulty(kept) })
+}
+
+// standsIn reports whether a guard that came to a seam may do the job of one that left.
+func (m *Maps) standsIn(came, lost wiring.Site) bool {
+	was, is := refusals(m.base, lost), refusals(m.head, came)
+	same := slices.ContainsFunc(was, func(r string) bool { return slices.Contains(is, r) })
+	unknown := len(was) == 0 || len(is) == 0
+	switch {
+	case slices.Contains(m.head.Names, lost.Guard):
+		// It is still there, so this is a swap, and one old guard for another is for an owner to judge.
+		return (same || unknown && resembles(lost.Guard, came.Guard)) && !slices.Contains(m.base.Names, came.Guard)
+	case condition(lost.Guard) != "" && condition(came.Guard) != "":
+		return same || unknown
+	}
+	return unknown || slices.Contains(was, denial) == slices.Contains(is, denial)
+}
+
+// denial stands for every refusal that turns on who is asking.
+const denial = "denial"
+
+var deniesAccess = regexp.MustCompile(`40[13]|unauth|forbid|denied|permission`)
+
+// refusals gives the ways in which a guard and its parts refuse, each in one spelling.
+func refusals(code *wiring.Map, site wiring.Site) []string {
+	var kinds []string
+	for _, s := range append(slices.Collect(maps.Values(parts(code, site.Guard))), site) {
+		text := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(lastName(s.Refusal), "_", "")), "status")
+		if status, err := strconv.Atoi(text); err == nil && http.StatusText(status) != "" {
+			text = strings.ToLower(strings.ReplaceAll(http.StatusText(status), " ", ""))
+		}
+		if deniesAccess.MatchString(text) {
+			text = denial
+		}
+		if text != "" {
+			kinds = append(kinds, text)
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,88 @@
+package compare
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
+	"github.com/org/verify-action/wiring"
+)
+
+// followSeams pairs the seams that went with those that came, by ever weaker
+// signs, so that renaming a handler neither hides the loss of its guard nor makes
+// its old gaps new.
+func (m *Maps) followSeams() {
+	m.renamed = map[string]string{}
+	went, came := missing(m.before, m.after), missing(m.after, m.before)
+	pair := func(alike func(old, now string) bool) {
+		for _, old := range slices.Clone(went) {
+			now := spelling.Nearest(old, slices.DeleteFunc(slices.Clone(came), func(now string) bool { return !alike(old, now) }))
+			if i := slices.Index(came, now); i >= 0 {
+				m.renamed[old], m.before[now] = now, m.before[old]
+				went, came = slices.DeleteFunc(went, func(s string) bool { return s == old }), slices.Delete(came, i, i+1)
+			}
+		}
+	}
+	pair(func(old, now string) bool { return strings.EqualFold(lastName(old), lastName(now)) })
+	pair(func(old, now string) bool { return resembles(old, now) && shareSite(m.before[old], m.after[now]) })
+	pair(func(old, now string) bool { return shareSite(m.before[old], m.after[now]) && len(went) == len(came) })
+	// A middleware's own seam goes with it, and no handler is its successor.
+	went = slices.DeleteFunc(went, func(seam string) bool {
+		return slices.ContainsFunc(m.base.Sites, func(s wiring.Site) bool { return partOf(seam, s.Guard) })
+	})
+	pair(resembles)
+	pair(func(_, _ string) bool { return len(went) == 1 && len(came) == 1 })
+}
+
+func missing(from, in coverage) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(from)), func(seam string) bool { return in[seam] != nil })
+}
+
+func lastName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+// resembles reports whether one name holds the other, or few edits lead there.
+func resembles(a, b string) bool {
+	a, b = strings.ToLower(lastName(a)), strings.ToLower(lastName(b))
+	short := min(len(a), len(b))
+	return short > 3 && (strings.Contains(a, b) || strings.Contains(b, a)) || 3*spelling.Distance(a, b) <= short
+}
+
+func shareSite(a, b map[string]wiring.Site) bool {
+	for _, old := range a {
+		for _, now := range b {
+			if old.Hash == now.Hash {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// seamNow gives the head's name of a seam of the base.
+func (m *Maps) seamNow(seam string) string { return cmp.Or(m.renamed[seam], seam) }
+
+// followSites finds the base's version of each site whose id has changed with
+// the names around it, while its code and its seam are the same.
+func (m *Maps) followSites() {
+	lost := slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool { _, kept := m.headSites[s.ID]; return kept })
+	for _, s := range m.head.Sites {
+		if _, known := m.baseSites[s.ID]; known {
+			continue
+		}
+		if i := slices.IndexFunc(lost, func(old wiring.Site) bool { return old.Hash == s.Hash && m.seamNow(old.Seam) == s.Seam }); i >= 0 {
+			m.baseSites[s.ID] = lost[i]
+			lost = slices.Delete(lost, i, i+1)
+		}
+	}
+}
+
+// sameGuard reports whether a guard of the head may be this one of the base: it
+// has its name, or is new while the other has gone.
+func (m *Maps) sameGuard(old, now string) bool {
+	uses := func(code *wiring.Map, guard string) bool {
+		return slices.ContainsFunc(code.Sites, func(s wiring.Site) bool { return s.Guard == guard })
+	}
+	return old == now || uses(m.base, old) && !uses(m.head, old) && uses(m.head, now) && !uses(m.base, now)
+}
