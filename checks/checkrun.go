@@ -2,6 +2,7 @@ package checks
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/org/verify-action/evidence"
@@ -74,6 +75,15 @@ func (v View) level(f evidence.Finding) string {
 // Started gives a check run in progress. hidden is Markdown that the run keeps as its text.
 func Started(hidden string) Run {
 	return Run{Title: "Checking", Summary: "Verify is checking this commit.", Text: hidden}
+}
+
+// Shared gives a passing run as one that fails, because its commit is also the
+// head of another pull request, which is blocked.
+func Shared(run Run, other int) Run {
+	run.Conclusion, run.Title = "failure", fmt.Sprintf("This commit is blocked in pull request %d", other)
+	run.Summary = fmt.Sprintf("This commit is also the head of #%d, where Verify blocks it, and GitHub shows one check for both. "+
+		"Settle that one, or push another commit.\n\n%s", other, run.Summary)
+	return run
 }
 
 // Cancelled gives a check run that ended with no verdict.

@@ -54,8 +54,11 @@ func (v View) repair(p *page) {
 // proof says what the check of the repaired tree showed.
 func (v View) proof(p *page) {
 	repair := v.Report.Repairs[0]
-	p.add(fmt.Sprintf("Made by %s. A full check of the patched tree %s gave %s.",
-		code(repair.By), code(short(repair.Tree)), code(string(repair.Verdict))))
+	var checked string
+	if repair.Rounds > 0 || len(repair.Fixes) > 0 { // a new contract lock is recorded, and no check follows
+		checked = fmt.Sprintf("A full check of the patched tree %s gave %s.", code(short(repair.Tree)), code(string(repair.Verdict)))
+	}
+	p.add(join(" ", "Made by "+code(repair.By)+".", checked))
 	p.section("", each(first(repair.Shown), sentence), "\n")
 }
 

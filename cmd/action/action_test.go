@@ -13,6 +13,7 @@ import (
 	"github.com/org/verify-action/checks"
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/github/fake"
+	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/testkit"
 )
 
@@ -112,6 +113,11 @@ func TestAnotherAppsTokenFindsItsOwnPosts(t *testing.T) {
 	if s.want("success", false); len(s.pull.Comments()) != 2 || len(s.repo.CheckRuns(s.pull.Head())) != 2 {
 		t.Errorf("the comments are %+v", s.pull.Comments())
 	}
+	s.job(s.pull.Say("owner", "/verify reject "+id+" we did not"), grant, 0)
+	s.job(s.pull.Say("author", "/verify cancel"), grant, 0)
+	if s.want("failure", false); len(s.pull.Comments()) != 4 {
+		t.Errorf("the comments are %+v", s.pull.Comments())
+	}
 	// What that App recorded is nothing to the workflow's own.
 	s.job(opened, fake.ReadWrite(), 1)
 }
@@ -158,7 +164,12 @@ func TestPublishTrustsNoConclusionOfTheReport(t *testing.T) {
 	forged.Findings = []evidence.Finding{{
 		ID: "f0f0f0f0", Rule: evidence.GuardBypassed, New: true, Warn: true, Dismissed: &evidence.Dismissal{By: "@owner"}, Message: "@everyone",
 	}}
-	forged.Decisions = []evidence.Decision{{ID: "f0f0f0f0", Finding: "f0f0f0f0", Status: evidence.Accepted, By: "@owner"}}
+	// A criterion that is gone takes its finding along, and a question hides another with its id.
+	edit := policy.Changed(".github/verify.yml", "", "").ID
+	forged.Criteria = []evidence.Criterion{{ID: "AC-1", Source: "#1", Hash: "gone", Finding: edit}}
+	forged.Decisions = []evidence.Decision{
+		{ID: "f0f0f0f0", Finding: "f0f0f0f0", Status: evidence.Accepted, By: "@owner"}, {ID: edit, Question: "Shall we say hello?"},
+	}
 	data, err := json.Marshal(forged)
 	s.must(err)
 	s.must(os.WriteFile(path, data, 0o600))

@@ -29,6 +29,8 @@ const (
 
 const (
 	backoff = 250 * time.Millisecond
+	// anonymousBackoff is for a job with no token, which expects little of GitHub.
+	anonymousBackoff = 10 * time.Millisecond
 	// farewell is how long a cancelled job tries to end its check run. The runner
 	// kills it soon after.
 	farewell = 7 * time.Second
@@ -93,13 +95,18 @@ func (a *action) connect() error {
 		Token: a.token, Routes: github.WorkflowRoutes(), Backoff: backoff,
 	}
 	options.NoGraphQL = options.GraphQLURL == ""
+	// A job that writes nothing can work from the event and the checkout alone.
+	readOnly := a.step == stepRun || a.token == ""
+	if options.Optional = readOnly; a.token == "" {
+		options.Offline, options.Backoff, options.MaxWait = options.URL == "", anonymousBackoff, time.Second
+	}
 	client, err := github.New(options)
 	if err != nil {
 		return engine.Usagef("GITHUB_API_URL: %w", err)
 	}
 	a.flow = &review.Flow{
 		Repo: client.Repo(a.event.Repo), App: a.app, Dir: a.below, Mode: a.mode,
-		Workflow: true, ReadOnly: a.step == stepRun || a.token == "",
+		Workflow: true, ReadOnly: readOnly, Provisional: a.step == stepRun,
 	}
 	if a.clone != nil {
 		a.flow.Files, a.flow.Changes, a.flow.Dir = a.clone.readFile, a.clone.changes, strings.TrimSuffix(a.clone.Prefix, "/")

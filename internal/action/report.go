@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/github"
 	"github.com/org/verify-action/internal/review"
 )
 
@@ -28,8 +29,7 @@ func (a *action) receive(ctx context.Context, job *review.Job) (*evidence.Report
 		return nil, fmt.Errorf("the report cannot be used: %w; run the check again", err)
 	}
 	// GITHUB_WORKFLOW_REF is "owner/name/PATH@REF".
-	own, _, _ := strings.Cut(strings.TrimPrefix(a.getenv("GITHUB_WORKFLOW_REF"), a.event.Repo+"/"), "@")
-	workflows := []string{own}
+	workflows := []string{github.WorkflowPath(strings.TrimPrefix(a.getenv("GITHUB_WORKFLOW_REF"), a.event.Repo+"/"))}
 	if a.event.Workflow != nil {
 		workflows = append(workflows, a.event.Workflow.Path)
 	}

@@ -59,7 +59,8 @@ func (a *action) trigger() (t review.Trigger, concerned bool, err error) {
 // steerWorkflow does for a job that runs no code what a command asks: it starts
 // the workflow that does again, or cancels it.
 func (a *action) steerWorkflow(ctx context.Context, out review.Outcome) error {
-	cancel := out.Cancel && a.event.Comment != nil
+	// Step run leaves no sign that it is running, and step all does.
+	cancel := out.Cancel && a.event.Comment != nil && (a.step == stepPublish || out.Halted)
 	// After a cancelled run the wish is still there, and only a person renews it.
 	again := out.Wanted && (a.event.Comment != nil || a.event.Workflow != nil && a.event.Workflow.Conclusion == "success")
 	if !cancel && !again || a.flow.ReadOnly {
@@ -81,6 +82,7 @@ func (a *action) steerWorkflow(ctx context.Context, out review.Outcome) error {
 		return nil
 	}
 	a.runner.say("warning", fmt.Sprintf("Verify could not steer the workflow %s: %v", a.workflow, err))
-	return repo.AddComment(ctx, out.Number, "Verify could not restart or cancel the workflow "+markdown.Code(a.workflow)+
+	_, err = repo.AddComment(ctx, out.Number, "Verify could not restart or cancel the workflow "+markdown.Code(a.workflow)+
 		". Do that from the Actions tab, or give this job `actions: write` and the input `workflow`.")
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	gh "github.com/google/go-github/v60/github"
@@ -43,6 +44,11 @@ type Options struct {
 	Backoff time.Duration
 	// MaxWait is the longest rate limit that is waited out; a longer one gives *Limited.
 	MaxWait time.Duration
+	// Optional is for a caller that can do without GitHub. A call that gets no answer,
+	// or meets a rate limit that lasts, gives ErrUnreachable, and so do all after it.
+	Optional bool
+	// Offline makes every call give ErrUnreachable, and sends none.
+	Offline bool
 }
 
 // Client calls one GitHub with one identity. It is safe for concurrent use.
@@ -51,6 +57,9 @@ type Client struct {
 	graphql string
 	backoff time.Duration
 	maxWait time.Duration
+
+	optional bool
+	offline  atomic.Bool
 }
 
 // New makes a client. It sends nothing.
@@ -76,6 +85,8 @@ func New(opts Options) (*Client, error) {
 	}
 	api.BaseURL, api.UserAgent = root, "verify"
 	c := &Client{api: api, backoff: cmp.Or(opts.Backoff, defaultBackoff), maxWait: cmp.Or(opts.MaxWait, defaultMaxWait)}
+	c.optional = opts.Optional
+	c.offline.Store(opts.Offline)
 	if !opts.NoGraphQL {
 		c.graphql = graphql.String()
 	}

@@ -91,7 +91,8 @@ func TestAServerErrorNeitherLosesNorDoublesAPost(t *testing.T) {
 		want.Annotations = append(want.Annotations, checks.Annotation{Path: "a", Line: line + 1, Level: "failure", Message: "m"})
 	}
 	_, err := client.CreateCheckRun(t.Context(), pull.Head(), "1", want)
-	err = errors.Join(err, client.AddComment(t.Context(), 1, "hello"), client.AddReview(t.Context(), 1, pull.Head(), checks.Review{Body: "b"}))
+	_, unposted := client.AddComment(t.Context(), 1, "hello")
+	err = errors.Join(err, unposted, client.AddReview(t.Context(), 1, pull.Head(), checks.Review{Body: "b"}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -132,7 +133,7 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 					w.WriteHeader(c.status)
 				})
 			})
-			err := client.AddComment(t.Context(), 1, "hello")
+			_, err := client.AddComment(t.Context(), 1, "hello")
 			limit, limited := errors.AsType[*Limited](err)
 			if limited != c.limited || limited && time.Until(limit.Until) < 30*time.Second || !limited && len(pull.Comments()) != 1 {
 				t.Errorf("the error is %v, and the comments are %+v", err, pull.Comments())

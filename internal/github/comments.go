@@ -34,15 +34,18 @@ func (r *Repo) Comments(ctx context.Context, number int) ([]Comment, error) {
 	})
 }
 
-// AddComment posts a comment once, even if GitHub fails after storing it.
-func (r *Repo) AddComment(ctx context.Context, number int, body string) error {
-	return r.retry(ctx, func() error {
-		_, _, err := r.api.Issues.CreateComment(ctx, r.Owner, r.Name, number, &gh.IssueComment{Body: &body})
+// AddComment posts a comment once, even if GitHub fails after storing it. It gives
+// the account that GitHub says it was posted as, or nobody if that answer was lost.
+func (r *Repo) AddComment(ctx context.Context, number int, body string) (author User, err error) {
+	err = r.retry(ctx, func() error {
+		posted, _, err := r.api.Issues.CreateComment(ctx, r.Owner, r.Name, number, &gh.IssueComment{Body: &body})
+		author = userOf(posted.GetUser())
 		return err
 	}, func() (bool, error) {
 		comments, err := r.Comments(ctx, number)
 		return slices.ContainsFunc(comments, func(c Comment) bool { return c.Author.Bot && c.Body == body }), err
 	})
+	return author, err
 }
 
 // EditComment replaces a comment's text.

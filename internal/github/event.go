@@ -135,7 +135,7 @@ func (e *Event) locate(p payload) {
 }
 
 func (e *Event) locateWorkflow(w *workflowRun, repoID int64) {
-	e.Head, e.Workflow = w.GetHeadSHA(), &Workflow{Event: w.GetEvent(), Conclusion: w.GetConclusion(), Path: w.Path}
+	e.Head, e.Workflow = w.GetHeadSHA(), &Workflow{Event: w.GetEvent(), Conclusion: w.GetConclusion(), Path: WorkflowPath(w.Path)}
 	if owner := w.GetHeadRepository().GetOwner().GetLogin(); owner != "" {
 		e.Workflow.Branch = owner + ":" + w.GetHeadBranch()
 	}
@@ -155,6 +155,16 @@ func (e *Event) locateWorkflow(w *workflowRun, repoID int64) {
 		}
 	}
 	e.Number = onlyPull(own)
+}
+
+var workflowRef = regexp.MustCompile(`^(\.github/workflows/[^/]+\.ya?ml)@`)
+
+// WorkflowPath gives a workflow file's path without the "@REF" that GitHub may add.
+func WorkflowPath(path string) string {
+	if m := workflowRef.FindStringSubmatch(path); m != nil {
+		return m[1]
+	}
+	return path
 }
 
 func onlyPull(pulls []*gh.PullRequest) int {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v60/github"
@@ -12,6 +13,8 @@ import (
 
 // ErrNoGraphQL is the error of a query on a client that has no GraphQL endpoint.
 var ErrNoGraphQL = errors.New("no GraphQL endpoint is set")
+
+var errQueryLimit = errors.New("GraphQL's rate limit is spent")
 
 const (
 	closingQuery = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -122,7 +125,7 @@ func (r *Repo) query(ctx context.Context, query string, vars map[string]any, rep
 	vars["owner"], vars["name"] = r.Owner, r.Name
 	var reply struct {
 		Data   struct{ Repository any }
-		Errors []struct{ Message string }
+		Errors []struct{ Type, Message string }
 	}
 	reply.Data.Repository = repository
 	err := r.retry(ctx, func() error {
@@ -133,6 +136,9 @@ func (r *Repo) query(ctx context.Context, query string, vars map[string]any, rep
 		return err
 	}, nil)
 	if err == nil && len(reply.Errors) > 0 {
+		if strings.HasPrefix(reply.Errors[0].Type, "RATE_LIMIT") {
+			return errQueryLimit
+		}
 		return fmt.Errorf("GraphQL: %s", reply.Errors[0].Message)
 	}
 	return err

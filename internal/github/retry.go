@@ -24,6 +24,9 @@ const (
 	maxPages      = 100
 )
 
+// ErrUnreachable is the error of an optional client that has given up on GitHub.
+var ErrUnreachable = errors.New("GitHub's API could not be reached")
+
 // Limited is a rate limit that lasts longer than the client will wait.
 type Limited struct{ Until time.Time }
 
@@ -46,6 +49,11 @@ func Missing(err error) bool {
 // Forbidden reports whether the token lacks the permission for the call.
 func Forbidden(err error) bool { return Status(err) == http.StatusForbidden }
 
+// Outage reports whether a call that GitHub does serve failed for the moment.
+func Outage(err error) bool {
+	return Status(err) >= http.StatusBadGateway || errors.Is(err, errQueryLimit)
+}
+
 // answerOf gives the status and the headers that GitHub failed a call with.
 func answerOf(err error) (int, http.Header) {
 	if e, ok := errors.AsType[*gh.ErrorResponse](err); ok && e.Response != nil {
@@ -61,6 +69,19 @@ func answerOf(err error) (int, http.Header) {
 // server error may still have taken effect, so landed, if not nil, is asked
 // before it is sent again.
 func (c *Client) retry(ctx context.Context, call func() error, landed func() (bool, error)) error {
+	if c.offline.Load() {
+		return ErrUnreachable
+	}
+	err := c.persist(ctx, call, landed)
+	_, limited := errors.AsType[*Limited](err)
+	if c.optional && ctx.Err() == nil && (limited || passing(err) && Status(err) == 0) {
+		c.offline.Store(true)
+		return ErrUnreachable
+	}
+	return err
+}
+
+func (c *Client) persist(ctx context.Context, call func() error, landed func() (bool, error)) error {
 	for attempt := 1; ; attempt++ {
 		err := call()
 		wait, limited := rateLimit(err)

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,6 +63,10 @@ func questions(r *evidence.Report) []evidence.Decision {
 
 // settle puts an answer in its question's place, and sets aside what it accepts.
 func settle(r *evidence.Report, answer evidence.Decision) {
+	idle := func(f evidence.Finding) bool { return f.ID == answer.Finding && !r.Counts(f) }
+	if answer.Status == evidence.Rejected && slices.ContainsFunc(r.Findings, idle) {
+		answer.Finding = "" // a refusal counts even where its finding does not
+	}
 	r.Decisions = append(slices.DeleteFunc(r.Decisions, func(d evidence.Decision) bool { return d.ID == answer.ID }), answer)
 	if answer.Status != evidence.Accepted {
 		return
@@ -80,6 +85,38 @@ func settle(r *evidence.Report, answer evidence.Decision) {
 	for i, h := range r.Hypotheses {
 		if h.ID == answer.ID {
 			r.Hypotheses[i].Status = evidence.Dismissed
+		}
+	}
+}
+
+// unsettle takes out of a check's report the answers that it was told of, so that
+// a later answer can replace them. What the policy sets aside stays so.
+func unsettle(r *evidence.Report) {
+	for i, f := range r.Findings {
+		if f.Dismissed == nil || !strings.HasPrefix(f.Dismissed.By, "@") {
+			continue
+		}
+		r.Findings[i].Dismissed = nil
+		if at := slices.IndexFunc(r.Hypotheses, func(h evidence.Hypothesis) bool { return h.ID == f.ID }); at >= 0 {
+			r.Hypotheses[at].Status, r.Hypotheses[at].Why = evidence.Confirmed, "its test fails"
+		}
+	}
+	for i := range r.Criteria {
+		unwaive(r, &r.Criteria[i])
+	}
+}
+
+// unwaive gives a criterion back the status that its finding stands for.
+func unwaive(r *evidence.Report, c *evidence.Criterion) {
+	if c.Waived = nil; c.Status != evidence.StatusWaived {
+		return
+	}
+	c.Status = evidence.StatusUntraced
+	for _, f := range r.Findings {
+		if f.ID == c.Finding {
+			c.Status = cmp.Or(map[evidence.Rule]evidence.CriterionStatus{
+				evidence.CriterionFailed: evidence.StatusFailed, evidence.CriterionShallow: evidence.StatusShallow,
+			}[f.Rule], c.Status)
 		}
 	}
 }

@@ -43,28 +43,11 @@ func (f *Flow) Distrust(ctx context.Context, job *Job, report *evidence.Report, 
 		return f.Rule == evidence.PolicyChanged || f.Rule == evidence.CriterionChanged ||
 			slices.ContainsFunc(edits, func(edit evidence.Finding) bool { return edit.ID == f.ID })
 	}), edits...)
-	for i := range r.Criteria {
-		unwaive(r, &r.Criteria[i])
-	}
+	r.NotVerified = slices.DeleteFunc(r.NotVerified, func(g evidence.Gap) bool { return g.ID == unlistedID }) // this job asks for itself
 	r.NotVerified = append(r.NotVerified, unexplained(r)...)
 	r.Mode = modeOf(p)
 	p.Apply(r, time.Now())
 	return r, nil
-}
-
-// unwaive gives a criterion back the status that its finding stands for.
-func unwaive(r *evidence.Report, c *evidence.Criterion) {
-	if c.Waived = nil; c.Status != evidence.StatusWaived {
-		return
-	}
-	c.Status = evidence.StatusUntraced
-	for _, f := range r.Findings {
-		if f.ID == c.Finding {
-			c.Status = cmp.Or(map[evidence.Rule]evidence.CriterionStatus{
-				evidence.CriterionFailed: evidence.StatusFailed, evidence.CriterionShallow: evidence.StatusShallow,
-			}[f.Rule], c.Status)
-		}
-	}
 }
 
 // unexplained gives a gap where a report shows something unproven and has no finding at all.
@@ -101,7 +84,7 @@ func (s *session) judgeEdits(ctx context.Context, p *policy.Policy, job *Job, wo
 			return data
 		})
 		part := cmp.Or(p.Judges(name, before), p.Judges(s.fromDir(name), before))
-		if part == "" && slices.Contains(workflows, name) {
+		if part == "" && (slices.Contains(workflows, name) || slices.Contains(workflows, github.WorkflowPath(name))) {
 			part = "the workflow that runs Verify"
 		}
 		if part != "" {

@@ -37,8 +37,9 @@ type Flow struct {
 	Dir string
 	// Mode, if set, overrides the policy's.
 	Mode evidence.Mode
-	// ReadOnly writes nothing to GitHub.
-	ReadOnly bool
+	// ReadOnly writes nothing to GitHub. Provisional says that another job judges the
+	// report again, so that a merge group can do without reading its pull request.
+	ReadOnly, Provisional bool
 	// Workflow is set in GitHub Actions, where a check run of another job cannot
 	// be updated and nothing remembers a pull request's earlier heads.
 	Workflow bool
@@ -127,9 +128,9 @@ type Outcome struct {
 	Issues []string
 	// Job, if not nil, is the check to run and hand to Finish.
 	Job *Job
-	// Cancel asks to stop the running check. Wanted says that a command asks for
-	// a check which no Job was given for.
-	Cancel, Wanted bool
+	// Cancel asks to stop the running check, and Halted says that the record had one.
+	// Wanted says that a command asks for a check which no Job was given for.
+	Cancel, Halted, Wanted bool
 	// View, if not nil, holds the report with its decisions and final verdict.
 	// Posted says whether a check run shows it.
 	View   *checks.View
@@ -152,21 +153,30 @@ func (f *Flow) Begin(ctx context.Context, t Trigger) (Outcome, error) {
 	if t.NoForks && s.pull.Fork {
 		t.Recheck = Never
 	}
+	err := s.begin(ctx, t)
+	if s.begun.ID != 0 {
+		_, unended := s.Repo.UpdateCheckRun(ctx, s.begun, checks.Cancelled("There was no report to show. `/verify rerun` checks again.", ""))
+		err = errors.Join(err, unended)
+	}
+	return s.out, err
+}
+
+func (s *session) begin(ctx context.Context, t Trigger) error {
 	if err := s.recall(ctx, t); err != nil {
-		return s.out, err
+		return err
 	}
 	if err := s.readSources(ctx); err != nil {
-		return s.out, err
+		return err
 	}
 	if t.Recheck == Done {
-		s.record.Wish = Wish{}
+		s.granted, s.record.Wish = s.record.Wish, Wish{}
 	}
 	if err := s.listen(ctx, t.Event); err != nil {
-		return s.out, err
+		return err
 	}
 	err := s.proceed(ctx, t.Recheck)
 	s.out.Wanted = s.record.Wish.Again
-	return s.out, err
+	return err
 }
 
 // Finish publishes a job's report. detailsURL, if not empty, is the report's own

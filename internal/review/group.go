@@ -56,7 +56,7 @@ func (s *session) inherit(ctx context.Context, number int) error {
 	if number == 0 {
 		return nil
 	}
-	if err := s.readPull(ctx, number, nil); github.Missing(err) {
+	if err := s.readPull(ctx, number, nil); github.Missing(err) || s.Provisional && s.denied(err) {
 		return nil
 	} else if err != nil {
 		return err

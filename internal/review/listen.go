@@ -51,9 +51,13 @@ func (s *session) hearPush(e github.Event) {
 // unheard lists the comments with commands that are not in the record yet.
 func (s *session) unheard(e github.Event) []github.Comment {
 	comments := slices.Clone(s.comments)
-	if c := e.Comment; c != nil && e.Action == "created" && s.Workflow &&
-		!slices.ContainsFunc(comments, func(listed github.Comment) bool { return listed.ID == c.ID }) {
-		comments = append(comments, *c) // the listing is behind the event
+	if c := e.Comment; c != nil {
+		switch at := slices.IndexFunc(comments, func(listed github.Comment) bool { return listed.ID == c.ID }); {
+		case at < 0 && e.Action == "created" && s.Workflow:
+			comments = append(comments, *c) // the listing is behind the event
+		case at >= 0 && (e.Action == "edited" || !slices.Equal(parseCommands(c.Body), parseCommands(comments[at].Body))):
+			comments[at].Edited = true // its times do not show an edit within the first second
+		}
 	}
 	return slices.DeleteFunc(comments, func(c github.Comment) bool {
 		return c.ID <= s.record.Heard || s.isSelf(c.Author) || !HasCommand(c.Body)
@@ -142,8 +146,9 @@ func (s *session) labelAct(ctx context.Context, e github.Event, on bool) (a act,
 	if err != nil && !s.denied(err) {
 		return act{}, false, fmt.Errorf("reading the timeline of #%d: %w", s.pull.Number, err)
 	}
-	if n := len(events); n > 0 && events[n-1].Added == on {
+	if n := len(events); n > 0 && events[n-1].Added == on && (events[n-1].ID == 0 || events[n-1].ID != s.record.HeardLabel) {
 		last := events[n-1]
+		s.record.HeardLabel = last.ID
 		return act{id: fmt.Sprintf("label-%d", last.ID), who: last.Actor, at: last.At}, true, nil
 	}
 	// The timeline is behind the event, or cannot be read.
@@ -165,5 +170,5 @@ func (s *session) reply(ctx context.Context, a act, note string) error {
 	}
 	body := marker("reply", a.id) + note
 	s.comments = append(s.comments, github.Comment{Author: github.User{Login: s.App + "[bot]"}, Body: body})
-	return s.tolerate(s.Repo.AddComment(ctx, s.pull.Number, body), "a reply", pullsWrite)
+	return s.tolerate(s.post(ctx, body), "a reply", pullsWrite)
 }

@@ -37,10 +37,24 @@ func (s *session) adopt(ctx context.Context, job *Job, report *evidence.Report, 
 func (s *session) take(ctx context.Context, job *Job, report *evidence.Report, detailsURL string) error {
 	r := clone(report)
 	r.Head, r.Mode = job.Head, cmp.Or(s.Mode, r.Mode)
-	// Those about findings are opened anew, and no check answers a question.
-	r.Decisions = slices.DeleteFunc(r.Waiting(), func(d evidence.Decision) bool { return d.Finding != "" || d.AskedBy != "" })
-	s.record.Report, s.record.Head, s.record.DetailsURL = r, job.Head, detailsURL
+	r.Decisions = s.ownQuestions(r)
+	unsettle(r)
+	s.record.Report, s.record.Head, s.record.BaseRef, s.record.DetailsURL = r, job.Head, job.BaseRef, detailsURL
 	return s.reconcile(ctx)
+}
+
+// ownQuestions gives the questions that only the report knows of, with nothing
+// but their words. Those about findings are opened anew, no check answers a
+// question, and none may stand in for another that has its id.
+func (s *session) ownQuestions(r *evidence.Report) []evidence.Decision {
+	others := questions(&evidence.Report{Decisions: s.record.Asks, Findings: slices.Concat(r.Findings, s.record.Changed)})
+	var own []evidence.Decision
+	for _, d := range r.Waiting() {
+		if d.Finding == "" && d.AskedBy == "" && !slices.ContainsFunc(others, func(other evidence.Decision) bool { return other.ID == d.ID }) {
+			own = append(own, evidence.Decision{ID: d.ID, Hash: d.Hash, Question: d.Question, Status: evidence.Open})
+		}
+	}
+	return own
 }
 
 // jobRun gives the run that was started for a job. It gives none if that has
@@ -85,13 +99,16 @@ func (s *session) publish(ctx context.Context, run github.CheckRun) error {
 		return err
 	}
 	want := v.Run()
+	if err := s.heedTwins(ctx, &want); err != nil {
+		return err
+	}
 	if s.Workflow {
 		want.Buttons = nil // a press reaches only an App
 	}
 	if want.Text, err = s.record.encode(); err != nil {
 		return err
 	}
-	if s.run.Conclusion == want.Conclusion && s.run.Summary == want.Summary && s.unchanged(want.Text) {
+	if s.begun.ID == 0 && s.run.Conclusion == want.Conclusion && s.run.Summary == want.Summary && s.unchanged(want.Text) {
 		s.out.Posted = true
 		return nil
 	}
@@ -130,13 +147,16 @@ func (s *session) putRun(ctx context.Context, run github.CheckRun, externalID st
 	if s.ReadOnly {
 		return nil
 	}
+	if run.ID == s.begun.ID {
+		s.begun = github.CheckRun{}
+	}
 	if run.ID != 0 {
 		run, err = s.Repo.UpdateCheckRun(ctx, run, want)
 	} else {
 		run, err = s.Repo.CreateCheckRun(ctx, s.pull.Head, externalID, want)
 	}
 	if err == nil {
-		s.run, s.app = run, run.App
+		s.run, s.app = run, cmp.Or(run.App, s.app)
 	}
 	return s.tolerate(err, "the check run", checksWrite)
 }
@@ -168,7 +188,7 @@ func (s *session) putComment(ctx context.Context, v checks.View) error {
 		err = s.Repo.EditComment(ctx, own[0].ID, body)
 	}
 	if (len(own) == 0 || github.Missing(err)) && !v.Quiet() {
-		err = s.Repo.AddComment(ctx, s.pull.Number, body)
+		err = s.post(ctx, body)
 	}
 	// Two jobs that finished together may each have posted one.
 	for i := 1; i < len(own) && err == nil; i++ {

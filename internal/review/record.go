@@ -31,10 +31,11 @@ type record struct {
 	Number int `json:"number"`
 	Seq    int `json:"seq"`
 
-	// Report is the last one, before any decision. Head is its commit, Key names
-	// its inputs, and DetailsURL is its page.
+	// Report is the last one, before any decision. Head is its commit, BaseRef the
+	// branch that it was held against, Key names its inputs, and DetailsURL is its page.
 	Report     *evidence.Report `json:"report,omitempty"`
 	Head       string           `json:"head,omitempty"`
+	BaseRef    string           `json:"base_ref,omitempty"`
 	Key        string           `json:"key,omitempty"`
 	DetailsURL string           `json:"details_url,omitempty"`
 	// Fresh holds the ids that Report brought anew or with other code, and Shown
@@ -48,10 +49,17 @@ type record struct {
 	Wish   Wish        `json:"wish,omitzero"`
 	Reruns []time.Time `json:"reruns,omitempty"`
 
-	// Heard is the id of the last comment that was obeyed.
-	Heard    int64    `json:"heard,omitempty"`
-	Labelled bool     `json:"labelled,omitempty"`
-	Pushers  []string `json:"pushers,omitempty"`
+	// Heard is the id of the last comment that was obeyed, and HeardLabel that of
+	// the last label event.
+	Heard      int64    `json:"heard,omitempty"`
+	HeardLabel int64    `json:"heard_label,omitempty"`
+	Labelled   bool     `json:"labelled,omitempty"`
+	Pushers    []string `json:"pushers,omitempty"`
+	// Poster is the login of the flow's comments, if the App's name does not give it.
+	Poster string `json:"poster,omitempty"`
+
+	// Asked names each changed file, with its content, that Asks are about.
+	Asked []string `json:"asked,omitempty"`
 
 	Asks      []evidence.Decision `json:"asks,omitempty"`
 	Answers   []evidence.Decision `json:"answers,omitempty"`

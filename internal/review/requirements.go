@@ -19,6 +19,8 @@ const (
 	clockSkew = 2 * time.Second
 	// maxQuoted is how much of a criterion's text is kept, to say what was edited.
 	maxQuoted = 120
+	// unlistedID is the id of the gap for links that GitHub did not list.
+	unlistedID = "linked-by-hand"
 )
 
 func (s *session) agenda() criteria.Agenda { return criteria.Read(criteria.Inputs{Sources: s.sources}) }
@@ -77,18 +79,20 @@ func (s *session) reconcile(ctx context.Context) error {
 		rec.Read = s.reading.At
 	}
 	rec.Judged, rec.Linked = judged, s.reading.Linked
-	return nil
+	return s.renewAsks(ctx)
 }
 
 func (s *session) hasSource(name string) bool {
 	return slices.ContainsFunc(s.sources, func(source criteria.Source) bool { return source.Name == name })
 }
 
-// dropCriteria removes criteria from a report, with their findings.
+// dropCriteria removes criteria from a report, with their findings. A criterion
+// that names a finding of any other kind does not take it along.
 func dropCriteria(r *evidence.Report, gone func(evidence.Criterion) bool) {
+	rules := []evidence.Rule{evidence.CriterionFailed, evidence.CriterionUntraced, evidence.CriterionShallow}
 	for _, c := range r.Criteria {
 		if gone(c) && c.Finding != "" {
-			r.Findings = slices.DeleteFunc(r.Findings, func(f evidence.Finding) bool { return f.ID == c.Finding })
+			r.Findings = slices.DeleteFunc(r.Findings, func(f evidence.Finding) bool { return f.ID == c.Finding && slices.Contains(rules, f.Rule) })
 		}
 	}
 	r.Criteria = slices.DeleteFunc(r.Criteria, gone)
@@ -98,7 +102,9 @@ func dropCriteria(r *evidence.Report, gone func(evidence.Criterion) bool) {
 func (s *session) gaps(agenda criteria.Agenda) []evidence.Gap {
 	report, gaps := s.record.Report, slices.Clone(agenda.Gaps)
 	for _, item := range agenda.Items {
-		judged := slices.ContainsFunc(report.Criteria, func(c evidence.Criterion) bool { return c.Hash == item.Hash })
+		judged := slices.ContainsFunc(report.Criteria, func(c evidence.Criterion) bool {
+			return c.Hash == item.Hash && (!c.Later || item.Kind == criteria.PartOf)
+		})
 		if !judged && report.Stop == nil {
 			gaps = append(gaps, evidence.Gap{
 				ID: evidence.Digest("unjudged", item.Hash), What: "the criterion " + item.Ref(), Counts: item.Kind != criteria.PartOf,
@@ -107,7 +113,13 @@ func (s *session) gaps(agenda criteria.Agenda) []evidence.Gap {
 		}
 	}
 	if s.reading.Unlisted != "" {
-		gaps = append(gaps, evidence.Gap{What: "whether issues are linked by hand", Why: s.reading.Unlisted})
+		gaps = append(gaps, evidence.Gap{ID: unlistedID, What: "whether issues are linked by hand", Why: s.reading.Unlisted, Counts: s.reading.Outage})
+	}
+	if was := s.record.BaseRef; was != s.pull.BaseRef {
+		gaps = append(gaps, evidence.Gap{
+			ID: evidence.Digest("retargeted", s.pull.Head), What: "the change as it applies to " + s.pull.BaseRef, Counts: true,
+			Why: "the last check held it against " + was + "; `/verify rerun` checks again",
+		})
 	}
 	return slices.DeleteFunc(gaps, func(gap evidence.Gap) bool {
 		return gap.ID != "" && slices.ContainsFunc(report.NotVerified, func(g evidence.Gap) bool { return g.ID == gap.ID && g.Counts == gap.Counts })

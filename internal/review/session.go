@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -36,9 +37,11 @@ type session struct {
 	judge   judge
 	out     Outcome
 	// foreign is set when another App's check run holds a record. begun is a run
-	// that was started to learn whether that App is this one.
+	// that was started to learn whether that App is this one, until it is put to use.
 	foreign bool
 	begun   github.CheckRun
+	// granted is what was asked of the check that has run elsewhere.
+	granted Wish
 	// newPusher is set when the record holds something that only this event told.
 	newPusher bool
 }
@@ -91,25 +94,28 @@ func (s *session) readPull(ctx context.Context, number int, known *github.Pull) 
 	if err != nil {
 		return fmt.Errorf("reading pull request #%d of %s: %w", number, s.Repo.FullName(), err)
 	}
-	pull.Number = number
+	if pull.Number = number; known != nil {
+		pull.DefaultBranch = cmp.Or(pull.DefaultBranch, known.DefaultBranch)
+	}
 	s.pull = pull
 	s.out.Number, s.out.Head, s.out.Closed = number, pull.Head, pull.Closed
 	return nil
 }
 
 // denied reports whether the token may not make the call, which GitHub says in
-// several ways. Only a flow that writes nothing can do without a token.
+// several ways. Only a flow that writes nothing can do without a token, or without GitHub.
 func (s *session) denied(err error) bool {
-	return github.Forbidden(err) || github.Missing(err) || s.ReadOnly && github.Status(err) == http.StatusUnauthorized
+	shutOut := github.Status(err) == http.StatusUnauthorized || errors.Is(err, github.ErrUnreachable)
+	return github.Forbidden(err) || github.Missing(err) || s.ReadOnly && shutOut
 }
 
 // recall loads the record for an event. A workflow is not told whose its token
 // is, so where another App has left a record it starts its check run early: the
-// answer names the App.
+// answer names the App. A command does so only if it has found no record of its own.
 func (s *session) recall(ctx context.Context, t Trigger) error {
 	earlier, search := append([]string{t.Event.Before}, t.Earlier...), t.Event.Action != "opened"
 	err := s.load(ctx, earlier, search)
-	if err != nil || !s.foreign || !s.Workflow || t.Recheck != Always && t.Recheck != Done {
+	if err != nil || !s.foreign || !s.Workflow || s.ReadOnly || t.Recheck != Always && t.Recheck != Done && s.runHead != "" {
 		return err
 	}
 	if err := s.putRun(ctx, github.CheckRun{}, s.externalID(), checks.Started("")); err != nil {
@@ -202,7 +208,16 @@ func (s *session) ownsRun(run github.CheckRun) bool {
 }
 
 func (s *session) isSelf(user github.User) bool {
-	return user.Is(s.App+"[bot]") || user.Is(s.app+"[bot]")
+	return user.Is(s.App+"[bot]") || user.Is(s.app+"[bot]") || user.Is(s.record.Poster)
+}
+
+// post adds a comment, and notes the account that GitHub posts the flow's comments as.
+func (s *session) post(ctx context.Context, body string) error {
+	author, err := s.Repo.AddComment(ctx, s.pull.Number, body)
+	if author.Bot && !s.isSelf(author) {
+		s.record.Poster = author.Login
+	}
+	return err
 }
 
 // marker opens each text that the flow posts, so that it can be found again.

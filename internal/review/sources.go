@@ -22,9 +22,10 @@ const maxIssues = 50
 type reading struct {
 	At time.Time `json:"at"`
 	// Linked names the issues that are linked by hand. Unlisted, if set, says why
-	// GitHub could not be asked for them.
+	// GitHub could not be asked for them, and Outage that it would answer another time.
 	Linked   []string `json:"linked,omitempty"`
 	Unlisted string   `json:"unlisted,omitempty"`
+	Outage   bool     `json:"outage,omitempty"`
 }
 
 // readSources reads the pull request's body and the issues that it links.
@@ -94,6 +95,7 @@ func (s *session) linkByHand(ctx context.Context) (listed map[string]github.Issu
 	}
 	if err != nil {
 		s.reading.Unlisted, refs = "GitHub's GraphQL API, which alone lists them, gave no answer", s.record.Linked
+		s.reading.Outage = github.Outage(err)
 	}
 	for _, ref := range refs {
 		if s.link(ref, criteria.Closes) {

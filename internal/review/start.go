@@ -23,7 +23,7 @@ func (s *session) proceed(ctx context.Context, recheck Recheck) error {
 	case s.out.Cancel && onHead && rec.Running.Key != "" && recheck != Always && recheck != Done:
 		return s.halt(ctx)
 	case recheck == Done:
-		return s.start(ctx, running{Inputs: inputs})
+		return s.start(ctx, running{Inputs: inputs, Wish: s.granted})
 	case recheck == Always, rec.Wish.Again && recheck != Never:
 		wish := rec.Wish
 		rec.Wish = Wish{}
@@ -51,7 +51,7 @@ func (s *session) proceed(ctx context.Context, recheck Recheck) error {
 // settledRun gives the finished run to update in place, or none if a new one must be made.
 func (s *session) settledRun() github.CheckRun {
 	if s.Workflow {
-		return github.CheckRun{}
+		return s.begun
 	}
 	return s.run
 }
@@ -66,7 +66,7 @@ func (s *session) openRun(externalID string) github.CheckRun {
 }
 
 func (s *session) halt(ctx context.Context) error {
-	s.record.Halted, s.record.Running = s.record.Running.Inputs, running{}
+	s.record.Halted, s.record.Running, s.out.Halted = s.record.Running.Inputs, running{}, true
 	text, err := s.nextRecord()
 	if err != nil {
 		return err

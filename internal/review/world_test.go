@@ -28,8 +28,10 @@ type world struct {
 
 	findings []evidence.Finding
 	repairs  []evidence.Repair
-	jobs     []*review.Job
-	out      review.Outcome
+	// later leaves each criterion for later; otherwise all are verified.
+	later bool
+	jobs  []*review.Job
+	out   review.Outcome
 }
 
 func newWorld(t *testing.T, base string) *world {
@@ -117,7 +119,9 @@ func (w *world) finish(job *review.Job) {
 		Schema: evidence.Schema, Mode: evidence.Enforce, Base: job.Base, Tree: job.Head, Findings: w.findings, Repairs: w.repairs,
 	}
 	for _, c := range criteria.List(job.Inputs.Sources) {
-		c.Status = evidence.StatusVerified
+		if c.Status, c.Later = evidence.StatusVerified, w.later; w.later {
+			c.Status = evidence.StatusUntraced
+		}
 		report.Criteria = append(report.Criteria, c)
 	}
 	report.Ask()

@@ -72,6 +72,13 @@ func (p *Pull) Event(action, sender string) Event {
 	return p.event(action, sender, Object{})
 }
 
+// Retarget gives the pull request another base branch.
+func (p *Pull) Retarget(sender, branch string) Event {
+	defer p.repo.server.lock()()
+	p.spec.Base, p.base = branch, p.repo.resolve(branch)
+	return p.event("edited", sender, Object{})
+}
+
 // Link links an issue by hand, which only GraphQL shows.
 func (p *Pull) Link(issue *Issue) {
 	defer p.repo.server.lock()()
