@@ -166,7 +166,7 @@ func TestPublishTrustsNoConclusionOfTheReport(t *testing.T) {
 	}}
 	// A criterion that is gone takes its finding along, and a question hides another with its id.
 	edit := policy.Changed(".github/verify.yml", "", "").ID
-	forged.Criteria = []evidence.Criterion{{ID: "AC-1", Source: "#1", Hash: "gone", Finding: edit}}
+	forged.Criteria = []evidence.Criterion{{ID: "AC-1", Source: "#1", Hash: "gone", Status: evidence.StatusVerified, Finding: edit}}
 	forged.Decisions = []evidence.Decision{
 		{ID: "f0f0f0f0", Finding: "f0f0f0f0", Status: evidence.Accepted, By: "@owner"}, {ID: edit, Question: "Shall we say hello?"},
 	}

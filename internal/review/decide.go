@@ -51,12 +51,8 @@ func questions(r *evidence.Report) []evidence.Decision {
 		add(f.Decision())
 	}
 	for _, g := range r.NotVerified {
-		// A gap has no hash of its code, so an answer about code holds for one tree.
-		hash := evidence.Digest(g.What, g.Why)
-		if g.File != "" {
-			hash = evidence.Digest(hash, r.Tree)
-		}
-		add(evidence.Decision{ID: g.ID, Hash: hash, Question: fmt.Sprintf("Not verified: %s (%s). Go ahead without?", g.What, g.Why)})
+		question := fmt.Sprintf("Not verified: %s (%s). Go ahead without?", g.What, g.Why)
+		add(evidence.Decision{ID: g.ID, Hash: evidence.Digest(g.What, g.Why), Question: question})
 	}
 	return all
 }

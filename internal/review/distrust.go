@@ -50,15 +50,23 @@ func (f *Flow) Distrust(ctx context.Context, job *Job, report *evidence.Report, 
 	return r, nil
 }
 
-// unexplained gives a gap where a report shows something unproven and has no finding at all.
+// unexplained gives a gap where a report shows something unproven and nothing
+// that counts for it. A guard's finding may be old; a criterion's never is.
 func unexplained(r *evidence.Report) []evidence.Gap {
-	unproven := slices.ContainsFunc(r.Criteria, func(c evidence.Criterion) bool { return c.Status != evidence.StatusVerified && !c.Later })
+	faults := slices.DeleteFunc(slices.Clone(r.Findings), func(f evidence.Finding) bool { return f.Rule == evidence.PolicyChanged })
+	unproven := slices.ContainsFunc(r.Criteria, func(c evidence.Criterion) bool {
+		counts := func(f evidence.Finding) bool {
+			return f.New && f.Rule.LeadsTo() != "" && (f.ID == c.Finding || f.Criterion == c.ID)
+		}
+		return c.Status != evidence.StatusVerified && !c.Later && !slices.ContainsFunc(faults, counts)
+	})
+	survived := func(m evidence.Mutant) bool { return m.Outcome == evidence.Survived }
 	for _, g := range r.Guards {
-		unproven = unproven || slices.ContainsFunc(g.Sites, func(s evidence.Site) bool { return s.Status != evidence.SiteProven })
+		unproven = unproven || len(faults) == 0 && slices.ContainsFunc(g.Sites, func(s evidence.Site) bool {
+			return s.Status != evidence.SiteProven || slices.ContainsFunc(s.Mutants, survived)
+		})
 	}
-	explained := slices.ContainsFunc(r.NotVerified, func(g evidence.Gap) bool { return g.Counts }) ||
-		slices.ContainsFunc(r.Findings, func(f evidence.Finding) bool { return f.Rule != evidence.PolicyChanged })
-	if !unproven || explained {
+	if !unproven || slices.ContainsFunc(r.NotVerified, func(g evidence.Gap) bool { return g.Counts }) {
 		return nil
 	}
 	return []evidence.Gap{{

@@ -102,32 +102,6 @@ func (s *session) ask(a act, question string) {
 	}
 }
 
-// renewAsks lets the answers to questions that were asked by hand lapse when a
-// push edits one of the files that the change held then.
-func (s *session) renewAsks(ctx context.Context) error {
-	rec := s.record
-	if len(rec.Asks) == 0 {
-		return nil
-	}
-	files, err := s.changedFiles(ctx)
-	if s.denied(err) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("reading the files of #%d: %w", s.pull.Number, err)
-	}
-	var now []string
-	for _, f := range files {
-		now = append(now, evidence.Digest(f.Path, f.Blob)[:12])
-	}
-	if slices.ContainsFunc(rec.Asked, func(file string) bool { return !slices.Contains(now, file) }) {
-		for i, d := range rec.Asks {
-			rec.Asks[i].Hash = evidence.Digest(d.Hash, rec.Head)
-		}
-	}
-	rec.Asked = now
-	return nil
-}
-
 func (s *session) obeyAnswer(ctx context.Context, c command, a act, status evidence.DecisionStatus) error {
 	name, reason := cutSubject(c.words())
 	if reason == "" {

@@ -27,6 +27,9 @@ func (s *session) adopt(ctx context.Context, job *Job, report *evidence.Report, 
 		return err
 	}
 	rec.succeed(before)
+	if err := s.lapse(ctx); err != nil {
+		return err
+	}
 	if err := s.offerRepair(ctx, job.Refresh); err != nil {
 		return err
 	}

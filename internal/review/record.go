@@ -58,8 +58,8 @@ type record struct {
 	// Poster is the login of the flow's comments, if the App's name does not give it.
 	Poster string `json:"poster,omitempty"`
 
-	// Asked names each changed file, with its content, that Asks are about.
-	Asked []string `json:"asked,omitempty"`
+	// Scope is kept while there is a question or an answer with no finding.
+	Scope scope `json:"scope,omitzero"`
 
 	Asks      []evidence.Decision `json:"asks,omitempty"`
 	Answers   []evidence.Decision `json:"answers,omitempty"`

@@ -79,7 +79,7 @@ func (s *session) reconcile(ctx context.Context) error {
 		rec.Read = s.reading.At
 	}
 	rec.Judged, rec.Linked = judged, s.reading.Linked
-	return s.renewAsks(ctx)
+	return nil
 }
 
 func (s *session) hasSource(name string) bool {

@@ -89,6 +89,39 @@ func TestAnAnswerToAQuestionLapsesWithTheChangesCode(t *testing.T) {
 	w.want("action_required", true)
 }
 
+func TestAnAcceptedGapHoldsUntilTheChangesCodeIsEdited(t *testing.T) {
+	w := newWorld(t, "")
+	w.gaps = []evidence.Gap{{ID: "a1a1a1a1", What: "contract bank", Why: "its probes did not run", Counts: true}}
+	w.open(fake.PullSpec{})
+	w.say("owner", "/verify accept a1a1a1a1 the bank is down")
+	w.push("author")
+	w.want("success", false)
+	group := w.git.Commit()
+	if w.handle(w.pull.Enqueue(group)); w.repo.CheckRuns(group)[0].Conclusion != "success" {
+		t.Error("the merge group did not inherit the answer")
+	}
+	w.git.Replace("api/api.go", "2", "4")
+	w.handle(w.pull.Push("author", w.git.Commit()))
+	w.want("failure", false)
+}
+
+func TestAReportThatContradictsItselfBlocks(t *testing.T) {
+	w := newWorld(t, "-- .github/verify.yml --\nmode: enforce")
+	w.open(fake.PullSpec{})
+	old := evidence.Finding{ID: "c1", Rule: evidence.CriterionFailed}
+	weak := evidence.Site{Status: evidence.SiteProven, Mutants: []evidence.Mutant{{Outcome: evidence.Survived}}}
+	for _, forged := range []evidence.Report{
+		{Criteria: []evidence.Criterion{{ID: "AC-1", Status: evidence.StatusFailed, Finding: old.ID}}, Findings: []evidence.Finding{old}},
+		{Guards: []evidence.Guard{{Sites: []evidence.Site{weak}}}},
+	} {
+		forged.Schema = evidence.Schema
+		report, err := w.flow.Distrust(t.Context(), w.jobs[0], &forged, nil)
+		if w.must(err); !report.Blocks() {
+			t.Errorf("this passed: %+v", forged)
+		}
+	}
+}
+
 func TestAnOwnerCanRejectAFindingThatDoesNotCount(t *testing.T) {
 	w := newWorld(t, "")
 	w.findings = []evidence.Finding{bypass("v1")}

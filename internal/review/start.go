@@ -43,6 +43,9 @@ func (s *session) proceed(ctx context.Context, recheck Recheck) error {
 		if err := s.reconcile(ctx); err != nil {
 			return err
 		}
+		if err := s.lapse(ctx); err != nil {
+			return err
+		}
 		return s.publish(ctx, s.settledRun())
 	}
 	return nil

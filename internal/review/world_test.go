@@ -28,6 +28,7 @@ type world struct {
 
 	findings []evidence.Finding
 	repairs  []evidence.Repair
+	gaps     []evidence.Gap
 	// later leaves each criterion for later; otherwise all are verified.
 	later bool
 	jobs  []*review.Job
@@ -117,6 +118,7 @@ func (w *world) finish(job *review.Job) {
 	w.t.Helper()
 	report := &evidence.Report{
 		Schema: evidence.Schema, Mode: evidence.Enforce, Base: job.Base, Tree: job.Head, Findings: w.findings, Repairs: w.repairs,
+		NotVerified: w.gaps,
 	}
 	for _, c := range criteria.List(job.Inputs.Sources) {
 		if c.Status, c.Later = evidence.StatusVerified, w.later; w.later {
