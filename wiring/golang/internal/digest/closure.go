@@ -2,6 +2,7 @@ package digest
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"os"
 	"slices"
@@ -17,7 +18,7 @@ import (
 // hands a request on to is not among those.
 type Closures struct {
 	*body.Index
-	// tree's keys are *graph.Func, *types.Var, *types.Const and version.
+	// tree's keys are *graph.Func, prefix, *types.Var, *types.Const and version.
 	tree Tree[any]
 }
 
@@ -34,10 +35,22 @@ func NewClosures(x *body.Index) *Closures {
 // Of gives the hash of a function and all that it uses.
 func (c *Closures) Of(f *graph.Func) string { return c.tree.Hash(f) }
 
+// prefix is a function with what it calls before a position.
+type prefix struct {
+	*graph.Func
+	until token.Pos
+}
+
+// Until gives the hash of a function's own text, the constants and settings
+// that it names, and all that it calls before a position.
+func (c *Closures) Until(f *graph.Func, until token.Pos) string { return c.tree.Hash(prefix{f, until}) }
+
 func (c *Closures) expand(key any) (string, []any) {
 	switch key := key.(type) {
 	case *graph.Func:
-		return c.expandFunc(key)
+		return c.expandFunc(key, key.Node.End())
+	case prefix:
+		return c.expandFunc(key.Func, key.until)
 	case *types.Var:
 		return c.expandSetting(key)
 	case *types.Const:
@@ -46,17 +59,17 @@ func (c *Closures) expand(key any) (string, []any) {
 	return string(key.(version)), nil
 }
 
-func (c *Closures) expandFunc(f *graph.Func) (string, []any) {
+func (c *Closures) expandFunc(f *graph.Func, until token.Pos) (string, []any) {
 	var deps []any
 	for _, call := range f.Calls {
-		if _, forwards := c.Forwards(call); !forwards {
+		if _, forwards := c.Forwards(call); !forwards && call.Expr.End() <= until {
 			for _, target := range call.Targets {
 				deps = append(deps, target)
 			}
 		}
 	}
 	for _, ref := range f.Refs {
-		if !body.Dispatches(ref.To) || len(c.Forwarding(ref.To)) > 0 {
+		if ref.Expr.Pos() < until && (!body.Dispatches(ref.To) || len(c.Forwarding(ref.To)) > 0) {
 			deps = append(deps, ref.To)
 		}
 	}

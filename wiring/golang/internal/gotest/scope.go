@@ -23,12 +23,13 @@ type scope struct {
 	tree  digest.Tree[ast.Node]
 	data  map[string]string
 	// reads is set when the files can read source text at all.
-	reads bool
+	reads     bool
+	summaries map[ast.Node]*summary
 }
 
 func (s *Suite) newScope(p *load.Package, files []*ast.File) *scope {
 	sc := &scope{suite: s, dir: p.Dir, decls: map[string][]ast.Node{}, files: map[ast.Node]*ast.File{}, data: map[string]string{}}
-	sc.tree.Expand = sc.expand
+	sc.tree.Expand, sc.summaries = sc.expand, map[ast.Node]*summary{}
 	for _, file := range files {
 		add := func(name string, n ast.Node) { sc.decls[name], sc.files[n] = append(sc.decls[name], n), file }
 		for n := range ast.Preorder(file) {
@@ -165,35 +166,62 @@ func readsSource(n ast.Node) bool {
 	return strings.HasSuffix(literal(n), ".go")
 }
 
+// maxHelpers is how many helpers deep a test may read source text.
+const maxHelpers = 2
+
+// summary is what one declaration holds itself.
+type summary struct {
+	reads bool
+	texts []string
+	names map[string]bool
+}
+
+func (sc *scope) summarize(decl ast.Node) *summary {
+	s := sc.summaries[decl]
+	if s != nil {
+		return s
+	}
+	s = &summary{names: map[string]bool{}}
+	for n := range ast.Preorder(decl) {
+		s.reads = s.reads || readsSource(n)
+		if text := literal(n); text != "" {
+			s.texts = append(s.texts, text)
+		} else if id, ok := n.(*ast.Ident); ok && sc.decls[id.Name] != nil {
+			s.names[id.Name] = true
+		}
+	}
+	if spec, ok := decl.(*ast.ValueSpec); ok && len(spec.Values) == 0 {
+		s.reads = slices.ContainsFunc(sc.files[spec].Comments, func(group *ast.CommentGroup) bool {
+			return readsSource(group.List[len(group.List)-1])
+		})
+	}
+	sc.summaries[decl] = s
+	return s
+}
+
 // sought gives the strings of a test and its helpers, if they read source text.
 func (sc *scope) sought(fn *ast.FuncDecl) []string {
 	if !sc.reads {
 		return nil
 	}
-	var texts []string
-	reads := false
-	seen := map[ast.Node]bool{fn: true}
-	for queue := []ast.Node{fn}; len(queue) > 0; queue = queue[1:] {
-		if spec, ok := queue[0].(*ast.ValueSpec); ok && len(spec.Values) == 0 {
-			reads = reads || slices.ContainsFunc(sc.files[spec].Comments, func(group *ast.CommentGroup) bool {
-				return readsSource(group.List[len(group.List)-1])
-			})
-		}
-		for n := range ast.Preorder(queue[0]) {
-			reads = reads || readsSource(n)
-			if text := literal(n); text != "" {
-				texts = append(texts, text)
-			} else if id, ok := n.(*ast.Ident); ok {
-				for _, decl := range sc.decls[id.Name] {
-					if !seen[decl] {
-						seen[decl], queue = true, append(queue, decl)
+	all, seen := []*summary{sc.summarize(fn)}, map[string]bool{}
+	for range maxHelpers {
+		for _, user := range all {
+			for name := range user.names {
+				for _, decl := range sc.decls[name] {
+					if !seen[name] {
+						all = append(all, sc.summarize(decl))
 					}
 				}
+				seen[name] = true
 			}
 		}
 	}
-	if !reads {
-		return nil
+	var texts []string
+	if slices.ContainsFunc(all, func(s *summary) bool { return s.reads }) {
+		for _, s := range all {
+			texts = append(texts, s.texts...)
+		}
 	}
 	return texts
 }

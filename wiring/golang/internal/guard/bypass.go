@@ -3,9 +3,7 @@ package guard
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
@@ -100,16 +98,6 @@ func (a *analysis) judgeFailure(c *check.Check, sites []*site) {
 		e := body.Edge{Operand: fork, Value: trace.Reached[fork.Succs[0]]}
 		a.reportBypass(c.In, e, fmt.Sprintf("%s goes on to %s although %s has failed", c.In.Name, goal(c), title(c)), sites)
 	}
-}
-
-// opensPublicPath reports whether a branch is taken for exactly one path that anybody may ask for.
-func opensPublicPath(b *body.Body, e body.Edge) bool {
-	subject, other, equal := e.Operand.Cond.Tag, e.Operand.Expr(), e.Value
-	if compare, ok := other.(*ast.BinaryExpr); ok {
-		subject, other, equal = compare.X, compare.Y, e.Value == (compare.Op == token.EQL)
-	}
-	path, fixed := b.Text(other)
-	return subject != nil && equal && fixed && strings.HasPrefix(path, "/") && lexicon.Open(path)
 }
 
 // goalOf gives a test for the statements that do what a check is there to protect.
@@ -246,8 +234,7 @@ func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []
 	if a.reported[e] || opensPublicPath(b, e) {
 		return
 	}
-	a.reported[e] = true
-	cond := b.Describe(e)
+	cond := a.describeExit(b, e)
 	f := wiring.Fault{
 		Rule: evidence.GuardBypassed, Key: cond.Key, Hash: evidence.Digest(cond.Key), OnRequest: cond.OnRequest,
 		Message: what + " when " + cond.Text, Remedy: "take this way round out, or have an owner accept it",

@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -73,9 +74,13 @@ func (a *analysis) describeCheck(s *site) {
 		}
 	}
 	s.Hash = a.checkHash(c)
-	parts := []string{s.Hash, a.closures.Of(c.In.Func), a.closures.Of(s.way.seam)}
+	end := c.Decision().AST.End()
+	if block, _ := refusingBlock(c); len(block) > 0 {
+		end = block[len(block)-1].End()
+	}
+	parts := []string{s.Hash, a.closures.Until(c.In.Func, max(end, c.Node.AST.End()))}
 	for _, h := range s.way.hops {
-		parts = append(parts, a.closures.Of(h.In))
+		parts = append(parts, a.closures.Until(h.In, h.Expr.End()-1))
 	}
 	s.Closure = evidence.Digest(parts...)
 	code := &gosite.Site{
@@ -123,7 +128,15 @@ func (a *analysis) describeUse(s *site) {
 	if u.Next != nil {
 		nodes[0] = u.Expr.(*ast.CallExpr).Fun
 	}
-	parts := []string{a.closures.Of(u.In)}
+	parts := []string{a.closures.Until(u.In, token.NoPos)}
+	if u.Func != nil {
+		parts = append(parts, a.closures.Of(u.Func))
+	}
+	a.Trace(u.Place, func(_ *graph.Func, expr ast.Expr) {
+		if call := a.CallAt(expr); call != nil && len(call.Targets) == 1 && (u.Next == nil || expr.End() <= u.Next.Pos() && expr.Pos() >= u.Expr.Pos()) {
+			parts = append(parts, a.closures.Of(call.Targets[0]))
+		}
+	})
 	for _, gate := range u.Gates {
 		nodes, parts = append(nodes, gate.Body), append(parts, a.closures.Of(gate))
 		for _, c := range a.In(gate) {
@@ -134,7 +147,7 @@ func (a *analysis) describeUse(s *site) {
 	}
 	for _, r := range u.Routes {
 		if r.Handler.Name == s.Seam {
-			parts = append(parts, a.closures.Of(r.Handler))
+			parts = append(parts, a.closures.Until(r.Handler, token.NoPos))
 		}
 	}
 	s.Hash = digest.Syntax(nodes...)

@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -106,7 +107,7 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 	if call == nil {
 		assign, assigns := n.AST.(*ast.AssignStmt)
 		return c.Rank == lexicon.Strong && a.served[c.In.Func] && len(a.Forwarding(c.In.Func)) == 0 &&
-			(!assigns || a.FromRequest(graph.Place{In: c.In.Func, Expr: assign.Rhs[0]})) && !lexicon.Bookkeeping(a.Source(n.AST))
+			(!assigns || addsTo(assign) && a.FromRequest(graph.Place{In: c.In.Func, Expr: assign.Rhs[0]})) && !lexicon.Bookkeeping(a.Source(n.AST))
 	}
 	results := call.Sig().Results()
 	canFail := results.Len() > 0 && body.IsError(results.At(results.Len()-1).Type())
@@ -121,6 +122,12 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 		return canFail && call.Name() != "Write"
 	}
 	return lexicon.Changes(call.Name()) || canFail && strings.HasPrefix(call.Name(), "Set")
+}
+
+// addsTo reports whether an assignment changes an element, a list or a sum, and does not just set a field.
+func addsTo(assign *ast.AssignStmt) bool {
+	_, element := assign.Lhs[0].(*ast.IndexExpr)
+	return element || assign.Tok != token.ASSIGN || strings.HasPrefix(types.ExprString(assign.Rhs[0]), "append(")
 }
 
 // runsEffect reports whether a statement calls a declared effect, itself or further down.
