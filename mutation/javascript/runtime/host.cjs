@@ -8,11 +8,14 @@ const job = require('./job.cjs');
 const tests = require('./tests.cjs');
 
 const exit = process.exit.bind(process);
-const lasting = new Set(['TCPServerWrap', 'ProcessWrap', 'UDPWrap', 'Timeout']);
 
-/** Counts what a test may have left running, which would disturb the next one. */
-function leftovers() {
-  return process.getActiveResourcesInfo().filter((kind) => lasting.has(kind)).length;
+/**
+ * Counts what a test may have left running, which would disturb the next one.
+ * @param {boolean} [timers] Whether timers count; not where the runner has its own.
+ */
+function leftovers(timers = true) {
+  const lasting = ['TCPServerWrap', 'ProcessWrap', 'UDPWrap'];
+  return process.getActiveResourcesInfo().filter((kind) => lasting.includes(kind) || (timers && kind === 'Timeout')).length;
 }
 
 /**

@@ -17,7 +17,7 @@ let dismissed = false;
 function enter() {
   if (dismissed) throw new Error('this worker has no further job');
   restore ??= processCheckpoint();
-  before = host.leftovers();
+  before = host.leftovers(false);
 }
 
 /**
@@ -25,6 +25,7 @@ function enter() {
  * @param {() => void} tidy
  */
 function stay(tidy) {
+  relay.send('host', 'done');
   const { ctx, config, filepath } = /** @type {any} */ (globalThis).__vitest_worker__ ?? {};
   if (!config?.isolate || typeof ctx?.files?.[0] !== 'object' || !['forks', 'threads'].includes(ctx.pool)) return;
   /** @type {string | undefined} */
@@ -34,7 +35,7 @@ function stay(tidy) {
       if (next === undefined) {
         tidy();
         restore?.();
-        relay.send('host', host.leftovers() <= before ? 'fit' : 'spent');
+        relay.send('host', host.leftovers(false) <= before ? 'fit' : 'spent');
         next = host.block(() => relay.receive('worker'));
         dismissed = next === '';
       }

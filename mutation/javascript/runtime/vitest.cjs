@@ -10,6 +10,8 @@ const host = require('./host.cjs');
 const tests = require('./tests.cjs');
 const relay = require('./vitest-relay.cjs');
 
+/** How long a run may take to end once its tests have, in ms. On a busy machine Vitest can lose its worker. */
+const patience = 10_000;
 const [manifest, ...args] = process.argv.slice(2);
 
 async function start() {
@@ -54,10 +56,13 @@ async function specificationOf(vitest, file) {
 async function parking(ended) {
   let over = false;
   ended.finally(() => (over = true)).catch(() => {});
-  for (let note; ; await setTimeout(2)) {
-    if ((note = relay.receive('host'))) return note === 'fit';
+  for (let deadline = Infinity; Date.now() < deadline; await setTimeout(2)) {
+    const note = relay.receive('host');
+    if (note === 'done') deadline = Date.now() + patience;
+    else if (note) return note === 'fit';
     if (over) return void (await ended);
   }
+  return false;
 }
 
 /** @param {import('./job.cjs').Job} job */
@@ -80,7 +85,7 @@ async function run(job) {
   if (fit === undefined && file?.result?.errors?.length) tests.unloadable(file.result.errors[0]);
   if (fit === undefined && file?.result?.state === 'skip') tests.done();
   // What a global setup has made, such as a database, would carry one mutant's damage to the next.
-  if (![vitest, ...vitest.projects].some((project) => project.config.globalSetup?.length)) return fit ?? true;
+  if (![vitest, ...vitest.projects].some((project) => project.config.globalSetup?.length)) return fit ?? file?.result !== undefined;
   relay.send('worker', '');
   await parked?.ended;
   await vitest.close();
