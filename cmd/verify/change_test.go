@@ -87,6 +87,14 @@ func TestChangeToADiscoveredGuard(t *testing.T) {
 				t.Error(report.Summary())
 			}
 		},
+		"outside the checked folder": func(t *testing.T, r *testkit.Repo) {
+			editGuard(r)
+			if report := r.Report("check", "words").Want(evidence.NothingToVerify); !strings.Contains(report.Summary(), "../auth/auth.go") {
+				t.Error(report.Summary())
+			}
+			r.Replace("auth/auth.go", `== "secret"`, `!= ""`)
+			r.Report("check", "api").Want(evidence.Unverified, evidence.TestsFailed, evidence.MutantSurvived)
+		},
 		"constant": func(_ *testing.T, r *testkit.Repo) {
 			r.Replace("auth/auth.go", `"Authorization"`, `"X-Token"`)
 			r.Report("check").Want(evidence.Unverified, evidence.TestsFailed)

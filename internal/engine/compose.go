@@ -41,6 +41,7 @@ func (k *check) compose(ctx context.Context) (*evidence.Report, error) {
 	}
 	if !k.job.Contracts.Only {
 		k.reportUnsupported()
+		k.reportOutside()
 	}
 	k.reportJudge(ctx)
 	if !k.job.Static {
@@ -139,6 +140,18 @@ func (k *check) reportUnsupported() {
 		k.addGap(evidence.Gap{
 			What: language + " code (" + some(byLanguage[language]) + ")",
 			Why:  "Verify does not analyse " + language + ", so guards there are not checked",
+		})
+	}
+}
+
+// reportOutside lists the changed code that lies outside the checked folder.
+func (k *check) reportOutside() {
+	outside := slices.DeleteFunc(slices.Clone(k.job.Changed), func(file string) bool {
+		return filepath.IsLocal(file) || !slices.ContainsFunc(lab.Languages(), func(l lab.Language) bool { return l.Owns(file) })
+	})
+	if len(outside) > 0 {
+		k.addGap(evidence.Gap{
+			What: "code outside the checked folder (" + some(outside) + ")", Why: "guards there are not checked; check a folder that holds them",
 		})
 	}
 }

@@ -1,9 +1,13 @@
 package lab
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/sourcegraph/conc"
@@ -138,13 +142,28 @@ func (s *study) newName(ctx context.Context, request wiring.Request, old string)
 // affected gives the ids of the sites to judge, as far as source code can tell.
 func (s *study) affected() []string {
 	newlyBroken := s.maps.SitesWith(func(f compare.Fault) bool { return f.New })
+	all := s.lab.job.All || s.restsOnOutside()
 	var ids []string
 	for _, site := range s.Head.Sites {
-		if s.lab.job.Covers(site.File, site.Line) && (s.lab.job.All || s.maps.Affects(site) || newlyBroken[site.ID]) {
+		if s.lab.job.Covers(site.File, site.Line) && (all || s.maps.Affects(site) || newlyBroken[site.ID]) {
 			ids = append(ids, site.ID)
 		}
 	}
 	return ids
+}
+
+// restsOnOutside reports whether the change edits Go code beyond the checked folder
+// that the folder's module may hold or use. The analysis does not read that code.
+func (s *study) restsOnOutside() bool {
+	job := s.lab.job
+	outside := func(file string) bool {
+		return !filepath.IsLocal(file) && path.Ext(file) == ".go" && s.language.Owns(file)
+	}
+	if !slices.ContainsFunc(job.Changed, outside) {
+		return false
+	}
+	module, err := os.ReadFile(filepath.Join(job.Head.Dir, "go.mod"))
+	return err != nil || bytes.Contains(module, []byte("=> ../"))
 }
 
 // UnknownNames gives the policy's names that exist at neither the base nor the

@@ -114,8 +114,7 @@ func (s *study) runHead(ctx context.Context, sound []wiring.Site, changed []wiri
 	}
 	var hunks map[string][]mutation.Lines
 	if s.recordChanged {
-		hunks = maps.Clone(s.lab.job.Hunks)
-		maps.DeleteFunc(hunks, func(file string, _ []mutation.Lines) bool { return !s.language.Owns(file) })
+		hunks = s.changedLines()
 	}
 	if err := s.head.open(ctx, sites, units, hunks); err != nil {
 		s.retest(nearby, idSet(nearby))
