@@ -86,7 +86,7 @@ func (a *analysis) judgeUnawaited(c *check) bool {
 // judgeUnread finds a verdict that nothing reads.
 func (a *analysis) judgeUnread(c *check) bool {
 	g, use := c.guard, carrier(c.expr).Parent
-	if !a.isSure(c) || !g.returns || g.works && (!g.boolean || g.strength != evident) || g.allow == "" && g.strength != evident || a.wraps(c.expr.In) && a.isLastCall(c.expr) {
+	if !a.isSure(c) || !g.returns || g.works && (!g.boolean || !g.relays) || g.allow == "" && g.strength != evident || a.wraps(c.expr.In) && a.isLastCall(c.expr) {
 		return false
 	}
 	switch {

@@ -28,7 +28,7 @@ func (a *analysis) judgeOrder(c *check) {
 // earlyEffect gives an effect that always runs before a check which then has nothing as weighty left to protect.
 func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	f := c.expr.In
-	if !a.isSure(c) && !a.isDenied(c) || a.standsAsGuard(f) && !a.wraps(f) {
+	if (!a.isSure(c) || c.guard.strength == vague && c.guard.raises && !c.guard.denies) && !a.isDenied(c) || a.standsAsGuard(f) && !a.wraps(f) {
 		return nil
 	}
 	before := slices.DeleteFunc(without(c.free.before, nil), func(n *syntax.Node) bool {

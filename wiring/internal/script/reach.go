@@ -109,7 +109,8 @@ func (a *analysis) runBy(definitions []*syntax.Node) []*syntax.Func {
 
 // isStaticGuard tells whether a method is a check of the project's own, which no base class would call.
 func (a *analysis) isStaticGuard(f *syntax.Func) bool {
-	return a.strengthOfFunc(f) == evident && slices.ContainsFunc(f.Node.List, func(d *syntax.Node) bool { return d.Last() == "staticmethod" })
+	return a.strengthOfFunc(f) == evident && !wordsOf(f.Name).starts(askVerbs) &&
+		slices.ContainsFunc(f.Node.List, func(d *syntax.Node) bool { return d.Last() == "staticmethod" })
 }
 
 // hookMethods are called by frameworks on classes that inherit nothing from them.
