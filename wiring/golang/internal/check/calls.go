@@ -213,7 +213,7 @@ func (d *Finder) refusesItself(call *graph.Call) bool {
 	named := Named(call.Targets[0]) > lexicon.None
 	return slices.ContainsFunc(d.all(call.Targets[0]), func(c *Check) bool {
 		effect := c.Effect()
-		idle := effect == nil && (named || len(call.Targets[0].Users) == 0 && c.certain == body.Denies) || named && effect != nil && c.In.Act(effect).Kind == body.Works
+		idle := effect == nil && (named || len(call.Targets[0].Users) == 0 && c.certain == body.Denies && d.replies(c)) || named && effect != nil && c.In.Act(effect).Kind == body.Works
 		return c.Rank == lexicon.Strong && c.certain > body.Unmarked && idle
 	})
 }

@@ -53,6 +53,9 @@ func (d *Finder) fate(c *Check) Fate {
 	case !slices.ContainsFunc(c.Refused.Decided, func(n *flow.Node) bool { return !d.Settled(c.In.Func, n.Cond) }):
 		return Overruled
 	case d.continues(c):
+		if !d.answers(c, c.Spoiler) {
+			return Escapes
+		}
 		return Continues
 	case d.alwaysAllows(c):
 		return Swallowed
@@ -199,13 +202,25 @@ func (d *Finder) continues(c *Check) bool {
 		}
 		after := c.In.Follow(flow.Walk{From: n, Stop: func(other *flow.Node) bool { return other == c.Node }})
 		if slices.ContainsFunc(after.Order, func(later *flow.Node) bool {
-			return later != c.Node && c.Allowed.Reached[later] && c.Refused.Reached[later] && d.proceeds(c, later, aborted)
+			return later != c.Node && c.Allowed.Reached[later] && c.Refused.Reached[later] && d.proceeds(c, later, aborted) && flow.Before(later, false)[n]
 		}) {
 			c.Spoiler = n
 			return true
 		}
 	}
 	return false
+}
+
+// answers reports whether a statement is a refusal for sure, and not work that is
+// only named like one: it replies, it makes an error, or a known guard leads to it.
+func (d *Finder) answers(c *Check, n *flow.Node) bool {
+	stmt, plain := n.AST.(*ast.ExprStmt)
+	return !plain || d.replies(c) || body.IsError(c.In.Type(stmt.X)) || c.Call != nil && c.Rank == lexicon.Strong
+}
+
+// replies reports whether a check's refusing branch writes to the caller.
+func (d *Finder) replies(c *Check) bool {
+	return slices.ContainsFunc(c.Branch(), func(n *flow.Node) bool { return slices.ContainsFunc(d.CallsIn(n.AST), d.Replies) })
 }
 
 // Writes reports whether a statement sends a refusal, or makes one and drops it.
