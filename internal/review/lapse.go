@@ -54,12 +54,12 @@ func (s *session) readScope(ctx context.Context) (scope, error) {
 	const digits = 12
 	now := scope{Head: s.pull.Head}
 	files, whole, err := s.listChange(ctx, &Job{Number: s.pull.Number, Base: s.pull.Base, Head: s.pull.Head})
-	if err != nil && !s.denied(err) {
-		return now, fmt.Errorf("reading the files of #%d: %w", s.pull.Number, err)
-	}
-	if err != nil || !whole {
+	if s.denied(err) || err == nil && !whole {
 		now.Files = []string{now.Head}
 		return now, nil
+	}
+	if err != nil {
+		return now, fmt.Errorf("reading the files of #%d: %w", s.pull.Number, err)
 	}
 	for _, f := range files {
 		now.Files = append(now.Files, evidence.Digest(f.Path, f.Blob)[:digits])
