@@ -3,10 +3,8 @@ package compare
 import (
 	"cmp"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/org/verify-action/wiring"
@@ -127,14 +125,18 @@ const denial = "denial"
 
 var deniesAccess = regexp.MustCompile(`40[13]|unauth|forbid|denied|permission`)
 
+// statuses gives the number of each other HTTP status by which guards often refuse.
+var statuses = map[string]string{
+	"badrequest": "400", "notfound": "404", "methodnotallowed": "405", "conflict": "409", "requestentitytoolarge": "413",
+	"unsupportedmediatype": "415", "unprocessableentity": "422", "toomanyrequests": "429",
+}
+
 // refusals gives the ways in which a guard and its parts refuse, each in one spelling.
 func refusals(code *wiring.Map, site wiring.Site) []string {
 	var kinds []string
 	for _, s := range append(slices.Collect(maps.Values(parts(code, site.Guard))), site) {
 		text := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(lastName(s.Refusal), "_", "")), "status")
-		if status, err := strconv.Atoi(text); err == nil && http.StatusText(status) != "" {
-			text = strings.ToLower(strings.ReplaceAll(http.StatusText(status), " ", ""))
-		}
+		text = cmp.Or(statuses[text], text)
 		if deniesAccess.MatchString(text) {
 			text = denial
 		}

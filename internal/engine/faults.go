@@ -34,7 +34,7 @@ func (k *check) reportStudy(seen *lab.Study, undeclared map[string]bool) {
 	s.reportActivated()
 	s.reportSites()
 	s.reportFailures()
-	for _, gap := range slices.Concat(s.Study.Head.Gaps, s.Gaps) {
+	for _, gap := range slices.Concat(s.Head.Gaps, s.Gaps) {
 		if gap.File == "" || !k.Policy.Ignores(gap.File) && (k.job.All || slices.Contains(k.job.Changed, gap.File)) {
 			k.addGap(gap)
 		}
@@ -46,18 +46,18 @@ func (s *study) deleted() []compare.Fault {
 	var faults []compare.Fault
 	for _, g := range s.Policy.Guards {
 		name := g.Guard.Text
-		if s.Study.Base == nil || s.Study.Base.Resolved[name] == "" || s.Study.Head.Resolved[name] != "" ||
+		if s.Base == nil || s.Base.Resolved[name] == "" || s.Head.Resolved[name] != "" ||
 			s.Renamed[name] != "" || len(s.maps.NewProblems()) > 0 {
 			continue
 		}
-		old := s.Study.Base.Resolved[name]
+		old := s.Base.Resolved[name]
 		f := wiring.Fault{
 			Rule: evidence.GuardUnwired, Guard: old, Declared: true, File: s.Policy.File, Line: g.Guard.Line, Hash: evidence.Digest(old),
 			Message: "the policy declares " + old + ", and the change deletes it",
 			Remedy:  "restore the guard, or remove its entry from the policy for an owner to accept",
 		}
-		if i := slices.IndexFunc(s.Study.Base.Sites, func(site wiring.Site) bool { return site.Guard == old }); i >= 0 {
-			site := s.Study.Base.Sites[i]
+		if i := slices.IndexFunc(s.Base.Sites, func(site wiring.Site) bool { return site.Guard == old }); i >= 0 {
+			site := s.Base.Sites[i]
 			f.File, f.Line, f.Seam = site.File, site.Line, site.Seam
 		}
 		faults = append(faults, compare.Fault{Fault: f, New: true})
@@ -75,8 +75,8 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 	}
 	dropped := map[string]bool{}
 	for name := range undeclared {
-		if s.Study.Base != nil {
-			dropped[s.Study.Base.Resolved[name]] = true
+		if s.Base != nil {
+			dropped[s.Base.Resolved[name]] = true
 		}
 	}
 	explained := map[string]bool{}
@@ -111,7 +111,7 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 
 // within reports whether the base reached the guard only by way of a removed one.
 func (s *study) within(guard string, removed map[string]compare.Shift) bool {
-	return len(removed) > 0 && slices.ContainsFunc(s.Study.Base.Sites, func(site wiring.Site) bool {
+	return len(removed) > 0 && slices.ContainsFunc(s.Base.Sites, func(site wiring.Site) bool {
 		return site.Guard == guard && slices.ContainsFunc(site.Path, func(step evidence.Step) bool { return removed[step.Name].Seams != nil })
 	})
 }
@@ -170,7 +170,7 @@ func (s *study) reportProblems() {
 	problems := s.maps.NewProblems()
 	isNew := len(problems) > 0
 	if !isNew {
-		problems = slices.DeleteFunc(slices.Clone(s.Study.Head.Problems), ignored)
+		problems = slices.DeleteFunc(slices.Clone(s.Head.Problems), ignored)
 	}
 	if len(problems) == 0 {
 		return
@@ -209,8 +209,8 @@ func (s *study) reportFailures() {
 			Message: fmt.Sprintf("%s does not pass with this change (%s)", r.Test, r.Status),
 			Remedy:  "mend the code or the test; to see it fail, run " + r.Command,
 		}
-		if i := slices.IndexFunc(s.Study.Head.Tests, func(t wiring.Test) bool { return t.ID == r.Test }); i >= 0 {
-			test := s.Study.Head.Tests[i]
+		if i := slices.IndexFunc(s.Head.Tests, func(t wiring.Test) bool { return t.ID == r.Test }); i >= 0 {
+			test := s.Head.Tests[i]
 			f.File, f.Line, f.Hash = test.File, test.Line, test.Hash
 		}
 		f.Evidence = []string{s.addEvidence(evidence.Evidence{

@@ -33,7 +33,7 @@ func (s *study) reportSites() {
 	}
 	var weak, bypassed weaknesses
 	unproven := map[string]bool{}
-	for _, site := range s.Study.Head.Sites {
+	for _, site := range s.Head.Sites {
 		if !judged[site.ID] {
 			continue
 		}
@@ -146,7 +146,7 @@ func survivors(proof mutation.Proof) []evidence.MutantKind {
 // source text. unproven says, by guard, whether its finding is new.
 func (s *study) reportPresenceTests(unproven map[string]bool) {
 	changed, _ := s.maps.ChangedTests()
-	for _, test := range s.Study.Head.Tests {
+	for _, test := range s.Head.Tests {
 		var guards []string
 		isNew := slices.ContainsFunc(changed, func(t wiring.Test) bool { return t.ID == test.ID })
 		for _, guard := range test.Inspects {

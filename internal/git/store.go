@@ -28,7 +28,8 @@ func (c *Checkout) Store(ctx context.Context, dir string) (*Store, error) {
 	if err := os.MkdirAll(filepath.Join(objects, "info"), 0o700); err != nil {
 		return nil, err
 	}
-	gitDir, err := c.gitDir, error(nil)
+	gitDir := c.gitDir
+	var err error
 	if c.Versioned() {
 		err = os.WriteFile(filepath.Join(objects, "info", "alternates"), []byte(c.objects+"\n"), 0o600)
 	} else {
