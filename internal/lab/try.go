@@ -101,7 +101,7 @@ func (s *study) try(ctx context.Context, name string, tried *Tried) error {
 // "/subtest" may follow.
 func named(tests []wiring.Test, name string) (ids, units []string) {
 	for _, t := range tests {
-		id := ""
+		var id string
 		short := slices.ContainsFunc([]string{".", "/", "::"}, func(mark string) bool { return strings.HasSuffix(t.ID, mark+name) })
 		switch {
 		case name == t.File || name == t.ID || name == t.Name || short:
