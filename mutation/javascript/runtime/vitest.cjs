@@ -82,7 +82,8 @@ async function run(job) {
   const fit = await parking(parked.ended);
   if (fit === undefined) parked = undefined;
   const [file] = vitest.state.getFiles([job.file]);
-  if (fit === undefined && file?.result?.errors?.length) tests.unloadable(file.result.errors[0]);
+  const error = file?.result?.errors?.[0] ?? vitest.state.getUnhandledErrors()[0];
+  if (fit === undefined && error) tests.unloadable(error);
   if (fit === undefined && file?.result?.state === 'skip') tests.done();
   // What a global setup has made, such as a database, would carry one mutant's damage to the next.
   if (![vitest, ...vitest.projects].some((project) => project.config.globalSetup?.length)) return fit ?? file?.result !== undefined;
