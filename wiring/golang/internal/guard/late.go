@@ -63,6 +63,9 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 	guarded := func(n *flow.Node) bool {
 		return slices.ContainsFunc(a.In(b.Func), func(other *check.Check) bool { return other.Decision() == n && other.Name == c.Name })
 	}
+	// A check of each item of a loop does not guard what comes before the loop.
+	around := flow.Before(decision, true)
+	looped := slices.ContainsFunc(decision.Succs, func(n *flow.Node) bool { return around[n] })
 	protected := body.Quiet
 	for _, n := range c.Protected() {
 		protected = max(protected, b.Act(n).Kind)
@@ -76,7 +79,7 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		switch {
 		case a.runsEffect(n, declared):
 			return n
-		case named:
+		case named, looped && !c.Allowed.Reached[n]:
 		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n):
 			return n
 		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n):
@@ -101,6 +104,12 @@ func (a *analysis) checksRequest(c *check.Check, n *flow.Node) bool {
 // and not the guard's own bookkeeping.
 func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 	if a.isGuard(c.In.Func) || c.Mark.Grade < body.Rejects && c.Call == nil || !a.checksRequest(c, n) {
+		return false
+	}
+	// A refusal that does work of its own, as a rollback does, is meant to come afterwards.
+	if slices.ContainsFunc(c.Branch(), func(undo *flow.Node) bool {
+		return c.In.Act(undo).Kind >= body.Works && c.In.Mark(undo).Grade == body.Unmarked && !slices.ContainsFunc(a.CallsIn(undo.AST), a.Replies)
+	}) {
 		return false
 	}
 	call := c.In.Act(n).Call
