@@ -69,6 +69,8 @@ func (v View) nextStep() string {
 		return "change what an owner rejected: " + sentence(r.Decisions[rejected].Reason)
 	case r.Verdict == evidence.NeedsHuman:
 		return "an owner needs to answer below."
+	case len(r.Repairs) > 0 && r.Repairs[0].Verdict == "":
+		return "commit the new contract lock, for an owner to accept."
 	case len(r.Repairs) > 0:
 		return "apply the tested repair, with which the verdict is " + code(string(r.Repairs[0].Verdict)) + "."
 	case len(findings) > 0:

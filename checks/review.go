@@ -55,7 +55,7 @@ func (v View) repair(p *page) {
 func (v View) proof(p *page) {
 	repair := v.Report.Repairs[0]
 	var checked string
-	if repair.Rounds > 0 || len(repair.Fixes) > 0 { // a new contract lock is recorded, and no check follows
+	if repair.Verdict != "" { // a new contract lock is recorded, and no check follows
 		checked = fmt.Sprintf("A full check of the patched tree %s gave %s.", code(short(repair.Tree)), code(string(repair.Verdict)))
 	}
 	p.add(join(" ", "Made by "+code(repair.By)+".", checked))

@@ -104,9 +104,10 @@ type Repair struct {
 	Fixes List[string] `json:"fixes"`
 	// Patch is a diff that git apply takes at the repository's root.
 	Patch string `json:"patch"`
-	// Tree is the patched tree, and Verdict what its check gave.
+	// Tree is the patched tree, and Verdict what its check gave. A new contract
+	// lock is recorded, not checked, and has no Verdict.
 	Tree    string  `json:"tree"`
-	Verdict Verdict `json:"verdict"`
+	Verdict Verdict `json:"verdict,omitempty"`
 	// By names who made it: "built-in", or the agents' identities.
 	By string `json:"by"`
 	// Rounds is how many rounds it took.

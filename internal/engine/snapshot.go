@@ -59,7 +59,7 @@ func (c *Change) Refresh(ctx context.Context, report *evidence.Report) error {
 	}
 	patch, err := c.Store.Patch(ctx, c.Tree, tree)
 	report.Repairs = evidence.List[evidence.Repair]{{
-		Patch: patch, Tree: tree, Verdict: evidence.NeedsHuman, By: "verify contract snapshot",
+		Patch: patch, Tree: tree, By: "verify contract snapshot",
 		Shown: []string{fmt.Sprintf("Every probe's response meets this %s, which an owner accepts once it is committed.", path)},
 	}}
 	return err

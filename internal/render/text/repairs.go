@@ -26,7 +26,11 @@ func (p *page) repairs(r *evidence.Report) {
 		p.round(round)
 	}
 	for _, repair := range r.Repairs {
-		p.heading("A tested repair, after which the verdict is " + string(repair.Verdict))
+		if repair.Verdict == "" {
+			p.heading("A new contract lock")
+		} else {
+			p.heading("A tested repair, after which the verdict is " + string(repair.Verdict))
+		}
 		p.line(plain, "  by: %s", repair.By)
 		p.patch(repair.Patch)
 	}
