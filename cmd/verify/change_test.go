@@ -99,6 +99,10 @@ func TestChangeToADiscoveredGuard(t *testing.T) {
 			r.Replace("auth/auth.go", `"Authorization"`, `"X-Token"`)
 			r.Report("check").Want(evidence.Unverified, evidence.TestsFailed)
 		},
+		"effect": func(_ *testing.T, r *testkit.Repo) {
+			r.Replace("api/server.go", "s.Deleted++", "s.Deleted--")
+			r.Report("check").Want(evidence.Unverified, evidence.TestsFailed)
+		},
 		"weakened test": func(t *testing.T, r *testkit.Repo) {
 			r.Replace("api/stranger_test.go", " || deleted > 0", "")
 			report := r.Report("check").Want(evidence.ShallowProof, evidence.MutantSurvived)

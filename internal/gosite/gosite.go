@@ -70,3 +70,16 @@ type Site struct {
 	// Next is the argument of Expr that is the guarded handler (Wrap).
 	Next ast.Expr
 }
+
+// Statements gives the list of statements that a node holds directly.
+func Statements(node ast.Node) []ast.Stmt {
+	switch n := node.(type) {
+	case *ast.BlockStmt:
+		return n.List
+	case *ast.CaseClause:
+		return n.Body
+	case *ast.CommClause:
+		return n.Body
+	}
+	return nil
+}

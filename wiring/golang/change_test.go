@@ -20,7 +20,7 @@ func TestHashesMoveWithWhatTheyCover(t *testing.T) {
 	for _, edit := range []struct{ file, old, replacement, moves string }{
 		{"main.go", "func validToken", "// A comment.\nfunc other() {}\n\nfunc validToken", ""},
 		{"main.go", "s.remove(2)", "s.remove(3)", ""},
-		{"main.go", "append(s.deleted, n)", "append(s.deleted, n, n)", ""},
+		{"main.go", "append(s.deleted, n)", "append(s.deleted, n, n)", "closure"},
 		{"main.go", "s.remove(1)", "s.remove(4)", "closure"},
 		{"main.go", `"X-Token"`, `"X-Other"`, "closure"},
 		{"main.go", `"strict", true`, `"strict", false`, "closure key"},

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/org/verify-action/internal/gosite"
 	"github.com/org/verify-action/mutation"
 )
 
@@ -146,7 +147,7 @@ func (e *edited) visit(node ast.Node, ancestors []ast.Node) bool {
 		e.negate(condition, ancestors)
 	}
 	statement, ok := node.(ast.Stmt)
-	if ok && !isClause(node) && slices.Contains(statements(ancestors[len(ancestors)-1]), statement) && e.affected(node) {
+	if ok && !isClause(node) && slices.Contains(gosite.Statements(ancestors[len(ancestors)-1]), statement) && e.affected(node) {
 		e.tree.change(e.pkg, node).around(node, ran+"; ", "")
 		if e.touched(node) {
 			e.dropStatement(statement, ancestors)

@@ -51,7 +51,7 @@ func (e *edited) rewritten(body *ast.BlockStmt) bool {
 		return false
 	}
 	for node := range ast.Preorder(body) {
-		if slices.ContainsFunc(statements(node), func(s ast.Stmt) bool { return !e.overlaps(s.Pos(), s.Pos()) }) {
+		if slices.ContainsFunc(gosite.Statements(node), func(s ast.Stmt) bool { return !e.overlaps(s.Pos(), s.Pos()) }) {
 			return false
 		}
 	}

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/tools/go/ast/astutil"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/org/verify-action/internal/gosite"
 )
 
 // bodyOf gives nil for anything but a function with a body.
@@ -54,19 +56,6 @@ func enclosing(ancestors []ast.Node) ast.Node {
 	return nil
 }
 
-// statements gives the list of statements that a node holds directly.
-func statements(node ast.Node) []ast.Stmt {
-	switch n := node.(type) {
-	case *ast.BlockStmt:
-		return n.List
-	case *ast.CaseClause:
-		return n.Body
-	case *ast.CommClause:
-		return n.Body
-	}
-	return nil
-}
-
 func isClause(node ast.Node) bool {
 	switch node.(type) {
 	case *ast.CaseClause, *ast.CommClause:
@@ -87,7 +76,7 @@ func terminal(statement ast.Stmt, ancestors []ast.Node) bool {
 		case *ast.ForStmt, *ast.RangeStmt:
 			return false
 		}
-		if list := statements(parent); len(list) > 0 && !isClause(child) && child != list[len(list)-1] {
+		if list := gosite.Statements(parent); len(list) > 0 && !isClause(child) && child != list[len(list)-1] {
 			return false
 		}
 		child = parent

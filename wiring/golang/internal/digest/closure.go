@@ -2,7 +2,6 @@ package digest
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"os"
 	"slices"
@@ -35,22 +34,19 @@ func NewClosures(x *body.Index) *Closures {
 // Of gives the hash of a function and all that it uses.
 func (c *Closures) Of(f *graph.Func) string { return c.tree.Hash(f) }
 
-// prefix is a function with what it calls before a position.
-type prefix struct {
-	*graph.Func
-	until token.Pos
-}
+// shallow is a function without the functions that it uses.
+type shallow struct{ *graph.Func }
 
-// Until gives the hash of a function's own text, the constants and settings
-// that it names, and all that it calls before a position.
-func (c *Closures) Until(f *graph.Func, until token.Pos) string { return c.tree.Hash(prefix{f, until}) }
+// Shallow gives the hash of a function's own text, and of the constants and
+// settings that it names.
+func (c *Closures) Shallow(f *graph.Func) string { return c.tree.Hash(shallow{f}) }
 
 func (c *Closures) expand(key any) (string, []any) {
 	switch key := key.(type) {
 	case *graph.Func:
-		return c.expandFunc(key, key.Node.End())
-	case prefix:
-		return c.expandFunc(key.Func, key.until)
+		return c.expandFunc(key, true)
+	case shallow:
+		return c.expandFunc(key.Func, false)
 	case *types.Var:
 		return c.expandSetting(key)
 	case *types.Const:
@@ -59,17 +55,17 @@ func (c *Closures) expand(key any) (string, []any) {
 	return string(key.(version)), nil
 }
 
-func (c *Closures) expandFunc(f *graph.Func, until token.Pos) (string, []any) {
+func (c *Closures) expandFunc(f *graph.Func, deep bool) (string, []any) {
 	var deps []any
 	for _, call := range f.Calls {
-		if _, forwards := c.Forwards(call); !forwards && call.Expr.End() <= until {
+		if _, forwards := c.Forwards(call); deep && !forwards {
 			for _, target := range call.Targets {
 				deps = append(deps, target)
 			}
 		}
 	}
 	for _, ref := range f.Refs {
-		if ref.Expr.Pos() < until && (!body.Dispatches(ref.To) || len(c.Forwarding(ref.To)) > 0) {
+		if deep && (!body.Dispatches(ref.To) || len(c.Forwarding(ref.To)) > 0) {
 			deps = append(deps, ref.To)
 		}
 	}

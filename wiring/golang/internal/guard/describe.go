@@ -3,7 +3,6 @@ package guard
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -74,13 +73,9 @@ func (a *analysis) describeCheck(s *site) {
 		}
 	}
 	s.Hash = a.checkHash(c)
-	end := c.Decision().AST.End()
-	if block, _ := refusingBlock(c); len(block) > 0 {
-		end = block[len(block)-1].End()
-	}
-	parts := []string{s.Hash, a.closures.Until(c.In.Func, max(end, c.Node.AST.End()))}
+	parts := []string{s.Hash, a.closures.Of(c.In.Func)}
 	for _, h := range s.way.hops {
-		parts = append(parts, a.closures.Until(h.In, h.Expr.End()-1))
+		parts = append(parts, a.closures.Of(h.In))
 	}
 	s.Closure = evidence.Digest(parts...)
 	code := &gosite.Site{
@@ -128,7 +123,7 @@ func (a *analysis) describeUse(s *site) {
 	if u.Next != nil {
 		nodes[0] = u.Expr.(*ast.CallExpr).Fun
 	}
-	parts := []string{a.closures.Until(u.In, token.NoPos)}
+	parts := []string{a.closures.Shallow(u.In)}
 	if u.Func != nil {
 		parts = append(parts, a.closures.Of(u.Func))
 	}
@@ -147,7 +142,7 @@ func (a *analysis) describeUse(s *site) {
 	}
 	for _, r := range u.Routes {
 		if r.Handler.Name == s.Seam {
-			parts = append(parts, a.closures.Until(r.Handler, token.NoPos))
+			parts = append(parts, a.closures.Of(r.Handler))
 		}
 	}
 	s.Hash = digest.Syntax(nodes...)

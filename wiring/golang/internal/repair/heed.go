@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/gosite"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
@@ -30,7 +31,7 @@ func (x Fixer) Heed(c *check.Check) []evidence.Edit {
 	if assign, ok := stmt.(*ast.AssignStmt); ok && slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return !body.IsBlank(e) }) {
 		return x.testAfter(c, assign)
 	}
-	if statements(c.In.Above(stmt)) == nil || c.Fate != check.Discarded {
+	if gosite.Statements(c.In.Above(stmt)) == nil || c.Fate != check.Discarded {
 		return nil
 	}
 	name, count := verdictName(c), c.Call.Sig().Results().Len()
@@ -79,7 +80,7 @@ func refused(c *check.Check, verdict string) string {
 // testAfter tests the verdict straight after the assignment that takes it, or its data.
 func (x Fixer) testAfter(c *check.Check, assign *ast.AssignStmt) []evidence.Edit {
 	target, name := c.Target(), verdictName(c)
-	if target == nil || statements(c.In.Above(assign)) == nil {
+	if target == nil || gosite.Statements(c.In.Above(assign)) == nil {
 		return nil
 	}
 	var edits []evidence.Edit

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/gosite"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
@@ -59,18 +60,6 @@ func (x Fixer) after(stmt ast.Node, lines ...string) []evidence.Edit {
 	return x.edit(stmt, end, end, "\n"+indent+strings.Join(lines, "\n"+indent))
 }
 
-func statements(n ast.Node) []ast.Stmt {
-	switch n := n.(type) {
-	case *ast.BlockStmt:
-		return n.List
-	case *ast.CaseClause:
-		return n.Body
-	case *ast.CommClause:
-		return n.Body
-	}
-	return nil
-}
-
 // Return adds the return that a refusing branch has lost.
 func (x Fixer) Return(c *check.Check) []evidence.Edit {
 	b, wrote := c.In, c.Spoiler.AST
@@ -80,7 +69,7 @@ func (x Fixer) Return(c *check.Check) []evidence.Edit {
 	} else if stmt, ok := wrote.(*ast.ExprStmt); ok {
 		value = stmt.X
 	}
-	list := statements(b.Above(wrote))
+	list := gosite.Statements(b.Above(wrote))
 	if len(list) == 0 {
 		return nil
 	}
