@@ -3,8 +3,12 @@ version: 1
 discover: false
 ignore: ["examples/**"]
 tests:
-  # These drive built binaries for minutes. Each guard has quick tests through its own seam.
-  skip: ['/cmd/', '/internal/(criteria|eval|lab|render/\w+|repair)\.', '/mutation/\w+\.', '/wiring/\w+\.']
+  # These drive built binaries for minutes, and the guards have quicker tests through their seams.
+  skip:
+    - '/cmd/(action|verify)\.'
+    - '/cmd/app\.Test([^A]|A[^P]|AP[^u])' # all but TestAPullRequest..., which reaches the owner check from the App's queue
+    - '/internal/(criteria|eval|lab|render/\w+|repair)\.'
+    - '/(mutation|wiring)/\w+\.'
 rules: {criterion-untraced: warn}
 
 guards:
