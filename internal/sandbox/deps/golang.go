@@ -59,6 +59,10 @@ func goModules(m Manifests) []string {
 	return m.only(func(file string) bool { return path.Base(file) == "go.mod" }).paths()
 }
 
+// downloadScript uses the operator's proxy, or else the toolchain's own default
+// less "direct", which would let a go.mod send requests to any host.
+const downloadScript = `default=$(cd / && go env GOPROXY) && GOPROXY=${GOPROXY:-${default%,direct}} exec go mod download`
+
 func (s *Step) downloadModules(ctx context.Context, f goFolders, m Manifests, result *Result) error {
 	if err := m.stage(f.staged); err != nil {
 		return err
@@ -69,7 +73,7 @@ func (s *Step) downloadModules(ctx context.Context, f goFolders, m Manifests, re
 			continue
 		}
 		err := s.download(ctx, sandbox.Job{
-			Args: []string{"go", "mod", "download"}, Dir: filepath.Join(f.staged, path.Dir(file)),
+			Args: []string{"sh", "-c", downloadScript}, Dir: filepath.Join(f.staged, path.Dir(file)),
 			Env: []string{"GOMODCACHE=" + f.modules, "GOFLAGS=-modcacherw"}, Writable: []string{f.staged, f.modules},
 		})
 		if err != nil {

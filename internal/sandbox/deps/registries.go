@@ -21,10 +21,6 @@ var registryVariables = strings.Fields(`
 // certificateVariables name files of trusted certificates.
 var certificateVariables = []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "GIT_SSL_CAINFO"}
 
-// defaultGoProxy is Go's own default less "direct", which would let a go.mod
-// send requests to any host.
-const defaultGoProxy = "https://proxy.golang.org"
-
 // Registries is the operator's configuration of the package managers.
 type Registries struct {
 	Env     []string
@@ -40,7 +36,7 @@ var (
 // ReadRegistries takes the package managers' variables from environ, and
 // credentials from a .netrc and an .npmrc file. Either name may be empty.
 func ReadRegistries(environ []string, netrc, npmrc string) (Registries, error) {
-	r := Registries{Env: []string{"GOPROXY=" + defaultGoProxy}, Files: map[string][]byte{}}
+	r := Registries{Files: map[string][]byte{}}
 	for _, entry := range environ {
 		if name, value, _ := strings.Cut(entry, "="); value != "" && slices.Contains(registryVariables, strings.ToUpper(name)) {
 			r.Env = append(r.Env, entry)
