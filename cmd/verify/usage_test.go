@@ -70,6 +70,23 @@ func TestInitWritesAPolicyThatHolds(t *testing.T) {
 	}
 }
 
+func TestInitLeavesOutWhatCannotBeDeclared(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, notes+`-- app.py --
+def dispatch(call):
+    if not call.user.verify_password(call.password):
+        raise PermissionError("denied")
+    return call.run()
+`)
+	r.Replace("api/server.go", "!auth.Check(r)", `r.Host != "localhost" && !auth.Check(r)`)
+	if out := r.Verify("init"); out.Status != 0 {
+		t.Fatalf("got %+v", out)
+	}
+	if report := r.Report("guards"); len(report.Findings) > 0 || len(report.Guards) != 2 {
+		t.Errorf("%s\n%s", report.Summary(), r.Read(".github/verify.yml"))
+	}
+}
+
 func TestAllNeedsNoRepository(t *testing.T) {
 	t.Parallel()
 	r := testkit.NewRepo(t, notes)

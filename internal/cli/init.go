@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/org/verify-action/internal/engine"
 	"github.com/org/verify-action/internal/git"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/render/text"
@@ -29,17 +28,9 @@ func (a *app) initCommand() *cobra.Command {
 
 // init never overwrites a file.
 func (a *app) init(cmd *cobra.Command, dir string) error {
-	report, err := a.engine().Guards(cmd.Context(), engine.Options{Dir: dir})
+	starter, err := a.engine().Starter(cmd.Context(), dir)
 	if err != nil {
 		return err
-	}
-	if report.Stop != nil {
-		return errors.New(report.Stop.Reason)
-	}
-	for _, f := range report.Findings {
-		if f.Build {
-			return engine.Usagef("%s:%d: %s; mend it, then run verify init again", f.File, f.Line, f.Message)
-		}
 	}
 	checkout, err := git.Find(cmd.Context(), dir, a.Environ)
 	if err != nil {
@@ -51,7 +42,7 @@ func (a *app) init(cmd *cobra.Command, dir string) error {
 			name = other
 		}
 	}
-	files := map[string]string{filepath.Join(dir, name): policy.Starter(report.Guards)}
+	files := map[string]string{filepath.Join(dir, name): starter}
 	// GitHub reads workflows only at the top of a repository.
 	top, err := filepath.Rel(checkout.Dir(), checkout.Root)
 	if err != nil {

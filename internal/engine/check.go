@@ -62,28 +62,6 @@ func (c *Change) Check(ctx context.Context, inputs Inputs) (*evidence.Report, er
 	return k.compose(ctx)
 }
 
-// Guards analyses a folder in place, with no base, and runs nothing of it. Of
-// the options it heeds Dir and PolicyFile.
-func (e Engine) Guards(ctx context.Context, options Options) (*evidence.Report, error) {
-	c, err := e.locate(ctx, Options{Dir: options.Dir, PolicyFile: options.PolicyFile, All: true})
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = c.Close() }()
-	if err := c.loadPolicy(ctx); err != nil {
-		return nil, err
-	}
-	k, err := c.begin(ctx, c.Tree)
-	if err != nil {
-		return nil, err
-	}
-	k.job.Static, k.job.Head.Dir = true, c.Checkout.Dir()
-	if err := k.callLab(ctx, worker.Spec{Dir: k.job.Head.Dir, Readable: []string{c.Checkout.Root}}); err != nil {
-		return nil, err
-	}
-	return k.compose(ctx)
-}
-
 // begin works out the job, short of its folders.
 func (c *Change) begin(ctx context.Context, tree string) (*check, error) {
 	job := &lab.Job{
