@@ -27,8 +27,15 @@ func onward(b *body.Body, e body.Edge, stop func(*flow.Node) bool) *flow.Trace {
 func forks(b *body.Body, target *flow.Node) []body.Edge {
 	before := flow.Before(target, false)
 	return slices.DeleteFunc(b.Edges(), func(e body.Edge) bool {
-		return e.Operand == target || !before[e.Operand] || before[e.To()] || !before[e.Other().To()]
+		return e.Operand == target || !before[e.Operand] || before[e.To()] || !before[e.Other().To()] || searchesOn(e, target)
 	})
+}
+
+// searchesOn reports whether a branch only takes another turn of a loop that
+// comes before the node, and so has not gone round it.
+func searchesOn(e body.Edge, target *flow.Node) bool {
+	again := flow.Before(e.Operand, true)
+	return again[e.To()] && !again[target]
 }
 
 // pardons gives the branches that lead on after a guard has refused, where the other refuses.
