@@ -100,7 +100,7 @@ func TestChangeToADiscoveredGuard(t *testing.T) {
 			r.Report("check").Want(evidence.Unverified, evidence.TestsFailed)
 		},
 		"effect": func(_ *testing.T, r *testkit.Repo) {
-			r.Replace("api/server.go", "s.Deleted++", "s.Deleted--")
+			r.Replace("api/server.go", "s.Deleted++", "s.Deleted += 2")
 			r.Report("check").Want(evidence.Unverified, evidence.TestsFailed)
 		},
 		"weakened test": func(t *testing.T, r *testkit.Repo) {
