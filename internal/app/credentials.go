@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/org/verify-action/internal/atomicfile"
 	"github.com/org/verify-action/internal/github"
 )
 
@@ -58,14 +59,11 @@ func readCredentials(s settings) (*credentials, error) {
 
 // save writes the file whole or not at all, for its owner's eyes only.
 func (c *credentials) save(dataDir string) error {
-	file, err := os.CreateTemp(dataDir, credentialsFile)
+	data, err := json.Marshal(c)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.NewEncoder(file).Encode(c), file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return os.Rename(file.Name(), filepath.Join(dataDir, credentialsFile))
+	return atomicfile.Write(filepath.Join(dataDir, credentialsFile), append(data, '\n'), 0o600)
 }
 
 // register ends the manifest flow and starts the work.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/org/verify-action/internal/atomicfile"
 	"github.com/org/verify-action/internal/engine"
 	"github.com/org/verify-action/internal/render/text"
 )
@@ -47,7 +48,10 @@ func (a *app) snapshotCommand() *cobra.Command {
 			return err
 		}
 		file := filepath.Join(dirArg(args), change.Relative(change.LockPath()))
-		if err := replaceFile(file, lock); err != nil {
+		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+			return err
+		}
+		if err := atomicfile.Write(file, lock, 0o644); err != nil {
 			return err
 		}
 		a.progress.clear()
@@ -55,17 +59,6 @@ func (a *app) snapshotCommand() *cobra.Command {
 		return err
 	}
 	return cmd
-}
-
-// replaceFile leaves the old content or the new, never a part.
-func replaceFile(file string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return err
-	}
-	if err := os.WriteFile(file+".new", data, 0o644); err != nil {
-		return err
-	}
-	return os.Rename(file+".new", file)
 }
 
 func (a *app) contractCheckCommand() *cobra.Command {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/atomicfile"
 	"github.com/org/verify-action/internal/engine"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/release"
@@ -86,14 +87,11 @@ func save(dir, name string, value any) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(dir, name+".*")
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.NewEncoder(f).Encode(value), f.Close()); err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return os.Rename(f.Name(), filepath.Join(dir, name))
+	return atomicfile.Write(filepath.Join(dir, name), append(data, '\n'), 0o600)
 }
 
 func load(dir, name string, into any) error {

@@ -59,7 +59,7 @@ func (s *session) settledRun() github.CheckRun {
 	return s.run
 }
 
-// openRun gives the unfinished run on the head that this session may take over, if any.
+// openRun gives the unfinished run on the head that may be taken over, if any.
 func (s *session) openRun(externalID string) github.CheckRun {
 	at := slices.IndexFunc(s.runs, func(run github.CheckRun) bool { return run.Conclusion == "" && run.ExternalID == externalID })
 	if at < 0 || s.Workflow {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/org/verify-action/internal/atomicfile"
 )
 
 // Source is the bucket that holds a quarantined tool.
@@ -105,13 +107,5 @@ func (q *quarantine) save() error {
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(q.file), 0o700)); err != nil {
 		return err
 	}
-	f, err := os.Create(q.file + ".new")
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), q.file)
+	return atomicfile.Write(q.file, data, 0o644)
 }
