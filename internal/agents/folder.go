@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/verify-action/internal/phrase"
 )
 
 // Bounds on the file tools.
@@ -113,7 +115,7 @@ func (f *folder) search(args arguments) (string, error) {
 			if len(matches) == maxMatches {
 				return strings.Join(matches, "\n") + "\n(more; narrow the search)", nil
 			}
-			matches = append(matches, fmt.Sprintf("%s:%d: %s", name, i+1, clip(line, 200)))
+			matches = append(matches, fmt.Sprintf("%s:%d: %s", name, i+1, phrase.Clip(line, 200)))
 		}
 	}
 	return strings.Join(matches, "\n"), nil

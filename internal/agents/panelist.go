@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/gate"
+	"github.com/org/verify-action/internal/phrase"
 )
 
 const panelInstructions = `You review one action that a coding agent wants to take, before it is carried out: a patch, or a command.
@@ -41,6 +42,6 @@ func (a Agent) Assess(ctx context.Context, desk Desk, q Question) (gate.Opinion,
 	}
 	opinion.Risk, opinion.Rationale = *risk, "no reason was given"
 	_ = json.Unmarshal(object["rationale"], &opinion.Rationale) // the risk alone decides
-	opinion.Rationale = clip(opinion.Rationale, maxClaim)
+	opinion.Rationale = phrase.Clip(opinion.Rationale, maxClaim)
 	return opinion, nil
 }

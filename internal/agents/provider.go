@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/proc"
 )
@@ -67,7 +68,7 @@ func (a Agent) converse(ctx context.Context, meter Meter, system, user string, t
 		}
 		r, err := conversation.send(ctx, results)
 		if err != nil {
-			return said, errors.New(clip(redact(err.Error(), []string{"key=" + o.key}), maxClaim))
+			return said, errors.New(phrase.Clip(redact(err.Error(), []string{"key=" + o.key}), maxClaim))
 		}
 		price := a.Config.Price
 		meter.Add(r.input+r.output, cmp.Or(r.cost, (float64(r.input)*float64(price.Input)+float64(r.output)*float64(price.Output))/1e6))
@@ -116,7 +117,7 @@ func use(ctx context.Context, tools []tool, calls []call) ([]result, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		results = append(results, result{id: c.id, text: cmp.Or(clip(text, maxToolResult), "(nothing)"), failed: err != nil})
+		results = append(results, result{id: c.id, text: cmp.Or(phrase.Clip(text, maxToolResult), "(nothing)"), failed: err != nil})
 	}
 	return results, nil
 }

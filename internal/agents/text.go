@@ -30,11 +30,3 @@ func lastObject(text, key string) map[string]json.RawMessage {
 	}
 	return last
 }
-
-// clip cuts text to limit bytes, and marks the cut.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}

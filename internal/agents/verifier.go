@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 )
 
 // Bounds on what one answer of a verifier may ask for.
@@ -71,11 +72,11 @@ func readProposals(text string) ([]proposal, error) {
 		if json.Unmarshal([]byte(text), &object) == nil && object != nil && (len(object) == 0 || object["verdict"] != nil) {
 			return nil, nil
 		}
-		return nil, fmt.Errorf(`its answer holds no JSON object with "hypotheses": %q`, clip(text, 200))
+		return nil, fmt.Errorf(`its answer holds no JSON object with "hypotheses": %q`, phrase.Clip(text, 200))
 	}
 	var proposals []proposal
 	if err := json.Unmarshal(object["hypotheses"], &proposals); err != nil {
-		return nil, fmt.Errorf(`its "hypotheses" is not a list of {criterion, claim, test: {path, content}}: %q`, clip(string(object["hypotheses"]), 200))
+		return nil, fmt.Errorf(`its "hypotheses" is not a list of {criterion, claim, test: {path, content}}: %q`, phrase.Clip(string(object["hypotheses"]), 200))
 	}
 	if len(proposals) > maxHypotheses {
 		return nil, fmt.Errorf("it gave %d hypotheses, and the limit is %d", len(proposals), maxHypotheses)
@@ -84,7 +85,7 @@ func readProposals(text string) ([]proposal, error) {
 }
 
 func (p proposal) hypothesis(by string) evidence.Hypothesis {
-	h := evidence.Hypothesis{Criterion: clip(p.Criterion, maxClaim), Claim: clip(p.Claim, maxClaim), By: by, Status: evidence.Proposed}
+	h := evidence.Hypothesis{Criterion: phrase.Clip(p.Criterion, maxClaim), Claim: phrase.Clip(p.Claim, maxClaim), By: by, Status: evidence.Proposed}
 	switch {
 	case len(p.Test.Path)+len(p.Run) > maxClaim || len(p.Test.Content) > maxTest:
 		h.Status, h.Why = evidence.Discarded, fmt.Sprintf("its test is over the limit of %d KiB", maxTest>>10)

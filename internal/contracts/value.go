@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/org/verify-action/internal/phrase"
 )
 
 // The types of JSON values, as a schema names them.
@@ -94,11 +96,7 @@ func show(value any) string {
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // it was decoded from JSON
-	text := strings.TrimSpace(out.String())
-	if short := fmt.Sprintf("%.*s", most, text); short != text {
-		return short + "…"
-	}
-	return text
+	return phrase.Clip(strings.TrimSpace(out.String()), most)
 }
 
 // lookup finds a field by its name, or else by a path such as items[0].price or items.0.price.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/mutation"
 )
 
@@ -106,15 +107,8 @@ func describe(s evidence.Sabotage) string {
 func gist(output string) string {
 	for line := range strings.Lines(output) {
 		if line = strings.TrimSpace(line); line != "" && !strings.ContainsAny(line[:1], "=-#_") {
-			return ": " + strings.TrimSuffix(clip(line, 160), ".")
+			return ": " + strings.TrimSuffix(phrase.Clip(line, 160), ".")
 		}
 	}
 	return ""
-}
-
-func clip(s string, most int) string {
-	if runes := []rune(s); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return s
 }

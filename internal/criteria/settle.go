@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 )
 
 // Settle adds the criteria to a report, with their evidence, findings and gaps.
@@ -129,7 +130,7 @@ func (s settler) fault(c *evidence.Criterion, rule evidence.Rule, file string, l
 	c.Finding = evidence.Digest(string(rule), c.Hash)
 	s.addFinding(evidence.Finding{
 		ID: c.Finding, Hash: c.Hash, Rule: rule, New: true, File: file, Line: line, Criterion: c.ID, Evidence: c.Evidence,
-		Message: fmt.Sprintf("%s of %s (“%s”) %s", c.ID, c.Source, clip(c.Text, 80), message), Remedy: remedy,
+		Message: fmt.Sprintf("%s of %s (“%s”) %s", c.ID, c.Source, phrase.Clip(c.Text, 80), message), Remedy: remedy,
 	})
 }
 

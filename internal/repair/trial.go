@@ -3,7 +3,6 @@ package repair
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -13,6 +12,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/git"
 	"github.com/org/verify-action/internal/lab"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/mutation"
 )
 
@@ -131,5 +131,5 @@ var errorLine = regexp.MustCompile(`(?m)^.*(Error\b|panic:).*$`)
 
 // complaint picks the line of a test's output that names an error, or else all of it, cut short.
 func complaint(output string) string {
-	return fmt.Sprintf("%.200s", strings.Join(strings.Fields(cmp.Or(errorLine.FindString(output), output)), " "))
+	return phrase.Brief(cmp.Or(errorLine.FindString(output), output), 200)
 }

@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/org/verify-action/internal/phrase"
 )
 
 // Role says what a module is for.
@@ -186,14 +187,7 @@ func (n *Node) Line() int { return n.In.Module.Line(n.Start) }
 func (n *Node) Source() string { return string(n.In.Module.Source[n.Start:n.End]) }
 
 // Brief gives the text of n on one line, cut short if it is long.
-func (n *Node) Brief() string {
-	const most = 100
-	text := []rune(strings.Join(strings.Fields(n.Source()), " "))
-	if len(text) > most {
-		return string(text[:most-1]) + "…"
-	}
-	return string(text)
-}
+func (n *Node) Brief() string { return phrase.Brief(n.Source(), 100) }
 
 // Indent gives the white space at the start of n's first line.
 func (n *Node) Indent() string {

@@ -6,9 +6,9 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 )
 
 var (
@@ -20,7 +20,7 @@ var (
 	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 		"styles": func() template.CSS { return template.CSS(styles) },
 		"tone":   tone,
-		"at":     at,
+		"at":     phrase.Position,
 		"short":  func(hash string) string { return hash[:min(len(hash), 10)] },
 		"route":  func(r evidence.Route) string { return routes[r] },
 	}).Parse(pageSource))
@@ -89,13 +89,6 @@ func tallies(r *evidence.Report) []tally {
 		}
 	}
 	return slices.DeleteFunc([]tally{criteria, sites, mutants}, func(t tally) bool { return t.All == 0 })
-}
-
-func at(file string, line int) string {
-	if file == "" || line == 0 {
-		return file
-	}
-	return file + ":" + strconv.Itoa(line)
 }
 
 // tone gives the style class of a verdict, a status or an outcome.

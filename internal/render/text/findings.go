@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 )
 
 // outputLines is how many of a failing test's last lines are shown.
@@ -27,13 +28,13 @@ func (p *page) findings(r *evidence.Report) {
 		p.heading("Older gaps, which do not count against this change")
 	}
 	for _, f := range older {
-		p.line(plain, "  %s: %s: %s", position(f.File, f.Line), f.Rule, f.Message)
+		p.line(plain, "  %s: %s: %s", phrase.Position(f.File, f.Line), f.Rule, f.Message)
 	}
 	if len(dismissed) > 0 {
 		p.heading("Set aside")
 	}
 	for _, f := range dismissed {
-		p.line(plain, "  %s: %s: by %s: %s", position(f.File, f.Line), f.Rule, f.Dismissed.By, f.Dismissed.Reason)
+		p.line(plain, "  %s: %s: by %s: %s", phrase.Position(f.File, f.Line), f.Rule, f.Dismissed.By, f.Dismissed.Reason)
 	}
 }
 
@@ -42,7 +43,7 @@ func (p *page) finding(r *evidence.Report, f evidence.Finding) {
 	if f.Warn {
 		rule = span{yellow, rule.text + " (warning)"}
 	}
-	where := position(f.File, f.Line)
+	where := phrase.Position(f.File, f.Line)
 	if where != "" {
 		where += ": "
 	}

@@ -63,17 +63,3 @@ func (p *page) writeTo(w io.Writer) error {
 	_, err := io.WriteString(w, p.out.String())
 	return err
 }
-
-func position(file string, line int) string {
-	if line == 0 {
-		return file
-	}
-	return fmt.Sprintf("%s:%d", file, line)
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 )
 
 // Write writes a check's report. The verdict comes last, where the eye ends up.
@@ -32,7 +33,7 @@ func WriteGuards(w io.Writer, r *evidence.Report, style Style) error {
 		p.spans(span{bold, g.Name}, span{faint, map[bool]string{true: " (declared)"}[g.Declared]})
 		for _, s := range g.Sites {
 			sites++
-			p.spans(span{plain, "  " + position(s.File, s.Line) + "  " + cmp.Or(path(s.Path), s.Seam)},
+			p.spans(span{plain, "  " + phrase.Position(s.File, s.Line) + "  " + cmp.Or(path(s.Path), s.Seam)},
 				span{red, map[bool]string{true: "  broken"}[s.Status == evidence.SiteBroken]})
 		}
 	}
@@ -40,7 +41,7 @@ func WriteGuards(w io.Writer, r *evidence.Report, style Style) error {
 	p.notVerified(r)
 	p.gap()
 	p.line(bold, "%s at %s, %s. No test was run: verify check --all proves them.",
-		count(len(r.Guards), "guard", "guards"), count(sites, "site", "sites"), count(counted(r), "finding", "findings"))
+		phrase.Count(len(r.Guards), "guard", "guards"), phrase.Count(sites, "site", "sites"), phrase.Count(counted(r), "finding", "findings"))
 	return p.writeTo(w)
 }
 
@@ -54,7 +55,7 @@ func (p *page) sites(r *evidence.Report) {
 				p.heading("Guards")
 			}
 			p.spans(span{cmp.Or(colors[s.Status], yellow), fmt.Sprintf("  %-12s ", s.Status)},
-				span{plain, g.Name + " at " + s.Seam + "  "}, span{faint, position(s.File, s.Line)})
+				span{plain, g.Name + " at " + s.Seam + "  "}, span{faint, phrase.Position(s.File, s.Line)})
 			if outcomes := outcomes(s); outcomes != "" {
 				p.line(faint, "%15s%s", "", outcomes)
 			}
@@ -116,7 +117,7 @@ func (p *page) notVerified(r *evidence.Report) {
 	for _, g := range r.NotVerified {
 		what := g.What
 		if g.File != "" {
-			what = position(g.File, g.Line) + ": " + what
+			what = phrase.Position(g.File, g.Line) + ": " + what
 		}
 		why := strings.Split(strings.TrimSpace(g.Why), "\n")
 		p.line(plain, "  %s: %s", what, why[0])
@@ -153,7 +154,7 @@ func counted(r *evidence.Report) int {
 func (p *page) verdict(r *evidence.Report) {
 	var facts []string
 	if n := counted(r); n > 0 {
-		facts = append(facts, count(n, "finding", "findings"))
+		facts = append(facts, phrase.Count(n, "finding", "findings"))
 	}
 	var sites, proven, verified int
 	for _, g := range r.Guards {
@@ -169,10 +170,10 @@ func (p *page) verdict(r *evidence.Report) {
 		}
 	}
 	if sites > 0 {
-		facts = append(facts, fmt.Sprintf("%d of %s proven", proven, count(sites, "site", "sites")))
+		facts = append(facts, fmt.Sprintf("%d of %s proven", proven, phrase.Count(sites, "site", "sites")))
 	}
 	if len(r.Criteria) > 0 {
-		facts = append(facts, fmt.Sprintf("%d of %s verified", verified, count(len(r.Criteria), "criterion", "criteria")))
+		facts = append(facts, fmt.Sprintf("%d of %s verified", verified, phrase.Count(len(r.Criteria), "criterion", "criteria")))
 	}
 	if r.Stop != nil {
 		reason, _, _ := strings.Cut(r.Stop.Reason, "\n")
