@@ -36,6 +36,7 @@ func written() map[reflect.Type]schema {
 		reflect.TypeFor[policy.Duration]():  {"type": "string", "pattern": `^([0-9.]+ ?(ms|s|m|h) ?)+$`},
 		reflect.TypeFor[policy.Date]():      {"type": "string", "format": "date"},
 		reflect.TypeFor[policy.Levels]():    either(level, schema{"type": "object", "additionalProperties": level}),
+		reflect.TypeFor[policy.Command]():   either(text, listOf(text)),
 		reflect.TypeFor[policy.Commands]():  either(text, listOf(either(text, listOf(text)))),
 		reflect.TypeFor[policy.JSON]():      {},
 	}

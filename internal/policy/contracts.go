@@ -20,8 +20,8 @@ func (c Contracts) validate() error {
 // Contract is a service and the probes that are run against it, in order.
 type Contract struct {
 	Name string `yaml:"name"`
-	// Start is a command that listens on 127.0.0.1:$PORT: words, or one line of shell.
-	Start List[string] `yaml:"start"`
+	// Start listens on 127.0.0.1:$PORT.
+	Start Command `yaml:"start"`
 	// OpenAPI is a file, or with a leading "/" a path that the service answers.
 	OpenAPI      string   `yaml:"openapi"`
 	StartTimeout Duration `yaml:"start_timeout"`

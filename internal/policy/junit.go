@@ -3,14 +3,11 @@ package policy
 import (
 	"errors"
 	"path/filepath"
-
-	"github.com/org/verify-action/internal/proc"
 )
 
 // JUnit is a test command for a language that Verify does not analyse.
 type JUnit struct {
-	// Command is a line of shell or a list of words.
-	Command List[string] `yaml:"command"`
+	Command Command `yaml:"command"`
 	// Report matches the XML files that the command writes. With none, it writes
 	// to the file in $VERIFY_JUNIT or to standard output.
 	Report List[Glob] `yaml:"report"`
@@ -31,9 +28,4 @@ func (j JUnit) validate() error {
 }
 
 // Argv gives the command as words.
-func (j JUnit) Argv() []string {
-	if len(j.Command) == 1 {
-		return proc.Shell(j.Command[0])
-	}
-	return j.Command
-}
+func (j JUnit) Argv() []string { return j.Command.Argv() }

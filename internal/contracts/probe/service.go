@@ -37,10 +37,7 @@ func start(ctx context.Context, dir string, env []string, c policy.Contract) (*s
 		return nil, err
 	}
 	_, port, _ := net.SplitHostPort(address)
-	argv := slices.Clone(c.Start)
-	if len(argv) == 1 {
-		argv = proc.Shell(argv[0])
-	}
+	argv := c.Start.Argv()
 	for i := range argv {
 		argv[i] = strings.NewReplacer("${PORT}", port, "$PORT", port).Replace(argv[i])
 	}
