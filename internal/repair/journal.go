@@ -34,8 +34,12 @@ func folder(change *engine.Change) string {
 // journal keeps a loop on disk. A nil journal keeps nothing.
 type journal struct{ dir string }
 
+// auditVersion is the format of an audit line. One with no version has format 1.
+const auditVersion = 1
+
 type auditLine struct {
-	Time time.Time `json:"time"`
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
 	// Start is the tree at which the loop started.
 	Start   string           `json:"start"`
 	Round   *evidence.Round  `json:"round,omitempty"`
@@ -60,7 +64,7 @@ func (j *journal) record(p progress, actions []loop.Action) error {
 		lines = append(lines, auditLine{Verdict: s.Report.Verdict, Tree: s.Report.Tree, Stop: s.Report.Stop, Spent: &s.Spent})
 	}
 	for _, line := range lines {
-		line.Time, line.Start = time.Now().UTC(), p.State.First.Tree
+		line.Version, line.Time, line.Start = auditVersion, time.Now().UTC(), p.State.First.Tree
 		if err := j.audit(line); err != nil {
 			return fmt.Errorf("writing the loop's audit: %w", err)
 		}
