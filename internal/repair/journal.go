@@ -15,13 +15,14 @@ import (
 	"github.com/org/verify-action/internal/engine"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/release"
+	"github.com/org/verify-action/internal/workspace"
 	"github.com/org/verify-action/loop"
 )
 
 // The files of a loop's folder.
 const (
 	// AuditFile gains a line of JSON for each round, and one for each end of a loop.
-	AuditFile = "audit.jsonl"
+	AuditFile = workspace.AuditFile
 	stateFile = "state.json"
 	spentFile = "spent.json"
 )

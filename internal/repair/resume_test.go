@@ -5,11 +5,14 @@ package repair_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
 )
 
 // die is an agent's line that kills the verify command which started it.
@@ -19,6 +22,28 @@ func (p *project) killed(args []string) {
 	p.t.Helper()
 	if out := p.Verify(args...); out.Status != -1 {
 		p.t.Fatalf("verify was not killed: %+v", out)
+	}
+}
+
+func auditOf(r *testkit.Report) string {
+	return regexp.MustCompile(`the audit is in (.*)`).FindStringSubmatch(r.Stderr)[1]
+}
+
+func TestAnAuditOutlivesTheScratchSpaceAroundIt(t *testing.T) {
+	t.Parallel()
+	p := newShellProject(t)
+	audit := auditOf(p.want(evidence.Verified, "", p.args("loop", setup{builder: fee(5)})))
+	before, _ := os.ReadFile(audit)
+	home, longAgo := filepath.Dir(filepath.Dir(audit)), time.Now().AddDate(0, -1, 0)
+	if err := os.Chtimes(home, longAgo, longAgo); err != nil {
+		t.Fatal(err)
+	}
+	another := testkit.NewRepo(t, "-- README.md --\n")
+	another.Env = p.Env
+	another.Report("check").Want(evidence.NothingToVerify)
+	left, _ := os.ReadDir(home)
+	if after, _ := os.ReadFile(audit); len(before) == 0 || string(after) != string(before) || len(left) != 1 {
+		t.Errorf("%v is left, and the audit went from\n%sto\n%s", left, before, after)
 	}
 }
 
@@ -37,7 +62,7 @@ func TestResume(t *testing.T) {
 		if len(r.Rounds) != 2 || r.Rounds[0].Dropped == "" || r.Rounds[1].Spent.ModelCalls != 6 {
 			t.Errorf("the rounds are %+v", r.Rounds)
 		}
-		audit, _ := os.ReadFile(regexp.MustCompile(`the audit is in (.*)`).FindStringSubmatch(r.Stderr)[1])
+		audit, _ := os.ReadFile(auditOf(r))
 		if lines := strings.Split(string(audit), "\n"); len(lines) != 4 || !strings.Contains(lines[1], `"changed":["shipping.go"]`) || !strings.Contains(lines[2], `"verified"`) {
 			t.Errorf("the audit is\n%s", audit)
 		}

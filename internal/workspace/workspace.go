@@ -15,12 +15,8 @@ import (
 	"github.com/org/verify-action/internal/git"
 )
 
-const (
-	// maxSlots bounds how many runs may work on one checkout at once.
-	maxSlots = 32
-	// maxIdle is how long an unused checkout's scratch space is kept.
-	maxIdle = 14 * 24 * time.Hour
-)
+// maxSlots bounds how many runs may work on one checkout at once.
+const maxSlots = 32
 
 // Workspace is the scratch space of one run on one checkout.
 type Workspace struct {
@@ -99,22 +95,6 @@ func (w *Workspace) takeSlot() error {
 		_ = lock.Close()
 	}
 	return fmt.Errorf("%d runs are already working on %s; wait for one to end", maxSlots, w.Checkout.Root)
-}
-
-// prune drops the space of checkouts that have long been idle, or are gone.
-func prune(cache string, now time.Time) {
-	homes, _ := os.ReadDir(cache)
-	for _, home := range homes {
-		dir := filepath.Join(cache, home.Name())
-		info, err := home.Info()
-		if err != nil || !home.IsDir() || now.Sub(info.ModTime()) < time.Hour {
-			continue
-		}
-		origin, _ := os.ReadFile(filepath.Join(dir, "origin"))
-		if _, err := os.Stat(string(origin)); err != nil || now.Sub(info.ModTime()) > maxIdle {
-			_ = removeAll(dir) // a later run tries again
-		}
-	}
 }
 
 // Close gives the scratch space back.
