@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/org/verify-action/internal/contracts"
 	"github.com/org/verify-action/internal/contracts/proxy"
@@ -197,6 +198,19 @@ func TestOnlyAnAdminReleases(t *testing.T) {
 	}
 	if _, err := proxy.New(f.config); err == nil {
 		t.Error("a damaged quarantine was taken for an empty one")
+	}
+}
+
+func TestAQuarantineOfFormat1Holds(t *testing.T) {
+	f := newFixture(t, canned(`{"balance_usd": 120}`))
+	const stored = `{"version": 1, "quarantine": [{"tool": "GET /accounts/{#}", "source": "response", "reason": "no balance", "since": "2026-12-01T10:00:00Z"}]}`
+	if err := os.WriteFile(f.config.StateFile, []byte(stored), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	f.restart()
+	want := proxy.Entry{Tool: route, Source: proxy.FromResponse, Reason: "no balance", Since: time.Date(2026, 12, 1, 10, 0, 0, 0, time.UTC)}
+	if status, _ := f.do("GET", "/accounts/1", ""); status != http.StatusServiceUnavailable || !slices.Equal(f.status().Quarantine, []proxy.Entry{want}) {
+		t.Errorf("the route gave %d, with %v in quarantine", status, f.status().Quarantine)
 	}
 }
 
