@@ -13,10 +13,7 @@ import (
 
 func TestTheManualShowsWhatTheExampleGives(t *testing.T) {
 	t.Parallel()
-	r := testkit.NewRepo(t, "")
-	if err := os.CopyFS(r.Dir, os.DirFS(filepath.Join(testkit.Root(), "examples", "shop"))); err != nil {
-		t.Fatal(err)
-	}
+	r := testkit.NewExample(t, "shop")
 	const start, end = "$ verify check examples/shop --all\n", "```"
 	page := filepath.Join(testkit.Root(), "docs", "getting-started.md")
 	text, err := os.ReadFile(page)

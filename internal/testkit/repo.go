@@ -20,7 +20,9 @@ type Repo struct {
 	Dir string
 	// Env is added to the environment of the programs that run in the repository.
 	Env []string
-	t   testing.TB
+	// Program is the verify command to run, if not the one built from this tree.
+	Program string
+	t       testing.TB
 }
 
 // NewRepo commits the files of a txtar archive on the branch main, and checks out
@@ -39,8 +41,18 @@ func NewRepo(t testing.TB, archive string) *Repo {
 	return r
 }
 
+// NewExample gives a repository whose change adds a folder of examples/.
+func NewExample(t testing.TB, name string) *Repo {
+	t.Helper()
+	r := NewRepo(t, "")
+	r.must(os.CopyFS(r.Dir, os.DirFS(filepath.Join(Root(), "examples", name))))
+	return r
+}
+
 // In gives the same repository for use in a subtest.
-func (r *Repo) In(t testing.TB) *Repo { return &Repo{Dir: r.Dir, Env: slices.Clone(r.Env), t: t} }
+func (r *Repo) In(t testing.TB) *Repo {
+	return &Repo{Dir: r.Dir, Env: slices.Clone(r.Env), Program: r.Program, t: t}
+}
 
 // Unpack writes the files of a txtar archive.
 func (r *Repo) Unpack(archive string) {
@@ -107,7 +119,11 @@ func (r *Repo) Command(name string, args ...string) *exec.Cmd {
 // Verify runs the built verify command.
 func (r *Repo) Verify(args ...string) Output {
 	r.t.Helper()
-	return Run(r.t, r.Command(Binary(r.t, "verify"), args...))
+	program := r.Program
+	if program == "" {
+		program = Binary(r.t, "verify")
+	}
+	return Run(r.t, r.Command(program, args...))
 }
 
 // Report runs the built verify command with --format json and reads its report.
