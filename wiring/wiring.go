@@ -118,8 +118,8 @@ type Fault struct {
 	Message string
 	Remedy  string
 	Path    []evidence.Step
-	// OnRequest is set for a bypass whose condition depends on the request and not
-	// only on configuration. Analyzers report every bypass; the engine picks.
+	// OnRequest is set for a bypass that a caller can choose, by what a request holds
+	// or by leaving a credential out. Analyzers report every bypass; the engine picks.
 	OnRequest bool
 	// Called is set for an unwired guard that production code still calls or
 	// applies, where that code is itself unreachable.

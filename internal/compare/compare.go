@@ -65,12 +65,15 @@ func (m *Maps) Affects(s wiring.Site) bool {
 	return m.Edits(s) || old.ID != s.ID || old.Closure != s.Closure
 }
 
-// LostSites reports whether the base has a site that the head lacks.
-func (m *Maps) LostSites() bool {
-	return slices.ContainsFunc(m.base.Sites, func(s wiring.Site) bool {
-		_, kept := m.headSites[s.ID]
-		return !kept
-	})
+// Lessened gives the guards of which the base has a site that the head lacks.
+func (m *Maps) Lessened() []string {
+	var guards []string
+	for _, s := range m.base.Sites {
+		if _, kept := m.headSites[s.ID]; !kept && !slices.Contains(guards, s.Guard) {
+			guards = append(guards, s.Guard)
+		}
+	}
+	return guards
 }
 
 // ChangedTests gives the tests that the change adds or edits, as the head has

@@ -86,13 +86,11 @@ func (l *lab) request() wiring.Request {
 // followBase analyses the head again where the base tells more: the guards that
 // have lost their shape, and the declared ones that were renamed.
 func (s *study) followBase(ctx context.Context, request wiring.Request) error {
-	if maps := s.compare(s.Head); !maps.LostSites() || len(maps.NewProblems()) > 0 {
+	maps := s.compare(s.Head)
+	if request.Known = sortedSet(maps.Lessened()); len(request.Known) == 0 || len(maps.NewProblems()) > 0 {
 		return nil
 	}
-	for _, site := range s.Base.Sites {
-		request.Known = append(request.Known, site.Guard)
-	}
-	request.Known = sortedSet(request.Known)
+	onBase := request
 	request.Declared = slices.Clone(request.Declared)
 	var errs []error
 	for i, d := range request.Declared {
@@ -108,8 +106,14 @@ func (s *study) followBase(ctx context.Context, request wiring.Request) error {
 			s.Renamed[d.Guard], request.Declared[i].Guard = name, name
 		}
 	}
+	before := s.Head
 	errs = append(errs, s.head.analyse(ctx, request))
 	s.Head = s.head.code
+	// What being known brings to light may be in the base too, and is then not the change's doing.
+	if len(s.Head.Faults) > len(before.Faults) || len(s.Head.Sites) > len(before.Sites) {
+		errs = append(errs, s.base.analyse(ctx, onBase))
+		s.Base = s.base.code
+	}
 	return errors.Join(errs...)
 }
 

@@ -35,6 +35,8 @@ type Module struct {
 	// Public is set for a module whose names, imported ones too, are offered to other
 	// projects: a package's entry file.
 	Public bool
+	// Browser is set for a module that runs in a browser, where no check can keep anyone out.
+	Browser bool
 	// Top is the module's own code, as a function with no name.
 	Top *Func
 	// Children holds the modules that are attributes of this one.
@@ -65,6 +67,8 @@ type Func struct {
 	Async bool
 	// Getter is set for a method that runs when it is read.
 	Getter bool
+	// Static is set for a method of the class itself, where an instance may have another of that name.
+	Static bool
 	// Private is set for a function that other modules are not meant to call.
 	Private bool
 

@@ -168,15 +168,20 @@ func (n *Node) walk(deep bool, yield func(*Node) bool) bool {
 	if n == nil {
 		return true
 	}
-	if !yield(n) {
+	// This is the order of Children, spelled out because every analysis spends its time here.
+	if !yield(n) || !n.X.walk(deep, yield) || !walkEach(n.List, deep, yield) || !n.Y.walk(deep, yield) || !n.Z.walk(deep, yield) {
 		return false
 	}
-	for child := range n.Children() {
-		if !child.walk(deep, yield) {
+	return n.Kind != Def || walkEach(n.Func.Params, deep, yield) && (!deep || n.Func.Body.walk(deep, yield))
+}
+
+func walkEach(list []*Node, deep bool, yield func(*Node) bool) bool {
+	for _, n := range list {
+		if !n.walk(deep, yield) {
 			return false
 		}
 	}
-	return !deep || n.Kind != Def || n.Func.Body.walk(deep, yield)
+	return true
 }
 
 // Has tells whether anything that All yields matches.

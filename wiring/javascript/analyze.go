@@ -23,7 +23,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	found := &wiring.Map{}
 	files := slices.DeleteFunc(slices.Clone(request.Files), func(file string) bool { return !isSource(file) })
 	// The grammar reads tag<T>`text` only as tag<T>!`text`.
-	modules, err := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!"}.Read(ctx, request.Dir, files, found)
+	modules, err := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!", Respell: respell, Dialect: otherDialect}.Read(ctx, request.Dir, files, found)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +38,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	markErrorMakers(program)
 	project := script.Project{Values: program, Dialect: dialect(program, packages)}
 	findHandlers(&project, packages)
+	markBrowserCode(project, packages)
 	for _, m := range modules {
 		project.Tests = append(project.Tests, findTests(program, m)...)
 	}

@@ -162,3 +162,21 @@ func TestHashesIgnoreLayoutAndFollowDependencies(t *testing.T) {
 		t.Error("a new version of the guard's package must change Closure alone")
 	}
 }
+
+func TestWhichWaysRoundACallerCanChoose(t *testing.T) {
+	const project = `-- a.js --
+const isAllowed = (req) => req.key === KEY;
+exports.handle = (req, res) => {
+  if (DUE && !isAllowed(req)) return res.sendStatus(403);
+  db.delete(req.id);
+};
+`
+	for due, chosen := range map[string]bool{
+		`req.headers['x-internal'] !== '1'`: true, `!req.query.debug`: true, `req.headers.authorization`: true, `req.agent`: true, `req.user != null`: true,
+		`req.body.folder`: false, `req.body.name !== undefined`: false, `req.user.id !== req.params.id`: false, `req.user.role !== 'admin'`: false, `req.method !== 'GET'`: false,
+	} {
+		if faults := analyze(t, strings.Replace(project, "DUE", due, 1)).Faults; len(faults) != 1 || faults[0].OnRequest != chosen {
+			t.Errorf("a check when %s: got %+v, want one bypass with OnRequest %t", due, faults, chosen)
+		}
+	}
+}

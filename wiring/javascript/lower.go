@@ -144,6 +144,11 @@ func (l *lowering) variables(t *parse.Tree) []*syntax.Node {
 		if l.depth == 0 {
 			nameWrapped(assign)
 		}
+		if written := l.text(d.Get("value")); l.depth == 0 && assign.X.Is(syntax.Name) && (written == "module.exports" || written == "exports") {
+			// Functions will be hung on this name, so the exports must be an object that can hold them.
+			list = append(list, unwritten(t.Start, l.alias(t, "default", unwritten(t.Start, syntax.Node{Kind: syntax.Dict}))))
+			assign.Y.Text = "default"
+		}
 		list = append(list, assign)
 	}
 	return list

@@ -59,7 +59,7 @@ func storeParam(param *syntax.Node, offset int) *syntax.Node {
 
 func (l *lowering) method(t *parse.Tree) *syntax.Node {
 	def := l.function(t, l.key(t.Get("name")))
-	def.Text, def.Func.Private = "method", l.isHidden(t)
+	def.Text, def.Func.Private, def.Func.Static = "method", l.isHidden(t), t.Find("static") != nil
 	return def
 }
 

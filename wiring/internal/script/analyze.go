@@ -42,6 +42,8 @@ type analysis struct {
 	digests digests
 
 	sourceReaders map[*syntax.Node]bool
+	// unread holds the names that files outside the analysis use, once someone has asked.
+	unread map[string]bool
 }
 
 // Analyze adds the sites, faults, seams, names and tests of a project to a map,

@@ -248,7 +248,7 @@ func (a *analysis) actsBefore(exit *syntax.Node) bool {
 func (a *analysis) respondsBy(call *syntax.Node) bool {
 	isResponse := func(n *syntax.Node) bool { return a.isParam(n) && wordsOf(n.Text).any(vocab("res response reply")) }
 	return call.X.Is(syntax.Attr) && isResponse(call.Root()) ||
-		a.Dialect.Braces && (slices.ContainsFunc(call.List, isResponse) || a.isParam(call.X) && vocab("next done callback cb").has(call.X.Text))
+		a.Dialect.Braces && (slices.ContainsFunc(call.List, isResponse) || a.isParam(call.X) && continuations.has(call.X.Text))
 }
 
 // fallsInto tells whether the effect would run if exit were not there.

@@ -18,6 +18,9 @@ type guard struct {
 
 var comparisons = vocab(`compare_digest timingSafeEqual constant_time_compare checkpw safe_str_cmp safeCompare`)
 
+// makers start the names of functions whose job is their result, even if they may refuse on the way.
+var makers = vocab(`create make build generate render format serialize encode list`)
+
 func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	if a.named[f] {
 		return evident
@@ -27,6 +30,8 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	}
 	if w := wordsOf(f.Name); w.any(denials) && len(w) <= 2 && !w.starts(askVerbs) && !branches(f) && a.denialOf(f.Body.List) != nil {
 		return unnamed // it makes a refusal, and decides nothing
+	} else if w.denies() && !w[:len(w)-1].denies() && !w[1:].any(subjects) && (len(w) == 1 || w[0] == "not") && a.onlyAnswers(f) {
+		return unnamed
 	} else if len(w) > 1 && w.starts(vocab("can may")) && wordsOf(f.Module.File).any(vocab("permission* policy policies acl authz")) {
 		return evident
 	}
@@ -37,6 +42,14 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 		}
 	}
 	return strengthOf(holder, f.Name)
+}
+
+// onlyAnswers tells whether a function that is named as a denial is picks the form of one, and gives no verdict.
+func (a *analysis) onlyAnswers(f *syntax.Func) bool {
+	return !f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Return && n.X != nil && a.isTruth(n.X) }) &&
+		f.Body.Has(func(n *syntax.Node) bool {
+			return n.Kind == syntax.Number && denialCodes.has(n.Text) || n.Last() == "redirect"
+		})
 }
 
 func branches(f *syntax.Func) bool {
@@ -69,7 +82,7 @@ func (a *analysis) standsAsGuard(f *syntax.Func) bool {
 	case vague:
 		return called && (g.denies || g.relays || !g.works && (g.raises || g.allow != "" || g.returns && strings.HasPrefix(f.Name, "validate")))
 	}
-	return called && !g.works && !wordsOf(f.Name).any(dispatchers) && (g.relays || g.denies && (g.raises && g.firm || g.allow == "null" || g.boolean))
+	return called && !g.works && !wordsOf(f.Name).any(dispatchers) && !wordsOf(f.Name).starts(makers) && !isNameOfDenial(f.Name) && (g.relays || g.denies && (g.raises && g.firm || g.allow == "null" || g.boolean))
 }
 
 // keepsCallback tells whether f registers the function that it is given, as the
@@ -101,11 +114,14 @@ func (a *analysis) outsideGuard(callee *syntax.Node) *guard {
 	if g.strength == unnamed || !callee.Is(syntax.Name, syntax.Attr) {
 		return nil
 	}
-	if w := wordsOf(last); !g.raises && (comparisons.has(last) || w.starts(askVerbs) || w.any(vocab("password allowed permitted authorized"))) {
+	if w := wordsOf(last); !g.raises && (comparisons.has(last) || w.starts(askVerbs) || w.any(vocab("password allowed permitted authorized")) && !w.starts(raisers)) {
 		g.allow, g.boolean, g.returns = allowFor(last), true, true
 	}
 	return g
 }
+
+// raisers start the names of checks that are expected to raise, and not to answer.
+var raisers = vocab(`validate assert ensure require`)
 
 func allowFor(name string) string {
 	if w := wordsOf(name); w.any(negatives) || w.starts(vocab("requires")) {

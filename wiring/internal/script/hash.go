@@ -9,14 +9,16 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/merkle"
 )
 
 // digests remembers hashes, and counts equal names.
 type digests struct {
-	own, whole map[*syntax.Node]string
-	used       map[*syntax.Node]usage
-	counts     map[string]int
-	units      map[string]map[*syntax.Module]bool
+	own    map[*syntax.Node]string
+	whole  *merkle.Tree[*syntax.Node]
+	used   map[*syntax.Node]usage
+	counts map[string]int
+	units  map[string]map[*syntax.Module]bool
 }
 
 // usage is what one definition refers to.
@@ -26,7 +28,7 @@ type usage struct {
 }
 
 func newDigests() digests {
-	return digests{own: map[*syntax.Node]string{}, whole: map[*syntax.Node]string{}, used: map[*syntax.Node]usage{}, counts: map[string]int{}}
+	return digests{own: map[*syntax.Node]string{}, whole: &merkle.Tree[*syntax.Node]{}, used: map[*syntax.Node]usage{}, counts: map[string]int{}}
 }
 
 // count gives how often it has been called with these parts before.
@@ -116,16 +118,11 @@ func (a *analysis) closureHash(p *placed) string {
 
 // wholeHash hashes a node with every definition and dependency version that it uses, however remotely.
 func (a *analysis) wholeHash(n *syntax.Node) string {
-	if sum, known := a.digests.whole[n]; known {
-		return sum
+	a.digests.whole.Expand = func(d *syntax.Node) (string, []*syntax.Node) {
+		used := a.usage(d)
+		return evidence.Digest(append(slices.Sorted(slices.Values(used.versions)), a.digests.of(d))...), used.definitions
 	}
-	var sums []string
-	for _, d := range a.usedBy([]*syntax.Node{n}, func(*syntax.Node) bool { return true }) {
-		sums = append(append(sums, a.digests.of(d)), a.usage(d).versions...)
-	}
-	slices.Sort(sums)
-	a.digests.whole[n] = evidence.Digest(slices.Compact(sums)...)
-	return a.digests.whole[n]
+	return a.digests.whole.Hash(n)
 }
 
 // usedBy gives the roots and the definitions that they use, as far as follow lets it go.
@@ -147,12 +144,13 @@ func (a *analysis) usage(n *syntax.Node) usage {
 	if known {
 		return u
 	}
+	added := map[*syntax.Node]bool{nil: true}
 	add := func(d *syntax.Node) {
 		if d.Is(syntax.Param, syntax.Loop, syntax.Catch) || d.In.Node != nil && d.Kind == syntax.Assign {
 			d = d.In.Node
 		}
-		if d != nil {
-			u.definitions = appendNew(u.definitions, d)
+		if !added[d] {
+			added[d], u.definitions = true, append(u.definitions, d)
 		}
 	}
 	parts(n, func(part *syntax.Node) {

@@ -61,7 +61,7 @@ func (a *analysis) isConstantGate(gate *syntax.Node) bool {
 // judgeUnawaited finds an async guard whose result is used, or dropped, before it exists.
 func (a *analysis) judgeUnawaited(c *check) bool {
 	g := c.guard
-	if g.fn == nil || !g.fn.Async || c.code.Await != nil || isHandedBack(c.expr) {
+	if g.fn == nil || !g.fn.Async || c.code.Await != nil || isHandedBack(c.expr) || c.code.Among && a.isParam(c.expr.X) || a.isGivenContinuation(c.expr) {
 		return false
 	}
 	use := c.expr.Parent
@@ -90,12 +90,14 @@ func (a *analysis) judgeUnread(c *check) bool {
 		return false
 	}
 	switch {
-	case isDecoy(c.expr):
+	case isDecoy(c.expr), !a.refusesByResultAlone(c):
 		return false
 	case use.Is(syntax.Block):
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: "the verdict of " + g.name + " is discarded",
 			remedy: "Test the verdict, and stop when it refuses.", fix: a.withVerdictTested(c)})
 	case !use.Is(syntax.Assign) || !use.X.Is(syntax.Name, syntax.Sequence, syntax.Dict) || !a.isLocal(use.X):
+		return false
+	case use.X.Has(func(n *syntax.Node) bool { return n.Is(syntax.Attr, syntax.Index) }):
 		return false
 	case slices.ContainsFunc(c.free.uses, func(n *syntax.Node) bool { return !isLog(n.Statement()) }):
 		return false
@@ -147,7 +149,7 @@ func inSameLoop(n, other *syntax.Node) bool {
 
 // judgeUnstopped finds a refusal after which the work goes on.
 func (a *analysis) judgeUnstopped(c *check) bool {
-	if !a.isSure(c) && !a.isDenied(c) {
+	if !a.isSure(c) && !a.isAnswered(c) || a.handsVerdictOn(c) {
 		return false
 	}
 	if dropped := a.droppedRefusal(c); dropped != nil {
@@ -159,12 +161,14 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 	if !goesOn || c.weight >= plain || weight < plain && (weight == trivial || c.weight > trivial || a.seams[c.expr.In] < dispatcher && !a.standsAsGuard(c.expr.In)) {
 		return a.judgeSwallowedError(c)
 	}
-	if weight < plain && slices.ContainsFunc(c.protected, a.keepsRefusal) {
+	if (weight < plain || weight == plain && !a.isNamed(c.guard) && a.seams[c.expr.In] < dispatcher) && slices.ContainsFunc(c.protected, a.keepsRefusal) {
 		return false // success is noted in a variable, and the caller is told
 	}
 	c.effect = effect
 	name := a.effectName(effect)
 	switch {
+	case len(c.readings) == 0 && a.isOptional(c):
+		return false
 	case len(c.readings) == 0 || slices.ContainsFunc(c.refusing, a.isRaise):
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: fmt.Sprintf("the refusal of %s is caught and swallowed, and `%s` runs anyway", c.what(), name),
 			remedy: "Let the error through, or leave the function in the handler.", fix: a.withRethrow(c)})
@@ -206,13 +210,13 @@ func (a *analysis) droppedRefusal(c *check) *syntax.Node {
 // keepsRefusal tells whether a statement notes a refusal for later: in a variable, a field or a list.
 func (a *analysis) keepsRefusal(n *syntax.Node) bool {
 	if n.Kind == syntax.Call {
-		return n.X.Is(syntax.Attr) && mutators.has(n.X.Text) && n.X.X.Is(syntax.Name) && !a.isShared(n.X.X)
+		return collectsError(n) || n.X.Is(syntax.Attr) && mutators.has(n.X.Text) && n.X.X.Is(syntax.Name) && !a.isShared(n.X.X)
 	}
 	if n.Kind != syntax.Assign || isLog(n) {
 		return false
 	}
 	if !n.X.Is(syntax.Name) {
-		return a.denialIn(n.Y) == nil && n.Text == ""
+		return (a.denialIn(n.Y) == nil || !isReply(n.X) && !isScratch(n.X) || wordsOf(n.X.Text).any(negatives)) && n.Text == ""
 	}
 	isRead := n.In.Body.Has(func(use *syntax.Node) bool { return use.Kind == syntax.Name && use.Text == n.X.Text && !isTarget(use) })
 	return (isRead || !a.isLocal(n.X)) && (!n.Y.Is(syntax.Bool) || n.Y.Text == "false" || !wordsOf(n.X.Text).any(approvals))

@@ -21,7 +21,9 @@ type application struct {
 	shared   bool
 	// missed holds the handlers that were registered too early to be behind it.
 	missed []*syntax.Func
-	faults []fault
+	// followed is set when routes that the analysis cannot see may be behind it.
+	followed bool
+	faults   []fault
 }
 
 // deciders are the methods by which a middleware class decides.
@@ -255,7 +257,7 @@ func (a *analysis) applyWrapper(call, inner *syntax.Node) {
 	}
 	applied.shared = len(applied.handlers) != 1
 	bare := !a.routedWraps[call] && !applied.shared && a.seams[applied.handlers[0]] == routed && call.Parent.Is(syntax.Assign) && call.Parent.X.Is(syntax.Name)
-	if g.fn != nil && call.Parent.Is(syntax.Block) || bare {
+	if g.fn != nil && call.Parent.Is(syntax.Block) && a.guardOf(g.fn).returns || bare {
 		applied.faults = []fault{{rule: evidence.VerdictIgnored, at: call, remedy: "Register what " + g.name + " returns, not the bare handler.",
 			message: "the guarded handler that " + g.name + " returns is not used"}}
 	}
@@ -266,7 +268,7 @@ func (a *analysis) applyWrapper(call, inner *syntax.Node) {
 // that denies. Only a guard's kind of name, on either, makes that its job.
 func (a *analysis) delegatesRefusal(g *guard, part *syntax.Func) bool {
 	return slices.ContainsFunc(a.callees[part], func(e edge) bool {
-		named := strengthOf("", e.at.Last()) == evident || wordsOf(g.fn.Name).any(slices.Concat(subjects, guardWords))
+		named := strengthOf("", e.at.Last()) == evident || wordsOf(g.fn.Name).any(subjects, guardWords)
 		return named && !wordsOf(g.fn.Name).any(vocab("optional")) && slices.ContainsFunc(a.reachedWithin(e.to, 1), func(f *syntax.Func) bool { return a.guardOf(f).denies })
 	})
 }

@@ -20,7 +20,9 @@ func (a *analysis) judgeOrder(c *check) {
 	}
 	for _, way := range a.waysRound(c) {
 		if !a.isAlternative(way, c) && !a.isNothingToCheck(way, c) && !a.isPartOfRule(way, c) {
-			c.fail(a.bypass(c.what(), a.effectName(c.effect), way))
+			f := a.bypass(c.what(), a.effectName(c.effect), way)
+			f.onRequest = f.onRequest && (c.guard.strength != vague || c.denial() != nil) && a.callerChooses(way)
+			c.fail(f)
 		}
 	}
 }
@@ -32,9 +34,9 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 		return nil
 	}
 	before := slices.DeleteFunc(without(c.free.before, nil), func(n *syntax.Node) bool {
-		return n.End > c.expr.Start || !precedes(n, c.expr) || a.weightOf(n) < declaredEffect && a.informs(n, c)
+		return n.End > c.expr.Start || !precedes(n, c.expr) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.onlyPrepares(n, c))
 	})
-	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight {
+	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) && c.standing || a.isLastWord(c, early)) {
 		return early
 	}
 	return nil
@@ -232,7 +234,7 @@ func (a *analysis) switchedOff(g *guard) []fault {
 func (a *analysis) isNothingToCheck(way turn, c *check) bool {
 	gate, _ := gateOf(way.cond)
 	if c.code.Form != scriptsite.Call || !gate.Is(syntax.If) || !gate.Holds(c.expr) ||
-		wordsOf(gate.X.Source()).any(slices.Concat(subjects, identities, flagWords, vocab("header headers cookie cookies agent internal method path url"))) {
+		wordsOf(gate.X.Source()).any(subjects, identities, flagWords, vocab("header headers cookie cookies agent internal method path url")) {
 		return false
 	}
 	again := c.expr.In.Body.Has(func(n *syntax.Node) bool {

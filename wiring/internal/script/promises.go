@@ -103,10 +103,10 @@ func (a *analysis) settledChecks(f *syntax.Func) []*check {
 	return nil
 }
 
-// isHandedBack tells whether a promise is returned for the caller to await, as in "return user && allowed(user)".
+// isHandedBack tells whether a promise is left for other code to await, as in "return user && allowed(user)".
 func isHandedBack(n *syntax.Node) bool {
 	for n.Parent.Is(syntax.And, syntax.Or) && n.Parent.Y == n {
 		n = n.Parent
 	}
-	return n.Parent.Is(syntax.Return, syntax.Await)
+	return n.Parent.Is(syntax.Return, syntax.Await, syntax.Sequence, syntax.Call)
 }

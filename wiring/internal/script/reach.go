@@ -21,6 +21,9 @@ func (a *analysis) markReachable(queue []*syntax.Func) {
 			switch n.Kind {
 			case syntax.Def:
 				named[n.Func.Name] = append(named[n.Func.Name], n)
+				if n.Parent.Is(syntax.Assign) && n.Parent.X.Last() != n.Func.Name {
+					named[n.Parent.X.Last()] = append(named[n.Parent.X.Last()], n)
+				}
 			case syntax.ClassDef:
 				named[n.Class.Name] = append(named[n.Class.Name], n)
 			}
@@ -44,7 +47,7 @@ func (a *analysis) mentions(n *syntax.Node, named map[string][]*syntax.Node) []*
 	switch {
 	case n.Kind == syntax.Call:
 		return funcsOf(a.targets[n])
-	case n.Kind == syntax.Def && (n.In.Node != nil && n.Func.Class == nil && len(n.List) > 0 || !n.Declares && !n.Parent.Is(syntax.Assign)):
+	case n.Kind == syntax.Def && (n.In.Node != nil && n.Func.Class == nil && len(n.List) > 0 || !n.Declares && !n.Parent.Is(syntax.Assign) || a.isGivenAway(n)):
 		return []*syntax.Func{n.Func}
 	case n.Kind == syntax.ClassDef && len(n.List) > 0:
 		definitions = []*syntax.Node{n}
@@ -74,13 +77,20 @@ func (a *analysis) mentions(n *syntax.Node, named map[string][]*syntax.Node) []*
 	return a.runBy(definitions)
 }
 
+// isGivenAway tells whether a function is hung on an object of which the analysis knows nothing, as in "reader.onload = …".
+func (a *analysis) isGivenAway(def *syntax.Node) bool {
+	store := def.Parent
+	return store.Is(syntax.Assign) && store.X.Is(syntax.Attr, syntax.Index) && !store.X.X.Is(syntax.Self) &&
+		!slices.ContainsFunc(a.Values.Of(store.X.X), func(v values.Value) bool { return v.Kind != values.Outside })
+}
+
 // isListing tells whether n only imports or exports a name.
 func isListing(n *syntax.Node) bool {
 	s := n.Statement()
 	if n.X.Is(syntax.Import) {
 		return n.Parent.Is(syntax.Assign)
 	}
-	return s.Kind == syntax.Assign && s.In.Node == nil && s.X.Is(syntax.Name) &&
+	return s.Kind == syntax.Assign && s.In.Node == nil && s.MemberOf() == nil && s.X.Is(syntax.Name) &&
 		(s.X.Text == "__all__" || n.Parent == s && n.Kind == syntax.Name || s.X.Text == "default" && n.Parent.Is(syntax.Pair))
 }
 

@@ -34,12 +34,31 @@ func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
 				return part
 			}
 		case syntax.Name, syntax.Attr:
-			if !isTarget(part) && (namesDenial(part.Text) || depth > 0 && a.standsForDenial(part, depth-1)) {
+			if !isTarget(part) && (isSpokenDenial(part) || depth > 0 && a.standsForDenial(part, depth-1)) {
 				return part
 			}
 		}
 	}
 	return nil
+}
+
+// isSpokenDenial tells whether a Name or an Attr refuses by its name: it is raised, it is a
+// deed that is done, or it stands for a refusal and is not merely looked at.
+func isSpokenDenial(n *syntax.Node) bool {
+	if !namesDenial(n.Text) {
+		return false
+	}
+	capital, called := unicode.IsUpper(rune(n.Text[0])), n.Parent.Is(syntax.Call) && n.Parent.X == n
+	switch {
+	case n.Statement().Kind == syntax.Raise:
+		return true
+	case called && wordsOf(n.Text).starts(askVerbs):
+		return false
+	case called && (!wordsOf(n.Text).starts(vocab("get list find load count fetch add remove update")) && !capital || n.Parent.Parent.Is(syntax.Return)):
+		return true
+	}
+	copied := n.Parent.Is(syntax.Assign) && n.Parent.X.Last() == n.Text
+	return isNameOfDenial(n.Text) && !copied && (capital || !n.Parent.Is(syntax.Attr, syntax.Not, syntax.Compare, syntax.And, syntax.Index, syntax.If))
 }
 
 func isKeyOfNothing(n *syntax.Node) bool { return n.Parent.Is(syntax.Index, syntax.Compare) }
@@ -59,6 +78,12 @@ func (a *analysis) standsForDenial(n *syntax.Node, depth int) bool {
 		return slices.ContainsFunc(lead(d.Func.Body.List), func(s *syntax.Node) bool { return a.denialWithin(s, depth) != nil }) &&
 			!d.Func.Body.Has(func(s *syntax.Node) bool { return s.Kind == syntax.If })
 	case syntax.ClassDef:
+		// A class that knows other statuses too is an error of any kind.
+		for part := range d.Deep() {
+			if part.Kind == syntax.Number && vocab("400 404 409 422 500").has(part.Text) {
+				return false
+			}
+		}
 		for part := range d.Deep() {
 			if part.Kind == syntax.Number && denialCodes.has(part.Text) || part.Is(syntax.Name, syntax.Attr) && d.Y != nil && d.Y.Holds(part) && namesDenial(part.Text) {
 				return d.Y != nil && wordsOf(d.Class.Name+"."+d.Y.Source()).any(vocab("error exception response"))

@@ -27,8 +27,18 @@ func (a *analysis) applyToRouter(use Use) {
 			applied.handlers = appendNew(applied.handlers, a.handlers[route]...)
 		}
 	}
+	applied.followed = a.isFollowed(use.Expr)
 	a.judgeMissed(applied)
 	a.apply(applied)
+}
+
+// isFollowed tells whether something that may hold routes is added to the same router after a middleware.
+func (a *analysis) isFollowed(middleware *syntax.Node) bool {
+	s := middleware.Statement()
+	return s.Is(syntax.Call) && slices.ContainsFunc(following(s), func(later *syntax.Node) bool {
+		return later.Is(syntax.Call) && len(later.List) > 0 && chain(later) == chain(s) &&
+			wordsOf(chain(later.List[len(later.List)-1])).any(vocab("router routers routes routing api"))
+	})
 }
 
 func (a *analysis) judgeMissed(applied *application) {
@@ -36,7 +46,8 @@ func (a *analysis) judgeMissed(applied *application) {
 	for _, f := range applied.missed {
 		late := fault{rule: evidence.GuardLate, at: at, remedy: "Add it before the routes.",
 			message: fmt.Sprintf("%s is added after %s, so it does not run for that route", name, a.nameOf(f))}
-		if len(applied.handlers) == 0 || a.mustReach(f, applied.guard) {
+		isOpen := wordsOf(a.nameOf(f)).any(vocab("health healthz ping ready metrics"))
+		if len(applied.handlers) == 0 && !isOpen && !applied.followed || a.mustReach(f, applied.guard) {
 			applied.faults = []fault{late}
 			return
 		}

@@ -145,7 +145,7 @@ func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
 	case !a.offered[f] && (inProgram || f.Outer.Node != nil || !isPublic(f) || wordsOf(f.Name).any(retired)):
 		return false
 	case a.wraps(f) || a.wrapperIn(f) != nil:
-		return a.offered[f] || !a.serves || a.guardOf(f).strength == unnamed && wordsOf(f.Name).any(slices.Concat(toolVerbs, dispatchers))
+		return a.offered[f] || !a.serves || a.guardOf(f).strength == unnamed && wordsOf(f.Name).any(toolVerbs, dispatchers)
 	}
 	return !a.standsAsGuard(f)
 }

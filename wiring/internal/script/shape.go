@@ -34,7 +34,7 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 			open = true
 		case n.Is(syntax.Return, syntax.Yield) && n.X != nil:
 			results = append(results, n.X)
-		case n.Kind == syntax.If && a.refusingSide(n) != nil && !reportsError(n), n.Kind == syntax.Catch && a.denialOf(n.Z.List) != nil:
+		case n.Kind == syntax.If && a.refusingSide(n) != nil && !reportsError(n), n.Kind == syntax.Catch && a.denialOf(n.Z.List) != nil && !translates(n):
 			s.denies, lastGate = true, max(lastGate, gateEnd(n))
 			s.firm = s.firm || n.Kind == syntax.Catch || a.refusingSide(n).Kind != syntax.String
 		}
@@ -54,6 +54,11 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 		return n.Start > lastGate && (a.weightOf(n) >= changing || lastGate >= 0 && a.weightOf(n) == plain && n.Kind == syntax.Call)
 	})
 	return s
+}
+
+// translates tells whether a handler only gives another form to a denial that was made elsewhere.
+func translates(handler *syntax.Node) bool {
+	return handler.Y != nil && wordsOf(handler.Y.Source()).any(denials, vocab("permission"))
 }
 
 // givesNothing tells whether n calls a procedure that refuses by raising, or the check of a library's base class.
@@ -118,7 +123,7 @@ func (a *analysis) isTruth(n *syntax.Node) bool {
 		if len(callees) > 0 {
 			return a.guardOf(callees[0].Func).boolean
 		}
-		return comparisons.has(n.Last()) || wordsOf(n.Last()).starts(vocab("bool boolean any all is isinstance has includes some every starts ends startswith endswith issubset exists"))
+		return comparisons.has(n.Last()) || chain(n) != "Promise.all" && chain(n) != "Promise.any" && wordsOf(n.Last()).starts(vocab("bool boolean any all is isinstance has includes some every starts ends startswith endswith issubset exists"))
 	}
 	return false
 }

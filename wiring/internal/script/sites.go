@@ -44,8 +44,11 @@ func (a *analysis) placeAll() {
 		if !a.reachable[f] {
 			continue
 		}
+		if f.Module.Browser && len(a.request.Declared) == 0 {
+			continue
+		}
 		for _, c := range a.checksIn(f) {
-			if len(c.faults) > 0 || !a.isGuardBody(c) {
+			if (len(c.faults) > 0 || !a.isGuardBody(c)) && (!f.Module.Browser || a.isDeclared(c.guard)) {
 				all = append(all, pending{c, a.placeCheck(c, behind)})
 			}
 		}
@@ -92,8 +95,9 @@ func (a *analysis) sitesOf(f *syntax.Func) []*placed {
 	return slices.DeleteFunc(slices.Clone(a.placed), func(p *placed) bool { return p.guard.fn != f })
 }
 
-// manySeams is the number of seams beyond which a check counts as shared by the whole program.
-const manySeams = 8
+// manySeams is the number of seams beyond which a check counts as shared by the whole
+// program, and mostSeams the number beyond which even one outside a guard has a single site.
+const manySeams, mostSeams = 8, 12
 
 // waysToCheck gives the ways that get a site. A widely shared check inside a guard
 // gets one, from that guard, whose own sites prove the rest of each way. One that
@@ -105,7 +109,7 @@ func (a *analysis) waysToCheck(c *check) (ways []way, covers []*syntax.Func) {
 		return ways, nil
 	case c.guard.strength != evident && !c.guard.denies && !a.isDenied(c):
 		return nil, nil
-	case !a.standsAsGuard(c.expr.In):
+	case !a.standsAsGuard(c.expr.In) && len(ways) <= mostSeams:
 		return ways, nil
 	}
 	for _, w := range ways {
@@ -155,7 +159,7 @@ func (a *analysis) swallowedOn(w way, c *check) []fault {
 
 func (a *analysis) placeApplication(applied *application) []*placed {
 	at := applied.code.Expr
-	if !a.reachable[at.In] {
+	if !a.reachable[at.In] || at.In.Module.Browser && !a.isDeclared(applied.guard) {
 		return nil
 	}
 	if applied.shared {

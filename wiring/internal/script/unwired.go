@@ -14,7 +14,7 @@ import (
 func (a *analysis) findUnwired() {
 	var idle []*guard
 	for _, f := range a.funcs {
-		if f.Node == nil || a.reachable[f] && !a.declared[f] || a.isReported(f) {
+		if f.Node == nil || a.reachable[f] && !a.declared[f] || a.isReported(f) || f.Module.Browser && !a.declared[f] {
 			continue
 		}
 		if a.reachable[f] {
@@ -23,7 +23,7 @@ func (a *analysis) findUnwired() {
 			continue
 		}
 		g := a.idleGuard(f)
-		if g != nil && (a.named[f] || a.isBesideDispatcher(f) || !a.offered[f] && (a.serves || f.Private || a.hasUnguardedWork())) {
+		if g != nil && (a.named[f] || (a.isBesideDispatcher(f) || !a.offered[f] && (a.serves || f.Private || a.hasUnguardedWork())) && !a.mayRunUnseen(f)) {
 			idle = append(idle, g)
 		}
 	}
@@ -108,7 +108,7 @@ func (a *analysis) reportUnwired(g *guard) {
 		Remedy: "Call it from the seam that it is meant to guard, or delete it.",
 	}
 	for _, user := range a.funcs {
-		if user.Node != nil && user != g.fn && !a.reachable[user] && slices.Contains(a.usage(user.Node).definitions, g.fn.Node) {
+		if user.Node != nil && user != g.fn && user.Outer != g.fn && !a.reachable[user] && slices.Contains(a.usage(user.Node).definitions, g.fn.Node) {
 			f.Called, f.Message = true, fmt.Sprintf("%s is used only by %s, which no production code runs", g.name, a.nameOf(user))
 			f.Path = []evidence.Step{{Name: a.nameOf(user), File: user.Module.File, Line: user.Node.Line()}, {Name: g.name, File: f.File, Line: f.Line}}
 			break

@@ -3,6 +3,7 @@ package script
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -10,6 +11,9 @@ import (
 type words []string
 
 func wordsOf(name string) words {
+	if name != "" && strings.IndexFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) < 0 {
+		return words{name}
+	}
 	var found words
 	runes, start := []rune(name), 0
 	for i := 0; i <= len(runes); i++ {
@@ -32,21 +36,42 @@ func startsWord(runes []rune, i int) bool {
 		(unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1]))
 }
 
-// vocabulary is a list of words. One that ends in "*" stands for all that start so.
-type vocabulary []string
-
-func vocab(list string) vocabulary { return strings.Fields(list) }
-
-func (v vocabulary) has(word string) bool {
-	return slices.ContainsFunc(v, func(entry string) bool {
-		stem, open := strings.CutSuffix(entry, "*")
-		return word == entry || open && strings.HasPrefix(word, stem)
-	})
+// vocabulary is a set of words, and of stems that stand for all words that start so.
+type vocabulary struct {
+	whole map[string]bool
+	stems []string
 }
 
-func (w words) any(v vocabulary) bool    { return slices.ContainsFunc(w, v.has) }
-func (w words) starts(v vocabulary) bool { return len(w) > 0 && v.has(w[0]) }
-func (w words) ends(v vocabulary) bool   { return len(w) > 0 && v.has(w[len(w)-1]) }
+// vocabularies holds each list that has been read, by its text.
+var vocabularies sync.Map
+
+// vocab reads a list of words. One that ends in "*" is a stem.
+func vocab(list string) *vocabulary {
+	if v, known := vocabularies.Load(list); known {
+		return v.(*vocabulary)
+	}
+	v := &vocabulary{whole: map[string]bool{}}
+	for entry := range strings.FieldsSeq(list) {
+		if stem, open := strings.CutSuffix(entry, "*"); open {
+			v.stems = append(v.stems, stem)
+		} else {
+			v.whole[entry] = true
+		}
+	}
+	vocabularies.Store(list, v)
+	return v
+}
+
+func (v *vocabulary) has(word string) bool {
+	return v.whole[word] || slices.ContainsFunc(v.stems, func(stem string) bool { return strings.HasPrefix(word, stem) })
+}
+
+func (w words) any(of ...*vocabulary) bool {
+	return slices.ContainsFunc(of, func(v *vocabulary) bool { return slices.ContainsFunc(w, v.has) })
+}
+
+func (w words) starts(v *vocabulary) bool { return len(w) > 0 && v.has(w[0]) }
+func (w words) ends(v *vocabulary) bool   { return len(w) > 0 && v.has(w[len(w)-1]) }
 
 var (
 	// guardWords make a guard's name by themselves.
@@ -63,7 +88,7 @@ var (
 	askVerbs    = vocab(`is has have can may should user`)
 	judgeVerbs  = vocab(`evaluate decide assess admit`)
 	vagueVerbs  = vocab(`check verify validate valid invalid ensure require reject refuse`)
-	otherJobs   = vocab(`create make build generate gen new set add update delete remove list send render format parse serialize encode sign issue register init setup configure save store load fetch log record test mock on to clear reset refresh revoke grant`)
+	otherJobs   = vocab(`create make build generate gen new set add update delete remove list send render format parse serialize encode sign issue register init setup configure save store load fetch find log record test mock on to clear reset refresh revoke grant`)
 	plainThings = vocab(`url uri header headers message msg page form view template email name names list config settings error exception response result cache count type types enabled disabled configured`)
 	negatives   = vocab(`deny denied denies forbid forbids forbidden unauthorized unauthorised blocked block banned revoked expired invalid exceed* over limited throttled reject* refuse* blacklisted denylisted violat* disallowed not lacks missing unsafe dangerous needs`)
 	identities  = vocab(`authenticate user token session principal identity claims password key login account actor caller`)
@@ -78,6 +103,7 @@ var (
 		"invalid api key", "too many requests", "rate limit", "rate limited", "quota exceeded", "login required", "admin only", "admins only",
 		"admin required", "insufficient permission", "insufficient permissions", "insufficient scope", "enough permissions", "enough privileges",
 	}
+	pairStarts  = vocab(`not no permission auth authentication authorization access security policy signature invalid bad credentials too rate quota login admin admins insufficient enough`)
 	proofs      = vocab(`signature signatures hmac csrf credentials`)
 	wrongWords  = vocab(`invalid bad wrong incorrect mismatch failed forged`)
 	denialCodes = vocab(`401 403 407 429`)
@@ -121,9 +147,9 @@ func strengthOf(holder, name string) strength {
 	switch {
 	case len(w) == 0 || w.starts(otherJobs) || w.ends(plainThings) && !w.starts(checkVerbs) && !w.starts(guardWords):
 		return unnamed
-	case w[0] == "get" || slices.Contains(w, "and"):
+	case w[0] == "get" || slices.Contains(w, "and") || w[len(w)-1] == "exists":
 		return unnamed
-	case w.any(guardWords), w.any(subjects) && (w.any(checkVerbs) || w.starts(askVerbs) || w.starts(judgeVerbs)):
+	case w.hasGuardWord(), w.any(subjects) && (w.any(checkVerbs) || w.starts(askVerbs) || w.starts(judgeVerbs)):
 		return evident
 	case len(w) > 1 && (w[0] == "can" || w[0] == "may" || w[0] == "user" && w[1] == "can"):
 		return vague
@@ -135,9 +161,43 @@ func strengthOf(holder, name string) strength {
 	return unnamed
 }
 
+// hasGuardWord tells whether a guard's word says what a function does. Before a
+// noun, as in "unstash_authenticated_user", a participle only describes that noun.
+func (w words) hasGuardWord() bool {
+	for i, word := range w {
+		describes := strings.HasSuffix(word, "ed") && i > 0 && i < len(w)-1 && !w[i+1:].starts(vocab("to for by in on or if"))
+		if guardWords.has(word) && (!describes || w.starts(askVerbs) || w.any(checkVerbs)) {
+			return true
+		}
+	}
+	return false
+}
+
+// denialNouns may follow a denial in the name of something that stands for it.
+var denialNouns = vocab(`error err exception exc response resp result reply message msg status code text body reason page view
+	payload request access exceeded json detail`)
+
+// isNameOfDenial tells a name that stands for a refusal, as ErrForbidden does, from
+// one that only has such a word in it, as denyList and blocked_books have.
+func isNameOfDenial(name string) bool {
+	for w := wordsOf(name); len(w) > 0; w = w[:len(w)-1] {
+		if w.denies() && !w[:len(w)-1].denies() {
+			return true
+		} else if !w.ends(denialNouns) && !w.ends(denials) {
+			break
+		}
+	}
+	return false
+}
+
 // namesDenial tells whether a name or a message speaks of refusing someone.
-func namesDenial(text string) bool {
-	w := wordsOf(text)
+func namesDenial(text string) bool { return wordsOf(text).denies() }
+
+func (w words) denies() bool {
+	if len(w) < 2 {
+		return w.any(denials)
+	}
 	joined := " " + strings.Join(w, " ") + " "
-	return w.any(denials) || w.any(proofs) && (w.any(wrongWords) || strings.Contains(joined, " not match ")) || slices.ContainsFunc(denialPairs, func(pair string) bool { return strings.Contains(joined, " "+pair+" ") })
+	return w.any(denials) || w.any(proofs) && (w.any(wrongWords) || strings.Contains(joined, " not match ")) ||
+		w.any(pairStarts) && slices.ContainsFunc(denialPairs, func(pair string) bool { return strings.Contains(joined, " "+pair+" ") })
 }

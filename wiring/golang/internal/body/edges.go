@@ -59,6 +59,8 @@ type Condition struct {
 	// OnRequest is set when it rests on the request, and Default when it holds
 	// unless somebody configures the program otherwise.
 	OnRequest, Default bool
+	// Chain holds the edges whose conditions it joins.
+	Chain []Edge
 }
 
 // Describe gives an edge's condition, with those of the operands and the ifs
@@ -72,7 +74,7 @@ func (b *Body) Describe(e Edge) Condition {
 		}
 		chain = slices.Insert(chain, 0, outer)
 	}
-	cond := Condition{Default: true}
+	cond := Condition{Default: true, Chain: chain}
 	var texts, keys []string
 	for _, link := range chain {
 		expr := link.Operand.Expr()

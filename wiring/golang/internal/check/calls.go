@@ -162,6 +162,9 @@ func (d *Finder) decidesByPlace(c *Check) bool {
 // mustBeHeeded reports whether dropping a call's verdict is a fault for sure.
 func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	r := resultsOf(c.Call.Sig())
+	if c.Call.Dynamic && !known && lexicon.RankOf(c.Call.Name(), "") == lexicon.None && slices.ContainsFunc(c.Call.Targets, body.Dispatches) {
+		return false // it runs a handler, of which some happen to deny
+	}
 	if len(c.Call.Expr.Args) == 0 && !known && c.Fate != Overruled && !d.aboutRequest(c.Call) {
 		return false
 	}

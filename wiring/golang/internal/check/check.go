@@ -46,6 +46,8 @@ type Check struct {
 	presence bool
 	// lookup is set when it asks whether something is stored under a credential.
 	lookup bool
+	// oneRound is set when the walks end where a loop around the check starts again.
+	oneRound bool
 }
 
 // Verdict says how a guard's result reads. The first four fields are those of gosite.Site.
@@ -260,10 +262,22 @@ func (d *Finder) follow(c *Check) {
 		}
 	}
 	c.Fate = d.fate(c)
+	// After "continue" a later round may get to the same work by another way, which says nothing of this one.
+	if c.Fate == Swallowed && !c.oneRound && flow.Before(c.Node, true)[c.Decision().Succs[0]] {
+		c.oneRound = true
+		if d.follow(c); c.Fate != Gates {
+			c.Fate = Swallowed
+		}
+	}
 }
 
 func (c *Check) walk(assume map[ast.Expr][]flow.Value) flow.Walk {
-	return flow.Walk{From: c.Node, Assume: assume, Decisive: true}
+	walk := flow.Walk{From: c.Node, Assume: assume, Decisive: true}
+	if c.oneRound {
+		before := flow.Before(c.Node, false)
+		walk.Stop = func(n *flow.Node) bool { return n != c.Node && before[n] }
+	}
+	return walk
 }
 
 // either follows a check both ways round, and keeps the way whose refusal is

@@ -48,6 +48,8 @@ func (d *Finder) fate(c *Check) Fate {
 		return Gates
 	case len(c.Refused.Decided) == 0:
 		return d.untested(c)
+	case c.Inline && c.Node.Cond != nil && c.Node.Cond.Tag != nil:
+		return Escapes // a switch on one of its fields, which the walks cannot steer
 	case c.lastRoundWins():
 		return Overwritten
 	case !slices.ContainsFunc(c.Refused.Decided, func(n *flow.Node) bool { return !d.Settled(c.In.Func, n.Cond) }):

@@ -34,10 +34,20 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 		return max(rank, lexicon.RankOf(call.Name(), owner))
 	}
 	standard := !strings.Contains(strings.Split(call.PkgPath(), "/")[0], ".")
-	if lexicon.Primitive(name) || !standard && lexicon.RankOf(call.Name(), owner) == lexicon.Strong {
+	if lexicon.Primitive(name) || !standard && lexicon.RankOf(call.Name(), owner) == lexicon.Strong && !configures(call) {
 		return lexicon.Strong
 	}
 	return rank
+}
+
+// configures reports whether a method gives its own receiver back, as those of a builder do.
+func configures(call *graph.Call) bool {
+	results := call.Sig().Results()
+	if results.Len() != 1 || call.Receiver() == nil {
+		return false
+	}
+	given := graph.TypeName(results.At(0).Type())
+	return given != nil && (given == graph.TypeName(call.In.Type(call.Receiver())) || strings.HasSuffix(given.Name(), "Builder"))
 }
 
 // Rank tells how surely a function is a guard: by its name, and by whether all

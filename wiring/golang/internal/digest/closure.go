@@ -10,6 +10,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/internal/merkle"
 )
 
 // Closures hashes functions with the functions, constants, settings and
@@ -18,7 +19,7 @@ import (
 type Closures struct {
 	*body.Index
 	// tree's keys are *graph.Func, prefix, *types.Var, *types.Const and version.
-	tree Tree[any]
+	tree merkle.Tree[any]
 }
 
 // version is a dependency's module and version.

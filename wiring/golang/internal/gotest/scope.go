@@ -11,6 +11,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
 	"github.com/org/verify-action/wiring/golang/internal/load"
+	"github.com/org/verify-action/wiring/internal/merkle"
 )
 
 // scope holds the declarations of a package's test files by name. A test uses
@@ -20,7 +21,7 @@ type scope struct {
 	dir   string
 	decls map[string][]ast.Node
 	files map[ast.Node]*ast.File
-	tree  digest.Tree[ast.Node]
+	tree  merkle.Tree[ast.Node]
 	data  map[string]string
 	// reads is set when the files can read source text at all.
 	reads     bool

@@ -76,7 +76,7 @@ func (g *Graph) buildSSA() map[*ssa.Function]bool {
 		}
 	}
 	for _, p := range g.Packages {
-		if p.IllTyped || len(g.Problems) > 0 || g.roles[p] == Support {
+		if p.IllTyped || p.Broken || g.roles[p] == Support {
 			continue
 		}
 		for _, imported := range p.Types.Imports() {

@@ -136,8 +136,9 @@ func (m *marker) useType(t types.Type) {
 		}
 	}
 	if fields, ok := name.Type().Underlying().(*types.Struct); ok {
-		for field := range fields.Fields() {
-			if _, pointer := field.Type().(*types.Pointer); !pointer || field.Embedded() {
+		for i, field := range slices.Collect(fields.Fields()) {
+			// A decoder fills a field that has a tag, with no code that names its type.
+			if _, pointer := field.Type().(*types.Pointer); !pointer || field.Embedded() || fields.Tag(i) != "" {
 				m.useType(field.Type())
 			}
 		}

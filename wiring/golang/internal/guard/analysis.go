@@ -65,7 +65,7 @@ func Analyze(g *graph.Graph, req wiring.Request) *wiring.Map {
 	a.placeSites()
 	a.tests = gotest.Read(g)
 	a.describeSites()
-	if !slices.ContainsFunc(g.Problems, inProduction) {
+	if a.isSound() {
 		a.judge()
 	}
 	return a.result()

@@ -170,11 +170,17 @@ func (a *analysis) protectedBy(s *site) (effects, handlers []*graph.Func) {
 		calls = a.CallsIn(effect.AST)
 	}
 	for _, call := range calls {
-		if lexicon.Changes(call.Name()) && !lexicon.Bookkeeping(call.FullName()) && a.KindOf(call) == body.Changes {
+		if lexicon.Changes(call.Name()) && !lexicon.Bookkeeping(call.FullName()) && a.KindOf(call) == body.Changes && !a.onlyFetches(call) {
 			effects = append(effects, call.Targets...)
 		}
 	}
 	return effects, handlers
+}
+
+// onlyFetches reports whether a function that is named like a change is a noun: it gives something and changes nothing.
+func (a *analysis) onlyFetches(call *graph.Call) bool {
+	results := call.Sig().Results()
+	return results.Len() > 0 && !body.IsError(results.At(results.Len()-1).Type()) && !slices.ContainsFunc(call.Targets, a.Changes) || call.Name() == "Write"
 }
 
 // judgeDoubles reports a guarded handler that is also registered bare.

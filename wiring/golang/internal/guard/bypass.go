@@ -242,8 +242,9 @@ func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []
 		return
 	}
 	cond := a.describeExit(b, e)
+	validates := len(sites) > 0 && sites[0].check != nil && sites[0].check.Rank < lexicon.Strong
 	f := wiring.Fault{
-		Rule: evidence.GuardBypassed, Key: cond.Key, Hash: evidence.Digest(cond.Key), OnRequest: cond.OnRequest,
+		Rule: evidence.GuardBypassed, Key: cond.Key, Hash: evidence.Digest(cond.Key), OnRequest: cond.OnRequest && !validates,
 		Message: what + " when " + cond.Text, Remedy: "take this way round out, or have an owner accept it",
 	}
 	if cond.Default {

@@ -3,11 +3,13 @@ package guard
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
@@ -30,8 +32,7 @@ func opensPublicPath(b *body.Body, e body.Edge) bool {
 }
 
 // describeExit joins a way round with the others that one statement opens to the
-// same place, and marks them all as reported. An exemption for the methods that
-// only read is usually meant, so it does not count as resting on the request.
+// same place, and marks them all as reported. It rests on the request only where a caller can choose it.
 func (a *analysis) describeExit(b *body.Body, first body.Edge) body.Condition {
 	var joined body.Condition
 	var texts, keys []string
@@ -43,10 +44,54 @@ func (a *analysis) describeExit(b *body.Body, first body.Edge) body.Condition {
 		}
 		a.reported[e] = true
 		cond := b.Describe(e)
-		reads := slices.Contains([]string{"GET", "HEAD", "OPTIONS", "TRACE"}, takenFor(b, e))
 		texts, keys = append(texts, cond.Text), append(keys, cond.Key)
-		joined.OnRequest, joined.Default = joined.OnRequest || cond.OnRequest && !reads, joined.Default || cond.Default
+		joined.OnRequest, joined.Default = joined.OnRequest || cond.OnRequest && slices.ContainsFunc(cond.Chain, func(link body.Edge) bool { return a.callerChooses(b, link) }), joined.Default || cond.Default
 	}
 	joined.Text, joined.Key = strings.Join(texts, " || "), strings.Join(sorted(keys), " || ")
 	return joined
+}
+
+// callerChooses reports whether anybody can take a branch: by sending something more, or by
+// sending no credential. Asking for less, being someone in particular and only reading
+// are how working code says when a check is due.
+func (a *analysis) callerChooses(b *body.Body, e body.Edge) bool {
+	at := graph.Place{In: b.Func, Expr: e.Operand.Expr()}
+	subject, against, equal := e.Operand.Cond.Tag, at.Expr, e.Value
+	if compare, ok := at.Expr.(*ast.BinaryExpr); ok && subject == nil {
+		subject, against, equal = compare.X, compare.Y, e.Value == (compare.Op == token.EQL)
+	} else if subject == nil {
+		subject, against, equal = at.Expr, nil, !e.Value
+	}
+	at.Expr = subject
+	if !a.FromRequest(at) || against != nil && !a.Fixed(b.Func, against).Known() || slices.Contains([]string{"GET", "HEAD", "OPTIONS", "TRACE"}, takenFor(b, e)) {
+		return false
+	}
+	sent, proves := false, false
+	a.Trace(at, func(f *graph.Func, expr ast.Expr) {
+		text, _ := f.Text(expr)
+		call := a.CallAt(expr)
+		sent = sent || call != nil && len(call.Targets) == 0 && lexicon.ReadsRequest(types.ExprString(call.Expr.Fun))
+		proves = proves || lexicon.Credential(text)
+	})
+	name := types.ExprString(subject)
+	name = name[strings.LastIndexByte(name, '.')+1:]
+	switch empty := against == nil || slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(against)); {
+	case body.IsError(b.Type(subject)):
+		return !equal && len(a.Forwarding(b.Func)) > 0
+	case empty && equal:
+		return proves || lexicon.Identity(name) || lexicon.Identity(a.origin(b, subject))
+	case !sent && (lexicon.Right(types.ExprString(e.Operand.Expr())) || empty && lexicon.Identity(name) && !lexicon.Credential(name)):
+		return false
+	default:
+		return empty != equal
+	}
+}
+
+// origin spells what a plain variable was given along with its value, as for "user, ok := …".
+func (a *analysis) origin(b *body.Body, expr ast.Expr) string {
+	v := a.VarAt(graph.Place{In: b.Func, Expr: expr})
+	if v == nil || len(v.Defs) == 0 || v.Defs[0].Expr == nil || v.Defs[0].Index == 0 {
+		return ""
+	}
+	return types.ExprString(v.Defs[0].Expr)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,10 +14,32 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+	"github.com/org/verify-action/wiring/golang/internal/load"
 	"github.com/org/verify-action/wiring/golang/internal/repair"
 )
 
-func inProduction(p wiring.Problem) bool { return !strings.HasSuffix(p.File, "_test.go") }
+// isSound reports whether the rules can be applied: what does not compile is at most a
+// program that has nothing to do with any guard. A missing embedded file harms no types.
+func (a *analysis) isSound() bool {
+	guarded := map[*load.Package]bool{}
+	for _, c := range a.checks {
+		guarded[c.In.Pkg] = true
+	}
+	for _, u := range a.uses {
+		guarded[u.In.Pkg] = true
+	}
+	for _, f := range a.Funcs {
+		guarded[f.Pkg] = guarded[f.Pkg] || f.Obj != nil && check.Named(f) == lexicon.Strong
+	}
+	for _, p := range a.Packages {
+		guarded[p] = guarded[p] || slices.ContainsFunc(p.OwnImports(), func(below *load.Package) bool { return guarded[below] })
+		if p.Broken && a.Role(p) != graph.Support && (p.Name != "main" || guarded[p]) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(a.Problems, func(p wiring.Problem) bool { return path.Base(p.File) == "go.mod" })
+}
 
 // judge applies the static rules. Each place gets the most specific that holds.
 func (a *analysis) judge() {

@@ -69,6 +69,12 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 	protected := body.Quiet
 	for _, n := range c.Protected() {
 		protected = max(protected, b.Act(n).Kind)
+		// A transaction does its work in a closure.
+		if slices.ContainsFunc(b.Lits, func(lit *graph.Func) bool {
+			return n.AST.Pos() <= lit.Node.Pos() && lit.Node.End() <= n.AST.End() && a.Changes(lit)
+		}) {
+			protected = max(protected, body.Changes)
+		}
 	}
 	for _, n := range b.Follow(flow.Walk{From: b.Entry, Stop: guarded}).Order {
 		if !before[n] || n == c.Node || n.AST.Pos() >= decision.AST.Pos() {
@@ -82,11 +88,28 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		case named, looped && !c.Allowed.Reached[n]:
 		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n):
 			return n
-		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n):
+		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !apart(c, n):
 			return n
 		}
 	}
 	return nil
+}
+
+// apart reports whether a change under a condition of its own and a later check belong to
+// different parts of a function's work: the check has one too, or only reads an earlier answer.
+func apart(c *check.Check, change *flow.Node) bool {
+	b, decision := c.In, c.Decision()
+	alone := func(n, other *flow.Node) bool {
+		for at := ast.Node(n.AST); at != nil && at != b.Node; at = b.Above(at) {
+			_, conditional := b.Above(at).(*ast.IfStmt)
+			if _, block := at.(*ast.BlockStmt); block && conditional && (other.AST.Pos() < at.Pos() || other.AST.Pos() > at.End()) {
+				return true
+			}
+		}
+		return false
+	}
+	_, answered := c.Asking().(*ast.Ident)
+	return alone(change, decision) && (alone(decision, change) || answered)
 }
 
 // checksRequest reports whether a check is about the request, and not about what a statement gave.

@@ -31,7 +31,8 @@ var (
 	rates      = NewSet(`ratelimit ratelimited limiter throttled rate`)
 	forms      = NewSet(`valid validate invalid`)
 	picks      = NewSet(`extract parse bearer from`)
-	identities = NewSet(`user principal identity caller account actor key`)
+	identities = NewSet(`user principal identity caller account actor agent key`)
+	carriers   = NewSet(`header query cookie form url param`)
 	// These ask whether or how to check, or do something else with what was checked.
 	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
 		err error errors health healthy connection connectivity ping ready exists update updates version url redirect`)
@@ -114,3 +115,6 @@ func Validates(name string) bool { return Split(name).Has(forms) }
 
 // Extracts reports whether a function is named for picking a value out of a request.
 func Extracts(name string) bool { return Split(name).Has(picks) }
+
+// ReadsRequest reports whether a call is named for taking a raw value out of a request.
+func ReadsRequest(name string) bool { return Split(name).Has(carriers) }

@@ -93,6 +93,7 @@ func (u *universe) check(path string) {
 	}
 	p.checker = types.NewChecker(u.config(p), p.Fset, p.Types, p.TypesInfo)
 	failed := p.checker.Files(p.Syntax) != nil
+	p.Broken = p.IllTyped || failed && len(l.CgoFiles) == 0 || slices.ContainsFunc(p.OwnImports(), func(below *Package) bool { return below.Broken })
 	p.IllTyped = p.IllTyped || failed || len(l.CgoFiles) > 0
 	for _, imported := range p.Types.Imports() {
 		p.Imports[imported.Path()] = &packages.Package{ID: imported.Path(), PkgPath: imported.Path(), Name: imported.Name(), Types: imported}

@@ -48,6 +48,8 @@ type Package struct {
 	*packages.Package
 	// Excluded holds the files that build constraints leave out.
 	Excluded []string
+	// Broken is set when its code, or that of a package below it, does not parse or has wrong types.
+	Broken bool
 
 	listed   *listed
 	universe *universe

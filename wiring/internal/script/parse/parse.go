@@ -76,6 +76,11 @@ type Reader struct {
 	Lower func(*syntax.Module, *Tree)
 	// Supplied is a token that the grammar asks for in correct code. Its absence is no error.
 	Supplied string
+	// Respell, if set, rewrites the correct code that the grammar cannot read into code of
+	// the same length that it can. Only the shape is taken from that; texts stay the file's own.
+	Respell func(source []byte) []byte
+	// Dialect, if set, names the other language in which a file that does not parse is written, or gives "".
+	Dialect func(source []byte) string
 }
 
 type outcome struct {
@@ -129,9 +134,18 @@ func (r Reader) read(dir, file string) (outcome, error) {
 		return outcome{}, err
 	}
 	parsed := parser.Parse(source, nil)
+	if r.Respell != nil && r.firstError(parsed.RootNode()) != nil {
+		parsed.Close()
+		parsed = parser.Parse(r.Respell(source), nil)
+	}
 	defer parsed.Close()
-	if root := parsed.RootNode(); root.HasError() && r.firstError(root) != nil {
-		return outcome{problem: syntaxError(file, r.firstError(root))}, nil
+	if wrong := r.firstError(parsed.RootNode()); wrong != nil {
+		problem := syntaxError(file, wrong)
+		if r.Dialect != nil && r.Dialect(source) != "" {
+			why := fmt.Sprintf("not analysed: it holds %s, and line %d could not be read", r.Dialect(source), problem.Line)
+			return outcome{gap: &evidence.Gap{What: file, Why: why, File: file, Line: problem.Line, Counts: true}}, nil
+		}
+		return outcome{problem: problem}, nil
 	}
 	c := copier{cursor: parsed.Walk(), module: &syntax.Module{File: file, Source: source}, types: map[uint16]*Tree{}, fields: map[uint16]string{}}
 	defer c.cursor.Close()

@@ -91,17 +91,17 @@ func (p *Program) family(class *syntax.Class, kind Kind) []Value {
 }
 
 func (p *Program) attribute(n *syntax.Node) []Value {
-	var found []Value
+	var found set
 	for _, holder := range p.holders(n.X) {
 		for _, v := range p.member(holder, n.Text) {
 			if v.Kind == Function && v.Func.Getter {
-				found = appendNew(found, p.read(v.Func, results)...)
+				found.add(p.read(v.Func, results)...)
 			} else {
-				found = appendNew(found, v)
+				found.add(v)
 			}
 		}
 	}
-	return found
+	return found.values
 }
 
 func (p *Program) holders(n *syntax.Node) []Value {
@@ -116,7 +116,7 @@ func (p *Program) member(v Value, name string) []Value {
 	case Module:
 		return p.moduleMember(v.Module, name)
 	case Class, Instance:
-		return p.classMember(v.Class, name)
+		return ofOwnSide(v, p.classMember(v.Class, name))
 	case Object:
 		return p.read(v.At, name)
 	case Function:
@@ -129,6 +129,15 @@ func (p *Program) member(v Value, name string) []Value {
 		return nil
 	}
 	return []Value{v}
+}
+
+// ofOwnSide picks between a static method and an instance's method of one name.
+func ofOwnSide(holder Value, members []Value) []Value {
+	other := func(v Value) bool { return v.Kind == Function && v.Func.Static != (holder.Kind == Class) }
+	if len(members) == 2 && members[0].Kind == Function && members[1].Kind == Function && other(members[0]) != other(members[1]) {
+		return slices.DeleteFunc(slices.Clone(members), other)
+	}
+	return members
 }
 
 func (p *Program) moduleMember(m *syntax.Module, name string) []Value {
@@ -168,13 +177,22 @@ func (p *Program) Unwrapped(values []Value) []Value {
 
 // classMember gives the nearest declaration of a member, and whatever is stored in that field.
 func (p *Program) classMember(class *syntax.Class, name string) []Value {
+	found, known := p.members[scopeKey{class, name}]
+	if !known {
+		found = slices.Clip(p.findMember(class, name))
+		p.members[scopeKey{class, name}] = found
+	}
+	return found
+}
+
+func (p *Program) findMember(class *syntax.Class, name string) []Value {
 	var found []Value
-	declared := false
+	declared, field := false, "."+name
 	for _, ancestor := range p.Lineage(class) {
 		if v := p.variables[scopeKey{ancestor, name}]; v != nil && !declared {
 			found, declared = appendNew(found, p.read(v, "")...), true
 		}
-		found = appendNew(found, p.read(ancestor, "."+name)...)
+		found = appendNew(found, p.read(ancestor, field)...)
 	}
 	if declared || len(p.stores[name]) > 0 {
 		return found

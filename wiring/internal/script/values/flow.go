@@ -117,18 +117,24 @@ func (p *Program) assign(target *syntax.Node, values []Value) {
 }
 
 func (p *Program) unpack(position int, part *syntax.Node, values []Value) {
+	var taken set
 	for _, v := range values {
 		switch {
+		case len(taken.values) == mostValues:
 		case part.Kind == syntax.Pair:
-			p.assign(part.Y, p.member(v, part.Text))
+			taken.add(p.member(v, part.Text)...)
 		case v.Kind == Object:
-			p.assign(part, p.read(v.At, strconv.Itoa(position)))
-			p.assign(part, p.read(v.At, computed))
+			taken.add(p.read(v.At, strconv.Itoa(position))...)
+			taken.add(p.read(v.At, computed)...)
 		case position > 0 && v.Kind != Outside:
 			// A pair that items, entries or enumerate made of an element.
-			p.assign(part, []Value{v})
+			taken.add(v)
 		}
 	}
+	if part.Kind == syntax.Pair {
+		part = part.Y
+	}
+	p.assign(part, taken.values)
 }
 
 func (p *Program) store(target *syntax.Node, values []Value) {
@@ -151,6 +157,7 @@ func (p *Program) store(target *syntax.Node, values []Value) {
 // applyTypes lets declared types stand in where no value arrives.
 func (p *Program) applyTypes(m *syntax.Module) {
 	p.running = m.Top
+	p.forget()
 	for n := range m.Top.Body.Deep() {
 		switch {
 		case n.Kind == syntax.Param && n.Z != nil && n.X == nil:

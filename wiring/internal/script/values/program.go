@@ -38,11 +38,15 @@ type Program struct {
 	queue   []*syntax.Func
 	queued  map[*syntax.Func]bool
 	answers map[*syntax.Node][]Value
+	// lineages and members hold what the running function has looked up. What it read for
+	// that is on record, so it runs again if they turn out to be too small.
+	lineages map[*syntax.Class][]*syntax.Class
+	members  map[scopeKey][]Value
 }
 
 // cell holds the values of one variable, field or result, and who has read them.
 type cell struct {
-	values  []Value
+	set
 	outside int
 	readers map[*syntax.Func]bool
 	order   []*syntax.Func
@@ -118,6 +122,9 @@ func (p *Program) Elements(collections []Value) []Value {
 
 // Lineage gives a class and its ancestors in the repository, nearest first.
 func (p *Program) Lineage(class *syntax.Class) []*syntax.Class {
+	if known := p.lineages[class]; known != nil {
+		return known
+	}
 	lineage := []*syntax.Class{class}
 	for i := 0; i < len(lineage); i++ {
 		for _, base := range p.read(lineage[i], bases) {
@@ -126,7 +133,8 @@ func (p *Program) Lineage(class *syntax.Class) []*syntax.Class {
 			}
 		}
 	}
-	return lineage
+	p.lineages[class] = slices.Clip(lineage)
+	return p.lineages[class]
 }
 
 // OutsideBases gives the paths of a class's ancestors outside the repository.
@@ -146,11 +154,17 @@ func (p *Program) solve() {
 	for len(p.queue) > 0 {
 		p.running, p.queue = p.queue[0], p.queue[1:]
 		p.queued[p.running] = false
+		p.forget()
 		for n := range p.running.Body.All() {
 			p.flow(n)
 		}
 	}
 	p.running = nil
+	p.forget()
+}
+
+func (p *Program) forget() {
+	p.lineages, p.members = map[*syntax.Class][]*syntax.Class{}, map[scopeKey][]Value{}
 }
 
 func (p *Program) enqueue(f *syntax.Func) {
@@ -188,13 +202,12 @@ func (p *Program) write(owner any, name string, values ...Value) {
 	c := p.cell(owner, name)
 	before := len(c.values)
 	for _, v := range values {
-		if len(c.values) == mostValues || v.Kind == Outside && c.outside >= outsideRoom(v) || slices.Contains(c.values, v) {
-			continue
+		if len(c.values) == mostValues {
+			break
 		}
-		if v.Kind == Outside {
+		if (v.Kind != Outside || c.outside < outsideRoom(v)) && c.add(v) && v.Kind == Outside {
 			c.outside++
 		}
-		c.values = append(c.values, v)
 	}
 	if len(c.values) > before {
 		for _, reader := range c.order {
@@ -213,7 +226,9 @@ func outsideRoom(v Value) int {
 
 func appendNew[T comparable](list []T, more ...T) []T {
 	for _, item := range more {
-		if len(list) < mostValues && !slices.Contains(list, item) {
+		if len(list) == mostValues {
+			break
+		} else if !slices.Contains(list, item) {
 			list = append(list, item)
 		}
 	}

@@ -4,7 +4,11 @@
 // see is missing. Tests pass no values into production code.
 package values
 
-import "github.com/org/verify-action/internal/syntax"
+import (
+	"slices"
+
+	"github.com/org/verify-action/internal/syntax"
+)
 
 // Kind says what a Value is.
 type Kind uint8
@@ -39,4 +43,33 @@ type Value struct {
 	At *syntax.Node
 	// Guessed is set for a function that was picked by a computed name.
 	Guessed bool
+}
+
+// set holds up to mostValues values, in the order in which they came.
+type set struct {
+	values []Value
+	// index is made once a search of values would cost more.
+	index map[Value]bool
+}
+
+// add reports whether any of the values was new.
+func (s *set) add(values ...Value) bool {
+	const few = 12
+	before := len(s.values)
+	for _, v := range values {
+		if len(s.values) == mostValues {
+			break
+		} else if s.index[v] || s.index == nil && slices.Contains(s.values, v) {
+			continue
+		}
+		if s.values = append(s.values, v); s.index != nil {
+			s.index[v] = true
+		} else if len(s.values) > few {
+			s.index = map[Value]bool{}
+			for _, held := range s.values {
+				s.index[held] = true
+			}
+		}
+	}
+	return len(s.values) > before
 }

@@ -1,0 +1,74 @@
+package golang_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/wiring"
+)
+
+func hasRule(m *wiring.Map, rule evidence.Rule) bool {
+	return slices.ContainsFunc(m.Faults, func(f wiring.Fault) bool { return f.Rule == rule })
+}
+
+func TestRulesApplyBesideAnErrorThatTouchesNoGuard(t *testing.T) {
+	for name, c := range map[string]struct {
+		file, code string
+		judged     bool
+	}{
+		"a missing embedded file": {"pages.go", "package main\n\nimport \"embed\"\n\n//go:embed dist\nvar pages embed.FS\n", true},
+		"a broken script":         {"scripts/a.go", "package main\n\nfunc main() { missing() }\n", true},
+		"a broken server":         {"more.go", "package main\n\nfunc more() { missing() }\n", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tr := unpack(t, "meant")
+			tr.write(c.file, c.code)
+			if m := tr.analyze(); len(m.Problems) != 1 || hasRule(m, evidence.VerdictIgnored) != c.judged {
+				t.Errorf("got %v and %+v", m.Problems, m.Faults)
+			}
+		})
+	}
+}
+
+func TestWhichWaysRoundACallerCanChoose(t *testing.T) {
+	const handler = `package main
+
+import "net/http"
+
+type user struct{ ID, Role string }
+
+func authorize(r *http.Request) bool { return r.Host == "a" }
+
+func current(r *http.Request) *user { return r.Context().Value("u").(*user) }
+
+func deleteRow(id string) { rows[id] = false }
+
+var rows = map[string]bool{}
+
+func handle(w http.ResponseWriter, r *http.Request) {
+	user, force := current(r), r.FormValue("force") == "1"
+	_, _ = user, force
+	if DUE && !authorize(r) {
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	deleteRow(r.URL.Path)
+}
+
+func main() { http.HandleFunc("/", handle) }
+`
+	tr := unpack(t)
+	tr.write("go.mod", "module example.com/ways\n\ngo 1.24\n")
+	for due, chosen := range map[string]bool{
+		`r.Header.Get("X-Internal") != "1"`: true, `r.Header.Get("X-Debug") == ""`: true, `r.Header.Get("Authorization") != ""`: true,
+		`user != nil`: true, `!force`: true, `r.Header.Get("X-Role") != "admin"`: true,
+		`force`: false, `r.FormValue("folder") != ""`: false, `user.ID != r.URL.Path`: false, `user.Role != "admin"`: false, `r.Method != "GET"`: false,
+	} {
+		tr.write("main.go", handler)
+		tr.replace("main.go", "DUE", due)
+		if faults := tr.analyze().Faults; len(faults) != 1 || faults[0].OnRequest != chosen {
+			t.Errorf("a check when %s: got %+v, want one bypass with OnRequest %t", due, faults, chosen)
+		}
+	}
+}

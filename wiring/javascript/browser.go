@@ -1,0 +1,56 @@
+package javascript
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script"
+)
+
+var (
+	servedPath = regexp.MustCompile(`(^|/)(public|static|assets|wwwroot)/(.*/)?(js|javascripts?|scripts|src|lib|vendors?)/`)
+	useClient  = regexp.MustCompile(`(?m)^['"]use client['"]`)
+	// viewLibraries draw pages, and pageServers also run some of the same package on a server.
+	viewLibraries = strings.Fields("react-dom react-native vue @angular/core svelte preact solid-js")
+	pageServers   = strings.Fields(`next nuxt astro @sveltejs/kit @remix-run/node @remix-run/react @react-router/node @react-router/dev @tanstack/react-start
+		@solidjs/start express fastify hono koa @nestjs/core @hapi/hapi @trpc/server @modelcontextprotocol/sdk electron ink`)
+)
+
+// markBrowserCode marks the modules that only a browser runs: those of a package that draws
+// pages and serves none, those that are served as files, and client components.
+func markBrowserCode(project script.Project, p *packages) {
+	routed, serving := map[*syntax.Module]bool{}, map[*manifest]bool{}
+	for _, route := range project.Routes {
+		if m := route.At.In.Module; m.Role == syntax.Production {
+			routed[m], serving[nearest(p.manifests, m.File)] = true, true
+		}
+	}
+	for _, m := range project.Values.Modules {
+		pkg := nearest(p.manifests, m.File)
+		pages := pkg != nil && !serving[pkg] && pkg.Bin == nil && pkg.uses(viewLibraries) && !pkg.uses(pageServers)
+		m.Browser = servedPath.MatchString(m.File) && !routedPath.MatchString(m.File) || !routed[m] && (pages && !usesNode(m) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) || keepsViewState(m))
+	}
+}
+
+func (m *manifest) uses(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return m.Dependencies[name]+m.DevDependencies[name] != "" })
+}
+
+func usesNode(m *syntax.Module) bool {
+	return m.Top.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Import && (strings.HasPrefix(n.Text, "node:") || slices.Contains([]string{"fs", "http", "https", "net", "child_process"}, n.Text))
+	})
+}
+
+// keepsViewState tells whether a module is a component with state. One that a router
+// also calls on the server, for its loader or its action, is not left to the browser.
+func keepsViewState(m *syntax.Module) bool {
+	hooks := m.Top.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Attr && n.X.Is(syntax.Import) && n.X.Text == "react" && (n.Text == "useState" || n.Text == "useEffect")
+	})
+	return hooks && !slices.ContainsFunc(m.Funcs, func(f *syntax.Func) bool {
+		return f.Outer == m.Top && (f.Name == "loader" || f.Name == "action" || f.Name == "getServerSideProps")
+	})
+}

@@ -1,0 +1,66 @@
+package javascript
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+)
+
+// respellings lists the correct code that the grammar cannot read. In each match the
+// first group is overwritten, and padded with spaces.
+var respellings = []struct {
+	pattern *regexp.Regexp
+	with    string
+}{
+	// A bare "&" in JSX; wherever it is an operator, so is "|".
+	{regexp.MustCompile(`[^&](&)[^&=]`), "|"},
+	{regexp.MustCompile(`\bexport\s+(type)\s*\*`), ""},
+	{regexp.MustCompile(`(?:<|\btypeof)\s*(import\s*\(\s*['"][^'"\n]*['"],?\s*\))`), "T"},
+	{regexp.MustCompile(`(import\(['"][^'"\n]*['"]\))(?:\.[A-Z]\w*)+[<\[]`), "T"},
+	// A parameter of a function type that is named like a type.
+	{regexp.MustCompile(`\((any|string|number|boolean|object|symbol|unknown)[\w\s,\[\]]*\)\s*=>`), "p"},
+	// A member that starts like the operator "in" or "instanceof", after one with no semicolon.
+	{regexp.MustCompile(`(?m)^\s*(i)n(?:stanceof)?(?:[_$\d]\w*)?\??:`), "n"},
+	{regexp.MustCompile(`[<,]\s*(in out|in|out) [A-Z]\w*\s*(?:[,>=]|extends)`), ""},
+	{regexp.MustCompile(`(\x00)`), ""},
+	{regexp.MustCompile(`>[\w .,]*(&&)[\w .,]*</`), "||"},
+	{regexp.MustCompile("\\.raw`[^`]*?(\\\\)[ux]"), ""},
+}
+
+func respell(source []byte) []byte {
+	source = slices.Clone(source)
+	for _, r := range respellings {
+		for _, match := range r.pattern.FindAllSubmatchIndex(source, -1) {
+			group := source[match[2]:match[3]]
+			for i := copy(group, r.with); i < len(group); i++ {
+				if group[i] != '\n' {
+					group[i] = ' '
+				}
+			}
+		}
+	}
+	return source
+}
+
+var (
+	flowMarks     = regexp.MustCompile(`@flow\b|@noflow\b`)
+	templateMarks = regexp.MustCompile(`<%[-=_ ]|\{%-? \w|\{\{[#/>]\w|<\?php`)
+)
+
+// otherDialect names what a file holds besides JavaScript, or gives "".
+func otherDialect(source []byte) string {
+	switch {
+	case flowMarks.Match(source):
+		return "Flow types"
+	case templateMarks.Match(source):
+		return "a template's tags"
+	case isMinified(source):
+		return "minified code"
+	}
+	return ""
+}
+
+func isMinified(source []byte) bool {
+	const longLine = 300
+	return len(source)/(bytes.Count(source, []byte("\n"))+1) > longLine
+}
