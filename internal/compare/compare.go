@@ -109,16 +109,19 @@ type Fault struct {
 // Faults gives the head's faults, less the bypasses that are probably meant.
 func (m *Maps) Faults() []Fault {
 	var faults []Fault
+	// A base that does not compile may have had no rule applied. Only its sites can tell what is new.
+	unjudged := len(m.base.Problems) > 0 && len(m.base.Faults) == 0
 	for _, f := range m.head.Faults {
 		i := slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
 			return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.seamNow(old.Seam) == f.Seam &&
 				(old.Key == f.Key || old.Key == f.Key+" by default" || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
 		})
 		edited := slices.ContainsFunc(f.Sites, func(id string) bool { return m.Edits(m.headSites[id]) })
-		if f.Rule == evidence.GuardBypassed && !f.Declared && !m.bypassCounts(f, i < 0, edited) {
+		introduced := i < 0 && (!unjudged || len(f.Sites) == 0 || slices.ContainsFunc(f.Sites, func(id string) bool { return m.Affects(m.headSites[id]) }))
+		if f.Rule == evidence.GuardBypassed && !f.Declared && !m.bypassCounts(f, introduced, edited) {
 			continue
 		}
-		faults = append(faults, Fault{f, i < 0 || edited || m.base.Faults[i].Hash != f.Hash})
+		faults = append(faults, Fault{f, introduced || edited || i >= 0 && m.base.Faults[i].Hash != f.Hash})
 	}
 	return faults
 }

@@ -180,3 +180,18 @@ exports.handle = (req, res) => {
 		}
 	}
 }
+
+func TestACallbackKeepsItsNameWhenAnotherIsPutBeforeIt(t *testing.T) {
+	const project = `-- a.js --
+const isAllowed = (user) => user.admin;
+exports.listen = (socket) => {
+  BEFORE
+  socket.on('purge', (user) => { if (!isAllowed(user)) throw new Error('forbidden'); db.delete(); });
+};
+`
+	alone := analyze(t, strings.Replace(project, "BEFORE", "", 1)).Sites
+	second := analyze(t, strings.Replace(project, "BEFORE", "socket.on('ping', () => {});", 1)).Sites
+	if len(alone) != 1 || len(second) != 1 || alone[0].ID != second[0].ID {
+		t.Errorf("got %+v and then %+v", alone, second)
+	}
+}

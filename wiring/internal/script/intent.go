@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
@@ -188,13 +189,13 @@ func (a *analysis) isLastWord(c *check, change *syntax.Node) bool {
 // callerChooses tells whether anybody can take a turn: by sending something more, or by
 // sending no credential. Asking for less, being someone in particular and only reading
 // are how working code says when a check is due.
-func (a *analysis) callerChooses(way turn) bool {
+func (a *analysis) callerChooses(way turn, c *check) bool {
 	n, holds := way.cond, way.value
 	switch n.Kind {
 	case syntax.Not:
-		return a.callerChooses(turn{n.X, !holds})
+		return a.callerChooses(turn{n.X, !holds}, c)
 	case syntax.And, syntax.Or:
-		return a.callerChooses(turn{n.X, holds}) || a.callerChooses(turn{n.Y, holds})
+		return a.callerChooses(turn{n.X, holds}, c) || a.callerChooses(turn{n.Y, holds}, c)
 	case syntax.Compare:
 		if n.Y.Is(syntax.String) && vocab("GET HEAD OPTIONS").has(n.Y.Text) || !isConstant(n.Y) && !isConstant(n.X) {
 			return false
@@ -216,12 +217,15 @@ func (a *analysis) callerChooses(way turn) bool {
 			name = append(name, wordsOf(part.Text)...)
 		}
 	}
-	proves := name.any(vocab("auth authorization token jwt bearer apikey signature sig secret credential credentials cookie"))
+	proves := name.any(vocab("auth authorization token jwt bearer apikey signature sig credential credentials cookie"))
 	isSomeone := name.ends(identities) || name.ends(vocab("agent tenant identity auth")) || name.ends(vocab("id")) && name.any(vocab("agent user tenant session caller"))
-	if !holds {
+	sent := wordsOf(chain(n)).any(vocab("header headers query cookie cookies args params body"))
+	switch {
+	case c.code.Form == scriptsite.Inline && (!sent || !holds) && !strings.Contains(c.expr.Source(), n.Source()):
+		return false // one comparison among the steps of some other work
+	case !holds:
 		return proves || isSomeone && !name.ends(vocab("password key"))
 	}
-	sent := wordsOf(chain(n)).any(vocab("header headers query cookie cookies args params body"))
 	return sent || proves || !isSomeone && !wordsOf(way.cond.Source()).any(subjects)
 }
 

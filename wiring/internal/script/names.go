@@ -1,6 +1,7 @@
 package script
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -20,6 +21,32 @@ func (a *analysis) nameAll() {
 		}
 		owners[short] = f.Module
 	}
+	taken := map[string]bool{}
+	for _, f := range a.funcs {
+		if role := roleOf(f); role != "" && a.labels[f] == "" {
+			if label := a.nameOf(f.Outer) + role; !taken[label] && owners[label] == nil {
+				a.labels[f], taken[label] = label, true
+			}
+		}
+	}
+}
+
+// roleOf gives the end of a name for an anonymous callback by the event or the key that it is given for, so that
+// its name does not change with the number of those before it. It gives "" where there is none.
+func roleOf(f *syntax.Func) string {
+	if f.Node == nil || f.Name != "" || !f.Node.Parent.Is(syntax.Call) {
+		return ""
+	}
+	call := f.Node.Parent
+	if event := call.Arg(0, ""); event.Is(syntax.String) && len(event.List) == 0 {
+		return fmt.Sprintf("[%s %.60s]", call.Last(), event.Text)
+	}
+	if holder := call.Parent; holder.Is(syntax.Pair) && holder.Text != "" {
+		return "." + holder.Text
+	} else if holder.Is(syntax.Assign) && holder.X.Is(syntax.Name) && f.Outer.Node == nil {
+		return "." + holder.X.Text
+	}
+	return ""
 }
 
 // nameOf gives a function's name as reports and policies spell it.

@@ -21,7 +21,7 @@ func (a *analysis) judgeOrder(c *check) {
 	for _, way := range a.waysRound(c) {
 		if !a.isAlternative(way, c) && !a.isNothingToCheck(way, c) && !a.isPartOfRule(way, c) {
 			f := a.bypass(c.what(), a.effectName(c.effect), way)
-			f.onRequest = f.onRequest && (c.guard.strength != vague || c.denial() != nil) && a.callerChooses(way)
+			f.onRequest = f.onRequest && (c.guard.strength != vague || c.denial() != nil) && a.callerChooses(way, c)
 			c.fail(f)
 		}
 	}
@@ -82,12 +82,25 @@ func (a *analysis) waysRound(c *check) []turn {
 			if way.cond == nil && n != c.effect {
 				way = turnTo(n, c.expr)
 			}
-			if way.cond != nil {
+			if way.cond != nil && (n == c.effect || !a.isGuardedAfter(way.cond, n, c)) {
 				ways = appendNew(ways, way)
 			}
 		}
 	}
 	return ways
+}
+
+// isGuardedAfter tells whether a second call of an effect has a guard of its own, after a turn away from c.
+func (a *analysis) isGuardedAfter(cond, effect *syntax.Node, c *check) bool {
+	return effect.In.Body.Has(func(n *syntax.Node) bool {
+		return n.Start > cond.End && n.End < effect.Start && a.asksOther(n, c) && precedes(n, effect)
+	})
+}
+
+// asksOther tells whether n calls an evident guard, and is not the call of c.
+func (a *analysis) asksOther(n *syntax.Node, c *check) bool {
+	return n.Kind == syntax.Call && n != c.expr &&
+		slices.ContainsFunc(a.candidates(n, false), func(other *check) bool { return other.standing && other.guard.strength == evident })
 }
 
 // turnTo gives the innermost condition that leads to n and not to site.
@@ -158,12 +171,7 @@ func (a *analysis) readsData(n *syntax.Node, depth int) bool {
 
 // isAlternative tells whether a way round one guard is only the way to another.
 func (a *analysis) isAlternative(way turn, c *check) bool {
-	asks := func(n *syntax.Node) bool {
-		if n.Kind != syntax.Call || n == c.expr {
-			return false
-		}
-		return slices.ContainsFunc(a.candidates(n, false), func(other *check) bool { return other.standing && other.guard.strength == evident })
-	}
+	asks := func(n *syntax.Node) bool { return a.asksOther(n, c) }
 	if way.cond.Has(asks) {
 		return true
 	}

@@ -241,7 +241,10 @@ func (c *Check) Effect() *flow.Node {
 	if c.Fate != Gates {
 		nodes = slices.DeleteFunc(slices.Clone(c.Allowed.Order), func(n *flow.Node) bool { return n == c.Node })
 	}
-	nodes = slices.DeleteFunc(nodes, func(n *flow.Node) bool { return c.In.Mark(n).Grade > body.Unmarked })
+	nodes = slices.DeleteFunc(nodes, func(n *flow.Node) bool {
+		call := c.In.Act(n).Call
+		return c.In.Mark(n).Grade > body.Unmarked || call != nil && body.IsReturn(n) && lexicon.Failure(call.Name())
+	})
 	if n, kind := c.most(nodes); kind >= body.Replies {
 		return n
 	}

@@ -57,7 +57,7 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 	if done || f.Sig == nil {
 		return rank
 	}
-	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) {
+	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) || onlyRefuses(f) {
 		d.ranks[f] = lexicon.None
 		return lexicon.None
 	}
@@ -72,6 +72,11 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 	}
 	d.ranks[f] = rank
 	return rank
+}
+
+// onlyRefuses reports whether a function is named as the refusal itself, as Forbidden is, and gives no yes or no.
+func onlyRefuses(f *graph.Func) bool {
+	return len(lexicon.Split(f.Short())) == 1 && lexicon.DeniesOutright(f.Short()) && resultsOf(f.Sig).flag < 0 && f.Sig.Params().Len() == 0
 }
 
 // Denies reports whether a function's own code shows that it turns callers away.

@@ -83,7 +83,10 @@ func (a *analysis) around(fn *fence, calls []*graph.Call) []way {
 			continue
 		}
 		for _, h := range hops {
-			queue = append(queue, w.from(h))
+			// A router's own call of whatever handler it holds is no route.
+			if h.call == nil || !h.call.Dynamic || !body.Dispatches(f) || len(h.call.Targets) <= maxSeams {
+				queue = append(queue, w.from(h))
+			}
 		}
 	}
 	return found

@@ -241,10 +241,13 @@ func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []
 	if a.reported[e] || opensPublicPath(b, e) {
 		return
 	}
-	cond := a.describeExit(b, e)
-	validates := len(sites) > 0 && sites[0].check != nil && sites[0].check.Rank < lexicon.Strong
+	var c *check.Check
+	if len(sites) > 0 && sites[0].check != nil {
+		c = sites[0].check
+	}
+	cond := a.describeExit(b, e, c)
 	f := wiring.Fault{
-		Rule: evidence.GuardBypassed, Key: cond.Key, Hash: evidence.Digest(cond.Key), OnRequest: cond.OnRequest && !validates,
+		Rule: evidence.GuardBypassed, Key: cond.Key, Hash: evidence.Digest(cond.Key), OnRequest: cond.OnRequest,
 		Message: what + " when " + cond.Text, Remedy: "take this way round out, or have an owner accept it",
 	}
 	if cond.Default {

@@ -33,7 +33,7 @@ func opensPublicPath(b *body.Body, e body.Edge) bool {
 
 // describeExit joins a way round with the others that one statement opens to the
 // same place, and marks them all as reported. It rests on the request only where a caller can choose it.
-func (a *analysis) describeExit(b *body.Body, first body.Edge) body.Condition {
+func (a *analysis) describeExit(b *body.Body, first body.Edge, round *check.Check) body.Condition {
 	var joined body.Condition
 	var texts, keys []string
 	for _, e := range b.Edges() {
@@ -45,7 +45,7 @@ func (a *analysis) describeExit(b *body.Body, first body.Edge) body.Condition {
 		a.reported[e] = true
 		cond := b.Describe(e)
 		texts, keys = append(texts, cond.Text), append(keys, cond.Key)
-		joined.OnRequest, joined.Default = joined.OnRequest || cond.OnRequest && slices.ContainsFunc(cond.Chain, func(link body.Edge) bool { return a.callerChooses(b, link) }), joined.Default || cond.Default
+		joined.OnRequest, joined.Default = joined.OnRequest || cond.OnRequest && slices.ContainsFunc(cond.Chain, func(link body.Edge) bool { return a.callerChooses(b, link, round) }), joined.Default || cond.Default
 	}
 	joined.Text, joined.Key = strings.Join(texts, " || "), strings.Join(sorted(keys), " || ")
 	return joined
@@ -53,8 +53,11 @@ func (a *analysis) describeExit(b *body.Body, first body.Edge) body.Condition {
 
 // callerChooses reports whether anybody can take a branch: by sending something more, or by
 // sending no credential. Asking for less, being someone in particular and only reading
-// are how working code says when a check is due.
-func (a *analysis) callerChooses(b *body.Body, e body.Edge) bool {
+// are how working code says when a check is due. round is the check that the branch avoids, if it is one.
+func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) bool {
+	if round != nil && round.Rank < lexicon.Strong {
+		return false
+	}
 	at := graph.Place{In: b.Func, Expr: e.Operand.Expr()}
 	subject, against, equal := e.Operand.Cond.Tag, at.Expr, e.Value
 	if compare, ok := at.Expr.(*ast.BinaryExpr); ok && subject == nil {
@@ -76,6 +79,8 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge) bool {
 	name := types.ExprString(subject)
 	name = name[strings.LastIndexByte(name, '.')+1:]
 	switch empty := against == nil || slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(against)); {
+	case round != nil && round.Call == nil && (!sent || empty == equal) && !strings.Contains(types.ExprString(round.Expr), types.ExprString(subject)):
+		return false // one comparison among the steps of some other work
 	case body.IsError(b.Type(subject)):
 		return !equal && len(a.Forwarding(b.Func)) > 0
 	case empty && equal:

@@ -38,7 +38,7 @@ func (a *analysis) isSound() bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(a.Problems, func(p wiring.Problem) bool { return path.Base(p.File) == "go.mod" })
+	return true
 }
 
 // judge applies the static rules. Each place gets the most specific that holds.
@@ -59,7 +59,10 @@ func (a *analysis) judge() {
 	for _, f := range a.Funcs {
 		a.judgeShortcuts(f)
 	}
-	a.judgeUnwired()
+	// A module that could not be read may use any guard.
+	if !slices.ContainsFunc(a.Problems, func(p wiring.Problem) bool { return path.Base(p.File) == "go.mod" }) {
+		a.judgeUnwired()
+	}
 	a.judgeRoutes()
 }
 

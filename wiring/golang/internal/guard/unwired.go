@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/org/verify-action/evidence"
@@ -52,7 +53,13 @@ func (a *analysis) explains(outer, inner *graph.Func) bool {
 	if a.policy.declares(outer.Name) != a.policy.declares(inner.Name) {
 		return a.policy.declares(outer.Name) && (a.reach(outer)[inner] || a.reach(inner)[outer])
 	}
-	return a.reach(outer)[inner] && !a.reach(inner)[outer]
+	return a.reach(outer)[inner] && !a.reach(inner)[outer] || builds(outer, inner)
+}
+
+// builds reports whether a function makes the values of which another is a method.
+func builds(f, method *graph.Func) bool {
+	names := func(f *graph.Func) bool { return slices.Contains(f.Globals, types.Object(graph.Receiver(method.Obj))) }
+	return f.Sig.Recv() == nil && method.Sig.Recv() != nil && (names(f) || slices.ContainsFunc(f.Lits, names))
 }
 
 // used reports whether reachable code calls or mentions a function, other than its own.
