@@ -16,7 +16,7 @@ var (
 	testName  = regexp.MustCompile(`([._-](test|spec)|(^|/)test(-[^/]*)?)\.[cm]?[jt]sx?$`)
 	testPath  = regexp.MustCompile(`(^|/)(tests?|__tests__|__mocks__|__fixtures__|specs?|e2e|cypress|test-?(utils|helpers))[/.]|(^|/)(setupTests|(vitest|jest)[.-]setup)\.`)
 	asidePath = regexp.MustCompile(`(^|/)(examples?|samples?|demos?|docs?|benchmarks?|bench|migrations|seeds|seeders|\.[^/]+)/|^(\w+/[\w.-]+/)?scripts/` +
-		`|(^|/)\.[^/]*$|\.stories\.\w+$|(^|/)(vite|vitest|jest|webpack|rollup|babel|eslint|tsup|next|tailwind|postcss|playwright)\.config\.\w+$`)
+		`|(^|/)\.[^/]*$|\.(stories|examples?)\.\w+$|(^|/)(vite|vitest|jest|webpack|rollup|babel|eslint|tsup|next|tailwind|postcss|playwright)\.config\.\w+$`)
 	// routedPath matches the folders in which names are parts of a URL, whatever they are.
 	routedPath = regexp.MustCompile(`(^|/)(app/(.*/)?route|pages/api/.*)\.[jt]sx?$`)
 	mainBlock  = regexp.MustCompile(`require\.main\s*===?\s*module|import\.meta\.main|process\.argv\[1\]`)

@@ -2,7 +2,6 @@ package script
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
@@ -24,13 +23,40 @@ func (a *analysis) refusesByResultAlone(c *check) bool {
 		return a.isNamed(g) || comparisons.has(lastName(g.name)) || predicates.has(lastName(g.name)) || !a.mayBeOwnRaiser(c.expr) && (a.isImported(c.expr.X) || a.isTestedElsewhere(c))
 	case a.isNamed(g):
 		return true
-	case a.actsItself(g.fn, 2):
+	case a.actsItself(g.fn, 2), g.boolean && neverSaysNo(g), a.isUsuallyDiscarded(c):
+		return false
+	case g.strength != evident && !g.denies && !g.relays && a.seams[c.expr.In] < dispatcher && !a.isTestedElsewhere(c) && !a.changesAfter(c):
 		return false
 	}
 	return g.allow != "" || a.isTestedElsewhere(c) || !g.fn.Body.Has(func(n *syntax.Node) bool {
 		result := withoutAwait(n.X)
 		return n.Kind == syntax.Return && result.Is(syntax.Call) && !wordsOf(result.Last()).starts(vocab("get find lookup first"))
 	})
+}
+
+// neverSaysNo tells whether a guard's only answer is yes, so that it must refuse in another way.
+func neverSaysNo(g *guard) bool {
+	return !g.fn.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Return && (!n.X.Is(syntax.Bool) || n.X.Text != g.allow)
+	})
+}
+
+// isUsuallyDiscarded tells whether a function's other callers show that it is called for what it does.
+func (a *analysis) isUsuallyDiscarded(c *check) bool {
+	discards, heeds := 0, 0
+	for _, e := range a.callers[c.guard.fn] {
+		if carrier(e.at).Parent.Is(syntax.Block) {
+			discards++
+		} else {
+			heeds++
+		}
+	}
+	return discards > heeds && (discards > 2 || discards > 1 && c.guard.strength != evident)
+}
+
+func (a *analysis) changesAfter(c *check) bool {
+	_, weight := a.heaviest(without(c.free.after, nil))
+	return weight >= changing
 }
 
 // predicates are the libraries' methods that are known to answer yes or no.
@@ -118,15 +144,17 @@ func (a *analysis) isAnswered(c *check) bool {
 		return s.X.Is(syntax.Attr) && wordsOf(chain(s.X)).any(replyWords, vocab("error")) && !wordsOf(chain(s.X)).any(vocab("header headers"))
 	case s.Kind != syntax.Call:
 		return false
-	case denial.Kind == syntax.Number, denial.Kind != syntax.String && namesDenial(denial.Text):
-		return true
+	case denial.Kind == syntax.Number || denial.Kind != syntax.String && namesDenial(denial.Text):
+		return s.X.Holds(denial) || isReply(s) || a.isParam(s.X) || wordsOf(chain(s)).any(answerWords)
 	case denial.Kind != syntax.String:
 		// A helper that holds a denial answers if it is given what to answer through.
-		return slices.ContainsFunc(s.List, a.isParam) || s.Root().Is(syntax.Self) || isReply(s)
+		return s.X == denial && (slices.ContainsFunc(s.List, a.isParam) || s.Root().Is(syntax.Self)) || isReply(s) || wordsOf(s.Last()).any(answerWords)
 	}
 	name := wordsOf(s.Last())
-	return !name.any(vocab("set header headers append")) && (name.any(vocab("send end json write reply respond error")) || wordsOf(c.expr.Source()).any(subjects, identities))
+	return !name.any(vocab("set header headers append")) && (name.any(answerWords) || wordsOf(c.expr.Source()).any(subjects, identities))
 }
+
+var answerWords = vocab(`send end json write reply respond error fail reject abort close emit`)
 
 // handsVerdictOn tells whether a yes or no is passed to other code after it was looked at, as in callback(null, valid).
 func (a *analysis) handsVerdictOn(c *check) bool {
@@ -161,102 +189,4 @@ func (a *analysis) isOptional(c *check) bool {
 			return gate.Kind == syntax.If && gate.Start > c.expr.End && mentionsName(gate.X, data.Text)
 		})
 	})
-}
-
-// isLastWord tells whether a check that follows a change has nothing else to be there for:
-// it is about access, it runs whenever the change has and soon after it, and no further
-// change follows. A long function that is no route is taken for a sequence of steps, each with its own checks.
-func (a *analysis) isLastWord(c *check, change *syntax.Node) bool {
-	const mostBetween, shortBody = 3, 12
-	f := c.expr.In
-	if isNameOfDenial(f.Name) || c.code.Form == scriptsite.Inline && !wordsOf(c.expr.Source()).any(subjects, identities, approvals, vocab("id")) {
-		return false
-	}
-	if a.seams[f] < routed && len(f.Body.List) > shortBody {
-		return false
-	}
-	for n := c.expr.Statement(); !n.Holds(change); n = n.Parent {
-		between := slices.DeleteFunc(slices.Clone(n.Parent.List), func(s *syntax.Node) bool { return s.Start < change.End || s.Start >= n.Start || isLog(s) })
-		if n.Parent.Is(syntax.If, syntax.Loop, syntax.Catch) && !n.Parent.Holds(change) || len(between) > mostBetween {
-			return false
-		}
-	}
-	return !f.Body.Has(func(n *syntax.Node) bool {
-		return n.Start > c.expr.End && a.weightOf(n) >= changing && !slices.ContainsFunc(c.refusing, func(s *syntax.Node) bool { return s.Holds(n) })
-	})
-}
-
-// callerChooses tells whether anybody can take a turn: by sending something more, or by
-// sending no credential. Asking for less, being someone in particular and only reading
-// are how working code says when a check is due.
-func (a *analysis) callerChooses(way turn, c *check) bool {
-	n, holds := way.cond, way.value
-	switch n.Kind {
-	case syntax.Not:
-		return a.callerChooses(turn{n.X, !holds}, c)
-	case syntax.And, syntax.Or:
-		return a.callerChooses(turn{n.X, holds}, c) || a.callerChooses(turn{n.Y, holds}, c)
-	case syntax.Compare:
-		if n.Y.Is(syntax.String) && vocab("GET HEAD OPTIONS").has(n.Y.Text) || !isConstant(n.Y) && !isConstant(n.X) {
-			return false
-		}
-		holds = holds == (n.Text == "==" || n.Text == "in")
-		if isSet, _ := literalFact(n.Y).truth(); !isSet {
-			holds = !holds
-		} else if !holds {
-			return false
-		}
-		n = n.X
-	}
-	if !a.onRequest(n, 2) {
-		return false
-	}
-	name := wordsOf(n.Last())
-	for part := range n.All() {
-		if part.Kind == syntax.String {
-			name = append(name, wordsOf(part.Text)...)
-		}
-	}
-	proves := name.any(vocab("auth authorization token jwt bearer apikey signature sig credential credentials cookie"))
-	isSomeone := name.ends(identities) || name.ends(vocab("agent tenant identity auth")) || name.ends(vocab("id")) && name.any(vocab("agent user tenant session caller"))
-	sent := wordsOf(chain(n)).any(vocab("header headers query cookie cookies args params body"))
-	switch {
-	case c.code.Form == scriptsite.Inline && (!sent || !holds) && !strings.Contains(c.expr.Source(), n.Source()):
-		return false // one comparison among the steps of some other work
-	case !holds:
-		return proves || isSomeone && !name.ends(vocab("password key"))
-	}
-	return sent || proves || !isSomeone && !wordsOf(way.cond.Source()).any(subjects)
-}
-
-// isLocalValue tells whether n is a collection that its function has made itself.
-func (a *analysis) isLocalValue(n *syntax.Node) bool {
-	d := a.Values.Definitions(n)
-	return n.Is(syntax.Name) && len(d) > 0 && d[0].Kind == syntax.Assign && d[0].In == n.In &&
-		(d[0].Y.Is(syntax.Sequence, syntax.Dict) || d[0].Y.Is(syntax.Call) && vocab("set list dict Set Map").has(d[0].Y.Last()))
-}
-
-// onlyPrepares tells whether a call that is named like a change makes something for the
-// request's own use, or tidies its session, so that it may come before a check.
-func (a *analysis) onlyPrepares(call *syntax.Node, c *check) bool {
-	if call.Kind != syntax.Call || a.weightOf(call) != changing {
-		return false
-	}
-	name, callees := wordsOf(call.Last()), funcsOf(a.targets[call])
-	switch {
-	case len(call.List) == 0 && call.X.Is(syntax.Attr) && wordsOf(chain(call.X.X)).ends(vocab("session")) && name.starts(vocab("delete clear destroy save")):
-		return true
-	case name.any(askVerbs, checkVerbs) && !name.starts(changeWords) && !name.ends(changeWords), call.X.Is(syntax.Attr) && a.isLocalValue(call.X.X):
-		return true
-	case wordsOf(chain(call)).any(vocab("nonce* challenge* otp verification* attempt*")):
-		return true // what may be used once is spent before it is checked
-	case name.any(vocab("builder client context group logger stream hash hmac query for")) && name.starts(vocab("create")):
-		return true
-	case len(callees) == 0 || c.guard.strength == evident && !name.starts(vocab("create")):
-		return false
-	}
-	return name.starts(vocab("create handle process apply")) && carrier(call).Parent.Is(syntax.Assign, syntax.Call) &&
-		!slices.ContainsFunc(a.reachedWithin(callees[0], 1), func(f *syntax.Func) bool {
-			return f.Body.Has(func(n *syntax.Node) bool { return a.weightOf(n) >= changing })
-		})
 }

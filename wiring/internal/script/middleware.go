@@ -231,7 +231,7 @@ func (a *analysis) isRegistration(n *syntax.Node) bool {
 func (a *analysis) registers(decorator *syntax.Node) bool {
 	return slices.ContainsFunc(a.Values.Callable(a.Values.Of(decorator)), func(v values.Value) bool {
 		return a.wrapperIn(v.Func) == nil && v.Func.Body.Has(func(n *syntax.Node) bool {
-			return n.Kind == syntax.Assign && n.X.Is(syntax.Index) && a.isParam(n.Y)
+			return n.Kind == syntax.Assign && n.X.Is(syntax.Index) && a.isParam(n.Y) && a.Values.Variable(n.Y).Owner == v.Func && !a.isParam(n.X.Root())
 		})
 	})
 }

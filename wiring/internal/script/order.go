@@ -3,11 +3,11 @@ package script
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
-	"github.com/org/verify-action/wiring/internal/script/values"
 )
 
 // judgeOrder finds an effect that comes before its guard, and the ways round a guard.
@@ -25,44 +25,6 @@ func (a *analysis) judgeOrder(c *check) {
 			c.fail(f)
 		}
 	}
-}
-
-// earlyEffect gives an effect that always runs before a check which then has nothing as weighty left to protect.
-func (a *analysis) earlyEffect(c *check) *syntax.Node {
-	f := c.expr.In
-	if (!a.isSure(c) || c.guard.strength == vague && c.guard.raises && !c.guard.denies) && !a.isDenied(c) || a.standsAsGuard(f) && !a.wraps(f) {
-		return nil
-	}
-	before := slices.DeleteFunc(without(c.free.before, nil), func(n *syntax.Node) bool {
-		return n.End > c.expr.Start || !precedes(n, c.expr) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.onlyPrepares(n, c))
-	})
-	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) && c.standing || a.isLastWord(c, early)) {
-		return early
-	}
-	return nil
-}
-
-// precedes tells whether n runs on every path to later.
-func precedes(n, later *syntax.Node) bool {
-	for ; !n.Parent.Holds(later); n = n.Parent {
-		if n.Parent.Is(syntax.If, syntax.Choice, syntax.Catch) && n.Parent.X != n {
-			return false
-		}
-	}
-	return !n.Parent.Is(syntax.If, syntax.Choice) || n.Parent.X == n
-}
-
-// informs tells whether a check needs the result of an earlier call.
-func (a *analysis) informs(call *syntax.Node, c *check) bool {
-	s := call.Statement()
-	return s.Kind == syntax.If || s.Kind == syntax.Assign && slices.ContainsFunc(values.Targets(s.X), func(name *syntax.Node) bool {
-		for n := c.expr; n != nil; n = n.Parent {
-			if n.Kind == syntax.If && a.feeds(name.Text, n.X, 2) {
-				return true
-			}
-		}
-		return a.feeds(name.Text, c.expr, 2)
-	})
 }
 
 // waysRound gives the turns by which a path gets to the effect without the guard, or past its refusal.
@@ -249,4 +211,47 @@ func (a *analysis) isNothingToCheck(way turn, c *check) bool {
 		return n.Kind == syntax.Call && n.End < gate.Start && a.sameEffect(n, c.expr) && precedes(n, gate)
 	})
 	return again || !way.value && gate.X.Is(syntax.Name) && !a.feeds(gate.X.Text, c.expr.Arg(0, ""), 2) && a.feeds(gate.X.Text, c.expr, 2)
+}
+
+// callerChooses tells whether anybody can take a turn: by sending something more, or by
+// sending no credential. Asking for less, being someone in particular and only reading
+// are how working code says when a check is due.
+func (a *analysis) callerChooses(way turn, c *check) bool {
+	n, holds := way.cond, way.value
+	switch n.Kind {
+	case syntax.Not:
+		return a.callerChooses(turn{n.X, !holds}, c)
+	case syntax.And, syntax.Or:
+		return a.callerChooses(turn{n.X, holds}, c) || a.callerChooses(turn{n.Y, holds}, c)
+	case syntax.Compare:
+		if n.Y.Is(syntax.String) && vocab("GET HEAD OPTIONS").has(n.Y.Text) || !isConstant(n.Y) && !isConstant(n.X) {
+			return false
+		}
+		holds = holds == (n.Text == "==" || n.Text == "in")
+		if isSet, _ := literalFact(n.Y).truth(); !isSet {
+			holds = !holds
+		} else if !holds {
+			return false
+		}
+		n = n.X
+	}
+	if !a.onRequest(n, 2) {
+		return false
+	}
+	name := wordsOf(n.Last())
+	for part := range n.All() {
+		if part.Kind == syntax.String {
+			name = append(name, wordsOf(part.Text)...)
+		}
+	}
+	proves := name.any(vocab("auth authorization token jwt bearer apikey signature sig credential credentials cookie"))
+	isSomeone := name.ends(identities) || name.ends(vocab("agent tenant identity auth")) || name.ends(vocab("id")) && name.any(vocab("agent user tenant session caller"))
+	sent := wordsOf(chain(n)).any(vocab("header headers query cookie cookies args params body"))
+	switch {
+	case c.code.Form == scriptsite.Inline && (!sent || !holds) && !strings.Contains(c.expr.Source(), n.Source()):
+		return false // one comparison among the steps of some other work
+	case !holds:
+		return proves || isSomeone && !name.ends(vocab("password key"))
+	}
+	return sent || proves || !isSomeone && !wordsOf(way.cond.Source()).any(subjects)
 }

@@ -108,7 +108,8 @@ func (a *analysis) runBy(definitions []*syntax.Node) []*syntax.Func {
 		driven := len(d.List) > 0 && !inert.has(d.List[0].Last()) || a.hasFramework(d.Class)
 		for _, class := range a.Values.Lineage(d.Class) {
 			for _, method := range values.Methods(class) {
-				if driven && !method.Private && !a.isStaticGuard(method) || values.IsConstructor(method) || strings.HasSuffix(method.Name, "__") || hookMethods.has(method.Name) {
+				isHook := method.Private && len(a.callers[method]) == 0 && a.hasFramework(d.Class) && a.strengthOfFunc(method) == unnamed
+				if driven && !method.Private && !a.isStaticGuard(method) || isHook || values.IsConstructor(method) || strings.HasSuffix(method.Name, "__") || hookMethods.has(method.Name) {
 					found = append(found, method)
 				}
 			}

@@ -20,11 +20,14 @@ var (
 	// naming matches the settings in which a framework finds code by its dotted path.
 	naming     = regexp.MustCompile(`\.(ini|cfg|toml|zcml|conf)$|(^|/)(serverless|template|openapi|swagger)\.(ya?ml|json)$`)
 	calledName = regexp.MustCompile(`([A-Za-z_$][\w$]*)\(|[.:]([A-Za-z_$][\w$]*)`)
-	addOnPath  = regexp.MustCompile(`(^|/)(contrib|vendored|_vendor|third_?party)/`)
+	// In a manual, shownUse matches the code by which a reader is told to use a name.
+	manual    = regexp.MustCompile(`(^|/)docs?/.*\.(md|mdx|rst)$`)
+	shownUse  = regexp.MustCompile(`(?m)^\s*(from \S+ import .*|import \{.*\} from.*|@\w+.*|\.\. auto\w+::.*)$|['"]\w+(\.\w+){2,}['"]`)
+	addOnPath = regexp.MustCompile(`(^|/)(contrib|vendored|_vendor|third_?party)/`)
 )
 
 // mayRunUnseen tells whether code outside the analysis may run f: a template or a file that
-// could not be read names it or one of its callers, or it is an add-on for others to use.
+// could not be read names it or one of its callers, or it is there for other projects to use.
 func (a *analysis) mayRunUnseen(f *syntax.Func) bool {
 	if a.unread == nil {
 		a.readUnanalysed()
@@ -74,10 +77,23 @@ func (a *analysis) readUnanalysed() {
 	for _, gap := range a.out.Gaps {
 		files = append(files, gap.File)
 	}
-	for _, file := range files {
+	read := func(file string) string {
 		text, _ := textfile.Read(filepath.Join(a.request.Dir, filepath.FromSlash(file)), largestUnread) // what cannot be read names nothing
-		for _, match := range calledName.FindAllStringSubmatch(text, -1) {
+		return text
+	}
+	for _, file := range files {
+		for _, match := range calledName.FindAllStringSubmatch(read(file), -1) {
 			a.unread[match[1]+match[2]] = true
+		}
+	}
+	for _, file := range a.request.Files {
+		if !manual.MatchString(file) {
+			continue
+		}
+		for _, use := range shownUse.FindAllString(read(file), -1) {
+			for _, name := range identifier.FindAllString(use, -1) {
+				a.unread[name] = true
+			}
 		}
 	}
 }

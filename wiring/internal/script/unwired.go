@@ -72,7 +72,7 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 	case g.strength == evident && (!g.works || g.allow != "" && (g.boolean || g.relays || wordsOf(f.Name).starts(checkVerbs))) &&
 		(g.denies || g.raises || g.allow == "null" || (g.allow != "" || g.returns && wordsOf(f.Name).starts(checkVerbs)) && a.isMeantToGate(f)):
 		return g
-	case g.strength == vague && !g.works && a.serves && (g.allow == "null" || g.boolean || g.raises && !g.returns) && a.isTested(f):
+	case g.strength == vague && !g.works && a.serves && (g.allow == "null" || g.boolean || g.raises && !g.returns) && a.isTested(f) && !wordsOf(f.Module.Name).any(vocab("util utils helpers")):
 		return g
 	case g.denies && !g.works && (g.strength == vague || g.raises && wordsOf(f.Name).any(vocab("current"))):
 		return g
@@ -101,6 +101,10 @@ func (a *analysis) dependsOn(outer, inner *syntax.Func) bool {
 	return slices.Contains(a.usedBy([]*syntax.Node{outer.Node}, isProduction), inner.Node)
 }
 
+func isWithin(f, outer *syntax.Func) bool {
+	return f != nil && (f == outer || isWithin(f.Outer, outer))
+}
+
 func (a *analysis) reportUnwired(g *guard) {
 	f := wiring.Fault{
 		Rule: evidence.GuardUnwired, Guard: g.name, Declared: a.isDeclared(g), File: g.fn.Module.File, Line: g.fn.Node.Line(),
@@ -108,7 +112,7 @@ func (a *analysis) reportUnwired(g *guard) {
 		Remedy: "Call it from the seam that it is meant to guard, or delete it.",
 	}
 	for _, user := range a.funcs {
-		if user.Node != nil && user != g.fn && user.Outer != g.fn && !a.reachable[user] && slices.Contains(a.usage(user.Node).definitions, g.fn.Node) {
+		if user.Node != nil && !isWithin(user, g.fn) && !a.reachable[user] && slices.Contains(a.usage(user.Node).definitions, g.fn.Node) {
 			f.Called, f.Message = true, fmt.Sprintf("%s is used only by %s, which no production code runs", g.name, a.nameOf(user))
 			f.Path = []evidence.Step{{Name: a.nameOf(user), File: user.Module.File, Line: user.Node.Line()}, {Name: g.name, File: f.File, Line: f.Line}}
 			break

@@ -147,6 +147,8 @@ func strengthOf(holder, name string) strength {
 	switch {
 	case len(w) == 0 || w.starts(otherJobs) || w.ends(plainThings) && !w.starts(checkVerbs) && !w.starts(guardWords):
 		return unnamed
+	case w[0] == "ensure" && w.ends(vocab("token sandbox session secret")) && !w[1:].any(checkVerbs, askVerbs, vocab("in")):
+		return vague // it sees to it that there is one
 	case w[0] == "get" || slices.Contains(w, "and") || w[len(w)-1] == "exists":
 		return unnamed
 	case w.hasGuardWord(), w.any(subjects) && (w.any(checkVerbs) || w.starts(askVerbs) || w.starts(judgeVerbs)):

@@ -1,0 +1,120 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// earlyEffect gives an effect that always runs before a check which then has nothing as weighty left to protect.
+func (a *analysis) earlyEffect(c *check) *syntax.Node {
+	f := c.expr.In
+	if (!a.isSure(c) || c.guard.strength == vague && c.guard.raises && !c.guard.denies) && !a.isDenied(c) || a.standsAsGuard(f) && !a.wraps(f) {
+		return nil
+	}
+	before := slices.DeleteFunc(without(c.free.before, nil), func(n *syntax.Node) bool {
+		return n.End > c.expr.Start || !precedes(n, c.expr) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.weightOf(n) == changing && !a.isDeed(n, c))
+	})
+	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) && c.standing || a.isLastWord(c, early)) {
+		return early
+	}
+	return nil
+}
+
+// precedes tells whether n runs on every path to later.
+func precedes(n, later *syntax.Node) bool {
+	for ; !n.Parent.Holds(later); n = n.Parent {
+		if n.Parent.Is(syntax.If, syntax.Choice, syntax.Catch) && n.Parent.X != n {
+			return false
+		}
+	}
+	return !n.Parent.Is(syntax.If, syntax.Choice) || n.Parent.X == n
+}
+
+// informs tells whether a check needs the result of an earlier call.
+func (a *analysis) informs(call *syntax.Node, c *check) bool {
+	s := call.Statement()
+	return s.Kind == syntax.If || s.Kind == syntax.Assign && slices.ContainsFunc(values.Targets(s.X), func(name *syntax.Node) bool {
+		for n := c.expr; n != nil; n = n.Parent {
+			if n.Kind == syntax.If && a.feeds(name.Text, n.X, 2) {
+				return true
+			}
+		}
+		return a.feeds(name.Text, c.expr, 2)
+	})
+}
+
+// isLastWord tells whether a check that follows a change has nothing else to be there for:
+// it is about access, it runs whenever the change has and soon after it, and no further
+// change follows. A long function that is no route is taken for a sequence of steps, each with its own checks.
+func (a *analysis) isLastWord(c *check, change *syntax.Node) bool {
+	const mostBetween, shortBody = 3, 12
+	f := c.expr.In
+	switch inline := c.code.Form == scriptsite.Inline; {
+	case isNameOfDenial(f.Name), c.refused.escapes && rollsBack(f), a.seams[f] < routed && len(f.Body.List) > shortBody:
+		return false
+	case inline && (!wordsOf(c.expr.Source()).any(subjects, identities, vocab("id")) || c.denial().Kind == syntax.String && a.seams[f] < routed):
+		return false
+	case !inline && c.guard.strength != evident && a.seams[f] < dispatcher && (!c.guard.firm || c.guard.strength == unnamed):
+		return false
+	}
+	for n := c.expr.Statement(); !n.Holds(change); n = n.Parent {
+		between := slices.DeleteFunc(slices.Clone(n.Parent.List), func(s *syntax.Node) bool { return s.Start < change.End || s.Start >= n.Start || isLog(s) })
+		if n.Parent.Is(syntax.If, syntax.Loop, syntax.Catch) && !n.Parent.Holds(change) || len(between) > mostBetween {
+			return false
+		}
+	}
+	return !f.Body.Has(func(n *syntax.Node) bool {
+		return n.Start > c.expr.End && a.weightOf(n) >= changing && !slices.ContainsFunc(c.refusing, func(s *syntax.Node) bool { return s.Holds(n) })
+	})
+}
+
+// isDeed tells the work that a request asks for from what is only named like a change: the
+// making of something for the request's own use, and housekeeping.
+func (a *analysis) isDeed(n *syntax.Node, c *check) bool {
+	if n.Kind != syntax.Call {
+		return c.guard.strength == evident || a.seams[n.In] >= dispatcher
+	}
+	name, whole, callees := wordsOf(n.Last()), wordsOf(chain(n)), funcsOf(a.targets[n])
+	switch {
+	case whole.any(housekeeping), n.X.Is(syntax.Attr) && a.isLocalValue(n.X.X):
+		return false
+	case len(n.List) == 0 && n.X.Is(syntax.Attr) && wordsOf(chain(n.X.X)).ends(vocab("session")) && !name.starts(vocab("commit")):
+		return false
+	case len(callees) == 0:
+		return (name.starts(changeWords) || name.starts(mutators)) && !name[1:].any(tools)
+	case !name.starts(changeWords) && !name.ends(changeWords) && !name.starts(mutators):
+		return c.guard.strength == evident && a.seams[n.In] >= dispatcher && !name.starts(vocab("prune expire evict sweep cleanup refresh touch"))
+	case name.any(askVerbs, checkVerbs) && !name.starts(changeWords):
+		return false
+	}
+	gives := name.starts(vocab("create handle process apply")) && carrier(n).Parent.Is(syntax.Assign, syntax.Call)
+	return !gives || !name[1:].any(tools) && (c.guard.strength == evident && !name.starts(vocab("create")) ||
+		slices.ContainsFunc(a.reachedWithin(callees[0], 1), func(f *syntax.Func) bool {
+			return f.Body.Has(func(part *syntax.Node) bool { return a.weightOf(part) >= changing })
+		}))
+}
+
+var (
+	// housekeeping is done before a check on purpose: what may be used once is spent, and a request's context is set up.
+	housekeeping = vocab(`nonce* challenge* otp verification* attempt* listener* context contextvar timeout interval`)
+	// tools are made in order to do work, and are no result of it.
+	tools = vocab(`builder client group logger stream hash hmac query for`)
+)
+
+// isLocalValue tells whether n is a collection that its function has made itself.
+func (a *analysis) isLocalValue(n *syntax.Node) bool {
+	d := a.Values.Definitions(n)
+	return n.Is(syntax.Name) && len(d) > 0 && d[0].Kind == syntax.Assign && d[0].In == n.In &&
+		(d[0].Y.Is(syntax.Sequence, syntax.Dict) || d[0].Y.Is(syntax.Call) && vocab("set list dict Set Map").has(d[0].Y.Last()))
+}
+
+// rollsBack tells whether an error in f undoes what f has done to a database.
+func rollsBack(f *syntax.Func) bool {
+	names := func(n *syntax.Node) bool {
+		return n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).any(vocab("atomic transaction*"))
+	}
+	return f.Body.Has(names) || f.Node != nil && (f.Node.Has(names) || f.Node.Parent.Is(syntax.Call) && f.Node.Parent.X.Has(names))
+}
