@@ -163,6 +163,9 @@ func (r *runner) nodeFlags(c *command, unit string) []string {
 	return c.node
 }
 
+// exposeModules lets fresh.cjs drop the project's ES modules between jobs.
+const exposeModules = "--expose-internals"
+
 func (r *runner) newHost(key hostKey, unit string) (*host, error) {
 	c, dir := key.command, filepath.Join(key.root, key.command.pkg.dir)
 	own := func(name string) string { return filepath.Join(r.plan.Work, "runtime", name) }
@@ -173,8 +176,8 @@ func (r *runner) newHost(key hostKey, unit string) (*host, error) {
 	words := slices.Concat(c.prefix, []string{"node"}, r.nodeFlags(c, unit), map[string][]string{
 		vitest:   slices.Concat([]string{own("vitest.cjs"), filepath.Join(home, "package.json")}, c.args),
 		jest:     slices.Concat([]string{own("jest.cjs"), filepath.Join(home, "package.json")}, c.args),
-		mocha:    slices.Concat([]string{filepath.Join(home, "bin", "mocha")}, c.args, []string{"--require", own("mocha.cjs"), "--no-parallel", "--no-bail", "--no-watch", "--reporter=dot"}),
-		nodeTest: {own("node-test.cjs")},
+		mocha:    slices.Concat([]string{exposeModules, filepath.Join(home, "bin", "mocha")}, c.args, []string{"--require", own("mocha.cjs"), "--no-parallel", "--no-bail", "--no-watch", "--reporter=dot"}),
+		nodeTest: {exposeModules, own("node-test.cjs")},
 	}[c.runner])
 	jobFile, err := os.CreateTemp(filepath.Join(r.plan.Work, "runtime"), "job-*.json")
 	if err != nil {

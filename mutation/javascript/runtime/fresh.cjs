@@ -24,9 +24,34 @@ function processCheckpoint() {
   };
 }
 
+/**
+ * Gives the table in which Node.js keeps ES modules by their address, where
+ * --expose-internals reveals it in the form that is known.
+ * @returns {Map<string, unknown> | undefined}
+ */
+function moduleTable() {
+  try {
+    const internal = /** @type {any} */ (require)('internal/modules/esm/loader');
+    const table = internal.getOrInitializeCascadedLoader().loadCache;
+    return typeof table.keys === 'function' ? table : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Is processCheckpoint for a runner that leaves ES modules to Node.js. */
 function checkpoint() {
   const restore = processCheckpoint();
+  const table = moduleTable();
+  if (table) {
+    const loaded = new Set(table.keys());
+    return () => {
+      restore();
+      // The table's own delete only empties an entry.
+      for (const url of table.keys()) if (!loaded.has(url) && isProjects(url)) Map.prototype.delete.call(table, url);
+    };
+  }
+  // Hooks do the same on a thread of their own, at several times the cost.
   const generation = new Int32Array(new SharedArrayBuffer(4));
   return () => {
     restore();

@@ -83,6 +83,8 @@ function hook(prototype) {
   const { start, run, postRun } = prototype;
   prototype.start = /** @this {Test} */ function () {
     root = this.root;
+    // Even a test that is skipped costs its report.
+    if (!this.parent.parent && !tests.wanted(titles(this))) return Promise.resolve();
     choose(this);
     if (!this.parent.parent) runs.push(new Promise((resolve) => (this.verifyEnded = resolve)));
     return start.call(this);
