@@ -118,7 +118,7 @@ func (m *Maps) Faults() []Fault {
 		})
 		edited := slices.ContainsFunc(f.Sites, func(id string) bool { return m.Edits(m.headSites[id]) })
 		introduced := i < 0 && (!unjudged || len(f.Sites) == 0 || slices.ContainsFunc(f.Sites, func(id string) bool { return m.Affects(m.headSites[id]) }))
-		if f.Rule == evidence.GuardBypassed && !f.Declared && !m.bypassCounts(f, introduced, edited) {
+		if f.Rule == evidence.GuardBypassed && !f.Declared && !m.bypassCounts(f, introduced && (!unjudged || edited), edited) {
 			continue
 		}
 		faults = append(faults, Fault{f, introduced || edited || i >= 0 && m.base.Faults[i].Hash != f.Hash})

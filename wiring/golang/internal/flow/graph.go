@@ -80,9 +80,13 @@ func conditions(body *ast.BlockStmt) map[ast.Node]*Cond {
 		case *ast.ForStmt:
 			conds[n.Cond] = &Cond{Expr: n.Cond, Stmt: n}
 		case *ast.SwitchStmt:
+			tag := n.Tag
+			if id, ok := tag.(*ast.Ident); ok && id.Name == "true" {
+				tag = nil
+			}
 			for _, clause := range n.Body.List {
 				for _, expr := range clause.(*ast.CaseClause).List {
-					conds[expr] = &Cond{Expr: expr, Tag: n.Tag, Stmt: clause}
+					conds[expr] = &Cond{Expr: expr, Tag: tag, Stmt: clause}
 				}
 			}
 		}

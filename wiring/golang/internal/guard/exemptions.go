@@ -82,7 +82,7 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 	case round != nil && round.Call == nil && (!sent || empty == equal) && !strings.Contains(types.ExprString(round.Expr), types.ExprString(subject)):
 		return false // one comparison among the steps of some other work
 	case body.IsError(b.Type(subject)):
-		return !equal && len(a.Forwarding(b.Func)) > 0
+		return false
 	case empty && equal:
 		return proves || lexicon.Identity(name) || lexicon.Identity(a.origin(b, subject))
 	case !sent && (lexicon.Right(types.ExprString(e.Operand.Expr())) || empty && lexicon.Identity(name) && !lexicon.Credential(name)):
