@@ -65,15 +65,23 @@ func (m *Maps) Affects(s wiring.Site) bool {
 	return m.Edits(s) || old.ID != s.ID || old.Closure != s.Closure
 }
 
-// Lessened gives the guards of which the base has a site that the head lacks.
-func (m *Maps) Lessened() []string {
+// InDoubt gives the guards that both trees are to be analysed as known for: those that have
+// lost a site or what a site protects, and the conditions that appear at a seam with such a
+// loss. These may have been there all along, too slight to count beside the guard.
+func (m *Maps) InDoubt() []string {
 	var guards []string
+	seams := map[string]bool{}
 	for _, s := range m.base.Sites {
-		if _, kept := m.headSites[s.ID]; !kept && !slices.Contains(guards, s.Guard) {
+		if now, kept := m.headSites[s.ID]; !kept || s.Effect != "" && now.Effect != s.Effect {
+			guards, seams[s.Seam] = append(guards, s.Guard), seams[s.Seam] || !kept
+		}
+	}
+	for _, s := range m.head.Sites {
+		if _, had := m.baseSites[s.ID]; !had && seams[s.Seam] && condition(s.Guard) != "" {
 			guards = append(guards, s.Guard)
 		}
 	}
-	return guards
+	return slices.Compact(slices.Sorted(slices.Values(guards)))
 }
 
 // ChangedTests gives the tests that the change adds or edits, as the head has

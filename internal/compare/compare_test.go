@@ -53,6 +53,7 @@ func TestRemoved(t *testing.T) {
 		{"another condition comes", "h>h: no token=401", "h>h: too long=413", "h: no token"},
 		{"swapped for a weaker one", "h>admin=403; g>user=401", "h>user=401; g>user=401; func admin", "admin"},
 		{"swapped for its own part", "h>admin=403; h>admin>user; h>admin>admin: no role", "h>user=401; func admin", "admin"},
+		{"removed beside its own part", "h>admin=403; h>admin>user; h>user=401", "h>user=401; func admin", "admin"},
 		{"one renamed, one removed", "h>admin=403; h>user=401", "h>member=401; func admin", "admin"},
 		{"package moved", "api.Put>auth=401; api.Get>auth=401", "web.Put; web.Get>auth=401", "auth"},
 		{"seam renamed as another comes", "api.remove>auth=401", "api.removeNote; api.health", "auth"},

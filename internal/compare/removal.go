@@ -99,7 +99,9 @@ func (m *Maps) livesOn(lost wiring.Site, present, now map[string]wiring.Site) bo
 		})
 	}
 	inner := slices.Collect(maps.Keys(parts(m.base, lost.Guard)))
-	whole := !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
+	// Parts that ran there anyway are no sign of it.
+	stirred := slices.ContainsFunc(slices.Collect(maps.Values(now)), m.Edits)
+	whole := stirred && !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
 	dissolved := !slices.Contains(m.head.Names, lost.Guard) && slices.ContainsFunc(inner, runs)
 	return runs(lost.Guard) || len(inner) > 0 && whole || dissolved ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return inside(lost, kept) && m.faulty(kept) })

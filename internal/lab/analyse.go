@@ -83,11 +83,11 @@ func (l *lab) request() wiring.Request {
 	return request
 }
 
-// followBase analyses the head again where the base tells more: the guards that
+// followBase analyses the trees again where the base tells more: the guards that
 // have lost their shape, and the declared ones that were renamed.
 func (s *study) followBase(ctx context.Context, request wiring.Request) error {
 	maps := s.compare(s.Head)
-	if request.Known = sortedSet(maps.Lessened()); len(request.Known) == 0 || len(maps.NewProblems()) > 0 {
+	if request.Known = maps.InDoubt(); len(request.Known) == 0 || len(maps.NewProblems()) > 0 {
 		return nil
 	}
 	onBase := request
@@ -110,7 +110,10 @@ func (s *study) followBase(ctx context.Context, request wiring.Request) error {
 	errs = append(errs, s.head.analyse(ctx, request))
 	s.Head = s.head.code
 	// What being known brings to light may be in the base too, and is then not the change's doing.
-	if len(s.Head.Faults) > len(before.Faults) || len(s.Head.Sites) > len(before.Sites) {
+	isNew := func(guard string) bool {
+		return !slices.ContainsFunc(s.Base.Sites, func(site wiring.Site) bool { return site.Guard == guard })
+	}
+	if len(s.Head.Faults) > len(before.Faults) || len(s.Head.Sites) > len(before.Sites) || slices.ContainsFunc(request.Known, isNew) {
 		errs = append(errs, s.base.analyse(ctx, onBase))
 		s.Base = s.base.code
 	}

@@ -18,8 +18,9 @@ type analysis struct {
 
 	// What the policy and the base name: guards, effects and seams.
 	named, declared, effects, declaredSeams map[*syntax.Func]bool
-	namedOutside                            map[string]bool
-	declarations                            []declaration
+	// namedOutside holds the guards that are no function of the repository: a library's, and conditions.
+	namedOutside map[string]bool
+	declarations []declaration
 
 	names     map[*syntax.Func]string
 	labels    map[*syntax.Func]string

@@ -24,7 +24,11 @@ func (a *analysis) readPolicy() {
 		a.out.Resolved = map[string]string{}
 	}
 	for _, name := range a.request.Known {
-		a.nameGuard(name)
+		if strings.Contains(name, ": ") {
+			a.namedOutside[name] = true
+		} else {
+			a.nameGuard(name)
+		}
 	}
 	guards := make([][]*syntax.Func, len(a.request.Declared))
 	for i, d := range a.request.Declared {

@@ -109,7 +109,7 @@ func (a *analysis) isShared(n *syntax.Node) bool {
 		return root.Is(syntax.Self)
 	}
 	v := a.Values.Variable(root)
-	return v != nil && (v.Owner != n.In || a.isParam(root) && wordsOf(root.Text).any(vocab("db store repo repository")))
+	return v != nil && (v.Owner != n.In || wordsOf(root.Text).any(vocab("db store repo repository")) && !a.isLocalValue(root))
 }
 
 // changesState tells whether f itself writes to something shared.

@@ -31,7 +31,7 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		}
 		if a.compare(c); a.judgeUnstopped(c) {
 			found = append(found, c)
-		} else if c.weight >= changing || c.weight > trivial && slices.ContainsFunc(c.refusing, a.isExit) {
+		} else if c.weight >= changing || (c.weight > trivial || a.standsAsGuard(f) && a.isGuardBody(c) || a.earlyEffect(c) != nil) && slices.ContainsFunc(c.refusing, a.isExit) {
 			a.describe(c)
 			a.judgeOrder(c)
 			found = append(found, c)
@@ -99,7 +99,7 @@ func mentionsName(n *syntax.Node, name string) bool {
 // isPreliminary tells whether a check only makes sure that there is something for
 // a later one to look at. Leaving such a check out changes nothing that a test could see.
 func (a *analysis) isPreliminary(c *check, all []*check) bool {
-	if c.standing || c.guard.strength == evident || len(c.readings) == 0 {
+	if c.standing || c.guard.strength == evident || len(c.readings) == 0 || a.isNamed(c.guard) {
 		return false
 	}
 	if c.code.Form == scriptsite.Inline && c.expr.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Compare && !isConstant(n.Y) }) {

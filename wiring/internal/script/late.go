@@ -17,7 +17,7 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	before := slices.DeleteFunc(without(c.free.before, nil), func(n *syntax.Node) bool {
 		return n.End > c.expr.Start || !precedes(n, c.expr) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.weightOf(n) == changing && !a.isDeed(n, c))
 	})
-	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) && c.standing || a.isLastWord(c, early)) {
+	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) || a.isLastWord(c, early)) {
 		return early
 	}
 	return nil

@@ -97,6 +97,9 @@ func (a *analysis) canRefuse(g *guard) bool {
 	if a.keepsCallback(g.fn) {
 		return false
 	}
+	if a.named[g.fn] && !a.declared[g.fn] && a.onlyPassesOn(g) {
+		return false
+	}
 	if a.named[g.fn] || g.strength == vague && g.raises && !g.returns || g.strength == evident && !wordsOf(g.fn.Name).any(vocab("optional")) && (g.boolean || g.raises || g.relays) {
 		return true
 	}
@@ -118,6 +121,19 @@ func (a *analysis) canRefuse(g *guard) bool {
 	return slices.ContainsFunc(a.Routes, func(r Route) bool {
 		return r.Helper && r.Handler == g.fn.Node && g.strength == evident && len(r.Before) > 0
 	})
+}
+
+// onlyPassesOn tells whether a middleware has been emptied: it hands the work on, and decides nothing.
+func (a *analysis) onlyPassesOn(g *guard) bool {
+	passes := false
+	for n := range a.bodyOf(g).Deep() {
+		isCall := n.Kind == syntax.Call && !n.Parent.Is(syntax.Def)
+		if n.Is(syntax.If, syntax.Choice, syntax.Try, syntax.Raise, syntax.And, syntax.Or) || isCall && !a.passesOn(n) && !isLog(n) {
+			return false
+		}
+		passes = passes || isCall && a.passesOn(n)
+	}
+	return passes
 }
 
 func (a *analysis) middlewareGuard(m Middleware) *application {

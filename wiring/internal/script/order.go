@@ -18,12 +18,29 @@ func (a *analysis) judgeOrder(c *check) {
 			message: fmt.Sprintf("`%s` runs before %s, so a refusal comes too late", a.effectName(early), c.what())})
 		return
 	}
+	if c.weight < plain && a.standsAsGuard(c.expr.In) {
+		a.judgeSettings(c)
+	}
 	for _, way := range a.waysRound(c) {
 		if !a.isAlternative(way, c) && !a.isNothingToCheck(way, c) && !a.isPartOfRule(way, c) {
 			f := a.bypass(c.what(), a.effectName(c.effect), way)
 			f.onRequest = f.onRequest && (c.guard.strength != vague || c.denial() != nil) && a.callerChooses(way, c)
 			c.fail(f)
 		}
+	}
+}
+
+// judgeSettings finds the settings under which a guard leaves out one of its checks.
+func (a *analysis) judgeSettings(c *check) {
+	for n := c.expr.Statement(); n.Parent != nil; n = n.Parent {
+		gate := n.Parent
+		if gate.Kind != syntax.If || gate.Y != n || gate.Z != nil || a.onRequest(gate.X, 2) || a.readsData(gate.X, 2) || a.denialOf(following(gate)) != nil {
+			continue
+		}
+		way := turn{gate.X, false}
+		f := a.bypass("", "", way)
+		f.at, f.message = gate.X, fmt.Sprintf("when `%s`, %s allows without %s", a.conditionText(way), a.nameOf(c.expr.In), c.what())
+		c.fail(f)
 	}
 }
 

@@ -40,6 +40,8 @@ func (a *analysis) placeAll() {
 		sites []*placed
 	}
 	var all []pending
+	// parts holds the conditions inside guards that have a way round them, which is one round that guard.
+	var parts []*check
 	for _, f := range a.funcs {
 		if !a.reachable[f] {
 			continue
@@ -48,13 +50,26 @@ func (a *analysis) placeAll() {
 			continue
 		}
 		for _, c := range a.checksIn(f) {
-			if (len(c.faults) > 0 || !a.isGuardBody(c)) && (!f.Module.Browser || a.isDeclared(c.guard)) {
+			switch {
+			case f.Module.Browser && !a.isDeclared(c.guard):
+			case slices.ContainsFunc(c.faults, isBroken) || !a.isGuardBody(c):
 				all = append(all, pending{c, a.placeCheck(c, behind)})
+			case len(c.faults) > 0:
+				parts = append(parts, c)
 			}
 		}
 	}
 	for _, p := range all {
 		a.addFaults(p.check.guard, p.check.faults, p.sites)
+	}
+	for _, c := range parts {
+		holder := c.expr.In
+		if g := a.enclosingApplied(holder); g != nil {
+			holder = g.fn
+		}
+		if sites := a.sitesOf(holder); len(sites) > 0 {
+			a.addFaults(sites[0].guard, c.faults, sites)
+		}
 	}
 	for _, f := range a.funcs {
 		if sites := a.sitesOf(f); len(sites) > 0 {

@@ -68,7 +68,10 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 	looped := slices.ContainsFunc(decision.Succs, func(n *flow.Node) bool { return around[n] })
 	protected := body.Quiet
 	for _, n := range c.Protected() {
-		protected = max(protected, b.Act(n).Kind)
+		// What a read changes on its way is a cache.
+		if act := b.Act(n); act.Kind != body.Changes || act.Call == nil || !lexicon.Reads(act.Call.Name()) {
+			protected = max(protected, act.Kind)
+		}
 		// A transaction does its work in a closure.
 		if slices.ContainsFunc(b.Lits, func(lit *graph.Func) bool {
 			return n.AST.Pos() <= lit.Node.Pos() && lit.Node.End() <= n.AST.End() && a.Changes(lit)

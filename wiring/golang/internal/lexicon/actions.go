@@ -7,6 +7,7 @@ var (
 		write append add exec execute transfer withdraw deposit charge refund pay debit credit publish send enqueue commit apply
 		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate
 		enable disable flush clear toggle submit`)
+	reads    = NewSet(`get list find load fetch read count convert lookup`)
 	destroys = NewSet(`delete remove destroy drop purge wipe erase truncate transfer withdraw refund`)
 	observes = NewSet(`log logf logger logging slog zap zerolog logrus klog glog print printf println debug debugf info infof warn warnf
 		warning warningf trace tracer span metric metrics prometheus counter histogram gauge stats statsd expvar audit observe inc`)
@@ -30,6 +31,9 @@ var (
 
 // Changes reports whether a function is named for changing something.
 func Changes(name string) bool { return Split(name).Starts(changes) }
+
+// Reads reports whether a function is named for giving what is there.
+func Reads(name string) bool { return Split(name).Starts(reads) && !Split(name).Has(changes) }
 
 // Destroys reports whether a function is named for a change that cannot be taken back.
 func Destroys(name string) bool { return Split(name).Starts(destroys) }
