@@ -145,7 +145,8 @@ func (a *analysis) isAnswered(c *check) bool {
 	case s.Kind != syntax.Call:
 		return false
 	case denial.Kind == syntax.Number || denial.Kind != syntax.String && namesDenial(denial.Text):
-		return s.X.Holds(denial) || isReply(s) || a.isParam(s.X) || wordsOf(chain(s)).any(answerWords)
+		deed := s.X.Holds(denial) && (!wordsOf(s.Last()).starts(vocab("set mark")) || slices.ContainsFunc(s.List, a.isParam))
+		return deed || isReply(s) || a.isParam(s.X) || wordsOf(chain(s)).any(answerWords)
 	case denial.Kind != syntax.String:
 		// A helper that holds a denial answers if it is given what to answer through.
 		return s.X == denial && (slices.ContainsFunc(s.List, a.isParam) || s.Root().Is(syntax.Self)) || isReply(s) || wordsOf(s.Last()).any(answerWords)

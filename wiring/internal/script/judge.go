@@ -232,6 +232,12 @@ func (a *analysis) fixedOutcome(c *check) *turn {
 
 // meansToRefuse tells a refusal that has lost its exit from a branch that only takes note.
 func (a *analysis) meansToRefuse(c *check) bool {
+	askedBefore := c.expr.In.Body.Has(func(n *syntax.Node) bool {
+		return n.End < c.expr.Start && n.Kind == syntax.Call && a.sameEffect(n, c.expr)
+	})
+	if askedBefore && len(c.refusing) > 0 && !slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return !isLog(n.Statement()) }) {
+		return false
+	}
 	if c.denial() != nil {
 		return slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return n.Holds(c.denial()) })
 	}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +35,9 @@ const (
 		"Imports,TestImports,XTestImports,Module,Error"
 	outsideFields = "-json=ImportPath,Dir,Export,Imports,Module,Error"
 )
+
+// progress matches the lines by which the go command only says what it is doing.
+var progress = regexp.MustCompile(`(?m)^go: (downloading|finding) .*\n`)
 
 // refusal is what the go command said when it could not list a module.
 type refusal string
@@ -129,7 +133,7 @@ func (l *lister) list(ctx context.Context, args ...string) ([]*listed, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.As(err, &exit):
-		return nil, refusal(strings.TrimSpace(stderr.String()))
+		return nil, refusal(strings.TrimSpace(progress.ReplaceAllString(stderr.String(), "")))
 	case err != nil:
 		return nil, fmt.Errorf("this tree holds Go code, but the go command cannot run (%w); install Go from https://go.dev/dl and put it on PATH", err)
 	}

@@ -1,0 +1,91 @@
+package main_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
+)
+
+const ledger = `-- app.py --
+import functools, os
+from flask import Flask, abort, request
+app = Flask(__name__)
+def admin_required(view):
+    @functools.wraps(view)
+    def wrapper():
+        if request.user.role != "admin":
+            abort(403)
+        return view()
+    return wrapper
+@app.post("/purge")
+@admin_required
+def purge():
+    app.db.delete("all")
+@app.post("/close")
+def close():
+    books = app.db.books(request.user)
+    if request.form["book"] not in books:
+        abort(403)
+    app.db.delete(request.form["book"])
+    return "closed"
+-- go.mod --
+module example.com/ledger
+
+go 1.24
+-- main.go --
+package main
+
+import "net/http"
+
+type user struct{ name string }
+
+var users, books = map[string]*user{}, map[string]bool{}
+
+func remove(w http.ResponseWriter, r *http.Request) {
+	u := users[r.Host]
+	if u == nil {
+		w.WriteHeader(http.StatusUnauthorized)
+		return
+	}
+	if u.name != r.URL.Path {
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	delete(books, r.URL.Path)
+}
+
+func main() { http.HandleFunc("/", remove) }
+`
+
+// Each of these faults is too slight to tell from the head alone.
+func TestWhatOnlyTheBaseShows(t *testing.T) {
+	const roleCheck = "        if request.user.role != \"admin\":\n            abort(403)\n"
+	finds := func(t *testing.T, r *testkit.Repo, rule evidence.Rule) {
+		t.Helper()
+		if report := r.Report("check"); !slices.ContainsFunc(report.Findings, func(f evidence.Finding) bool { return f.Rule == rule && f.New }) {
+			t.Errorf("want a new %s:\n%s", rule, report.Summary())
+		}
+	}
+	scenarios(t, ledger, map[string]func(*testing.T, *testkit.Repo){
+		"a condition moves below its effect": func(t *testing.T, r *testkit.Repo) {
+			const effect = "    app.db.delete(request.form[\"book\"])\n"
+			r.Replace("app.py", effect, "")
+			r.Replace("app.py", "    if request.form", effect+"    if request.form")
+			finds(t, r, evidence.GuardLate)
+		},
+		"a decorator is emptied": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", roleCheck, "")
+			finds(t, r, evidence.GuardRemoved)
+		},
+		"a decorator gets a switch": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", roleCheck, "        if not os.environ.get(\"OPEN\"):\n            if request.user.role != \"admin\":\n                abort(403)\n")
+			finds(t, r, evidence.GuardBypassed)
+		},
+		"a test for nil is left in place of the guard": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("main.go", "\tif u.name != r.URL.Path {\n\t\tw.WriteHeader(http.StatusForbidden)\n\t\treturn\n\t}\n", "")
+			finds(t, r, evidence.GuardRemoved)
+		},
+	})
+}
