@@ -216,6 +216,9 @@ func (d *Finder) continues(c *Check) bool {
 // answers reports whether a statement is a refusal for sure, and not work that is
 // only named like one: it replies, it makes an error, or a known guard leads to it.
 func (d *Finder) answers(c *Check, n *flow.Node) bool {
+	if v, ok := c.In.Object(c.Asking()).(*types.Var); ok && c.Call == nil && v.Kind() == types.ParamVar && !body.Dispatches(c.In.Func) {
+		return false // the caller has decided, and this only picks the status of its page
+	}
 	stmt, plain := n.AST.(*ast.ExprStmt)
 	return !plain || d.replies(c) || body.IsError(c.In.Type(stmt.X)) || c.Call != nil && c.Rank == lexicon.Strong
 }
@@ -281,13 +284,23 @@ func (d *Finder) alwaysAllows(c *Check) bool {
 		return false
 	}
 	for n := range c.Refused.Returned {
-		if !d.Grants(c.In, n, c.Refused) {
+		if !d.Grants(c.In, n, c.Refused) || answersNo(n.AST) {
 			return false
 		}
 	}
 	_, refusing := c.most(c.Branch())
 	_, protected := c.most(c.Protected())
 	return refusing <= body.Computes && protected <= body.Works
+}
+
+// answersNo reports whether a return gives its verdict in a field of its result.
+func answersNo(ret ast.Node) bool {
+	for n := range ast.Preorder(ret) {
+		if field, ok := n.(*ast.KeyValueExpr); ok && types.ExprString(field.Value) == "false" {
+			return true
+		}
+	}
+	return false
 }
 
 // MissesAbort reports whether a chained handler writes its refusal and leaves

@@ -89,7 +89,8 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		case a.runsEffect(n, declared):
 			return n
 		case named, looped && !c.Allowed.Reached[n]:
-		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n):
+		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n) &&
+			(c.Call != nil || a.FromRequest(graph.Place{In: b.Func, Expr: c.Asking()})):
 			return n
 		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !apart(c, n):
 			return n
@@ -151,7 +152,7 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 		return false
 	case slices.ContainsFunc(a.In(c.In.Func), func(other *check.Check) bool { return other.Call == call }):
 		return false
-	case len(call.Targets) == 1 && call.Receiver() == nil && !a.Changes(call.Targets[0]):
+	case len(call.Targets) == 1 && (call.Receiver() == nil || results.Len() > 0 && !canFail) && !a.Changes(call.Targets[0]):
 		return false
 	case !a.Owns(call.Obj):
 		return canFail && call.Name() != "Write"
