@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/org/verify-action/evidence"
 )
@@ -28,6 +29,7 @@ type attempt struct {
 	// spoiled those that ended in no pass and no failure.
 	missed, spoiled []Result
 	timeouts        int
+	screened        bool
 	// doubt says why a test that might have killed the mutant could not be used.
 	doubt string
 }
@@ -47,6 +49,10 @@ func candidates(m Mutant, reaching []Result) []Result {
 // search tries tests until one fails or none is left.
 func (p *Prover) search(ctx context.Context, a *attempt) {
 	for a.suspect == nil && len(a.queue) > 0 {
+		if len(a.missed) > 0 && !a.screened && len(a.queue) > 1 {
+			p.screen(ctx, a)
+			continue
+		}
 		a.test = a.queue[0]
 		c := p.control(ctx, a.test)
 		var result Result
@@ -67,6 +73,35 @@ func (p *Prover) search(ctx context.Context, a *attempt) {
 			a.record(c, result)
 		}
 	}
+}
+
+// screener is a Suite whose runs are dear, and which can run several tests under one mutant.
+type screener interface {
+	Screen(ctx context.Context, mutant string, tests []string, limit time.Duration) ([]Result, error)
+}
+
+// screen runs the rest of a mutant's tests together, and takes those that pass off
+// its queue. It can only rule a kill out: the others are still tried one by one.
+func (p *Prover) screen(ctx context.Context, a *attempt) {
+	a.screened = true
+	suite, can := p.suite.(screener)
+	if !can {
+		return
+	}
+	var tests []string
+	limit := leastLimit
+	for _, r := range a.queue {
+		tests, limit = append(tests, r.Test), limit+slowdown*r.Duration
+	}
+	p.machine.RLock()
+	results, _ := suite.Screen(ctx, a.mutant.ID, tests, limit) // what it could not run stays in the queue
+	p.machine.RUnlock()
+	a.queue = slices.DeleteFunc(a.queue, func(test Result) bool {
+		return test.Status == Passed && slices.ContainsFunc(results, func(r Result) bool {
+			_, reached := r.Reach[a.mutant.Site]
+			return r.Test == test.Test && r.Status == Passed && reached
+		})
+	})
 }
 
 // disturbed reports whether a result may be the doing of another run beside it.

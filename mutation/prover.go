@@ -3,6 +3,7 @@ package mutation
 import (
 	"cmp"
 	"context"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -49,6 +50,7 @@ type Prover struct {
 	suite    Suite
 	baseline []Result
 	serial   bool
+	keep     func(Mutant) bool
 
 	// machine is held for reading by each run, and for writing by one that must be alone.
 	machine sync.RWMutex
@@ -74,12 +76,20 @@ func NewProver(suite Suite, baseline []Result, serial bool) *Prover {
 	}
 }
 
+// Only has Prove try just the chosen mutants. A proof then speaks of those alone.
+func (p *Prover) Only(keep func(Mutant) bool) *Prover {
+	p.keep = keep
+	return p
+}
+
 // Prove gives a proof for each site, in order. When the context ends, sites that
 // are not yet settled are inconclusive, for the context's cause.
 func (p *Prover) Prove(ctx context.Context, sites []wiring.Site, progress func(done, total int)) []Proof {
 	bySite := map[string][]*attempt{}
 	for _, m := range p.suite.Mutants() {
-		bySite[m.Site] = append(bySite[m.Site], &attempt{mutant: m})
+		if p.keep == nil || p.keep(m) {
+			bySite[m.Site] = append(bySite[m.Site], &attempt{mutant: m})
+		}
 	}
 	reaching := map[string][]Result{}
 	for _, r := range p.baseline {
@@ -234,7 +244,8 @@ func (p *Prover) shake(test string) {
 func (p *Prover) ReachedBy(ctx context.Context, chosen func(test string) bool) map[string]bool {
 	reached := map[string]bool{}
 	for _, r := range p.baseline {
-		if len(r.Reach) == 0 || !chosen(r.Test) {
+		adds := slices.ContainsFunc(slices.Collect(maps.Keys(r.Reach)), func(id string) bool { return !reached[id] })
+		if !adds || !chosen(r.Test) {
 			continue
 		}
 		if alone := p.control(ctx, r).result; alone.Status == Passed {

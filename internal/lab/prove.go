@@ -152,12 +152,17 @@ func (s *study) unitsOfRemoved() []string {
 // weakness at the sites that the change does not edit.
 func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []mutation.Result) {
 	var old []wiring.Site
+	// now holds the head's proofs by the base's ids. What the head kills need not be tried there.
+	now := map[string]mutation.Proof{}
 	for _, site := range sites {
-		status := s.Proofs[site.ID].Status
-		if (status == evidence.SiteWeak || status == evidence.SiteUnreached) && !s.lab.job.All && !s.maps.Edits(site) {
+		proof := s.Proofs[site.ID]
+		if (proof.Status == evidence.SiteWeak || proof.Status == evidence.SiteUnreached) && !s.lab.job.All && !s.maps.Edits(site) {
 			site, _ = s.maps.BaseSite(site)
-			old = append(old, site)
+			old, now[site.ID] = append(old, site), proof
 		}
+	}
+	inQuestion := func(m mutation.Mutant) bool {
+		return !slices.ContainsFunc(now[m.Site].Mutants, func(t mutation.Tried) bool { return t.Kind == m.Kind && t.Outcome == evidence.Killed })
 	}
 	units := unitsOf(old)
 	for _, r := range red {
@@ -167,7 +172,7 @@ func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []muta
 	}
 	if s.base != nil && len(units)+len(old) > 0 && s.base.open(ctx, old, units, nil) == nil && len(old) > 0 {
 		if baseline, err := s.base.baseline(ctx, nil); err == nil {
-			s.BaseProofs = s.base.prove(ctx, s.base.prover(baseline), old)
+			s.BaseProofs = s.base.prove(ctx, s.base.prover(baseline).Only(inQuestion), old)
 		}
 	}
 	for _, r := range red {

@@ -195,3 +195,21 @@ exports.listen = (socket) => {
 		t.Errorf("got %+v and then %+v", alone, second)
 	}
 }
+
+func TestATestIsNotEditedByItsNeighbour(t *testing.T) {
+	const project = `-- a.test.js --
+import { describe, it, beforeEach } from 'node:test';
+describe('shop', () => {
+  let shop = 1;
+  beforeEach(() => { shop = open(2); });
+  it('sells', () => shop.sell());
+  it('buys', () => shop.buy(3));
+});
+`
+	hash := func(old, replacement string) string {
+		return analyze(t, strings.Replace(project, old, replacement, 1)).Tests[0].Hash
+	}
+	if first := hash("", ""); hash("3", "4") != first || hash("2", "4") == first || hash("1", "4") == first {
+		t.Error("a test must change with what it uses, and with nothing else")
+	}
+}

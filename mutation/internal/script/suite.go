@@ -72,12 +72,7 @@ func (s *suite) Mutants() []mutation.Mutant { return s.mutants }
 func (s *suite) Close() error { return s.runner.Close() }
 
 func (s *suite) Baseline(ctx context.Context, tests []string) ([]mutation.Result, error) {
-	wanted := map[string][]string{}
-	for _, test := range tests {
-		unit := s.runner.Unit(test)
-		wanted[unit] = append(wanted[unit], test)
-	}
-	units := s.plan.Units
+	wanted, units := s.byUnit(tests), s.plan.Units
 	if tests != nil {
 		units = slices.Sorted(maps.Keys(wanted))
 	}
@@ -99,19 +94,52 @@ func lostPort(result mutation.Result) bool {
 }
 
 func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result, error) {
-	job := Job{Unit: s.runner.Unit(trial.Test), Tests: []string{trial.Test}, Plain: trial.Plain}
-	if trial.Mutant != "" {
-		i := slices.IndexFunc(s.mutants, func(m mutation.Mutant) bool { return m.ID == trial.Mutant })
-		if i < 0 {
-			return mutation.Result{}, fmt.Errorf("there is no mutant %q", trial.Mutant)
-		}
-		job.Mutant = s.mutants[i]
+	mutant, err := s.mutant(trial.Mutant)
+	if err != nil {
+		return mutation.Result{}, err
 	}
-	results, err := s.runUnit(ctx, job, trial.Limit)
+	results, err := s.runUnit(ctx, Job{Unit: s.runner.Unit(trial.Test), Tests: []string{trial.Test}, Mutant: mutant, Plain: trial.Plain}, trial.Limit)
 	if err != nil {
 		return mutation.Result{}, err
 	}
 	return results[0], nil
+}
+
+// Screen runs tests under a mutant, those of one unit in one job and within the limit.
+// A test that its job does not get to has no result.
+func (s *suite) Screen(ctx context.Context, id string, tests []string, limit time.Duration) ([]mutation.Result, error) {
+	mutant, err := s.mutant(id)
+	wanted := s.byUnit(tests)
+	var results []mutation.Result
+	for _, unit := range slices.Sorted(maps.Keys(wanted)) {
+		var j *journal
+		if err == nil {
+			j, _, err = s.attempt(ctx, Job{Unit: unit, Tests: wanted[unit], Mutant: mutant}, limit)
+		}
+		if err == nil {
+			results = append(results, s.results(unit, j.tests)...)
+		}
+	}
+	return results, err
+}
+
+// mutant gives the mutant with an id, or for "" none.
+func (s *suite) mutant(id string) (mutation.Mutant, error) {
+	if i := slices.IndexFunc(s.mutants, func(m mutation.Mutant) bool { return m.ID == id }); i >= 0 {
+		return s.mutants[i], nil
+	} else if id != "" {
+		return mutation.Mutant{}, fmt.Errorf("there is no mutant %q", id)
+	}
+	return mutation.Mutant{}, nil
+}
+
+func (s *suite) byUnit(tests []string) map[string][]string {
+	units := map[string][]string{}
+	for _, test := range tests {
+		unit := s.runner.Unit(test)
+		units[unit] = append(units[unit], test)
+	}
+	return units
 }
 
 // runUnit gives one result for each of the job's tests, or for all that the unit

@@ -21,11 +21,11 @@ const chosen = [];
 
 /** @param {Task} suite @param {string[]} above */
 function choose(suite, above) {
+  // Even a test that is skipped costs its report.
+  suite.tasks = suite.tasks.filter((/** @type {Task} */ task) => tests.wanted([...above, task.name]));
   for (const task of suite.tasks) {
     const titles = [...above, task.name];
-    if (!tests.wanted(titles)) {
-      task.mode = 'skip';
-    } else if (task.tasks) {
+    if (task.tasks) {
       choose(task, titles);
     } else {
       if (tests.excluded(titles)) task.mode = 'skip';

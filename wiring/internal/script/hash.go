@@ -146,7 +146,9 @@ func (a *analysis) usage(n *syntax.Node) usage {
 	}
 	added := map[*syntax.Node]bool{nil: true}
 	add := func(d *syntax.Node) {
-		if d.Is(syntax.Param, syntax.Loop, syntax.Catch) || d.In.Node != nil && d.Kind == syntax.Assign {
+		// A variable of a group of tests does not bring the group's other tests with it.
+		shared := d.Kind == syntax.Assign && !isProduction(d) && isWithin(n.In, d.In)
+		if d.Is(syntax.Param, syntax.Loop, syntax.Catch) || d.In.Node != nil && d.Kind == syntax.Assign && !shared {
 			d = d.In.Node
 		}
 		if !added[d] {

@@ -142,8 +142,13 @@ func wordMark(f *graph.Func, expr ast.Expr) Mark {
 	if _, function := obj.(*types.Func); function {
 		return Mark{}
 	}
+	if _, list := obj.Type().Underlying().(interface{ Elem() types.Type }); list && !IsError(obj.Type()) && graph.TypeName(obj.Type()) == nil && !isBytes(obj.Type()) {
+		return Mark{} // a list of what is forbidden is no refusal
+	}
 	return nameMark(obj.Name(), IsError(obj.Type()), types.ExprString(expr))
 }
+
+func isBytes(t types.Type) bool { return types.Identical(t, types.NewSlice(types.Typ[types.Byte])) }
 
 // explainsFailure reports whether a text only says what was being done when something failed.
 func explainsFailure(f *graph.Func, expr ast.Expr, text string) bool {

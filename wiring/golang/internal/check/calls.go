@@ -165,8 +165,12 @@ func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	if c.Call.Dynamic && !known && lexicon.RankOf(c.Call.Name(), "") == lexicon.None && slices.ContainsFunc(c.Call.Targets, body.Dispatches) {
 		return false // it runs a handler, of which some happen to deny
 	}
-	if !known && c.Effect() == nil && c.In.Sig.Results().Len() == 0 && !body.Chained(c.In.Sig) && d.Replies(c.Call) {
-		return false // it writes the answer, and nothing comes after it
+	if !known && c.Effect() == nil && c.In.Sig.Results().Len() == 0 && !body.Chained(c.In.Sig) &&
+		(d.Replies(c.Call) || Named(c.In.Func) == lexicon.None && !body.Dispatches(c.In.Func) && c.In.Parent == nil) {
+		return false // it is called for what it does, and nothing comes after it
+	}
+	if lexicon.Decoy(c.In.Top().Name + " " + types.ExprString(c.Expr)) {
+		return false
 	}
 	if len(c.Call.Expr.Args) == 0 && !known && c.Fate != Overruled && !d.aboutRequest(c.Call) {
 		return false

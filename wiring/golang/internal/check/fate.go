@@ -220,7 +220,7 @@ func (d *Finder) answers(c *Check, n *flow.Node) bool {
 		return false // the caller has decided, and this only picks the status of its page
 	}
 	stmt, plain := n.AST.(*ast.ExprStmt)
-	return !plain || d.replies(c) || body.IsError(c.In.Type(stmt.X)) || c.Call != nil && c.Rank == lexicon.Strong
+	return !plain || d.replies(c) || body.IsError(c.In.Type(stmt.X)) || c.Call != nil && c.Rank == lexicon.Strong && c.In.Mark(n).Grade > body.Fails
 }
 
 // replies reports whether a check's refusing branch writes to the caller.

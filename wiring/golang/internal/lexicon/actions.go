@@ -8,6 +8,7 @@ var (
 		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate
 		enable disable flush clear toggle submit`)
 	reads    = NewSet(`get list find load fetch read count convert lookup`)
+	tools    = NewSet(`manager client builder service logger store context reader writer handler connection transport temp`)
 	destroys = NewSet(`delete remove destroy drop purge wipe erase truncate transfer withdraw refund`)
 	observes = NewSet(`log logf logger logging slog zap zerolog logrus klog glog print printf println debug debugf info infof warn warnf
 		warning warningf trace tracer span metric metrics prometheus counter histogram gauge stats statsd expvar audit observe inc`)
@@ -34,6 +35,12 @@ func Changes(name string) bool { return Split(name).Starts(changes) }
 
 // Reads reports whether a function is named for giving what is there.
 func Reads(name string) bool { return Split(name).Starts(reads) && !Split(name).Has(changes) }
+
+// MakesTool reports whether a function is named for making something to work with.
+func MakesTool(name string) bool {
+	words := Split(name)
+	return len(words) > 1 && words[0] == "create" && tools[words[len(words)-1]]
+}
 
 // Destroys reports whether a function is named for a change that cannot be taken back.
 func Destroys(name string) bool { return Split(name).Starts(destroys) }

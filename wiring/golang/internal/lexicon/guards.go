@@ -32,6 +32,7 @@ var (
 	forms      = NewSet(`valid validate invalid`)
 	picks      = NewSet(`extract parse bearer from`)
 	identities = NewSet(`user principal identity caller account actor agent key`)
+	decoys     = NewSet(`dummy decoy`)
 	carriers   = NewSet(`header query cookie form url param`)
 	// These ask whether or how to check, or do something else with what was checked.
 	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
@@ -118,3 +119,6 @@ func Extracts(name string) bool { return Split(name).Has(picks) }
 
 // ReadsRequest reports whether a call is named for taking a raw value out of a request.
 func ReadsRequest(name string) bool { return Split(name).Has(carriers) }
+
+// Decoy reports whether a name says that a check is run only to take its time.
+func Decoy(name string) bool { return Split(name).Has(decoys) }
