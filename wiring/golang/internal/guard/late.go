@@ -104,7 +104,7 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 func apart(c *check.Check, change *flow.Node) bool {
 	b, decision := c.In, c.Decision()
 	alone := func(n, other *flow.Node) bool {
-		for at := ast.Node(n.AST); at != nil && at != b.Node; at = b.Above(at) {
+		for at := n.AST; at != nil && at != b.Node; at = b.Above(at) {
 			_, conditional := b.Above(at).(*ast.IfStmt)
 			if _, block := at.(*ast.BlockStmt); block && conditional && (other.AST.Pos() < at.Pos() || other.AST.Pos() > at.End()) {
 				return true
