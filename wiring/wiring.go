@@ -29,6 +29,9 @@ type Request struct {
 	// Known names the guards that the base had. They stay guards even where the
 	// change has taken away the shape by which they were discovered.
 	Known []string
+	// Glance says that no test will be run or compared. An analyser may then leave out
+	// the tests' errors, hashes, comments and subtests.
+	Glance bool
 }
 
 // Declaration is a guard that the policy names.

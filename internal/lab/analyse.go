@@ -73,6 +73,7 @@ func (s *study) compare(head *wiring.Map) *compare.Maps {
 
 func (l *lab) request() wiring.Request {
 	request := wiring.Request{Env: l.env, Tags: l.job.Policy.Tests.Tags, Discover: l.job.Policy.Discover}
+	request.Glance = l.job.Static && l.job.Base == nil
 	for _, g := range l.job.Policy.Guards {
 		d := wiring.Declaration{Guard: g.Guard.Text, Effect: g.Effect.Text}
 		for _, seam := range g.Seam {

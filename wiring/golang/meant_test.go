@@ -72,3 +72,15 @@ func main() { http.HandleFunc("/", handle) }
 		}
 	}
 }
+
+func TestAGlanceFindsTheSameAndLeavesTheTestsUnchecked(t *testing.T) {
+	t.Parallel()
+	tr := unpack(t, "faults")
+	tr.write("wrong/wrong.go", "package wrong\n")
+	tr.write("wrong/wrong_test.go", "package wrong\n\nvar n int = \"text\"\n")
+	if m := tr.analyze(); len(m.Problems) != 1 {
+		t.Fatalf("a full analysis gives the problems %v", m.Problems)
+	}
+	tr.req.Glance = true
+	tr.expect(tr.analyze())
+}

@@ -81,7 +81,10 @@ func isTest(fn *ast.FuncDecl) bool {
 
 func (s *Suite) describe(p *load.Package, file *ast.File, fn *ast.FuncDecl, names *scope) wiring.Test {
 	t := s.span(file, fn, fn.Name.Name)
-	t.ID, t.Unit, t.Hash = p.PkgPath+"."+fn.Name.Name, p.PkgPath, names.hash(fn)
+	if t.ID, t.Unit = p.PkgPath+"."+fn.Name.Name, p.PkgPath; s.Glance {
+		return t
+	}
+	t.Hash = names.hash(fn)
 	for _, method := range names.suiteMethods(fn) {
 		sub := s.span(names.files[method], method, method.Name.Name)
 		sub.ID, sub.Unit, sub.Hash = t.ID+"/"+sub.Name, t.Unit, names.hash(method)

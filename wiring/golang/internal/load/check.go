@@ -165,7 +165,7 @@ func (u *universe) readExport(l *listed) (*types.Package, error) {
 func (t *Tree) CheckTests(p *Package) []*ast.File {
 	before := len(t.Problems)
 	inside, outside := t.parse(inDir(p.Dir, p.listed.TestGoFiles)), t.parse(inDir(p.Dir, p.listed.XTestGoFiles))
-	if len(t.Problems) == before && !p.IllTyped {
+	if len(t.Problems) == before && !p.IllTyped && !t.Glance {
 		// Errors reach the tree through the configuration's handler.
 		p.checker.Info = &types.Info{}
 		_ = p.checker.Files(inside)

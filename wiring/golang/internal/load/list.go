@@ -106,7 +106,11 @@ func leftOut(found []*listed, err error) bool {
 func (l *lister) outside(ctx context.Context, own []*listed) ([]*listed, error) {
 	wanted := map[string]bool{}
 	for _, p := range own {
-		for _, imported := range slices.Concat(p.Imports, p.TestImports, p.XTestImports) {
+		imports := p.Imports
+		if !l.req.Glance {
+			imports = slices.Concat(imports, p.TestImports, p.XTestImports)
+		}
+		for _, imported := range imports {
 			wanted[imported] = true
 		}
 	}

@@ -38,6 +38,8 @@ type Tree struct {
 	Packages []*Package
 	Problems []wiring.Problem
 	Gaps     []evidence.Gap
+	// Glance is the request's: tests are parsed, and no more.
+	Glance bool
 
 	// unreadable is set when export data is of a format that this program does not know.
 	unreadable error
@@ -63,7 +65,7 @@ func Load(ctx context.Context, req wiring.Request) (*Tree, error) {
 		return nil, err
 	}
 	req.Dir = dir
-	t := &Tree{Dir: dir, Fset: token.NewFileSet()}
+	t := &Tree{Dir: dir, Fset: token.NewFileSet(), Glance: req.Glance}
 	var universes []*universe
 	var all []*Package
 	for _, module := range moduleDirs(req.Files) {
