@@ -84,3 +84,41 @@ func TestAGlanceFindsTheSameAndLeavesTheTestsUnchecked(t *testing.T) {
 	tr.req.Glance = true
 	tr.expect(tr.analyze())
 }
+
+func TestALibraryOffersGuardsThatItDoesNotUse(t *testing.T) {
+	t.Parallel()
+	const api = `package api
+
+import "net/http"
+
+func Routes(mux *http.ServeMux) { mux.HandleFunc("/", func(http.ResponseWriter, *http.Request) {}) }
+
+// CheckToken refuses strangers.
+func CheckToken(w http.ResponseWriter, r *http.Request) bool {
+	if r.Header.Get("Token") != "t" {
+		w.WriteHeader(http.StatusUnauthorized)
+		return false
+	}
+	return true
+}
+`
+	const program = "package main\n\nimport \"example.com/m/api\"\n\nfunc main() { api.Routes(nil) }\n"
+	for _, c := range []struct {
+		name, program, note string
+		unwired             bool
+	}{
+		{"a server", "cmd/server/main.go", "", true},
+		{"a server with tools alone", "tools/gen/main.go", "", true},
+		{"a library with an example", "example/main.go", "", false},
+		{"a deprecated guard", "cmd/server/main.go", "//\n// Deprecated: use a session.\n", false},
+	} {
+		tr := unpack(t)
+		tr.write("go.mod", "module example.com/m\n\ngo 1.24\n")
+		tr.write("api/api.go", api)
+		tr.replace("api/api.go", "func CheckToken", c.note+"func CheckToken")
+		tr.write(c.program, program)
+		if got := hasRule(tr.analyze(), evidence.GuardUnwired); got != c.unwired {
+			t.Errorf("%s: unwired is %v", c.name, got)
+		}
+	}
+}

@@ -213,3 +213,10 @@ describe('shop', () => {
 		t.Error("a test must change with what it uses, and with nothing else")
 	}
 }
+
+func TestUnreadableCodeCountsUnlessAToolMadeIt(t *testing.T) {
+	m := analyze(t, "-- flow.js --\n// @flow\nlet a: {| b: ?C |};\n-- plot.js --\n"+strings.Repeat("a(b);", 200)+"if(\n")
+	if len(m.Gaps) != 2 || len(m.Problems) > 0 || !m.Gaps[0].Counts || m.Gaps[1].Counts {
+		t.Errorf("got the gaps %+v and the problems %+v", m.Gaps, m.Problems)
+	}
+}

@@ -48,16 +48,16 @@ var (
 )
 
 // otherDialect names what a file holds besides JavaScript, or gives "".
-func otherDialect(source []byte) string {
+func otherDialect(source []byte) (name string, written bool) {
 	switch {
 	case flowMarks.Match(source):
-		return "Flow types"
+		return "Flow types", true
 	case templateMarks.Match(source):
-		return "a template's tags"
+		return "a template's tags", true
 	case isMinified(source):
-		return "minified code"
+		return "minified code", false
 	}
-	return ""
+	return "", true
 }
 
 func isMinified(source []byte) bool {

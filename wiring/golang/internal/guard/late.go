@@ -133,6 +133,10 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 	if a.isGuard(c.In.Func) || c.Mark.Grade < body.Rejects && c.Call == nil || !a.checksRequest(c, n) {
 		return false
 	}
+	// A call that does the rest of the work itself, and says whether it could, has nothing to come before.
+	if c.Call != nil && slices.ContainsFunc(c.Call.Targets, a.Changes) && !slices.ContainsFunc(c.Protected(), func(next *flow.Node) bool { return !body.IsReturn(next) }) && c.Effect() == nil {
+		return false
+	}
 	// A refusal that does work of its own, as a rollback does, is meant to come afterwards.
 	if slices.ContainsFunc(c.Branch(), func(undo *flow.Node) bool {
 		return c.In.Act(undo).Kind >= body.Works && c.In.Mark(undo).Grade == body.Unmarked && !slices.ContainsFunc(a.CallsIn(undo.AST), a.Replies)

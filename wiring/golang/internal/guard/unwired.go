@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
@@ -79,10 +80,15 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 		return !f.Live || a.Role(f.Pkg) == graph.Library && f.Sig.Recv() == nil || len(a.sitesIn(f)) == 0 || a.isGuard(f)
 	case f.Live && (a.Role(f.Pkg) != graph.Library || !graph.Private(f.Pkg) && !service || f.Short() == "ServeHTTP"):
 		return false
-	case f.Exported() && !graph.Private(f.Pkg) && !service:
+	case f.Exported() && !graph.Private(f.Pkg) && (!service || isDeprecated(f)):
 		return false
 	}
 	return a.looksUnwired(f)
+}
+
+func isDeprecated(f *graph.Func) bool {
+	decl, ok := f.Node.(*ast.FuncDecl)
+	return ok && strings.Contains(decl.Doc.Text(), "Deprecated:")
 }
 
 // isEntryGuard reports whether a declared guard is a handler that checks for itself.
@@ -124,6 +130,9 @@ func (a *analysis) takesRequest(f *graph.Func) bool {
 
 // isService reports whether the tree serves requests itself, and is no library of middleware.
 func (a *analysis) isService() bool {
+	if a.OnlyShown() {
+		return false
+	}
 	spare, serves := 0, false
 	for _, f := range a.Funcs {
 		if f.Support || f.Sig == nil || a.Role(f.Pkg) == graph.Sample {

@@ -80,7 +80,8 @@ type Reader struct {
 	// the same length that it can. Only the shape is taken from that; texts stay the file's own.
 	Respell func(source []byte) []byte
 	// Dialect, if set, names the other language in which a file that does not parse is written, or gives "".
-	Dialect func(source []byte) string
+	// written is false for a tool's output, which does not count against a change.
+	Dialect func(source []byte) (name string, written bool)
 }
 
 type outcome struct {
@@ -141,9 +142,12 @@ func (r Reader) read(dir, file string) (outcome, error) {
 	defer parsed.Close()
 	if wrong := r.firstError(parsed.RootNode()); wrong != nil {
 		problem := syntaxError(file, wrong)
-		if r.Dialect != nil && r.Dialect(source) != "" {
-			why := fmt.Sprintf("not analysed: it holds %s, and line %d could not be read", r.Dialect(source), problem.Line)
-			return outcome{gap: &evidence.Gap{What: file, Why: why, File: file, Line: problem.Line, Counts: true}}, nil
+		if r.Dialect == nil {
+			return outcome{problem: problem}, nil
+		}
+		if dialect, written := r.Dialect(source); dialect != "" {
+			why := fmt.Sprintf("not analysed: it holds %s, and line %d could not be read", dialect, problem.Line)
+			return outcome{gap: &evidence.Gap{What: file, Why: why, File: file, Line: problem.Line, Counts: written}}, nil
 		}
 		return outcome{problem: problem}, nil
 	}
