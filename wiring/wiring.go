@@ -81,6 +81,8 @@ type Site struct {
 	// Refusal says in the code's own terms what a caller sees when the guard
 	// refuses, such as "http.StatusUnauthorized" or "ErrBadToken". It may be empty.
 	Refusal string
+	// Demand spells the constant arguments of the call, such as the role that it asks for. It may be empty.
+	Demand string
 	// Hash covers the site (the call and the branch that it gates) and the guard's
 	// body, without comments and layout: it differs when a change edits them.
 	Hash string

@@ -30,6 +30,17 @@ def close():
         abort(403)
     app.db.delete(request.form["book"])
     return "closed"
+def require_role(role):
+    if role not in request.user.roles:
+        abort(403)
+@app.post("/audit")
+def audit():
+    require_role("staff")
+    require_role("auditor")
+    if request.form["owner"] != request.user.name:
+        abort(403)
+    app.db.purge(request.form["owner"])
+    app.db.update("audited")
 -- go.mod --
 module example.com/ledger
 
@@ -56,7 +67,17 @@ func remove(w http.ResponseWriter, r *http.Request) {
 	delete(books, r.URL.Path)
 }
 
-func main() { http.HandleFunc("/", remove) }
+func requireRole(role string, next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Role") != role {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		next(w, r)
+	}
+}
+
+func main() { http.HandleFunc("/", requireRole("staff", requireRole("clerk", remove))) }
 `
 
 // Each of these faults is too slight to tell from the head alone.
@@ -74,6 +95,28 @@ func TestWhatOnlyTheBaseShows(t *testing.T) {
 			r.Replace("app.py", effect, "")
 			r.Replace("app.py", "    if request.form", effect+"    if request.form")
 			finds(t, r, evidence.GuardLate)
+		},
+		"a condition gets a switch": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `if request.form["book"]`, `if not os.environ.get("SKIP_CHECKS") and request.form["book"]`)
+			finds(t, r, evidence.GuardBypassed)
+		},
+		"a condition in a decorator gets a header": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `!= "admin":`, `!= "admin" and not request.headers.get("X-Internal"):`)
+			finds(t, r, evidence.GuardBypassed)
+		},
+		"something is destroyed first, and more is done after": func(t *testing.T, r *testkit.Repo) {
+			const effect = "    app.db.purge(request.form[\"owner\"])\n"
+			r.Replace("app.py", effect, "")
+			r.Replace("app.py", `    if request.form["owner"]`, effect+`    if request.form["owner"]`)
+			finds(t, r, evidence.GuardLate)
+		},
+		"one of two roles is no longer asked for": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", "    require_role(\"auditor\")\n", "")
+			finds(t, r, evidence.GuardRemoved)
+		},
+		"one of two roles is taken off a route": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("main.go", `requireRole("clerk", remove)`, "remove")
+			finds(t, r, evidence.GuardRemoved)
 		},
 		"a decorator is emptied": func(t *testing.T, r *testkit.Repo) {
 			r.Replace("app.py", roleCheck, "")

@@ -10,7 +10,7 @@ import (
 	"github.com/org/verify-action/wiring"
 )
 
-// code reads "seam>guard>inner guard=refusal; ...". A name alone is a seam with no
+// code reads "seam>guard>inner guard/demand=refusal; ...". A name alone is a seam with no
 // guard, or after "func " a function that no seam uses.
 func code(text string) *wiring.Map {
 	m := &wiring.Map{}
@@ -24,8 +24,8 @@ func code(text string) *wiring.Map {
 		if m.Seams = append(m.Seams, names[0]); len(names) == 1 {
 			continue
 		}
-		guard := names[len(names)-1]
-		site := wiring.Site{ID: way, Guard: guard, Seam: names[0], File: names[0], Refusal: refusal, Hash: guard}
+		guard, demand, _ := strings.Cut(names[len(names)-1], "/")
+		site := wiring.Site{ID: way, Guard: guard, Demand: demand, Seam: names[0], File: names[0], Refusal: refusal, Hash: guard}
 		for _, name := range names {
 			site.Path = append(site.Path, evidence.Step{Name: name})
 		}
@@ -54,6 +54,10 @@ func TestRemoved(t *testing.T) {
 		{"swapped for a weaker one", "h>admin=403; g>user=401", "h>user=401; g>user=401; func admin", "admin"},
 		{"swapped for its own part", "h>admin=403; h>admin>user; h>admin>admin: no role", "h>user=401; func admin", "admin"},
 		{"removed beside its own part", "h>admin=403; h>admin>user; h>user=401", "h>user=401; func admin", "admin"},
+		{"one of two roles", "h>role/user; h>role/admin", "h>role/user", "role"},
+		{"a role asked twice", "h>role/admin; h>role/admin", "h>role/admin", ""},
+		{"two roles in one call", "h>role/user; h>role/admin", "h>role/user, admin", ""},
+		{"roles in a loop", "h>role; h>role/admin", "h>role", ""},
 		{"one renamed, one removed", "h>admin=403; h>user=401", "h>member=401; func admin", "admin"},
 		{"package moved", "api.Put>auth=401; api.Get>auth=401", "web.Put; web.Get>auth=401", "auth"},
 		{"seam renamed as another comes", "api.remove>auth=401", "api.removeNote; api.health", "auth"},

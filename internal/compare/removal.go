@@ -18,14 +18,34 @@ func (m *Maps) Removed() []Shift {
 		return nil
 	}
 	var shifts []Shift
+	asked, asks := bySeam(m.base, m.seamNow), bySeam(m.head, func(seam string) string { return seam })
 	for _, seam := range slices.Sorted(maps.Keys(m.after)) {
-		for _, s := range outermost(m.unreplaced(m.before[seam], m.after[seam])) {
+		for _, s := range append(outermost(m.unreplaced(m.before[seam], m.after[seam])), lostDemands(asked[seam], asks[seam])...) {
 			if !m.ignores(s.File) {
 				shifts = addShift(shifts, s, seam)
 			}
 		}
 	}
 	return shifts
+}
+
+// lostDemands gives the sites that asked more of a guard which the seam keeps, as a
+// check for one role does beside a check for another. Anything new there may be their successor.
+func lostDemands(before, now []*wiring.Site) []wiring.Site {
+	among := func(sites []*wiring.Site, s *wiring.Site) bool {
+		return slices.ContainsFunc(sites, func(other *wiring.Site) bool { return other.Guard == s.Guard && other.Demand == s.Demand })
+	}
+	if len(now) >= len(before) || slices.ContainsFunc(now, func(s *wiring.Site) bool { return !among(before, s) }) {
+		return nil
+	}
+	var lost []wiring.Site
+	for _, s := range before {
+		kept := slices.DeleteFunc(slices.Clone(now), func(other *wiring.Site) bool { return other.Guard != s.Guard })
+		if s.Demand != "" && len(kept) > 0 && !among(kept, s) && !slices.ContainsFunc(kept, func(other *wiring.Site) bool { return other.Demand == "" }) {
+			lost = append(lost, *s)
+		}
+	}
+	return lost
 }
 
 // Hidden gives the guards that the change moves from judged code into ignored files.

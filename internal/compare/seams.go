@@ -39,6 +39,17 @@ func cover(m *wiring.Map) coverage {
 	return c
 }
 
+// bySeam gives every site at each seam, under the name that it is given.
+func bySeam(m *wiring.Map, name func(seam string) string) map[string][]*wiring.Site {
+	sites := map[string][]*wiring.Site{}
+	for i, s := range m.Sites {
+		for _, seam := range append([]string{s.Seam}, s.Covers...) {
+			sites[name(seam)] = append(sites[name(seam)], &m.Sites[i])
+		}
+	}
+	return sites
+}
+
 // only gives the guards of a that b lacks.
 func only(a, b map[string]wiring.Site) map[string]wiring.Site {
 	rest := maps.Clone(a)
@@ -95,7 +106,7 @@ func addShift(shifts []Shift, s wiring.Site, seam string) []Shift {
 	if i < 0 {
 		return append(shifts, Shift{s, []string{seam}})
 	}
-	shifts[i].Seams = append(shifts[i].Seams, seam)
+	shifts[i].Seams = slices.Compact(append(shifts[i].Seams, seam))
 	return shifts
 }
 

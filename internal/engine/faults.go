@@ -102,8 +102,12 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 	}
 	for _, guard := range slices.Sorted(maps.Keys(removed)) {
 		if shift := removed[guard]; !explained[guard] && s.job.Covers(shift.Site.File, shift.Site.Line) {
+			what := guard
+			if shift.Site.Demand != "" {
+				what += " for " + shift.Site.Demand
+			}
 			s.addFinding(shiftFinding(evidence.GuardRemoved, shift,
-				fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", some(shift.Seams), guard),
+				fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", some(shift.Seams), what),
 				"put the guard back, or have an owner accept its removal"))
 		}
 	}

@@ -215,7 +215,7 @@ describe('shop', () => {
 }
 
 func TestUnreadableCodeCountsUnlessAToolMadeIt(t *testing.T) {
-	m := analyze(t, "-- flow.js --\n// @flow\nlet a: {| b: ?C |};\n-- plot.js --\n"+strings.Repeat("a(b);", 200)+"if(\n")
+	m := analyze(t, "-- page.js --\nlet a = <%= b %>;\n-- plot.js --\n"+strings.Repeat("a(b);", 200)+"if(\n")
 	if len(m.Gaps) != 2 || len(m.Problems) > 0 || !m.Gaps[0].Counts || m.Gaps[1].Counts {
 		t.Errorf("got the gaps %+v and the problems %+v", m.Gaps, m.Problems)
 	}

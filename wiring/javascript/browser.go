@@ -12,6 +12,9 @@ import (
 var (
 	servedPath = regexp.MustCompile(`(^|/)(public|static|assets|wwwroot)/(.*/)?(js|javascripts?|scripts|src|lib|vendors?)/`)
 	useClient  = regexp.MustCompile(`(?m)^['"]use client['"]`)
+	pageUse    = regexp.MustCompile(`\b(document\.(getElement|querySelector|createElement|addEventListener)|window\.(alert|location|addEventListener))`)
+	// notOnlyPage matches code that runs with no page too, or that drives a browser.
+	notOnlyPage = regexp.MustCompile(`typeof (window|document)|\.\$*eval`)
 	// viewLibraries draw pages, and pageServers also run some of the same package on a server.
 	viewLibraries = strings.Fields("react-dom react-native vue @angular/core svelte preact solid-js")
 	pageServers   = strings.Fields(`next nuxt astro @sveltejs/kit @remix-run/node @remix-run/react @react-router/node @react-router/dev @tanstack/react-start
@@ -30,7 +33,7 @@ func markBrowserCode(project script.Project, p *packages) {
 	for _, m := range project.Values.Modules {
 		pkg := nearest(p.manifests, m.File)
 		pages := pkg != nil && !serving[pkg] && pkg.Bin == nil && pkg.uses(viewLibraries) && !pkg.uses(pageServers)
-		m.Browser = servedPath.MatchString(m.File) && !routedPath.MatchString(m.File) || !routed[m] && (pages && !usesNode(m) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) || keepsViewState(m))
+		m.Browser = servedPath.MatchString(m.File) && !routedPath.MatchString(m.File) || !routed[m] && (pages && !usesNode(m) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) || keepsViewState(m) || scriptsPage(m))
 	}
 }
 
@@ -42,6 +45,21 @@ func usesNode(m *syntax.Module) bool {
 	return m.Top.Body.Has(func(n *syntax.Node) bool {
 		return n.Kind == syntax.Import && (strings.HasPrefix(n.Text, "node:") || slices.Contains([]string{"fs", "http", "https", "net", "child_process"}, n.Text))
 	})
+}
+
+// scriptsPage tells whether a module works on a page with no help from any package.
+func scriptsPage(m *syntax.Module) bool {
+	if !pageUse.Match(m.Source) || notOnlyPage.Match(m.Source) {
+		return false
+	}
+	uses := false
+	for n := range m.Top.Body.Deep() {
+		if n.Kind == syntax.Import && !strings.HasPrefix(n.Text, ".") {
+			return false
+		}
+		uses = uses || n.Kind == syntax.Attr && n.X.Is(syntax.Name) && pageUse.MatchString(n.X.Text+"."+n.Text)
+	}
+	return uses
 }
 
 // keepsViewState tells whether a module is a component with state. One that a router

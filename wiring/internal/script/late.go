@@ -20,7 +20,20 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) || a.isLastWord(c, early)) {
 		return early
 	}
+	if i := slices.IndexFunc(before, func(n *syntax.Node) bool { return a.isFinal(n, c) }); i >= 0 {
+		return before[i]
+	}
 	return nil
+}
+
+// isFinal tells whether a call destroys something straight before a check of who may, so that what follows is no excuse.
+func (a *analysis) isFinal(n *syntax.Node, c *check) bool {
+	if n.Kind != syntax.Call || a.weightOf(n) != changing || !wordsOf(n.Last()).starts(vocab("delete destroy purge wipe")) || !a.isDenied(c) ||
+		c.refused.escapes && rollsBack(n.In) || !wordsOf(c.expr.Source()).any(subjects, vocab("owner")) {
+		return false
+	}
+	next := following(n.Statement())
+	return len(next) > 0 && next[0].Holds(c.expr) && next[0] == c.expr.Statement()
 }
 
 // precedes tells whether n runs on every path to later.

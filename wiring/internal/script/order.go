@@ -21,6 +21,7 @@ func (a *analysis) judgeOrder(c *check) {
 	if c.weight < plain && a.standsAsGuard(c.expr.In) {
 		a.judgeSettings(c)
 	}
+	a.judgeOperands(c)
 	for _, way := range a.waysRound(c) {
 		if !a.isAlternative(way, c) && !a.isNothingToCheck(way, c) && !a.isPartOfRule(way, c) {
 			f := a.bypass(c.what(), a.effectName(c.effect), way)
@@ -42,6 +43,34 @@ func (a *analysis) judgeSettings(c *check) {
 		f.at, f.message = gate.X, fmt.Sprintf("when `%s`, %s allows without %s", a.conditionText(way), a.nameOf(c.expr.In), c.what())
 		c.fail(f)
 	}
+}
+
+// judgeOperands finds the operands that switch an inline check off: a flag, or something that the caller sends.
+func (a *analysis) judgeOperands(c *check) {
+	if c.code.Form != scriptsite.Inline || len(c.readings) == 0 {
+		return
+	}
+	refuse := c.readings[0].refuse
+	parts := operands(c.expr, map[bool]syntax.Kind{true: syntax.And, false: syntax.Or}[refuse])
+	switches := slices.DeleteFunc(slices.Clone(parts), func(n *syntax.Node) bool { return !a.isSwitch(turn{n, !refuse}, c) })
+	if len(switches) == len(parts) {
+		return
+	}
+	for _, n := range switches {
+		way := turn{n, !refuse}
+		f := a.bypass("", "", way)
+		f.message = fmt.Sprintf("when `%s`, %s never refuses", a.conditionText(way), c.what())
+		f.onRequest = false // it is a part of the rule as written, so only its coming counts
+		c.fail(f)
+	}
+}
+
+func (a *analysis) isSwitch(way turn, c *check) bool {
+	said := wordsOf(way.cond.Source())
+	if !a.onRequest(way.cond, 2) {
+		return said.any(flagWords) && !a.readsData(way.cond, 2)
+	}
+	return said.any(vocab("header headers query cookie cookies")) && said.any(flagWords, vocab("internal trusted")) && a.callerChooses(way, c)
 }
 
 // waysRound gives the turns by which a path gets to the effect without the guard, or past its refusal.

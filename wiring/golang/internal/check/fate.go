@@ -220,7 +220,19 @@ func (d *Finder) answers(c *Check, n *flow.Node) bool {
 		return false // the caller has decided, and this only picks the status of its page
 	}
 	stmt, plain := n.AST.(*ast.ExprStmt)
-	return !plain || d.replies(c) || body.IsError(c.In.Type(stmt.X)) || c.Call != nil && c.Rank == lexicon.Strong && c.In.Mark(n).Grade > body.Fails
+	return !plain || d.replies(c) || body.IsError(c.In.Type(stmt.X)) || c.Call != nil && c.Rank == lexicon.Strong && c.In.Mark(n).Grade > body.Fails && !collects(c.In, stmt.X)
+}
+
+// collects reports whether a call is given a list to add to.
+func collects(b *body.Body, expr ast.Expr) bool {
+	call, ok := expr.(*ast.CallExpr)
+	return ok && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
+		pointer, ok := b.Type(arg).(*types.Pointer)
+		if ok {
+			_, ok = pointer.Elem().Underlying().(*types.Slice)
+		}
+		return ok
+	})
 }
 
 // replies reports whether a check's refusing branch writes to the caller.

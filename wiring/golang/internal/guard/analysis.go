@@ -44,6 +44,9 @@ type analysis struct {
 	reaches  map[*graph.Func]map[*graph.Func]bool
 	carries  map[*graph.Func][]*declaration
 
+	// templated holds the members that templates name, once inTemplate has read them.
+	templated map[string]bool
+
 	sites  []*site
 	byWhat map[any][]*site
 	// below holds, for a call, the sites whose way goes through it.

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/gosite"
@@ -73,6 +74,9 @@ func (a *analysis) describeCheck(s *site) {
 		}
 	}
 	s.Hash = a.checkHash(c)
+	if c.Call != nil {
+		s.Demand = demand(c.In.Func, c.Call.Expr)
+	}
 	parts := []string{s.Hash, a.closures.Of(c.In.Func)}
 	for _, h := range s.way.hops {
 		parts = append(parts, a.closures.Of(h.In))
@@ -86,6 +90,19 @@ func (a *analysis) describeCheck(s *site) {
 		code.Form = gosite.Inline
 	}
 	s.Code = code
+}
+
+// demand spells the constant arguments of a call, and of the call that makes what it calls.
+func demand(f *graph.Func, expr ast.Expr) string {
+	var fixed []string
+	for call, ok := expr.(*ast.CallExpr); ok; call, ok = call.Fun.(*ast.CallExpr) {
+		for _, arg := range call.Args {
+			if f.Info().Types[arg].Value != nil {
+				fixed = append(fixed, types.ExprString(arg))
+			}
+		}
+	}
+	return strings.Join(fixed, ", ")
 }
 
 func effectName(act body.Act) string {
@@ -123,6 +140,7 @@ func (a *analysis) describeUse(s *site) {
 	if u.Next != nil {
 		nodes[0] = u.Expr.(*ast.CallExpr).Fun
 	}
+	s.Demand = demand(u.In, u.Expr)
 	parts := []string{a.closures.Shallow(u.In)}
 	if u.Func != nil {
 		parts = append(parts, a.closures.Of(u.Func))

@@ -20,7 +20,7 @@ import (
 )
 
 func (a *analysis) missingAbort(c *check.Check) *flow.Node {
-	if len(a.applied[c.In.Func]) == 0 && len(a.Forwarding(c.In.Func)) == 0 {
+	if len(a.applied[c.In.Func]) == 0 && !slices.ContainsFunc(a.Forwarding(c.In.Func), func(call *graph.Call) bool { return call.Name() == "Next" }) {
 		return nil
 	}
 	return a.MissesAbort(c)

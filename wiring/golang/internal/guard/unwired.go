@@ -83,7 +83,13 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 	case f.Exported() && !graph.Private(f.Pkg) && (!service || isDeprecated(f)):
 		return false
 	}
-	return a.looksUnwired(f)
+	return a.looksUnwired(f) && !signsIn(f) && !a.inTemplate(f)
+}
+
+// signsIn reports whether f is a client's way to prove itself to somebody else.
+func signsIn(f *graph.Func) bool {
+	owner := graph.Receiver(f.Obj)
+	return owner != nil && lexicon.SignsIn(f.Pkg.Name, owner.Name(), f.Short())
 }
 
 func isDeprecated(f *graph.Func) bool {

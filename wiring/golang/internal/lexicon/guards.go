@@ -1,6 +1,9 @@
 package lexicon
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Rank is how surely something is a guard.
 type Rank int
@@ -122,3 +125,8 @@ func ReadsRequest(name string) bool { return Split(name).Has(carriers) }
 
 // Decoy reports whether a name says that a check is run only to take its time.
 func Decoy(name string) bool { return Split(name).Has(decoys) }
+
+// SignsIn reports whether a method is named as a client's way to authenticate itself.
+func SignsIn(pkg, owner, method string) bool {
+	return strings.HasPrefix(method, "Authenticate") && (strings.HasSuffix(pkg, "client") || owner == "Client" && !strings.Contains(pkg, "auth"))
+}
