@@ -140,9 +140,12 @@ func (c *Check) Holder() *types.Var {
 }
 
 func (c *Check) discarded() bool {
-	switch c.In.Above(c.Expr).(type) {
+	switch above := c.In.Above(c.Expr).(type) {
 	case *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
 		return true
+	case *ast.UnaryExpr, *ast.BinaryExpr:
+		assign, ok := c.In.Above(above).(*ast.AssignStmt)
+		return ok && len(assign.Lhs) == 1 && body.IsBlank(assign.Lhs[0])
 	}
 	return body.IsBlank(c.Target())
 }

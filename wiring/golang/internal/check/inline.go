@@ -49,7 +49,7 @@ func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Che
 		}
 		if c := d.ofOperand(b, operand, shared); c != nil {
 			_, c.lookup = operand.AST.(*ast.Ident)
-			c.presence = heaviest == presence && !d.known[c.Name]
+			c.presence = heaviest == presence && !d.known[c.Name] && c.Fate != Dead
 			found = append(found, c)
 		}
 	}

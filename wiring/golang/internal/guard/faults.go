@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"path"
 	"slices"
 	"strings"
 
@@ -59,10 +58,7 @@ func (a *analysis) judge() {
 	for _, f := range a.Funcs {
 		a.judgeShortcuts(f)
 	}
-	// A module that could not be read may use any guard.
-	if !slices.ContainsFunc(a.Problems, func(p wiring.Problem) bool { return path.Base(p.File) == "go.mod" }) {
-		a.judgeUnwired()
-	}
+	a.judgeUnwired()
 	a.judgeRoutes()
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"path"
 	"slices"
 	"strings"
 
@@ -28,8 +29,10 @@ func (a *analysis) judgeUnwired() {
 	}
 	var unwired []*graph.Func
 	service := a.isService()
+	// A module that could not be read may use whatever an exported function leads to.
+	unread := slices.ContainsFunc(a.Problems, func(p wiring.Problem) bool { return path.Base(p.File) == "go.mod" })
 	for _, f := range a.Funcs {
-		if f.Declared() && !f.Support && !placed[f.Name] && a.isUnwired(f, service) {
+		if f.Declared() && !f.Support && !placed[f.Name] && a.isUnwired(f, service) && (!unread || !f.Exported() && firstUser(f) == nil) {
 			unwired = append(unwired, f)
 		}
 	}
@@ -39,7 +42,7 @@ func (a *analysis) judgeUnwired() {
 		}
 	}
 	for _, d := range a.policy.declarations {
-		if !slices.Contains(unwired, d.guard.fn) {
+		if !slices.Contains(unwired, d.guard.fn) && !unread {
 			a.judgeSeams(d, placed[d.guard.name])
 		}
 	}
