@@ -198,7 +198,14 @@ func (x *Index) Replies(call *graph.Call) bool {
 		}
 	}
 	return slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
-		return IsWriter(f.Type(arg)) || IsContext(f.Type(arg)) && len(call.Targets) == 1 && call.Sig().Results().Len() == 0
+		return IsWriter(f.Type(arg)) || IsContext(f.Type(arg)) && len(call.Targets) == 1 && (call.Sig().Results().Len() == 0 || givesStatus(call))
+	})
+}
+
+func givesStatus(call *graph.Call) bool {
+	return slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
+		status, ok := call.In.Object(arg).(*types.Const)
+		return ok && strings.HasPrefix(graph.Name(status), "http.Status")
 	})
 }
 
