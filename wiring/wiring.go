@@ -30,7 +30,7 @@ type Request struct {
 	// change has taken away the shape by which they were discovered.
 	Known []string
 	// Glance says that no test will be run or compared. An analyser may then leave out
-	// the tests' errors, hashes, comments and subtests.
+	// the sites' closures, and the tests' errors, hashes, comments and subtests.
 	Glance bool
 }
 

@@ -105,18 +105,21 @@ func CheckToken(w http.ResponseWriter, r *http.Request) bool {
 	const program = "package main\n\nimport \"example.com/m/api\"\n\nfunc main() { api.Routes(nil) }\n"
 	for _, c := range []struct {
 		name, program, note string
+		known               []string
 		unwired             bool
 	}{
-		{"a server", "cmd/server/main.go", "", true},
-		{"a server with tools alone", "tools/gen/main.go", "", true},
-		{"a library with an example", "example/main.go", "", false},
-		{"a deprecated guard", "cmd/server/main.go", "//\n// Deprecated: use a session.\n", false},
+		{"a server", "cmd/server/main.go", "", nil, true},
+		{"a server with tools alone", "tools/gen/main.go", "", nil, true},
+		{"a library with an example", "example/main.go", "", nil, false},
+		{"a library that used it once", "example/main.go", "", []string{"api.CheckToken"}, false},
+		{"a deprecated guard", "cmd/server/main.go", "//\n// Deprecated: use a session.\n", nil, false},
 	} {
 		tr := unpack(t)
 		tr.write("go.mod", "module example.com/m\n\ngo 1.24\n")
 		tr.write("api/api.go", api)
 		tr.replace("api/api.go", "func CheckToken", c.note+"func CheckToken")
 		tr.write(c.program, program)
+		tr.req.Known = c.known
 		if got := hasRule(tr.analyze(), evidence.GuardUnwired); got != c.unwired {
 			t.Errorf("%s: unwired is %v", c.name, got)
 		}

@@ -220,3 +220,27 @@ func TestUnreadableCodeCountsUnlessAToolMadeIt(t *testing.T) {
 		t.Errorf("got the gaps %+v and the problems %+v", m.Gaps, m.Problems)
 	}
 }
+
+func TestAToolkitOffersItsMiddlewareThoughItHasARoute(t *testing.T) {
+	for entries, unwired := range map[int]int{1: 1, 12: 0} {
+		exports, files := `"./auth": "./auth.js"`, ""
+		for i := 1; i < entries; i++ {
+			exports += fmt.Sprintf(`, "./p%d": "./p%[1]d.js"`, i)
+			files += fmt.Sprintf("-- p%d.js --\nexport const n = 1;\n", i)
+		}
+		m := analyze(t, files+"-- package.json --\n{\"exports\": {"+exports+`}}
+-- auth.js --
+export function requireToken(req, res, next) {
+  if (!req.token) return res.sendStatus(401);
+  next();
+}
+-- serve.js --
+import express from 'express';
+const app = express();
+app.get('/', (req, res) => res.send('ok'));
+`)
+		if len(m.Faults) != unwired {
+			t.Errorf("with %d entries: got %+v", entries, m.Faults)
+		}
+	}
+}

@@ -38,8 +38,8 @@ type packages struct {
 	manifests map[string]*manifest
 	byName    map[string]*manifest
 	configs   map[string]*tsconfig
-	// locked holds the installed versions that lock files give, by package.
-	locked map[string]string
+	// versions holds, by package, all that lock files and manifests say of its version.
+	versions map[string]string
 }
 
 func readPackages(dir string, files []string) *packages {
@@ -58,6 +58,11 @@ func readPackages(dir string, files []string) *packages {
 		}
 	}
 	delete(p.byName, "")
+	for _, folder := range slices.Sorted(maps.Keys(p.manifests)) {
+		for name, version := range p.manifests[folder].Dependencies {
+			p.versions[name] += version
+		}
+	}
 	return p
 }
 
@@ -79,7 +84,7 @@ func (p *packages) readJSON(file string, into any) {
 func (p *packages) readLock(file string) {
 	data, _ := os.ReadFile(filepath.Join(p.dir, file)) // with no lock file, the manifest's ranges stand in
 	for _, m := range lockEntry.FindAllSubmatch(data, -1) {
-		p.locked[string(slices.Concat(m[1], m[3], m[5]))] += string(slices.Concat(m[2], m[4], m[6])) + " "
+		p.versions[string(slices.Concat(m[1], m[3], m[5]))] += string(slices.Concat(m[2], m[4], m[6])) + " "
 	}
 }
 
@@ -171,11 +176,7 @@ func packageOf(specifier string) (name, below string) {
 func (p *packages) version(outside string) string {
 	name, _ := packageOf(outside)
 	for end := len(name); end > 0; end = strings.LastIndexAny(name[:end], ".(") {
-		version := p.locked[name[:end]]
-		for _, dir := range slices.Sorted(maps.Keys(p.manifests)) {
-			version += p.manifests[dir].Dependencies[name[:end]]
-		}
-		if version != "" {
+		if version := p.versions[name[:end]]; version != "" {
 			return version
 		}
 	}

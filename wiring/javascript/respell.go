@@ -21,6 +21,8 @@ var respellings = []struct {
 	{regexp.MustCompile(`\((any|string|number|boolean|object|symbol|unknown)[\w\s,\[\]]*\)\s*=>`), "p"},
 	// A member that starts like the operator "in" or "instanceof", after one with no semicolon.
 	{regexp.MustCompile(`(?m)^\s*(i)n(?:stanceof)?(?:[_$\d]\w*)?\??:`), "n"},
+	// A generic call signature after a member with no semicolon.
+	{regexp.MustCompile(`(?:[\w\])}'"]|[^=]>|\*/)\s*\n\s*([ \t])<\s*(?:const |//.*\s*)*[A-Z]\w*\s*(?:extends|[,=]|>\s*\()`), ";"},
 	{regexp.MustCompile(`[<,]\s*(in out|in|out) [A-Z]\w*\s*(?:[,>=]|extends)`), ""},
 	{regexp.MustCompile(`(\x00)`), ""},
 	{regexp.MustCompile(`>[\w .,]*(&&)[\w .,]*</`), "||"},

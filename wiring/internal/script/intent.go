@@ -171,6 +171,12 @@ func (a *analysis) handsVerdictOn(c *check) bool {
 	})
 }
 
+// isWholeWork tells whether a call is all that a route does, with only an empty answer after it.
+// The error is then hidden on purpose, so as not to tell who has an account.
+func (a *analysis) isWholeWork(c *check) bool {
+	return !a.isNamed(c.guard) && a.seams[c.expr.In] == routed && c.effect.Is(syntax.Return) && (c.effect.X == nil || c.effect.X.Is(syntax.Null))
+}
+
 // isOptional tells whether a guard's error is caught on purpose: the function only
 // wants the guard's data where there is some, and is not itself there to refuse.
 func (a *analysis) isOptional(c *check) bool {

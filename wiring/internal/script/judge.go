@@ -90,12 +90,12 @@ func (a *analysis) judgeUnread(c *check) bool {
 		return false
 	}
 	switch {
-	case isDecoy(c.expr), !a.refusesByResultAlone(c):
+	case isDecoy(c.expr), !a.refusesByResultAlone(c), !a.isNamed(g) && wordsOf(c.expr.In.Name).starts(vocab("log print describe")) && !wordsOf(c.expr.In.Name).any(vocab("in out")):
 		return false
 	case use.Is(syntax.Block):
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: "the verdict of " + g.name + " is discarded",
 			remedy: "Test the verdict, and stop when it refuses.", fix: a.withVerdictTested(c)})
-	case !use.Is(syntax.Assign) || !use.X.Is(syntax.Name, syntax.Sequence, syntax.Dict) || !a.isLocal(use.X):
+	case !use.Is(syntax.Assign) || !use.X.Is(syntax.Name, syntax.Sequence, syntax.Dict) || !a.isLocal(use.X), use.Parent.Is(syntax.If, syntax.Not, syntax.And, syntax.Or, syntax.Compare):
 		return false
 	case use.X.Has(func(n *syntax.Node) bool { return n.Is(syntax.Attr, syntax.Index) }):
 		return false
@@ -167,7 +167,7 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 	c.effect = effect
 	name := a.effectName(effect)
 	switch {
-	case len(c.readings) == 0 && a.isOptional(c):
+	case len(c.readings) == 0 && (a.isOptional(c) || a.isWholeWork(c)):
 		return false
 	case len(c.readings) == 0 || slices.ContainsFunc(c.refusing, a.isRaise):
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: fmt.Sprintf("the refusal of %s is caught and swallowed, and `%s` runs anyway", c.what(), name),

@@ -96,6 +96,8 @@ func (a *analysis) isDeed(n *syntax.Node, c *check) bool {
 		return false
 	case len(n.List) == 0 && n.X.Is(syntax.Attr) && wordsOf(chain(n.X.X)).ends(vocab("session")) && !name.starts(vocab("commit")):
 		return false
+	case len(callees) == 1 && callees[0].Outer == n.In && n.In.Node != nil && c.guard.strength != evident:
+		return false // it works on its function's own variables, which the check then validates
 	case len(callees) == 0:
 		return (name.starts(changeWords) || name.starts(mutators)) && !name[1:].any(tools)
 	case !name.starts(changeWords) && !name.ends(changeWords) && !name.starts(mutators):

@@ -196,12 +196,13 @@ func (a *analysis) programs() []*syntax.Module {
 // findOffered finds the functions that a package's entry file offers to other projects.
 // In an application those are only methods of which it makes no use itself.
 func (a *analysis) findOffered() {
+	app := a.hasRoutes && !a.isToolkit()
 	for _, m := range a.Values.Modules {
 		if !m.Public || m.Role != syntax.Production {
 			continue
 		}
 		for _, v := range a.Values.Exports(m) {
-			if v.Kind == values.Function && isPublic(v.Func) && !a.hasRoutes {
+			if v.Kind == values.Function && isPublic(v.Func) && !app {
 				a.offered[v.Func] = true
 			}
 			if v.Kind != values.Class {
@@ -209,13 +210,30 @@ func (a *analysis) findOffered() {
 			}
 			for _, class := range a.Values.Lineage(v.Class) {
 				for _, method := range values.Methods(class) {
-					if !method.Private && (!a.hasRoutes || len(a.callers[method]) == 0 && !a.standsAsGuard(method) && !a.wraps(method)) {
+					if !method.Private && (!app || len(a.callers[method]) == 0 && !a.standsAsGuard(method) && !a.wraps(method)) {
 						a.offered[method] = true
 					}
 				}
 			}
 		}
 	}
+}
+
+// isToolkit tells whether a project offers many entry files and registers routes in few, as a framework does.
+func (a *analysis) isToolkit() bool {
+	const manyEntries = 10
+	entries, routing := 0, map[*syntax.Module]bool{}
+	for _, m := range a.Values.Modules {
+		if m.Public && m.Role == syntax.Production && a.Dialect.Braces {
+			entries++
+		}
+	}
+	for _, r := range a.Routes {
+		if isProduction(r.At) {
+			routing[r.At.In.Module] = true
+		}
+	}
+	return entries >= manyEntries && entries > 2*len(routing)
 }
 
 func isPublic(f *syntax.Func) bool { return !f.Private && (f.Class == nil || !f.Class.Private) }

@@ -301,7 +301,9 @@ func (a *analysis) seal(p *placed) {
 			p.Covers = append(p.Covers, name)
 		}
 	}
-	p.Hash, p.Closure = a.siteHash(p), a.closureHash(p)
+	if p.Hash = a.siteHash(p); !a.request.Glance {
+		p.Closure = a.closureHash(p)
+	}
 	p.Units = a.unitsReaching(p.code.Expr.In.Module, p.way.seam.Module)
 	p.Code = &p.code
 }

@@ -83,6 +83,9 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 // isMeantToGate tells a check that nothing calls from a spare question, such as a model's is_admin.
 func (a *analysis) isMeantToGate(f *syntax.Func) bool {
 	w := wordsOf(f.Name)
+	if w.any(vocab("if whether")) && w.ends(vocab("required needed enabled")) {
+		return false
+	}
 	return f.Class == nil && (!w.starts(askVerbs) || w.starts(vocab("can may"))) || w.any(guardWords) || w.starts(checkVerbs) || len(a.callers[f]) > 0 || f.Class == nil && a.isTested(f)
 }
 

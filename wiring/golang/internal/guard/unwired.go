@@ -79,7 +79,7 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 		return !a.isEntryGuard(f)
 	case f.Live && a.used(f), !a.req.Discover:
 		return false
-	case a.Known(f.Name):
+	case a.Known(f.Name) && (service || !f.Live || graph.Private(f.Pkg) || firstUser(f) != nil):
 		return !f.Live || a.Role(f.Pkg) == graph.Library && f.Sig.Recv() == nil || len(a.sitesIn(f)) == 0 || a.isGuard(f)
 	case f.Live && (a.Role(f.Pkg) != graph.Library || !graph.Private(f.Pkg) && !service || f.Short() == "ServeHTTP"):
 		return false
