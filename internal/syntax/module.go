@@ -35,6 +35,8 @@ type Module struct {
 	// Public is set for a module whose names, imported ones too, are offered to other
 	// projects: a package's entry file.
 	Public bool
+	// Published is set for a Public module of a package that is made to be installed by others.
+	Published bool
 	// Browser is set for a module that runs in a browser, where no check can keep anyone out.
 	Browser bool
 	// Top is the module's own code, as a function with no name.

@@ -221,14 +221,10 @@ func TestUnreadableCodeCountsUnlessAToolMadeIt(t *testing.T) {
 	}
 }
 
-func TestAToolkitOffersItsMiddlewareThoughItHasARoute(t *testing.T) {
-	for entries, unwired := range map[int]int{1: 1, 12: 0} {
-		exports, files := `"./auth": "./auth.js"`, ""
-		for i := 1; i < entries; i++ {
-			exports += fmt.Sprintf(`, "./p%d": "./p%[1]d.js"`, i)
-			files += fmt.Sprintf("-- p%d.js --\nexport const n = 1;\n", i)
-		}
-		m := analyze(t, files+"-- package.json --\n{\"exports\": {"+exports+`}}
+func TestAPublishedPackageOffersItsMiddlewareThoughItHasARoute(t *testing.T) {
+	for more, unwired := range map[string]int{``: 1, `, "files": ["*.js"], "private": true`: 1, `, "files": ["*.js"]`: 0} {
+		m := analyze(t, `-- package.json --
+{"exports": {"./auth": "./auth.js"}`+more+`}
 -- auth.js --
 export function requireToken(req, res, next) {
   if (!req.token) return res.sendStatus(401);
@@ -240,7 +236,7 @@ const app = express();
 app.get('/', (req, res) => res.send('ok'));
 `)
 		if len(m.Faults) != unwired {
-			t.Errorf("with %d entries: got %+v", entries, m.Faults)
+			t.Errorf("with %q: got %+v", more, m.Faults)
 		}
 	}
 }

@@ -20,6 +20,7 @@ type manifest struct {
 	Private               bool
 	Main, Module, Source  string
 	Bin, Exports, Imports any
+	Files                 []string
 	Scripts               map[string]string
 	Dependencies          map[string]string
 	DevDependencies       map[string]string

@@ -24,6 +24,8 @@ var respellings = []struct {
 	// A generic call signature after a member with no semicolon.
 	{regexp.MustCompile(`(?:[\w\])}'"]|[^=]>|\*/)\s*\n\s*([ \t])<\s*(?:const |//.*\s*)*[A-Z]\w*\s*(?:extends|[,=]|>\s*\()`), ";"},
 	{regexp.MustCompile(`[<,]\s*(in out|in|out) [A-Z]\w*\s*(?:[,>=]|extends)`), ""},
+	// A variable that is named "as".
+	{regexp.MustCompile(`\b(as)(?:\s*[+*/=;,)>\].?:]| [-<] )`), "az"},
 	{regexp.MustCompile(`(\x00)`), ""},
 	{regexp.MustCompile(`>[\w .,]*(&&)[\w .,]*</`), "||"},
 	{regexp.MustCompile("\\.raw`[^`]*?(\\\\)[ux]"), ""},

@@ -71,6 +71,9 @@ func (r *resolver) markEntries() {
 		if strings.Join(offered, "") == "" && len(started) == 0 {
 			offered = []string{"src/index", "index"}
 		}
-		mark(offered, func(m *syntax.Module) { m.Public = !m.Main })
+		mark(offered, func(m *syntax.Module) {
+			m.Public = !m.Main
+			m.Published = m.Public && !pkg.Private && pkg.Exports != nil && len(pkg.Files) > 0
+		})
 	}
 }

@@ -51,7 +51,7 @@ func roleOf(file string) syntax.Role {
 	switch name := path.Base(file); {
 	case isTestFile(file) || name == "conftest.py" || inFolder(file, "tests", "test"):
 		return syntax.Test
-	case name == "setup.py" || name == "noxfile.py" || inFolder(file, "examples", "example", "docs", "doc", "docs_src", "migrations", "alembic", "benchmarks"):
+	case name == "setup.py" || name == "noxfile.py" || inFolder(file, "examples", "example", "docs", "doc", "docs_src", "migrations", "alembic", "benchmarks", ".github"):
 		return syntax.Aside
 	}
 	return syntax.Production

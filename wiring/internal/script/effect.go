@@ -1,6 +1,7 @@
 package script
 
 import (
+	"regexp"
 	"cmp"
 	"slices"
 
@@ -93,13 +94,16 @@ func isReply(call *syntax.Node) bool {
 	return w.any(replyWords) || w.ends(vocab("error"))
 }
 
+// typeName matches what a generic function is given in brackets.
+var typeName = regexp.MustCompile(`^([A-Z]|[A-Z]\w*[a-z]\w*|str|int|bytes)$`)
+
 // isDispatch tells whether a call runs a function that was looked up in a table or by name.
 func (a *analysis) isDispatch(call *syntax.Node) bool {
 	callee := call.X
 	if d := a.Values.Definitions(callee); callee.Is(syntax.Name) && len(d) > 0 && d[0].Kind == syntax.Assign && d[0].In == call.In {
 		callee = d[0].Y
 	}
-	return callee.Is(syntax.Index) || callee.Is(syntax.Call) && (callee.Last() == "get" || callee.Last() == "getattr")
+	return callee.Is(syntax.Index) && (!callee.Y.Is(syntax.Name) || !typeName.MatchString(callee.Y.Text)) || callee.Is(syntax.Call) && (callee.Last() == "get" || callee.Last() == "getattr")
 }
 
 // isShared tells whether n is kept beyond the run of its function: a field, or a variable from outside it.

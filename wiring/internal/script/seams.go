@@ -196,11 +196,11 @@ func (a *analysis) programs() []*syntax.Module {
 // findOffered finds the functions that a package's entry file offers to other projects.
 // In an application those are only methods of which it makes no use itself.
 func (a *analysis) findOffered() {
-	app := a.hasRoutes && !a.isToolkit()
 	for _, m := range a.Values.Modules {
 		if !m.Public || m.Role != syntax.Production {
 			continue
 		}
+		app := a.hasRoutes && !m.Published
 		for _, v := range a.Values.Exports(m) {
 			if v.Kind == values.Function && isPublic(v.Func) && !app {
 				a.offered[v.Func] = true
@@ -217,23 +217,6 @@ func (a *analysis) findOffered() {
 			}
 		}
 	}
-}
-
-// isToolkit tells whether a project offers many entry files and registers routes in few, as a framework does.
-func (a *analysis) isToolkit() bool {
-	const manyEntries = 10
-	entries, routing := 0, map[*syntax.Module]bool{}
-	for _, m := range a.Values.Modules {
-		if m.Public && m.Role == syntax.Production && a.Dialect.Braces {
-			entries++
-		}
-	}
-	for _, r := range a.Routes {
-		if isProduction(r.At) {
-			routing[r.At.In.Module] = true
-		}
-	}
-	return entries >= manyEntries && entries > 2*len(routing)
 }
 
 func isPublic(f *syntax.Func) bool { return !f.Private && (f.Class == nil || !f.Class.Private) }
