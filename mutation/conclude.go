@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -94,8 +95,8 @@ func (p *Prover) unrun(site wiring.Site) string {
 	}
 	first := slices.MinFunc(unrun, func(a, b Result) int { return cmp.Compare(a.Test, b.Test) })
 	why := fmt.Sprintf("no test that ran gets there, and %d could not run, such as %s (%s)", len(unrun), first.Test, first.Status)
-	if output := strings.Join(strings.Fields(first.Output), " "); output != "" {
-		why += fmt.Sprintf(": %.400s", output)
+	if output := phrase.Ends(first.Output, 400); output != "" {
+		why += ": " + output
 	}
 	return why
 }

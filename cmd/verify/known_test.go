@@ -1,7 +1,9 @@
 package main_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -129,6 +131,23 @@ func TestWhatOnlyTheBaseShows(t *testing.T) {
 		"a test for nil is left in place of the guard": func(t *testing.T, r *testkit.Repo) {
 			r.Replace("main.go", "\tif u.name != r.URL.Path {\n\t\tw.WriteHeader(http.StatusForbidden)\n\t\treturn\n\t}\n", "")
 			finds(t, r, evidence.GuardRemoved)
+		},
+	})
+}
+
+func TestOneCauseForManyFilesIsToldAFewTimesAndInFull(t *testing.T) {
+	project := ledger + "-- broken.py --\ndef deep(n):\n    return deep(n - 1) if n else unknown_name\ndeep(3)\n"
+	for i := range 30 {
+		project += fmt.Sprintf("-- test_%d.py --\nimport unittest, broken, app\nclass T(unittest.TestCase):\n    def test_it(self): app.close()\n", i)
+	}
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"on the base too": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `return "closed"`, `return "shut"`)
+			report := r.Report("check")
+			vague := func(g evidence.Gap) bool { return !strings.Contains(g.Why, "'unknown_name' is not defined") }
+			if gaps := report.NotVerified; report.Verdict != evidence.ShallowProof || len(gaps) > 4 || slices.ContainsFunc(gaps, vague) {
+				t.Errorf("%s\n%+v", report.Summary(), gaps)
+			}
 		},
 	})
 }

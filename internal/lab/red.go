@@ -8,12 +8,15 @@ import (
 	"time"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/mutation"
 )
 
 const (
 	// maxRechecks bounds how many red tests are run again, one by one.
 	maxRechecks = 25
+	// maxAlike bounds how many of those may be units that cannot start for one and the same cause.
+	maxAlike = 3
 	// rerunLimit is the time for one test that is run with no instrumentation.
 	rerunLimit = 5 * time.Minute
 )
@@ -24,11 +27,14 @@ func isRed(r mutation.Result) bool {
 
 // suspects gives the red tests, and the first of each unit that could not start.
 func suspects(baseline []mutation.Result) []mutation.Result {
-	stalled := map[string]bool{}
+	stalled, alike := map[string]bool{}, map[string]int{}
 	return where(baseline, func(r mutation.Result) bool {
 		if r.Status == mutation.NotRun && !stalled[r.Unit] {
+			output := strings.TrimSpace(r.Output)
+			cause := output[strings.LastIndexByte(output, '\n')+1:]
 			stalled[r.Unit] = true
-			return true
+			alike[cause]++
+			return alike[cause] <= maxAlike
 		}
 		return isRed(r)
 	})
@@ -75,7 +81,7 @@ func (s *study) blame(ctx context.Context, r mutation.Result) {
 	}
 	switch {
 	case r.Status == mutation.NotRun && old.Status != mutation.Passed:
-		s.setAside(r.Test, fmt.Sprintf("it could not run: %.400s", strings.Join(strings.Fields(r.Output), " ")))
+		s.setAside(r.Test, "it could not run: "+phrase.Ends(r.Output, 400))
 		s.lab.seen.Unsteady = true
 		return
 	case isRed(old) && !breaksCase(old, r):

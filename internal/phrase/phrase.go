@@ -22,6 +22,15 @@ func Brief(text string, most int) string {
 	return Clip(strings.Join(strings.Fields(text), " "), most)
 }
 
+// Ends is Brief for a program's output, which keeps its end too: a traceback names the cause last.
+func Ends(text string, most int) string {
+	all := []rune(strings.Join(strings.Fields(text), " "))
+	if len(all) <= most {
+		return string(all)
+	}
+	return Clip(string(all), most-most/2) + string(all[len(all)-most/2:])
+}
+
 // Count gives "1 site" or "2 sites".
 func Count(n int, one, many string) string {
 	if n == 1 {

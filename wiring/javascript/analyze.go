@@ -23,7 +23,8 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	found := &wiring.Map{}
 	files := slices.DeleteFunc(slices.Clone(request.Files), func(file string) bool { return !isSource(file) })
 	// The grammar reads tag<T>`text` only as tag<T>!`text`.
-	modules, err := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!", Respell: respell, Dialect: otherDialect}.Read(ctx, request.Dir, files, found)
+	reader := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!", Respell: respell, Dialect: otherDialect, Unwanted: servedBundle}
+	modules, err := reader.Read(ctx, request.Dir, files, found)
 	if err != nil {
 		return nil, err
 	}

@@ -221,6 +221,14 @@ func TestUnreadableCodeCountsUnlessAToolMadeIt(t *testing.T) {
 	}
 }
 
+func TestALargeServedScriptIsListedAndNotRead(t *testing.T) {
+	bundle := strings.Repeat("draw(1);\n", 30000) + "function last() {}\n"
+	m := analyze(t, "-- static/pdf/worker.js --\n"+bundle+"-- src/large.js --\n"+bundle)
+	if len(m.Gaps) != 1 || m.Gaps[0].What != "static/pdf/worker.js" || !slices.Equal(m.Names, []string{"large.last"}) {
+		t.Errorf("got the gaps %+v and the names %v", m.Gaps, m.Names)
+	}
+}
+
 func TestAPublishedPackageOffersItsMiddlewareThoughItHasARoute(t *testing.T) {
 	for more, unwired := range map[string]int{``: 1, `, "files": ["*.js"], "private": true`: 1, `, "files": ["*.js"]`: 0} {
 		m := analyze(t, `-- package.json --

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,9 +11,10 @@ import (
 )
 
 var (
-	servedPath = regexp.MustCompile(`(^|/)(public|static|assets|wwwroot)/(.*/)?(js|javascripts?|scripts|src|lib|vendors?)/`)
-	useClient  = regexp.MustCompile(`(?m)^['"]use client['"]`)
-	pageUse    = regexp.MustCompile(`\b(document\.(getElement|querySelector|createElement|addEventListener)|window\.(alert|location|addEventListener))`)
+	servedPath   = regexp.MustCompile(`(^|/)(public|static|assets|wwwroot)/(.*/)?(js|javascripts?|scripts|src|lib|vendors?)/`)
+	servedFolder = regexp.MustCompile(`(^|/)(public|static|assets|wwwroot)/.*\.m?js$`)
+	useClient    = regexp.MustCompile(`(?m)^['"]use client['"]`)
+	pageUse      = regexp.MustCompile(`\b(document\.(getElement|querySelector|createElement|addEventListener)|window\.(alert|location|addEventListener))`)
 	// notOnlyPage matches code that runs with no page too, or that drives a browser.
 	notOnlyPage = regexp.MustCompile(`typeof (window|document)|\.\$*eval`)
 	// viewLibraries draw pages, and pageServers also run some of the same package on a server.
@@ -20,6 +22,15 @@ var (
 	pageServers   = strings.Fields(`next nuxt astro @sveltejs/kit @remix-run/node @remix-run/react @react-router/node @react-router/dev @tanstack/react-start
 		@solidjs/start express fastify hono koa @nestjs/core @hapi/hapi @trpc/server @modelcontextprotocol/sdk electron ink`)
 )
+
+// servedBundle refuses a large script that is served as a file, since it is some library's build.
+func servedBundle(file string, size int64) error {
+	const largest = 256 << 10
+	if size > largest && servedFolder.MatchString(file) {
+		return fmt.Errorf("it is served as a file, and is larger than the limit of %d KiB for those", largest>>10)
+	}
+	return nil
+}
 
 // markBrowserCode marks the modules that only a browser runs: those of a package that draws
 // pages and serves none, those that are served as files, and client components.

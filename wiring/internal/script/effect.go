@@ -1,8 +1,8 @@
 package script
 
 import (
-	"regexp"
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/org/verify-action/internal/syntax"

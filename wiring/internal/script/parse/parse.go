@@ -82,6 +82,8 @@ type Reader struct {
 	// Dialect, if set, names the other language in which a file that does not parse is written, or gives "".
 	// written is false for a tool's output, which does not count against a change.
 	Dialect func(source []byte) (name string, written bool)
+	// Unwanted, if set, says why a file of this size is not worth reading, or gives nil.
+	Unwanted func(file string, size int64) error
 }
 
 type outcome struct {
@@ -124,6 +126,10 @@ func (r Reader) read(dir, file string) (outcome, error) {
 		return outcome{}, nil // a deleted file or a link holds no code of its own
 	} else if info.Size() > maxBytes {
 		return outcome{}, fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
+	} else if r.Unwanted != nil {
+		if err := r.Unwanted(file, info.Size()); err != nil {
+			return outcome{}, err
+		}
 	}
 	source, err := os.ReadFile(path)
 	if err != nil {
