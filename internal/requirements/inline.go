@@ -29,7 +29,7 @@ func (s span) text() string { return collapse(strings.Join(s.lines, " ")) }
 var (
 	inlineTag = regexp.MustCompile(`(?i)^<(/?)(a|b|strong|i|em|u|ins|del|s|strike|code|tt|kbd|samp|var|sub|sup|small|mark|span|font|abbr|br|img|input|` +
 		`p|div|ul|ol|li|details|summary|h[1-6]|g-emoji)(?:\s[^>]*)?/?>$`)
-	tickBox    = regexp.MustCompile(`^\s*(?:\[[ xX✓✔]?\]|[☐☑☒✅✔✓⬜❌]\x{FE0F}?)\s*`)
+	tickBox    = regexp.MustCompile(`^\s*(?:\[[\p{Zs}xX✓✔]?\]|[☐☑☒✅✔✓⬜❌]\x{FE0F}?)[\s\p{Zs}]*`)
 	invisible  = strings.NewReplacer("\u200b", "", "\ufeff", "", "\u00ad", "", "\u2060", "")
 	strikeNote = regexp.MustCompile(`(?i)^[-–—(（\[→:,.]|^(?:moved|dropped|removed|deferred|descoped|no longer|not needed|not in|won['’]t|out of scope|see|done in|duplicate|obsolete)\b`)
 )
