@@ -71,8 +71,11 @@ func (r *resolver) candidates(from, specifier string) []string {
 	own := cmp.Or(nearest(r.manifests, from), &manifest{dir: "."})
 	found = append(found, own.mappedIn(own.Imports, specifier)...)
 	// Bundlers' aliases are set in code, and nearly always mean this.
-	if prefix, rest, _ := strings.Cut(specifier, "/"); prefix == "@" || prefix == "~" {
+	switch prefix, rest, _ := strings.Cut(specifier, "/"); {
+	case slices.Contains([]string{"@", "@@", "~", "~~"}, prefix):
 		found = append(found, path.Join(own.dir, "src", rest), path.Join(own.dir, rest))
+	case rest != "" && strings.IndexAny(prefix, "#$~") == 0:
+		found = append(found, path.Join(own.dir, "src", specifier[1:]), path.Join(own.dir, specifier[1:]))
 	}
 	return found
 }

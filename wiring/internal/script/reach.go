@@ -1,6 +1,7 @@
 package script
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,6 +42,9 @@ func (a *analysis) markReachable(queue []*syntax.Func) {
 	}
 }
 
+// aliased matches an import that no package could answer, so it names code of the repository that was not found.
+var aliased = regexp.MustCompile(`^([#$~]|@@?/)`)
+
 // mentions gives the functions that may run because of one node.
 func (a *analysis) mentions(n *syntax.Node, named map[string][]*syntax.Node) []*syntax.Func {
 	var definitions []*syntax.Node
@@ -68,6 +72,8 @@ func (a *analysis) mentions(n *syntax.Node, named map[string][]*syntax.Node) []*
 				definitions = append(definitions, v.Func.Node)
 			} else if v.Kind == values.Class {
 				definitions = append(definitions, v.Class.Node)
+			} else if v.Kind == values.Outside && aliased.MatchString(v.Path) {
+				definitions = append(definitions, named[lastName(v.Path)]...)
 			}
 		}
 		if n.Kind == syntax.Attr {
