@@ -54,6 +54,8 @@ func (d *Finder) fate(c *Check) Fate {
 		return Overwritten
 	case !slices.ContainsFunc(c.Refused.Decided, func(n *flow.Node) bool { return !d.Settled(c.In.Func, n.Cond) }):
 		return Overruled
+	case d.wordsRefusal(c):
+		return Escapes
 	case d.continues(c):
 		if !d.answers(c, c.Spoiler) {
 			return Escapes
@@ -73,6 +75,17 @@ func (d *Finder) fate(c *Check) Fate {
 		return Escapes
 	}
 	return Swallowed
+}
+
+// wordsRefusal reports whether a verdict only picks one of two wordings of a refusal: each
+// branch is one call, of the same function and with the same grade, and they then go on alike.
+func (d *Finder) wordsRefusal(c *Check) bool {
+	allowed, refused := c.Protected(), c.Branch()
+	if len(allowed) != 1 || len(refused) != 1 || !d.Writes(c.In, allowed[0]) || !d.Writes(c.In, refused[0]) {
+		return false
+	}
+	x, y := d.CallsIn(allowed[0].AST), d.CallsIn(refused[0].AST)
+	return len(x) > 0 && len(y) > 0 && x[0].Obj == y[0].Obj && c.In.Mark(allowed[0]).Grade == c.In.Mark(refused[0]).Grade
 }
 
 // Settled reports whether constants alone decide a condition.

@@ -149,6 +149,9 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 		return c.Rank == lexicon.Strong && a.served[c.In.Func] && len(a.Forwarding(c.In.Func)) == 0 &&
 			(!assigns || addsTo(assign) && a.FromRequest(graph.Place{In: c.In.Func, Expr: assign.Rhs[0]})) && !lexicon.Bookkeeping(a.Source(n.AST))
 	}
+	if a.checksDraft(c, call) {
+		return false
+	}
 	results := call.Sig().Results()
 	canFail := results.Len() > 0 && body.IsError(results.At(results.Len()-1).Type())
 	switch {
@@ -162,6 +165,36 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 		return canFail && call.Name() != "Write"
 	}
 	return lexicon.Changes(call.Name()) || canFail && strings.HasPrefix(call.Name(), "Set")
+}
+
+// checksDraft reports whether a call changed only a local struct, about which the check then asks.
+func (a *analysis) checksDraft(c *check.Check, change *graph.Call) bool {
+	if c.Call == nil || c.Call.Receiver() == nil || change.Receiver() == nil {
+		return false
+	}
+	v, ok := c.In.Object(change.Receiver()).(*types.Var)
+	if !ok || v.Kind() != types.LocalVar || c.In.Object(c.Call.Receiver()) != v || len(c.Call.Expr.Args) > 0 {
+		return false
+	}
+	_, byValue := v.Type().Underlying().(*types.Struct)
+	return byValue && len(change.Targets) == 1 && a.editsReceiverOnly(change.Targets[0])
+}
+
+// editsReceiverOnly reports whether a method changes something, and all that it changes are its receiver's fields.
+func (a *analysis) editsReceiverOnly(f *graph.Func) bool {
+	b, edits := a.Body(f), false
+	for _, n := range b.Nodes {
+		if assign, ok := n.AST.(*ast.AssignStmt); ok {
+			if field, ok := assign.Lhs[0].(*ast.SelectorExpr); ok && b.Object(field.X) == f.Sig.Recv() {
+				edits = true
+				continue
+			}
+		}
+		if b.Act(n).Kind >= body.Changes {
+			return false
+		}
+	}
+	return edits
 }
 
 // addsTo reports whether an assignment changes an element, a list or a sum, and does not just set a field.
