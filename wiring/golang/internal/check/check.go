@@ -239,7 +239,9 @@ func (c *Check) most(nodes []*flow.Node) (found *flow.Node, kind body.Kind) {
 func (c *Check) Effect() *flow.Node {
 	nodes := c.Protected()
 	if c.Fate != Gates {
-		nodes = slices.DeleteFunc(slices.Clone(c.Allowed.Order), func(n *flow.Node) bool { return n == c.Node || c.Fate == Continues && c.Index >= 0 && !c.Refused.Reached[n] })
+		nodes = slices.DeleteFunc(slices.Clone(c.Allowed.Order), func(n *flow.Node) bool {
+			return n == c.Node || c.Fate == Continues && c.Index >= 0 && !c.Refused.Reached[n]
+		})
 	}
 	nodes = slices.DeleteFunc(nodes, func(n *flow.Node) bool {
 		call := c.In.Act(n).Call
