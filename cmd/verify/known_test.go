@@ -151,3 +151,35 @@ func TestOneCauseForManyFilesIsToldAFewTimesAndInFull(t *testing.T) {
 		},
 	})
 }
+
+func TestAFileThatTheChangeBreaksDoesNotHideBehindOnesThatWereBroken(t *testing.T) {
+	const test = "import unittest, app\nclass T(unittest.TestCase):\n    def test_it(self): self.assertEqual(app.handle_request('', []), 403)\n"
+	project := `-- app.py --
+def is_authorized(token):
+    return token == "a"
+def handle_request(token, rows):
+    if not is_authorized(token):
+        return 403
+    rows.clear()
+    return 200
+-- test_guard.py --
+` + test + "-- test_last.py --\n" + test
+	for i := range 3 {
+		project += fmt.Sprintf("-- test_%d.py --\nimport absent\n%s", i, test)
+	}
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"it breaks none": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `"a"`, `"b"`)
+			if report := r.Report("check"); report.Verdict != evidence.Verified {
+				t.Error(report.Summary())
+			}
+		},
+		"it breaks one more in the same way": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `"a"`, `"b"`)
+			r.Replace("test_last.py", "import unittest", "import absent, unittest")
+			if report := r.Report("check"); report.Verdict != evidence.Unverified {
+				t.Errorf("%s\n%+v", report.Summary(), report.NotVerified)
+			}
+		},
+	})
+}

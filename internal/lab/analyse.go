@@ -30,6 +30,8 @@ type study struct {
 	// extraUnits and recordChanged are what criteria need of the head's suite.
 	extraUnits    []string
 	recordChanged bool
+	// alike counts, by cause, the units that were set aside because they cannot start.
+	alike map[string]int
 }
 
 func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {

@@ -15,8 +15,8 @@ import (
 const (
 	// maxRechecks bounds how many red tests are run again, one by one.
 	maxRechecks = 25
-	// maxAlike bounds how many of those may be units that cannot start for one and the same cause.
-	maxAlike = 3
+	// maxAlike bounds how many units that cannot start for one and the same cause are listed.
+	maxAlike = 2
 	// rerunLimit is the time for one test that is run with no instrumentation.
 	rerunLimit = 5 * time.Minute
 )
@@ -27,14 +27,11 @@ func isRed(r mutation.Result) bool {
 
 // suspects gives the red tests, and the first of each unit that could not start.
 func suspects(baseline []mutation.Result) []mutation.Result {
-	stalled, alike := map[string]bool{}, map[string]int{}
+	stalled := map[string]bool{}
 	return where(baseline, func(r mutation.Result) bool {
 		if r.Status == mutation.NotRun && !stalled[r.Unit] {
-			output := strings.TrimSpace(r.Output)
-			cause := output[strings.LastIndexByte(output, '\n')+1:]
 			stalled[r.Unit] = true
-			alike[cause]++
-			return alike[cause] <= maxAlike
+			return true
 		}
 		return isRed(r)
 	})
@@ -47,14 +44,15 @@ func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []muta
 	for n, r := range suspects(baseline) {
 		switch {
 		case s.base == nil:
-			s.setAside(r.Test, fmt.Sprintf("it does not pass with no mutant (%s)", r.Status))
+			s.setAsideRed(r, fmt.Sprintf("it does not pass with no mutant (%s)", r.Status))
 			s.lab.seen.Unsteady = s.lab.seen.Unsteady || r.Status == mutation.NotRun
 			continue
 		case n == maxRechecks || ctx.Err() != nil:
-			s.Gaps = append(s.Gaps, evidence.Gap{
-				What: "the tests that fail, from " + r.Test + " on", Counts: true,
-				Why: "there were too many, or too little time, to tell whether the change is to blame; mend them or list them under tests.skip",
-			})
+			why := "there were too many, or too little time, to tell whether the change is to blame; mend them or list them under tests.skip"
+			if r.Status == mutation.NotRun {
+				why += ". That one could not run: " + phrase.Ends(r.Output, 400)
+			}
+			s.Gaps = append(s.Gaps, evidence.Gap{What: "the tests that fail, from " + r.Test + " on", Why: why, Counts: true})
 			return red
 		}
 		s.lab.progress("running again: " + r.Test)
@@ -81,7 +79,7 @@ func (s *study) blame(ctx context.Context, r mutation.Result) {
 	}
 	switch {
 	case r.Status == mutation.NotRun && old.Status != mutation.Passed:
-		s.setAside(r.Test, "it could not run: "+phrase.Ends(r.Output, 400))
+		s.setAsideRed(r, "it could not run: "+phrase.Ends(r.Output, 400))
 		s.lab.seen.Unsteady = true
 		return
 	case isRed(old) && !breaksCase(old, r):
@@ -99,6 +97,21 @@ func breaksCase(old, now mutation.Result) bool {
 		i := slices.IndexFunc(old.Subtests, func(r mutation.Result) bool { return r.Test == sub.Test })
 		return i >= 0 && isRed(sub) && (old.Subtests[i].Status == mutation.Passed || breaksCase(old.Subtests[i], sub))
 	})
+}
+
+// setAsideRed is setAside, but lists only the first few units that cannot start for one cause.
+func (s *study) setAsideRed(r mutation.Result, why string) {
+	if r.Status == mutation.NotRun {
+		output := strings.TrimSpace(r.Output)
+		cause := output[strings.LastIndexByte(output, '\n')+1:]
+		if s.alike == nil {
+			s.alike = map[string]int{}
+		}
+		if s.alike[cause]++; s.alike[cause] > maxAlike {
+			return
+		}
+	}
+	s.setAside(r.Test, why)
 }
 
 func (s *study) setAside(test, why string) {
