@@ -19,6 +19,9 @@ type Shift struct {
 // coverage gives, by seam and then by guard, a site of that guard at that seam.
 type coverage map[string]map[string]wiring.Site
 
+// seamsOf gives a site's own seam, and those that it covers.
+func seamsOf(s wiring.Site) []string { return append([]string{s.Seam}, s.Covers...) }
+
 func cover(m *wiring.Map) coverage {
 	c := coverage{}
 	add := func(seam string) map[string]wiring.Site {
@@ -31,7 +34,7 @@ func cover(m *wiring.Map) coverage {
 		add(seam)
 	}
 	for _, s := range slices.Backward(m.Sites) {
-		for _, seam := range append([]string{s.Seam}, s.Covers...) {
+		for _, seam := range seamsOf(s) {
 			add(seam)[s.Guard] = s
 		}
 	}
@@ -43,7 +46,7 @@ func cover(m *wiring.Map) coverage {
 func bySeam(m *wiring.Map, name func(seam string) string) map[string][]*wiring.Site {
 	sites := map[string][]*wiring.Site{}
 	for i, s := range m.Sites {
-		for _, seam := range append([]string{s.Seam}, s.Covers...) {
+		for _, seam := range seamsOf(s) {
 			sites[name(seam)] = append(sites[name(seam)], &m.Sites[i])
 		}
 	}

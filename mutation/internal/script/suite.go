@@ -109,18 +109,19 @@ func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result,
 // A test that its job does not get to has no result.
 func (s *suite) Screen(ctx context.Context, id string, tests []string, limit time.Duration) ([]mutation.Result, error) {
 	mutant, err := s.mutant(id)
+	if err != nil {
+		return nil, err
+	}
 	wanted := s.byUnit(tests)
 	var results []mutation.Result
 	for _, unit := range slices.Sorted(maps.Keys(wanted)) {
-		var j *journal
-		if err == nil {
-			j, _, err = s.attempt(ctx, Job{Unit: unit, Tests: wanted[unit], Mutant: mutant}, limit)
+		j, _, err := s.attempt(ctx, Job{Unit: unit, Tests: wanted[unit], Mutant: mutant}, limit)
+		if err != nil {
+			return results, err
 		}
-		if err == nil {
-			results = append(results, s.results(unit, j.tests)...)
-		}
+		results = append(results, s.results(unit, j.tests)...)
 	}
-	return results, err
+	return results, nil
 }
 
 // mutant gives the mutant with an id, or for "" none.

@@ -45,6 +45,8 @@ type analysis struct {
 	sourceReaders map[*syntax.Node]bool
 	// unread holds the names that files outside the analysis use, once someone has asked.
 	unread map[string]bool
+	// plugins is filled with unread.
+	plugins map[*syntax.Module]bool
 }
 
 // Analyze adds the sites, faults, seams, names and tests of a project to a map,

@@ -50,8 +50,11 @@ func (a *analysis) judgeOperands(c *check) {
 	if c.code.Form != scriptsite.Inline || len(c.readings) == 0 {
 		return
 	}
-	refuse := c.readings[0].refuse
-	parts := operands(c.expr, map[bool]syntax.Kind{true: syntax.And, false: syntax.Or}[refuse])
+	refuse, joint := c.readings[0].refuse, syntax.Or
+	if refuse {
+		joint = syntax.And
+	}
+	parts := operands(c.expr, joint)
 	switches := slices.DeleteFunc(slices.Clone(parts), func(n *syntax.Node) bool { return !a.isSwitch(turn{n, !refuse}, c) })
 	if len(switches) == len(parts) {
 		return

@@ -31,11 +31,12 @@ var (
 func (a *analysis) mayRunUnseen(f *syntax.Func) bool {
 	if a.unread == nil {
 		a.readUnanalysed()
+		a.findPlugins()
 	}
 	users := []*syntax.Func{f}
 	for i := 0; i < len(users); i++ {
 		user := users[i]
-		if a.unread[user.Name] || isPage(user) || a.isPlugin(user.Module) || a.isCalledByName(user) || addOnPath.MatchString(user.Module.File) || user.Class != nil && a.decider(user.Class) == user && a.unread[user.Class.Name] {
+		if a.unread[user.Name] || isPage(user) || a.plugins[user.Module] || a.isCalledByName(user) || addOnPath.MatchString(user.Module.File) || user.Class != nil && a.decider(user.Class) == user && a.unread[user.Class.Name] {
 			return true
 		}
 		for _, e := range a.callers[user] {
@@ -45,13 +46,19 @@ func (a *analysis) mayRunUnseen(f *syntax.Func) bool {
 	return false
 }
 
-// isPlugin tells whether a module is loaded as an entry of a list, from which code may pick any member.
-func (a *analysis) isPlugin(m *syntax.Module) bool {
-	return slices.ContainsFunc(a.Values.Modules, func(user *syntax.Module) bool {
-		return user.Role == syntax.Production && user.Top.Body.Has(func(n *syntax.Node) bool {
-			return n.Kind == syntax.Import && n.Module == m && n.Parent.Is(syntax.Sequence)
-		})
-	})
+// findPlugins notes the modules that are loaded as entries of a list, from which code may pick any member.
+func (a *analysis) findPlugins() {
+	a.plugins = map[*syntax.Module]bool{}
+	for _, user := range a.Values.Modules {
+		if user.Role != syntax.Production {
+			continue
+		}
+		for n := range user.Top.Body.All() {
+			if n.Kind == syntax.Import && n.Parent.Is(syntax.Sequence) {
+				a.plugins[n.Module] = true
+			}
+		}
+	}
 }
 
 // isPage tells whether a function draws a page, which a framework finds by its file.
