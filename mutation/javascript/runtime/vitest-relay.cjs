@@ -15,8 +15,11 @@ function send(to, text) {
 /** @param {'host' | 'worker'} to */
 function receive(to) {
   if (!existsSync(`${base}.${to}`)) return undefined;
-  const text = readFileSync(`${base}.${to}`, 'utf8');
-  unlinkSync(`${base}.${to}`);
+  // Take the note before reading it, or one that is sent meanwhile would be deleted unread.
+  const taken = `${base}.taken-${to}`;
+  renameSync(`${base}.${to}`, taken);
+  const text = readFileSync(taken, 'utf8');
+  unlinkSync(taken);
   return text;
 }
 

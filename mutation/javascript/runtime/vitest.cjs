@@ -10,7 +10,7 @@ const host = require('./host.cjs');
 const tests = require('./tests.cjs');
 const relay = require('./vitest-relay.cjs');
 
-/** How long a run may take to end once its tests have, in ms. On a busy machine Vitest can lose its worker. */
+/** How long a run may take to end once its tests have, in ms. */
 const patience = 10_000;
 const [manifest, ...args] = process.argv.slice(2);
 
