@@ -16,6 +16,7 @@ import threading
 import traceback
 from typing import Any, Callable
 
+from . import pages
 from .events import journal
 from .suite import Job
 
@@ -44,6 +45,8 @@ class Server:
         os.dup2(2, 1)
         self.sockets = open_sockets()
         self.children: dict[int, int] = {}
+        # A fork that waits for the next job, and the pipe on which it will get it.
+        self.spare: tuple[int, int] | None = None
 
     def answer(self, **message: Any) -> None:
         os.write(self.answers, (json.dumps(message) + "\n").encode())
@@ -60,6 +63,7 @@ class Server:
                 importlib.import_module(name)
         # The first traceback would make inspect index every module, which costs more than most tests.
         inspect.getmodule(sys._getframe().f_code)
+        self.copy_pages = pages.copier()
         gc.freeze()
         try:
             self.loop(run)
@@ -92,13 +96,22 @@ class Server:
             for pid in [pid for pid, job in self.children.items() if job == request["id"]]:
                 self.kill(pid)
             return
-        job = Job(request)
+        pid, pipe = self.spare or self.fork(run)
+        self.children[pid] = request["id"]
+        with contextlib.suppress(OSError), open(pipe, "w", encoding="utf-8") as orders:
+            json.dump(request, orders)
+        self.spare = self.fork(run) if len(self.children) < (os.cpu_count() or 1) else None
+
+    def fork(self, run: Callable[[Job], None]) -> tuple[int, int]:
+        """Starts a process that does the one job written to its pipe, or ends with the host."""
+        orders, pipe = os.pipe()
         pid = os.fork()
         if pid:
-            self.children[pid] = job.id
-            return
+            os.close(orders)
+            return pid, pipe
         try:
-            self.become(job)
+            os.close(pipe)
+            job = self.await_job(orders)
             journal.start(job.log, job.mutant)
             run(job)
             journal.emit(e="done")
@@ -107,15 +120,22 @@ class Server:
         finally:
             os._exit(0)
 
-    def become(self, job: Job) -> None:
+    def await_job(self, orders: int) -> Job:
         os.setsid()
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         os.close(self.requests)
         os.close(self.answers)
+        self.copy_pages(lambda: not select.select([orders], [], [], 0)[0])
+        with open(orders, "rb") as order:
+            text = order.read()
+        if not text:
+            os._exit(0)
+        job = Job(json.loads(text))
         output = os.open(os.path.join(job.folder, "output"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         os.dup2(output, 1)
         os.dup2(output, 2)
+        return job
 
     def reap(self) -> None:
         for pid in list(self.children):

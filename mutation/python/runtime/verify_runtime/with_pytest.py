@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib.util
+import linecache
 import os
+import traceback
 from typing import Any, Callable, Generator
 
 import pytest
@@ -53,7 +55,10 @@ class Runner:
             self.outcome.end()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
+        # For each frame that it shows, pytest parses the whole file. Most mutants end in a failed assertion.
+        brief = call.excinfo is not None and call.excinfo.type is AssertionError
+        item.config.option.tbstyle = "line" if brief else "short"
         report = (yield).get_result()
         if self.outcome is None or report.passed and not hasattr(report, "wasxfail"):
             return
@@ -62,11 +67,22 @@ class Runner:
             self.outcome.note("skipped", reason)
             return
         error, output = call.excinfo.value, report.longreprtext
+        if brief:
+            output = own_frames(error) + output
         if "async def functions are not natively supported" in output:
             self.outcome.note("not-run", "pytest cannot run async tests here; run: pip install pytest-asyncio, and mark the test")
         else:
             asserted = isinstance(error, (AssertionError, pytest.fail.Exception)) and "Timeout" not in str(error)[:10]
             self.outcome.note_error(error, output, asserted, in_set_up=call.when == "setup")
+
+
+def own_frames(error: BaseException) -> str:
+    """Spells the frames in the project's files as pytest's short style does."""
+    return "".join(
+        f"{plan.relative(code.co_filename)}:{line}: in {code.co_name}\n    {linecache.getline(code.co_filename, line).strip()}\n"
+        for code, line in ((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
+        if plan.relative(code.co_filename)
+    )
 
 
 def main(files: list[str], serve: Callable[[Callable[[Job], None]], None]) -> bool:
