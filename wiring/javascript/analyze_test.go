@@ -2,6 +2,7 @@ package javascript_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -86,6 +87,17 @@ func TestOwnRouterKeepsOrder(t *testing.T) {
 	late := strings.NewReplacer("  app.use(requireLogin); // want: site\n", "", "  return http.", "  app.use(requireLogin);\n  return http.")
 	if faults := analyze(t, late.Replace(fixture(t, "homemade.txtar"))).Faults; len(faults) != 1 || faults[0].Rule != "guard-late" {
 		t.Errorf("got %+v, want one guard-late", faults)
+	}
+}
+
+func TestCallThroughALostAliasIsUnsure(t *testing.T) {
+	unsure := map[string]bool{}
+	for _, s := range analyze(t, fixture(t, "aliases.txtar")).Sites {
+		unsure[s.Guard] = s.Unsure != ""
+	}
+	want := map[string]bool{"rights.isAuthorized": false, "roles.hasPermission": false, "client.Users.verifyToken": true, "client.requireOwner": true}
+	if !maps.Equal(unsure, want) {
+		t.Errorf("got %v, want %v", unsure, want)
 	}
 }
 

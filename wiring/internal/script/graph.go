@@ -2,6 +2,7 @@ package script
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/org/verify-action/internal/syntax"
@@ -30,14 +31,15 @@ type graph struct {
 	callees map[*syntax.Func][]edge
 	targets map[*syntax.Node][]edge
 	// live holds the calls and statements that can run.
-	live    map[*syntax.Node]bool
-	methods map[string][]*syntax.Func
+	live map[*syntax.Node]bool
+	// methods and topLevel hold functions by their names.
+	methods, topLevel map[string][]*syntax.Func
 }
 
 func (a *analysis) buildGraph() {
 	a.graph = graph{
 		callers: map[*syntax.Func][]edge{}, callees: map[*syntax.Func][]edge{}, targets: map[*syntax.Node][]edge{},
-		live: map[*syntax.Node]bool{}, methods: map[string][]*syntax.Func{},
+		live: map[*syntax.Node]bool{}, methods: map[string][]*syntax.Func{}, topLevel: map[string][]*syntax.Func{},
 	}
 	for _, m := range a.Values.Modules {
 		if m.Role == syntax.Production {
@@ -48,6 +50,8 @@ func (a *analysis) buildGraph() {
 	for _, f := range a.funcs {
 		if f.Node != nil && (f.Class != nil || f.Node.Parent.Is(syntax.Pair)) && !isAbstract(f) {
 			a.methods[f.Name] = append(a.methods[f.Name], f)
+		} else if f.Node != nil && f.Class == nil && f.Outer.Node == nil {
+			a.topLevel[f.Name] = append(a.topLevel[f.Name], f)
 		}
 	}
 	for _, f := range a.funcs {
@@ -131,7 +135,10 @@ func (a *analysis) resolve(call *syntax.Node) []edge {
 			edges = append(edges, edge{call, v.Func, v.Guessed})
 		}
 	}
-	if guesses := a.methods[call.X.Text]; len(edges) == 0 && a.isUnresolved(call.X) && len(guesses) <= mostGuesses && !commonMethods.has(call.X.Text) {
+	if len(edges) > 0 {
+		return edges
+	}
+	if guesses := a.guesses(call.X); len(guesses) <= mostGuesses && !commonMethods.has(call.X.Text) {
 		for _, f := range guesses {
 			if f != call.In {
 				edges = append(edges, edge{call, f, true})
@@ -139,6 +146,23 @@ func (a *analysis) resolve(call *syntax.Node) []edge {
 		}
 	}
 	return edges
+}
+
+// aliased matches an import that no package could answer, so it names code of the repository that was not found.
+var aliased = regexp.MustCompile(`^([#$~]|@@?/)`)
+
+// guesses gives the functions that a callee which could not be followed may be, by their names.
+func (a *analysis) guesses(callee *syntax.Node) []*syntax.Func {
+	if a.isUnresolved(callee) {
+		return a.methods[callee.Text]
+	}
+	var found []*syntax.Func
+	for _, path := range a.Values.Paths(callee) {
+		if aliased.MatchString(path) {
+			found = appendNew(appendNew(found, a.topLevel[lastName(path)]...), a.methods[lastName(path)]...)
+		}
+	}
+	return found
 }
 
 // isUnresolved tells whether n is an attribute of which nothing is known.

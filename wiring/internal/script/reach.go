@@ -1,7 +1,6 @@
 package script
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -41,9 +40,6 @@ func (a *analysis) markReachable(queue []*syntax.Func) {
 		}
 	}
 }
-
-// aliased matches an import that no package could answer, so it names code of the repository that was not found.
-var aliased = regexp.MustCompile(`^([#$~]|@@?/)`)
 
 // mentions gives the functions that may run because of one node.
 func (a *analysis) mentions(n *syntax.Node, named map[string][]*syntax.Node) []*syntax.Func {
