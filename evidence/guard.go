@@ -9,12 +9,14 @@ type Guard struct {
 
 // Site is one use of a guard, taken together with one seam.
 type Site struct {
-	File    string       `json:"file"`
-	Line    int          `json:"line"`
-	Seam    string       `json:"seam"`
-	Effect  string       `json:"effect,omitempty"`
-	Status  SiteStatus   `json:"status"`
-	Path    List[Step]   `json:"path"`
+	File   string     `json:"file"`
+	Line   int        `json:"line"`
+	Seam   string     `json:"seam"`
+	Effect string     `json:"effect,omitempty"`
+	Status SiteStatus `json:"status"`
+	Path   List[Step] `json:"path"`
+	// Unknown names a call on the Path that could not be resolved, until a test is seen to get there.
+	Unknown string       `json:"unknown,omitempty"`
 	Mutants List[Mutant] `json:"mutants"`
 }
 

@@ -183,3 +183,30 @@ def handle_request(token, rows):
 		},
 	})
 }
+
+func TestAWayThatCannotBeResolvedIsUnknownUntilATestTakesIt(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, `-- app.py --
+class Gate:
+    def is_authorized(self, token):
+        return token == "a"
+def handle_request(gate, token, rows):
+    if not gate.is_authorized(token):
+        return 403
+    rows.clear()
+-- test_app.py --
+import unittest, app
+class T(unittest.TestCase):
+    def test_it(self): self.assertEqual(app.handle_request(app.Gate(), "", []), 403)
+`)
+	const why = "the call `gate.is_authorized` could not be resolved"
+	if site := r.Report("guards").Site("app.Gate.is_authorized", "app.handle_request"); site.Unknown != why {
+		t.Errorf("with no test run, got %+v", site)
+	}
+	if out := r.Verify("guards").Stdout; !strings.Contains(out, "unknown: "+why) {
+		t.Error(out)
+	}
+	if site := r.Report("check", "--all").Want(evidence.Verified).Site("app.Gate.is_authorized", "app.handle_request"); site.Unknown != "" {
+		t.Errorf("after a test got there, got %+v", site)
+	}
+}

@@ -41,6 +41,9 @@ func (s *study) reportSites() {
 			File: site.File, Line: site.Line, Seam: site.Seam, Effect: site.Effect, Path: site.Path,
 			Status: evidence.SiteInconclusive,
 		}
+		if s.Proofs[site.ID].ReachedBy == "" {
+			entry.Unknown = site.Unsure
+		}
 		if !disabled[site.ID] && !s.job.Static {
 			proof := s.Proofs[site.ID]
 			ids := s.reportProof(site, proof, &entry)

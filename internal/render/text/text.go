@@ -35,6 +35,9 @@ func WriteGuards(w io.Writer, r *evidence.Report, style Style) error {
 			sites++
 			p.spans(span{plain, "  " + phrase.Position(s.File, s.Line) + "  " + cmp.Or(path(s.Path), s.Seam)},
 				span{red, map[bool]string{true: "  broken"}[s.Status == evidence.SiteBroken]})
+			if s.Unknown != "" {
+				p.spans(span{faint, "    unknown: " + s.Unknown})
+			}
 		}
 	}
 	p.findings(r)
