@@ -14,6 +14,8 @@ type Shift struct {
 	// Site is one of the sites that went (as the base has it) or came.
 	Site  wiring.Site
 	Seams []string
+	// Exposes names the calls that have lost the check, where the seams keep the guard elsewhere.
+	Exposes []string
 }
 
 // coverage gives, by seam and then by guard, a site of that guard at that seam.
@@ -107,7 +109,7 @@ func (m *Maps) Activated() []Shift {
 func addShift(shifts []Shift, s wiring.Site, seam string) []Shift {
 	i := slices.IndexFunc(shifts, func(shift Shift) bool { return shift.Site.Guard == s.Guard })
 	if i < 0 {
-		return append(shifts, Shift{s, []string{seam}})
+		return append(shifts, Shift{Site: s, Seams: []string{seam}})
 	}
 	shifts[i].Seams = slices.Compact(append(shifts[i].Seams, seam))
 	return shifts

@@ -70,7 +70,7 @@ func (s *study) deleted() []compare.Fault {
 // code still calls, is unwired, and any other is removed.
 func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool) {
 	removed := map[string]compare.Shift{}
-	for _, shift := range s.maps.Removed() {
+	for _, shift := range slices.Concat(s.Thinned, s.maps.Removed()) {
 		removed[shift.Site.Guard] = shift
 	}
 	dropped := map[string]bool{}
@@ -106,8 +106,12 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 			if shift.Site.Demand != "" {
 				what += " for " + shift.Site.Demand
 			}
+			guarded := some(shift.Seams)
+			if len(shift.Exposes) > 0 {
+				guarded = some(shift.Exposes) + " at " + guarded
+			}
 			s.addFinding(shiftFinding(evidence.GuardRemoved, shift,
-				fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", some(shift.Seams), what),
+				fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", guarded, what),
 				"put the guard back, or have an owner accept its removal"))
 		}
 	}
@@ -121,7 +125,7 @@ func (s *study) within(guard string, removed map[string]compare.Shift) bool {
 }
 
 func shiftFinding(rule evidence.Rule, shift compare.Shift, message, remedy string) evidence.Finding {
-	site, seams := shift.Site, strings.Join(shift.Seams, " ")
+	site, seams := shift.Site, strings.Join(slices.Concat(shift.Seams, shift.Exposes), " ")
 	return evidence.Finding{
 		ID: evidence.Digest(string(rule), site.Guard), Hash: evidence.Digest(site.Hash, seams),
 		Rule: rule, File: site.File, Line: site.Line, New: true, Message: message, Remedy: remedy,

@@ -65,7 +65,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		err = s.followBase(ctx, request)
 	}
 	s.maps = s.compare(s.Head)
-	s.Judged = s.affected()
+	s.Judged, s.Thinned = s.affected(), s.maps.Thinned()
 	return s, err
 }
 

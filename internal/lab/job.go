@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/compare"
 	"github.com/org/verify-action/internal/criteria"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/mutation"
@@ -70,6 +71,8 @@ type Study struct {
 	Head, Base *wiring.Map
 	// Renamed gives the new name of each declared guard that the change renames.
 	Renamed map[string]string
+	// Thinned holds the checks that seams have lost while they keep the guard.
+	Thinned []compare.Shift
 	// Judged holds the ids of the head's sites that the change affects, or of all.
 	Judged []string
 	// Proofs and BaseProofs are by site id. The base is tried only to tell whether

@@ -1,0 +1,30 @@
+// Package scope tells, in the same terms for every language, which calls are
+// written behind a check.
+package scope
+
+// Call is one call in a file.
+type Call struct {
+	// In names the function that holds it, and Callee is what it calls, as written.
+	In, Callee string
+	At, Line   int
+}
+
+// Span runs from the statement of a check, in the function In, to the end of its block.
+type Span struct {
+	In       string
+	From, To int
+}
+
+// Holds reports whether a call of the check's file lies in the span.
+func (s Span) Holds(c Call) bool { return s.From <= c.At && c.At < s.To }
+
+// Program is the Code of a wiring.Map that can list a file's calls.
+type Program interface {
+	Calls(file string) []Call
+}
+
+// Site is the Code of a wiring.Site that knows its span. One that is applied to
+// a handler, as a middleware is, has none.
+type Site interface {
+	Span() (Span, bool)
+}

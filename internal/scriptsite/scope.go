@@ -1,0 +1,42 @@
+package scriptsite
+
+import (
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// Calls implements scope.Program. A closure counts with the outermost function around it.
+func (p *Program) Calls(file string) []scope.Call {
+	var calls []scope.Call
+	for _, m := range p.Modules {
+		if m.File != file {
+			continue
+		}
+		for n := range m.Top.Body.Deep() {
+			if n.Kind == syntax.Call {
+				calls = append(calls, scope.Call{In: outermost(n.In), Callee: n.X.Brief(), At: n.Start, Line: n.Line()})
+			}
+		}
+	}
+	return calls
+}
+
+// Span implements scope.Site. It runs on past the end of a "try" or a "with".
+func (s *Site) Span() (scope.Span, bool) {
+	if s.Form != Call && s.Form != Inline {
+		return scope.Span{}, false
+	}
+	statement := s.Expr.Statement()
+	span := scope.Span{In: outermost(s.Expr.In), From: statement.Start, To: statement.End}
+	for n := statement; n.Parent.Is(syntax.Block) || n.Parent.Is(syntax.Try) && n.Parent.X == n || n.Kind == syntax.If && n.Parent.Is(syntax.If); n = n.Parent {
+		span.To = max(span.To, n.Parent.End)
+	}
+	return span, true
+}
+
+func outermost(f *syntax.Func) string {
+	for f.Outer != nil && f.Outer.Node != nil {
+		f = f.Outer
+	}
+	return f.Path
+}
