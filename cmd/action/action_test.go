@@ -1,6 +1,7 @@
 package main
 
 import (
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -17,13 +18,12 @@ import (
 	"github.com/org/verify-action/internal/testkit"
 )
 
+//go:embed testdata/shop.txtar
+var shop string
+
 // A lost return is found, offered as a suggestion, applied, and then proven.
 func TestFromAFindingToGreen(t *testing.T) {
-	archive, err := os.ReadFile("testdata/shop.txtar")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := newSite(t, string(archive))
+	s := newSite(t, shop)
 	s.git.Replace("main.go", "\t\treturn\n", "")
 	s.git.Replace("main.go", `"unauthorized"`, `"who are you?"`)
 	opened := s.open(fake.PullSpec{})
@@ -64,6 +64,34 @@ func TestFromAFindingToGreen(t *testing.T) {
 		t.Errorf("after the repair there are the comments %+v", comments)
 	}
 	s.holds(comments[0].Body, "verified: 1 guard site proven")
+}
+
+func TestRepairRoundsRunOutAcrossJobs(t *testing.T) {
+	s := newSite(t, strings.Replace(shop, "mode: enforce", "mode: enforce\nloop: {max_rounds: 1}", 1))
+	s.git.Replace("main.go", "\t\treturn\n", "")
+	opened := s.open(fake.PullSpec{})
+	s.checkOut(s.merge())
+	s.job(opened, fake.ReadWrite(), 1)
+	if len(s.pull.Reviews()) != 1 {
+		t.Fatalf("the first fault drew the reviews %+v", s.pull.Reviews())
+	}
+	s.apply(s.pull.Reviews()[0])
+
+	s.git.Replace("main.go", "\t_ = http.Listen", `	http.HandleFunc("/all", func(w http.ResponseWriter, r *http.Request) {
+		if !checkAuth(r) {
+			http.Error(w, "no", http.StatusForbidden)
+		}
+		deleted += 100
+	})
+	_ = http.Listen`)
+	pushed := s.pull.Push("author", s.git.Commit())
+	s.checkOut(s.merge())
+	r := s.job(pushed, fake.ReadWrite(), 1)
+	run := s.want("failure", false)
+	if report := s.report(r.outputs["report"]); len(s.pull.Reviews()) != 1 || len(report.Repairs) > 0 || report.Verdict != evidence.Unverified {
+		t.Errorf("with no round left the verdict is %s, with the repairs %+v and the reviews %+v", report.Verdict, report.Repairs, s.pull.Reviews())
+	}
+	s.holds(run.Summary, "refusal-continues", "rounds (1) is used up")
 }
 
 // newPolicyEdit is a change that only weakens its policy, which needs no toolchain to find.
