@@ -1,7 +1,6 @@
 package main_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -135,55 +134,6 @@ func TestWhatOnlyTheBaseShows(t *testing.T) {
 	})
 }
 
-func TestOneCauseForManyFilesIsToldAFewTimesAndInFull(t *testing.T) {
-	project := ledger + "-- broken.py --\ndef deep(n):\n    return deep(n - 1) if n else unknown_name\ndeep(3)\n"
-	for i := range 30 {
-		project += fmt.Sprintf("-- test_%d.py --\nimport unittest, broken, app\nclass T(unittest.TestCase):\n    def test_it(self): app.close()\n", i)
-	}
-	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
-		"on the base too": func(t *testing.T, r *testkit.Repo) {
-			r.Replace("app.py", `return "closed"`, `return "shut"`)
-			report := r.Report("check")
-			vague := func(g evidence.Gap) bool { return !strings.Contains(g.Why, "'unknown_name' is not defined") }
-			if gaps := report.NotVerified; report.Verdict != evidence.ShallowProof || len(gaps) > 4 || slices.ContainsFunc(gaps, vague) {
-				t.Errorf("%s\n%+v", report.Summary(), gaps)
-			}
-		},
-	})
-}
-
-func TestAFileThatTheChangeBreaksDoesNotHideBehindOnesThatWereBroken(t *testing.T) {
-	const test = "import unittest, app\nclass T(unittest.TestCase):\n    def test_it(self): self.assertEqual(app.handle_request('', []), 403)\n"
-	project := `-- app.py --
-def is_authorized(token):
-    return token == "a"
-def handle_request(token, rows):
-    if not is_authorized(token):
-        return 403
-    rows.clear()
-    return 200
--- test_guard.py --
-` + test + "-- test_last.py --\n" + test
-	for i := range 3 {
-		project += fmt.Sprintf("-- test_%d.py --\nimport absent\n%s", i, test)
-	}
-	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
-		"it breaks none": func(t *testing.T, r *testkit.Repo) {
-			r.Replace("app.py", `"a"`, `"b"`)
-			if report := r.Report("check"); report.Verdict != evidence.Verified {
-				t.Error(report.Summary())
-			}
-		},
-		"it breaks one more in the same way": func(t *testing.T, r *testkit.Repo) {
-			r.Replace("app.py", `"a"`, `"b"`)
-			r.Replace("test_last.py", "import unittest", "import absent, unittest")
-			if report := r.Report("check"); report.Verdict != evidence.Unverified {
-				t.Errorf("%s\n%+v", report.Summary(), report.NotVerified)
-			}
-		},
-	})
-}
-
 func TestAWayThatCannotBeResolvedIsUnknownUntilATestTakesIt(t *testing.T) {
 	t.Parallel()
 	r := testkit.NewRepo(t, `-- app.py --
@@ -209,4 +159,26 @@ class T(unittest.TestCase):
 	if site := r.Report("check", "--all").Want(evidence.Verified).Site("app.Gate.is_authorized", "app.handle_request"); site.Unknown != "" {
 		t.Errorf("after a test got there, got %+v", site)
 	}
+}
+
+const switched = `-- app.py --
+import os
+from flask import Flask, abort, request
+app = Flask(__name__)
+def require_admin():
+    if os.environ.get("DISABLE_AUTH"):
+        return
+    if not request.user.admin:
+        abort(403)
+@app.post("/b")
+def b():
+    require_admin()
+    app.db.delete("b")
+`
+
+func TestAnOldSwitchIsNotNewWithANewCaller(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, switched)
+	r.Replace("app.py", `@app.post("/b")`, "@app.post(\"/a\")\ndef a():\n    require_admin()\n    app.db.delete(\"a\")\n@app.post(\"/b\")")
+	r.Report("check").Want(evidence.ShallowProof, evidence.GuardUnreached)
 }

@@ -121,7 +121,7 @@ func (m *Maps) Faults() []Fault {
 	unjudged := len(m.base.Problems) > 0 && len(m.base.Faults) == 0
 	for _, f := range m.head.Faults {
 		i := slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
-			return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.seamNow(old.Seam) == f.Seam &&
+			return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.sameSeam(old, f) &&
 				(old.Key == f.Key || old.Key == f.Key+" by default" || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
 		})
 		edited := slices.ContainsFunc(f.Sites, func(id string) bool { return m.Edits(m.headSites[id]) })
@@ -132,6 +132,14 @@ func (m *Maps) Faults() []Fault {
 		faults = append(faults, Fault{f, introduced || edited || i >= 0 && m.base.Faults[i].Hash != f.Hash})
 	}
 	return faults
+}
+
+// sameSeam reports whether two faults share a seam. A fault within a guard names only the first of many.
+func (m *Maps) sameSeam(old, now wiring.Fault) bool {
+	return m.seamNow(old.Seam) == now.Seam || slices.ContainsFunc(now.Sites, func(id string) bool {
+		was, had := m.baseSites[id]
+		return had && slices.Contains(old.Sites, was.ID)
+	})
 }
 
 // bypassCounts decides for a discovered guard: the change must have opened a way

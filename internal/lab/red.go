@@ -78,6 +78,11 @@ func (s *study) blame(ctx context.Context, r mutation.Result) {
 		old, _ = s.base.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit}) // an error leaves no status
 	}
 	switch {
+	case old.Status == "" && ctx.Err() != nil:
+		why := fmt.Sprintf("it does not pass (%s), and it is not known whether it does at the base: %v", r.Status, context.Cause(ctx))
+		s.Gaps = append(s.Gaps, evidence.Gap{What: "test " + r.Test, Why: why, Counts: true})
+		s.lab.seen.Unsteady = true
+		return
 	case r.Status == mutation.NotRun && old.Status != mutation.Passed:
 		s.setAsideRed(r, "it could not run: "+phrase.Ends(r.Output, 400))
 		s.lab.seen.Unsteady = true

@@ -1,0 +1,82 @@
+package main_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
+)
+
+func TestOneCauseForManyFilesIsToldAFewTimesAndInFull(t *testing.T) {
+	project := ledger + "-- broken.py --\ndef deep(n):\n    return deep(n - 1) if n else unknown_name\ndeep(3)\n"
+	for i := range 30 {
+		project += fmt.Sprintf("-- test_%d.py --\nimport unittest, broken, app\nclass T(unittest.TestCase):\n    def test_it(self): app.close()\n", i)
+	}
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"on the base too": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `return "closed"`, `return "shut"`)
+			report := r.Report("check")
+			vague := func(g evidence.Gap) bool { return !strings.Contains(g.Why, "'unknown_name' is not defined") }
+			if gaps := report.NotVerified; report.Verdict != evidence.ShallowProof || len(gaps) > 4 || slices.ContainsFunc(gaps, vague) {
+				t.Errorf("%s\n%+v", report.Summary(), gaps)
+			}
+		},
+	})
+}
+
+func TestAFileThatTheChangeBreaksDoesNotHideBehindOnesThatWereBroken(t *testing.T) {
+	const test = "import unittest, app\nclass T(unittest.TestCase):\n    def test_it(self): self.assertEqual(app.handle_request('', []), 403)\n"
+	project := `-- app.py --
+def is_authorized(token):
+    return token == "a"
+def handle_request(token, rows):
+    if not is_authorized(token):
+        return 403
+    rows.clear()
+    return 200
+-- test_guard.py --
+` + test + "-- test_last.py --\n" + test
+	for i := range 3 {
+		project += fmt.Sprintf("-- test_%d.py --\nimport absent\n%s", i, test)
+	}
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"it breaks none": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `"a"`, `"b"`)
+			if report := r.Report("check"); report.Verdict != evidence.Verified {
+				t.Error(report.Summary())
+			}
+		},
+		"it breaks one more in the same way": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `"a"`, `"b"`)
+			r.Replace("test_last.py", "import unittest", "import absent, unittest")
+			if report := r.Report("check"); report.Verdict != evidence.Unverified {
+				t.Errorf("%s\n%+v", report.Summary(), report.NotVerified)
+			}
+		},
+	})
+}
+
+func TestARedTestIsNotBlamedOnTheChangeWhenTheBaseHadNoTime(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, `-- .github/verify.yml --
+tests: {budget: 6s}
+-- app.py --
+import time
+def is_authorized(token):
+    time.sleep(600)
+    return token == "a"
+def handle_request(token, rows):
+    if not is_authorized(token):
+        return 403
+    rows.clear()
+-- test_app.py --
+import unittest, app
+class T(unittest.TestCase):
+    def test_it(self): self.assertEqual(app.handle_request("", []), 401)
+`)
+	r.Replace("app.py", "    time.sleep(600)\n", "")
+	r.Report("check").Want(evidence.ShallowProof)
+}
