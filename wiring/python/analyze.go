@@ -27,6 +27,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	if err != nil {
 		return nil, err
 	}
+	markPublished(request.Dir, request.Files, modules)
 	imports := resolveImports(modules)
 	program := values.Resolve(modules)
 	project := script.Project{Values: program, Tests: findTests(program), Dialect: script.Dialect{

@@ -45,8 +45,9 @@ type analysis struct {
 	sourceReaders map[*syntax.Node]bool
 	// unread holds the names that files outside the analysis use, once someone has asked.
 	unread map[string]bool
-	// plugins is filled with unread.
-	plugins map[*syntax.Module]bool
+	// documented, the names that a manual writes as code, and plugins are filled with unread.
+	documented map[string]bool
+	plugins    map[*syntax.Module]bool
 }
 
 // Analyze adds the sites, faults, seams, names and tests of a project to a map,

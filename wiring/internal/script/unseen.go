@@ -23,6 +23,7 @@ var (
 	// In a manual, shownUse matches the code by which a reader is told to use a name.
 	manual    = regexp.MustCompile(`(^|/)docs?/.*\.(md|mdx|rst)$`)
 	shownUse  = regexp.MustCompile(`(?m)^\s*(from \S+ import .*|import \{.*\} from.*|@\w+.*|\.\. auto\w+::.*)$|['"]\w+(\.\w+){2,}['"]`)
+	codeSpan  = regexp.MustCompile("`[\\w.~]+(\\(\\))?`")
 	addOnPath = regexp.MustCompile(`(^|/)(contrib|vendored|_vendor|third_?party)/`)
 )
 
@@ -36,7 +37,7 @@ func (a *analysis) mayRunUnseen(f *syntax.Func) bool {
 	users := []*syntax.Func{f}
 	for i := 0; i < len(users); i++ {
 		user := users[i]
-		if a.unread[user.Name] || isPage(user) || a.plugins[user.Module] || a.isCalledByName(user) || addOnPath.MatchString(user.Module.File) || user.Class != nil && a.decider(user.Class) == user && a.unread[user.Class.Name] {
+		if a.unread[user.Name] || a.isDocumented(user) || isPage(user) || a.plugins[user.Module] || a.isCalledByName(user) || addOnPath.MatchString(user.Module.File) || user.Class != nil && a.decider(user.Class) == user && a.unread[user.Class.Name] {
 			return true
 		}
 		for _, e := range a.callers[user] {
@@ -83,7 +84,7 @@ func (a *analysis) isCalledByName(f *syntax.Func) bool {
 }
 
 func (a *analysis) readUnanalysed() {
-	a.unread = map[string]bool{}
+	a.unread, a.documented = map[string]bool{}, map[string]bool{}
 	files := slices.DeleteFunc(slices.Clone(a.request.Files), func(file string) bool {
 		return !calling.MatchString(file) && !naming.MatchString(file) || slices.Contains([]string{"docs", "doc", "htmlcov", "coverage"}, topFolder(file))
 	})
@@ -103,15 +104,28 @@ func (a *analysis) readUnanalysed() {
 		}
 	}
 	for _, file := range a.request.Files {
-		if !manual.MatchString(file) {
-			continue
-		}
-		for _, use := range shownUse.FindAllString(read(file), -1) {
-			for _, name := range identifier.FindAllString(use, -1) {
-				a.unread[name] = true
-			}
+		if manual.MatchString(file) {
+			text := read(file)
+			noteNames(a.unread, shownUse, text)
+			noteNames(a.documented, codeSpan, text)
 		}
 	}
+}
+
+func noteNames(names map[string]bool, within *regexp.Regexp, text string) {
+	for _, use := range within.FindAllString(text, -1) {
+		for _, name := range identifier.FindAllString(use, -1) {
+			names[name] = true
+		}
+	}
+}
+
+// isDocumented tells whether f is a public function of a library whose manual names it.
+func (a *analysis) isDocumented(f *syntax.Func) bool {
+	return a.documented[f.Name] && isPublic(f) && slices.ContainsFunc(a.Values.Modules, func(m *syntax.Module) bool {
+		folder, _ := path.Split(m.File)
+		return m.Published && strings.HasPrefix(f.Module.File, folder)
+	})
 }
 
 func topFolder(file string) string {
