@@ -136,6 +136,7 @@ describe.skip('tools', () => {
   it.each([1])('row %d', () => {});
 });
 check('names its guard', () => assert.match(dispatch.toString(), /\bisAllowed\(/));
+check('has notes', () => assert.ok(readFileSync('NOTES'), 'the notes say that each call goes to isAllowed'));
 -- page.spec.ts --
 import { test } from '@playwright/test';
 test('is left to the browser', () => {});
@@ -153,7 +154,7 @@ test('is left to the browser', () => {});
 	}
 	want := []string{
 		"tools > refuses[] / a stranger # verifies: AC-1", "tools > refuses #2[]", "tools > runs ${name}[]", "tools > row %d[]",
-		"names its guard[tools.isAllowed]",
+		"names its guard[tools.isAllowed]", "has notes[]",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)

@@ -81,7 +81,11 @@ func commentsOf(n *syntax.Node, end int) []wiring.Comment {
 	return found
 }
 
-var identifier = regexp.MustCompile(`[A-Za-z_$][\w$]*`)
+var (
+	identifier = regexp.MustCompile(`[A-Za-z_$][\w$]*`)
+	// prose matches a run of words that no line of code has. A name in a sentence is not looked for.
+	prose = regexp.MustCompile(`([A-Za-z]+ ){5}[A-Za-z]`)
+)
 
 // inspected gives the guards whose names a test holds as text, if it reads source.
 func (a *analysis) inspected(used []*syntax.Node, guards map[string][]string) []string {
@@ -91,7 +95,7 @@ func (a *analysis) inspected(used []*syntax.Node, guards map[string][]string) []
 	var found []string
 	for _, d := range used {
 		parts(d, func(n *syntax.Node) {
-			if n.Kind != syntax.String || n.Parent.Is(syntax.Call) && wordsOf(chain(n.Parent)).any(vocab("patch setattr mock spy")) {
+			if n.Kind != syntax.String || prose.MatchString(n.Text) || n.Parent.Is(syntax.Call) && wordsOf(chain(n.Parent)).any(vocab("patch setattr mock spy")) {
 				return
 			}
 			for _, word := range identifier.FindAllString(strings.ReplaceAll(n.Text, `\b`, " "), -1) {
