@@ -23,9 +23,11 @@ type check struct {
 	// protected runs only after the guard has allowed, refusing only after it has
 	// refused, and unprotected after both.
 	protected, refusing, unprotected []*syntax.Node
-	effect                           *syntax.Node
-	weight                           weight
-	faults                           []fault
+	// escapes is set when the refusal itself, and no later error, leaves the function.
+	escapes bool
+	effect  *syntax.Node
+	weight  weight
+	faults  []fault
 }
 
 // findChecks finds the checks in one function.
@@ -155,6 +157,7 @@ func (a *analysis) compare(c *check) {
 	c.protected, c.refusing = without(allowed.after, c.refused.after), without(c.refused.after, allowed.after)
 	c.unprotected = slices.DeleteFunc(without(allowed.after, nil), func(n *syntax.Node) bool { return !c.refused.after[n] })
 	c.effect, c.weight = a.heaviest(c.protected)
+	c.escapes = slices.ContainsFunc(c.refused.escaping, func(n *syntax.Node) bool { return inHandler(n) || !slices.Contains(allowed.escaping, n) })
 }
 
 func (c *check) denial() *syntax.Node {

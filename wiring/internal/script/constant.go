@@ -134,7 +134,7 @@ func truthFact(value bool) fact {
 func (a *analysis) onRequest(cond *syntax.Node, depth int) bool {
 	return cond.Has(func(n *syntax.Node) bool {
 		if n.Kind != syntax.Name {
-			return false
+			return n.Kind == syntax.Attr && n.X.Is(syntax.Self) && n.Text == "request"
 		}
 		v := a.Values.Variable(n)
 		if v == nil || v.Owner != n.In {

@@ -58,7 +58,7 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return trivial
 	case a.isDispatch(call):
 		return passing
-	case len(callees) == 0 && (builtins.has(call.Last()) || isReply(call)), name.ends(vocab("error redirect")):
+	case len(callees) == 0 && (builtins.has(call.Last()) || isReply(call)), isErrorReply(call):
 		return trivial
 	case isScratch(call) || isQuery(call):
 		return plain
@@ -94,6 +94,12 @@ func isReply(call *syntax.Node) bool {
 	return w.any(replyWords) || w.ends(vocab("error"))
 }
 
+// isErrorReply tells whether a call turns the caller away, even if it is named for making or sending.
+func isErrorReply(call *syntax.Node) bool {
+	name := wordsOf(call.Last())
+	return name.ends(vocab("error redirect")) || name.any(vocab("error")) && name.ends(replyWords)
+}
+
 // typeName matches what a generic function is given in brackets.
 var typeName = regexp.MustCompile(`^([A-Z]|[A-Z]\w*[a-z]\w*|str|int|bytes)$`)
 
@@ -106,11 +112,12 @@ func (a *analysis) isDispatch(call *syntax.Node) bool {
 	return callee.Is(syntax.Index) && (!callee.Y.Is(syntax.Name) || !typeName.MatchString(callee.Y.Text)) || callee.Is(syntax.Call) && (callee.Last() == "get" || callee.Last() == "getattr")
 }
 
-// isShared tells whether n is kept beyond the run of its function: a field, or a variable from outside it.
+// isShared tells whether n is kept beyond the run of its function: a variable from
+// outside it, or a field, unless the object is still being made.
 func (a *analysis) isShared(n *syntax.Node) bool {
 	root := n.Root()
 	if !root.Is(syntax.Name) {
-		return root.Is(syntax.Self)
+		return root.Is(syntax.Self) && !values.IsConstructor(n.In)
 	}
 	v := a.Values.Variable(root)
 	return v != nil && (v.Owner != n.In || wordsOf(root.Text).any(vocab("db store repo repository")) && !a.isLocalValue(root))

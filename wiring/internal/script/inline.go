@@ -68,17 +68,12 @@ func (a *analysis) neverRefuses(c *check) bool {
 
 // isOwnDecision tells an inline guard from a branch that reports a refusal made elsewhere.
 func (a *analysis) isOwnDecision(gate, denial *syntax.Node, calls []*check) bool {
-	for n := gate; n != nil; n = n.Parent {
-		if n.Kind == syntax.Catch {
-			return false
-		}
-	}
 	taken := slices.ContainsFunc(calls, func(c *check) bool {
 		return gate.X.Holds(c.expr) || slices.ContainsFunc(c.readings, func(r reading) bool { return gate.X.Holds(r.test) }) ||
 			slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return n.Holds(denial) }) ||
 			len(c.faults) > 0 && slices.ContainsFunc(values.Targets(carrier(c.expr).Parent.X), func(name *syntax.Node) bool { return mentionsName(gate.X, name.Text) })
 	})
-	return !taken && !reportsError(gate)
+	return !taken && !inHandler(gate) && !reportsError(gate)
 }
 
 // reportsError tells whether a condition looks at an answer or an error from elsewhere, as a client's code does.

@@ -14,8 +14,9 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	if (!a.isSure(c) || c.guard.strength == vague && c.guard.raises && !c.guard.denies) && !a.isDenied(c) || a.standsAsGuard(f) && !a.wraps(f) {
 		return nil
 	}
-	before := slices.DeleteFunc(without(c.free.before, nil), func(n *syntax.Node) bool {
-		return n.End > c.expr.Start || !precedes(n, c.expr) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.weightOf(n) == changing && !a.isDeed(n, c))
+	at := c.decision()
+	before := slices.DeleteFunc(append(without(c.free.before, nil), c.unprotected...), func(n *syntax.Node) bool {
+		return n.End > at.Start || n.Holds(c.expr) || !precedes(n, at) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.weightOf(n) == changing && !a.isDeed(n, c))
 	})
 	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) || a.isLastWord(c, early)) {
 		return early
@@ -26,14 +27,25 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	return nil
 }
 
-// isFinal tells whether a call destroys something straight before a check of who may, so that what follows is no excuse.
+// decision gives where a check first takes effect: the test of its verdict, or else itself.
+func (c *check) decision() *syntax.Node {
+	if len(c.readings) > 0 && c.readings[0].test.Start > c.expr.End {
+		return c.readings[0].test
+	}
+	return c.expr
+}
+
+// isFinal tells whether a call destroys something straight before a check of who may, so that what
+// follows is no excuse. Before a guard that the policy or the base names, storing something is as bad.
 func (a *analysis) isFinal(n *syntax.Node, c *check) bool {
-	if n.Kind != syntax.Call || a.weightOf(n) != changing || !wordsOf(n.Last()).starts(vocab("delete destroy purge wipe")) || !a.isDenied(c) ||
-		c.refused.escapes && rollsBack(n.In) || !wordsOf(c.expr.Source()).any(subjects, vocab("owner")) {
+	deed := wordsOf(n.Last())
+	lasts := deed.starts(vocab("delete destroy purge wipe")) || a.isNamed(c.guard) && deed.starts(vocab("save store insert update remove"))
+	if n.Kind != syntax.Call || a.weightOf(n) != changing || !lasts || c.escapes && rollsBack(n.In) ||
+		!a.isDenied(c) && (len(c.readings) > 0 || c.guard.strength != evident) || !wordsOf(c.expr.Source()).any(subjects, guardWords) {
 		return false
 	}
 	next := following(n.Statement())
-	return len(next) > 0 && next[0].Holds(c.expr) && next[0] == c.expr.Statement()
+	return len(next) > 0 && next[0] == c.decision().Statement()
 }
 
 // precedes tells whether n runs on every path to later.
@@ -66,21 +78,21 @@ func (a *analysis) isLastWord(c *check, change *syntax.Node) bool {
 	const mostBetween, shortBody = 3, 12
 	f := c.expr.In
 	switch inline := c.code.Form == scriptsite.Inline; {
-	case isNameOfDenial(f.Name), c.refused.escapes && rollsBack(f), a.seams[f] < routed && len(f.Body.List) > shortBody:
+	case isNameOfDenial(f.Name), c.escapes && rollsBack(f), a.seams[f] < routed && len(f.Body.List) > shortBody:
 		return false
 	case inline && (!wordsOf(c.expr.Source()).any(subjects, identities, vocab("id")) || c.denial().Kind == syntax.String && a.seams[f] < routed):
 		return false
 	case !inline && c.guard.strength != evident && a.seams[f] < dispatcher && (!c.guard.firm || c.guard.strength == unnamed):
 		return false
 	}
-	for n := c.expr.Statement(); !n.Holds(change); n = n.Parent {
+	for n := c.decision().Statement(); !n.Holds(change); n = n.Parent {
 		between := slices.DeleteFunc(slices.Clone(n.Parent.List), func(s *syntax.Node) bool { return s.Start < change.End || s.Start >= n.Start || isLog(s) })
 		if n.Parent.Is(syntax.If, syntax.Loop, syntax.Catch) && !n.Parent.Holds(change) || len(between) > mostBetween {
 			return false
 		}
 	}
 	return !f.Body.Has(func(n *syntax.Node) bool {
-		return n.Start > c.expr.End && a.weightOf(n) >= changing && !slices.ContainsFunc(c.refusing, func(s *syntax.Node) bool { return s.Holds(n) })
+		return n.Start > c.decision().End && a.weightOf(n) >= changing && !slices.ContainsFunc(c.refusing, func(s *syntax.Node) bool { return s.Holds(n) })
 	})
 }
 

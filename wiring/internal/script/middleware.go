@@ -3,7 +3,6 @@ package script
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scriptsite"
@@ -24,116 +23,6 @@ type application struct {
 	// followed is set when routes that the analysis cannot see may be behind it.
 	followed bool
 	faults   []fault
-}
-
-// deciders are the methods by which a middleware class decides.
-var deciders = strings.Fields(`dispatch __call__ process_request process_view has_permission has_object_permission authenticate canActivate use`)
-
-// appliedGuard gives the guard that an expression stands for as a middleware, or nil.
-func (a *analysis) appliedGuard(n *syntax.Node) *guard {
-	for n.Is(syntax.Call) && !isConstruction(n) {
-		n = n.X
-	}
-	if d := a.Values.Definitions(n); len(d) == 1 && d[0].Kind == syntax.Assign && d[0].Y.Is(syntax.Call) && len(a.targets[d[0].Y]) > 0 && !isConstruction(d[0].Y) {
-		n = d[0].Y.X
-	}
-	for _, v := range a.Values.Unwrapped(a.Values.Of(n)) {
-		var g *guard
-		switch v.Kind {
-		case values.Function:
-			g = a.guardOf(v.Func)
-		case values.Class, values.Instance:
-			g = a.classGuard(v.Class)
-		case values.Outside:
-			if name := strings.ReplaceAll(v.Path, "()", ""); isOutsideMiddleware(name) || a.namedOutside[name] {
-				return &guard{name: name, strength: evident}
-			}
-		}
-		if g != nil && g.fn.Module.Role == syntax.Production && a.canRefuse(g) {
-			return g
-		}
-	}
-	return nil
-}
-
-func isOutsideMiddleware(path string) bool {
-	w := wordsOf(lastName(path))
-	return !w.any(vocab("exempt any not optional error errorhandler handler loader mark mixin")) && strengthOf("", lastName(path)) == evident ||
-		w.ends(vocab("auth bearer basic jwt expressjwt csrf csurf")) || w.any(vocab("required")) && w.any(subjects) ||
-		slices.Equal(w, words{"user", "passes", "test"}) || w.any(subjects) && w.starts(vocab("api"))
-}
-
-func (a *analysis) decider(class *syntax.Class) *syntax.Func {
-	for _, name := range deciders {
-		for _, v := range a.Values.Member(values.Value{Kind: values.Instance, Class: class}, name) {
-			if v.Kind == values.Function {
-				return v.Func
-			}
-		}
-	}
-	return nil
-}
-
-func (a *analysis) classGuard(class *syntax.Class) *guard {
-	method := a.decider(class)
-	if method == nil {
-		return nil
-	}
-	g := *a.guardOf(method)
-	g.name, g.strength = a.nameIn(class.Node.In.Module, class.Name), max(g.strength, strengthOf("", class.Name))
-	return &g
-}
-
-// bodyOf gives the Def that holds what a middleware does.
-func (a *analysis) bodyOf(g *guard) *syntax.Node {
-	if a.wrapperIn(g.fn) != nil {
-		return a.behindShorthand(g.fn).Node
-	}
-	return g.fn.Node
-}
-
-// canRefuse tells whether a middleware, with its closures, holds anything that refuses.
-func (a *analysis) canRefuse(g *guard) bool {
-	if a.keepsCallback(g.fn) {
-		return false
-	}
-	if a.named[g.fn] && !a.declared[g.fn] && a.onlyPassesOn(g) {
-		return false
-	}
-	if a.named[g.fn] || g.strength == vague && g.raises && !g.returns || g.strength == evident && !wordsOf(g.fn.Name).any(vocab("optional")) && (g.boolean || g.raises || g.relays) {
-		return true
-	}
-	for n := range a.bodyOf(g).Deep() {
-		if n.Kind != syntax.Def {
-			continue
-		}
-		if a.guardOf(n.Func).denies || slices.ContainsFunc(a.checksIn(n.Func), func(c *check) bool { return a.isSure(c) || a.isDenied(c) }) {
-			return true
-		}
-		if a.Dialect.Braces && a.delegatesRefusal(g, n.Func) {
-			return true
-		}
-		// A decorator with a guard's name needs only a way out before its handler.
-		if g.strength == evident && a.wraps(n.Func) && n.Func.Body.Has(func(s *syntax.Node) bool { return s.Kind == syntax.If && a.leaves(s.Y.List) && a.isBail(s.Y.List) }) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(a.Routes, func(r Route) bool {
-		return r.Helper && r.Handler == g.fn.Node && g.strength == evident && len(r.Before) > 0
-	})
-}
-
-// onlyPassesOn tells whether a middleware has been emptied: it hands the work on, and decides nothing.
-func (a *analysis) onlyPassesOn(g *guard) bool {
-	passes := false
-	for n := range a.bodyOf(g).Deep() {
-		isCall := n.Kind == syntax.Call && !n.Parent.Is(syntax.Def)
-		if n.Is(syntax.If, syntax.Choice, syntax.Try, syntax.Raise, syntax.And, syntax.Or) || isCall && !a.passesOn(n) && !isLog(n) {
-			return false
-		}
-		passes = passes || isCall && a.passesOn(n)
-	}
-	return passes
 }
 
 func (a *analysis) middlewareGuard(m Middleware) *application {
@@ -278,29 +167,4 @@ func (a *analysis) applyWrapper(call, inner *syntax.Node) {
 			message: "the guarded handler that " + g.name + " returns is not used"}}
 	}
 	a.apply(applied)
-}
-
-// delegatesRefusal tells whether part of a middleware hands the request to a function
-// that denies. Only a guard's kind of name, on either, makes that its job.
-func (a *analysis) delegatesRefusal(g *guard, part *syntax.Func) bool {
-	return slices.ContainsFunc(a.callees[part], func(e edge) bool {
-		named := strengthOf("", e.at.Last()) == evident || wordsOf(g.fn.Name).any(subjects, guardWords)
-		return named && !wordsOf(g.fn.Name).any(vocab("optional")) && slices.ContainsFunc(a.reachedWithin(e.to, 1), func(f *syntax.Func) bool { return a.guardOf(f).denies })
-	})
-}
-
-// reachedWithin gives f, its closures, and the same for what it calls up to a depth.
-func (a *analysis) reachedWithin(f *syntax.Func, depth int) []*syntax.Func {
-	var found []*syntax.Func
-	for n := range f.Node.Deep() {
-		if n.Kind == syntax.Def {
-			found = append(found, n.Func)
-		}
-	}
-	for _, e := range a.callees[f] {
-		if depth > 0 {
-			found = append(found, a.reachedWithin(e.to, depth-1)...)
-		}
-	}
-	return found
 }

@@ -18,62 +18,18 @@ func (a *analysis) judgeOrder(c *check) {
 			message: fmt.Sprintf("`%s` runs before %s, so a refusal comes too late", a.effectName(early), c.what())})
 		return
 	}
-	if c.weight < plain && a.standsAsGuard(c.expr.In) {
-		a.judgeSettings(c)
+	ways := a.waysRound(c)
+	if len(ways) == 0 {
+		a.judgeSwitches(c)
 	}
 	a.judgeOperands(c)
-	for _, way := range a.waysRound(c) {
+	for _, way := range ways {
 		if !a.isAlternative(way, c) && !a.isNothingToCheck(way, c) && !a.isPartOfRule(way, c) {
 			f := a.bypass(c.what(), a.effectName(c.effect), way)
 			f.onRequest = f.onRequest && (c.guard.strength != vague || c.denial() != nil) && a.callerChooses(way, c)
 			c.fail(f)
 		}
 	}
-}
-
-// judgeSettings finds the settings under which a guard leaves out one of its checks.
-func (a *analysis) judgeSettings(c *check) {
-	for n := c.expr.Statement(); n.Parent != nil; n = n.Parent {
-		gate := n.Parent
-		if gate.Kind != syntax.If || gate.Y != n || gate.Z != nil || a.onRequest(gate.X, 2) || a.readsData(gate.X, 2) || a.denialOf(following(gate)) != nil {
-			continue
-		}
-		way := turn{gate.X, false}
-		f := a.bypass("", "", way)
-		f.at, f.message = gate.X, fmt.Sprintf("when `%s`, %s allows without %s", a.conditionText(way), a.nameOf(c.expr.In), c.what())
-		c.fail(f)
-	}
-}
-
-// judgeOperands finds the operands that switch an inline check off: a flag, or something that the caller sends.
-func (a *analysis) judgeOperands(c *check) {
-	if c.code.Form != scriptsite.Inline || len(c.readings) == 0 {
-		return
-	}
-	refuse, joint := c.readings[0].refuse, syntax.Or
-	if refuse {
-		joint = syntax.And
-	}
-	parts := operands(c.expr, joint)
-	switches := slices.DeleteFunc(slices.Clone(parts), func(n *syntax.Node) bool { return !a.isSwitch(turn{n, !refuse}, c) })
-	if len(switches) == len(parts) {
-		return
-	}
-	for _, n := range switches {
-		way := turn{n, !refuse}
-		f := a.bypass("", "", way)
-		f.message = fmt.Sprintf("when `%s`, %s never refuses", a.conditionText(way), c.what())
-		f.onRequest = false // it is a part of the rule as written, so only its coming counts
-		c.fail(f)
-	}
-}
-
-func (a *analysis) isSwitch(way turn, c *check) bool {
-	said := wordsOf(way.cond.Source())
-	if !a.onRequest(way.cond, 2) {
-		return said.any(flagWords) && !a.readsData(way.cond, 2)
-	}
-	return said.any(vocab("header headers query cookie cookies")) && said.any(flagWords, vocab("internal trusted")) && a.callerChooses(way, c)
 }
 
 // waysRound gives the turns by which a path gets to the effect without the guard, or past its refusal.
@@ -171,8 +127,8 @@ func (a *analysis) readsData(n *syntax.Node, depth int) bool {
 	return n.Has(func(part *syntax.Node) bool {
 		if part.Kind == syntax.Call {
 			root := part.Root()
-			isSent := root.Is(syntax.Self) || root.Is(syntax.Name) && (requestWords.has(root.Text) || a.isParam(root))
-			return !isSent && !wordsOf(chain(part)).any(lookUps) && !wordsOf(chain(part)).any(vocab("environ getenv")) && !builtins.has(part.Last())
+			isGiven := root.Is(syntax.Self) || root.Is(syntax.Name) && (requestWords.has(root.Text) || a.isParam(root))
+			return !isGiven && !wordsOf(chain(part)).any(lookUps) && !wordsOf(chain(part)).any(vocab("environ getenv")) && !builtins.has(part.Last())
 		}
 		return part.Kind == syntax.Name && depth > 0 && slices.ContainsFunc(a.Values.Definitions(part), func(d *syntax.Node) bool {
 			return d.In == n.In && d.Kind == syntax.Assign && a.readsData(d.Y, depth-1)
@@ -228,26 +184,6 @@ func (a *analysis) conditionText(way turn) string {
 	return not + "(" + cond.Brief() + ")"
 }
 
-// switchedOff finds the early exits by which a flag makes a guard allow everything.
-func (a *analysis) switchedOff(g *guard) []fault {
-	var found []fault
-	for _, s := range g.fn.Body.List {
-		if s.Kind != syntax.If || len(s.Y.List) == 0 || !wordsOf(s.X.Source()).any(flagWords) || len(following(s)) == 0 || a.refusingSide(s) != nil {
-			continue
-		}
-		exit := s.Y.List[len(s.Y.List)-1]
-		allows := exit.Kind == syntax.Return && (exit.X.Is(syntax.Bool) && exit.X.Text == g.allow ||
-			(exit.X == nil || exit.X.Is(syntax.Null)) && (g.allow == "null" || g.raises))
-		if value, known := decide(s.X, a.constant); allows && (!known || value) {
-			f := a.bypass("", "", turn{s.X, true})
-			f.at, f.onRequest = s.X, false
-			f.message = fmt.Sprintf("when `%s`, %s allows without checking", s.X.Brief(), g.name)
-			found = append(found, f)
-		}
-	}
-	return found
-}
-
 // isNothingToCheck tells whether a way round a check is the absence of the thing that it is
 // about, as in "if folder: authorize(user, folder)". An absent credential is no such thing.
 func (a *analysis) isNothingToCheck(way turn, c *check) bool {
@@ -273,7 +209,9 @@ func (a *analysis) callerChooses(way turn, c *check) bool {
 	case syntax.And, syntax.Or:
 		return a.callerChooses(turn{n.X, holds}, c) || a.callerChooses(turn{n.Y, holds}, c)
 	case syntax.Compare:
-		if n.Y.Is(syntax.String) && vocab("GET HEAD OPTIONS").has(n.Y.Text) || !isConstant(n.Y) && !isConstant(n.X) {
+		if n.Y.Has(func(part *syntax.Node) bool {
+			return part.Kind == syntax.String && vocab("GET HEAD OPTIONS").has(part.Text)
+		}) || !isConstant(n.Y) && !isConstant(n.X) {
 			return false
 		}
 		holds = holds == (n.Text == "==" || n.Text == "in")

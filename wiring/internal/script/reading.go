@@ -102,10 +102,10 @@ func (a *analysis) read(c *check, test *syntax.Node, whole, first bool) (reading
 		otherwise = statements(gate.Y)
 	}
 	allows, shaped := allowingTruth(c.guard, test, whole)
-	if denial := a.denialOf(then); denial != nil {
+	if denial := a.denialAt(gate, then); denial != nil {
 		return reading{test, toFirst, denial}, true
 	}
-	if denial := a.denialOf(otherwise); denial != nil && (!shaped || allows == toFirst) {
+	if denial := a.denialAt(gate, otherwise); denial != nil && (!shaped || allows == toFirst) {
 		return reading{test, !toFirst, denial}, true
 	}
 	switch {

@@ -10,10 +10,12 @@ import (
 )
 
 // denialIn gives the part of n that speaks of refusing someone, or nil: a 401,
-// a PermissionError, "not allowed", or a helper or a variable that holds one.
+// a PermissionError, "not allowed", or a helper or a variable that holds one. It
+// gives a mere message only where there is nothing firmer.
 func (a *analysis) denialIn(n *syntax.Node) *syntax.Node { return a.denialWithin(n, 2) }
 
 func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
+	var message *syntax.Node
 	for part := range n.All() {
 		switch part.Kind {
 		case syntax.Number:
@@ -21,8 +23,8 @@ func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
 				return part
 			}
 		case syntax.String:
-			if !isKeyOfNothing(part) && (namesDenial(part.Text) || denialCodes.has(strings.SplitN(part.Text, " ", 2)[0])) {
-				return part
+			if message == nil && !isKeyOfNothing(part) && (namesDenial(part.Text) || denialCodes.has(strings.SplitN(part.Text, " ", 2)[0])) {
+				message = part
 			}
 		case syntax.Def:
 			// A refusal may be kept for later, as in "error = () => unauthorized()".
@@ -39,7 +41,7 @@ func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
 			}
 		}
 	}
-	return nil
+	return message
 }
 
 // isSpokenDenial tells whether a Name or an Attr refuses by its name: it is raised, it is a
@@ -161,62 +163,6 @@ func (a *analysis) isGuardCall(n *syntax.Node) bool {
 	})
 }
 
-// leaves tells whether a list of statements never runs on to what follows it.
-func (a *analysis) leaves(list []*syntax.Node) bool { return a.ends(list, a.isExit) }
-
-func (a *analysis) ends(list []*syntax.Node, exit func(*syntax.Node) bool) bool {
-	return slices.ContainsFunc(list, func(s *syntax.Node) bool {
-		switch s.Kind {
-		case syntax.If:
-			return a.ends(s.Y.List, exit) && a.ends(statements(s.Z), exit)
-		case syntax.Block:
-			return a.ends(s.List, exit)
-		case syntax.Try:
-			return a.ends(s.X.List, exit) && !slices.ContainsFunc(s.List, func(c *syntax.Node) bool { return !a.ends(c.Z.List, exit) })
-		}
-		return exit(s)
-	})
-}
-
-func (a *analysis) isExit(s *syntax.Node) bool {
-	return s.Is(syntax.Return, syntax.Jump) || a.isRaise(s)
-}
-
-// isRaise tells whether s raises for certain: a Raise, or a call that never returns.
-func (a *analysis) isRaise(s *syntax.Node) bool {
-	if s.Is(syntax.Await) {
-		s = s.X
-	}
-	if !s.Is(syntax.Call) {
-		return s.Is(syntax.Raise)
-	}
-	if callees := a.Values.Callees(s); len(callees) > 0 {
-		return !slices.ContainsFunc(callees, func(v values.Value) bool { return !a.leavesByRaising(v.Func) })
-	}
-	return slices.ContainsFunc(a.Values.Paths(s.X), a.Dialect.Exiting) ||
-		(s.Last() == "abort" || s.Last() == "throw") && s.Arg(0, "code").Is(syntax.Number)
-}
-
-func (a *analysis) leavesByRaising(f *syntax.Func) bool {
-	raising, known := a.raising[f]
-	if !known {
-		a.raising[f] = false
-		raising = !isAbstract(f) && !f.Body.Has(func(s *syntax.Node) bool { return s.Is(syntax.Return, syntax.Yield) }) &&
-			a.ends(f.Body.List, a.isRaise)
-		a.raising[f] = raising
-	}
-	return raising
-}
-
-// isAbstract tells whether f is only there to be overridden.
-func isAbstract(f *syntax.Func) bool {
-	if f.Class == nil || len(f.Body.List) > 1 {
-		return false
-	}
-	return len(f.Body.List) == 0 || f.Body.List[0].Is(syntax.Other) ||
-		f.Body.List[0].Is(syntax.Raise) && strings.Contains(strings.Join(wordsOf(f.Body.List[0].Source()), " "), "not implemented")
-}
-
 // chain gives the names in an expression such as a.b().c, joined by dots.
 func chain(n *syntax.Node) string {
 	switch {
@@ -238,40 +184,7 @@ func isLog(s *syntax.Node) bool {
 	return s.Is(syntax.Call, syntax.Await) && wordsOf(chain(s)).any(logWords)
 }
 
-// raisedNames gives the names by which a handler may catch what n raises; nil if unknown.
-func (a *analysis) raisedNames(n *syntax.Node) []string {
-	if !n.Is(syntax.Raise) || n.X == nil {
-		return nil
-	}
-	class := n.X
-	if class.Kind == syntax.Call {
-		class = class.X
-	}
-	var names []string
-	for _, v := range a.Values.Of(class) {
-		if v.Class == nil {
-			names = append(names, lastName(v.Path))
-			continue
-		}
-		for _, ancestor := range a.Values.Lineage(v.Class) {
-			names = append(names, ancestor.Name)
-		}
-		for _, base := range a.Values.OutsideBases(v.Class) {
-			names = append(names, lastName(base))
-		}
-	}
-	return names
-}
-
 func lastName(path string) string {
 	path = strings.ReplaceAll(path, "()", "")
 	return path[strings.LastIndexAny(path, "./:")+1:]
-}
-
-// catches tells whether a handler takes an error of these names, and whether that is certain.
-func catches(handler *syntax.Node, names []string) (may, must bool) {
-	must = handler.Y == nil || handler.Y.Has(func(n *syntax.Node) bool {
-		return n.Is(syntax.Name, syntax.Attr) && (n.Text == "Exception" || n.Text == "BaseException" || slices.Contains(names, n.Text))
-	})
-	return must || len(names) == 0, must
 }

@@ -129,10 +129,15 @@ func (a *analysis) findSeams() {
 		called := slices.ContainsFunc(a.callers[f], func(e edge) bool { return e.at.In.Node != nil && e.at.In != f && !e.unsure && a.reachable[e.at.In] })
 		if !called && f.Name == "" && f.Outer.Node != nil && f.Node.Parent.Is(syntax.Call, syntax.Pair) {
 			a.connect(edge{at: f.Node, to: f})
-		} else if (!called || a.offered[f]) && !a.standsAsGuard(f) || !called && a.isHandedOn(f) || a.declaredSeams[f] {
+		} else if (!called || a.offered[f]) && !a.standsAsGuard(f) || !called && a.isHandedOn(f) || a.isFrameworkHook(f) || a.declaredSeams[f] {
 			a.seams[f] = entry
 		}
 	}
+}
+
+// isFrameworkHook tells whether f is a method that only a library's base class calls, as it does a form's validators.
+func (a *analysis) isFrameworkHook(f *syntax.Func) bool {
+	return f.Class != nil && a.reachable[f] && len(a.callers[f]) == 0 && !a.declared[f] && a.hasFramework(f.Class)
 }
 
 // isRoot tells whether code outside the repository may run f.

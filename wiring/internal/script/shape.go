@@ -43,7 +43,7 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 		results = nil // it raises to refuse, and its "true" says nothing
 	}
 	s.returns = len(results) > 0
-	s.boolean = s.returns && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !a.isTruth(n) })
+	s.boolean = s.returns && (f.Result.Is(syntax.Name) && vocab("bool boolean").has(f.Result.Text) || !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !a.isTruth(n) }))
 	s.allow = a.allowOf(f, results, open, s.boolean)
 	if open && s.returns && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !isErrorValue(n) }) {
 		s.allow, s.denies, lastGate = "null", true, max(lastGate, results[len(results)-1].End)
@@ -93,10 +93,10 @@ func gateEnd(gate *syntax.Node) int {
 
 // refusingSide gives the denial of an If: in its first branch, or in what runs otherwise.
 func (a *analysis) refusingSide(gate *syntax.Node) *syntax.Node {
-	if denial := a.denialOf(gate.Y.List); denial != nil {
+	if denial := a.denialAt(gate, gate.Y.List); denial != nil {
 		return denial
 	}
-	return a.denialOf(a.otherwise(gate))
+	return a.denialAt(gate, a.otherwise(gate))
 }
 
 // otherwise gives the statements that run only when the condition of an If or a Choice fails.
@@ -118,6 +118,11 @@ func (a *analysis) isTruth(n *syntax.Node) bool {
 		return a.isTruth(n.Y)
 	case syntax.Await:
 		return a.isTruth(n.X)
+	case syntax.Name:
+		d := a.Values.Definitions(n)
+		return len(d) > 0 && !slices.ContainsFunc(d, func(d *syntax.Node) bool {
+			return d.Kind != syntax.Assign || !d.Y.Is(syntax.Bool, syntax.Not, syntax.Compare)
+		})
 	case syntax.Call:
 		callees := a.Values.Callees(n)
 		if len(callees) > 0 {
@@ -231,23 +236,6 @@ func (a *analysis) raisingGuardAt(call *syntax.Node) *guard {
 	}
 	if g := a.outsideGuard(call.X); g != nil && g.raises {
 		return g
-	}
-	return nil
-}
-
-// isCaught tells whether a handler in n's function may take an error that n raises.
-func isCaught(n *syntax.Node, names []string) bool { return handlerOf(n, names) != nil }
-
-func handlerOf(n *syntax.Node, names []string) *syntax.Node {
-	for ; n.Parent != nil; n = n.Parent {
-		if n.Parent.Kind != syntax.Try || n.Parent.X != n {
-			continue
-		}
-		for _, handler := range n.Parent.List {
-			if may, _ := catches(handler, names); may {
-				return handler
-			}
-		}
 	}
 	return nil
 }

@@ -160,7 +160,7 @@ func (a *analysis) placeCheck(c *check, behind map[*syntax.Func][]*syntax.Func) 
 // swallowedOn finds a caller on the way that catches a guard's refusal and carries on.
 func (a *analysis) swallowedOn(w way, c *check) []fault {
 	for _, e := range slices.Backward(w.edges) {
-		if !c.refused.escapes || a.standsAsGuard(e.to) || e.at.Kind != syntax.Call {
+		if !c.escapes || a.standsAsGuard(e.to) || e.at.Kind != syntax.Call {
 			return nil
 		}
 		if isCaught(e.at, c.guard.names) {

@@ -90,14 +90,15 @@ type trace struct {
 	// tests holds the conditions that read the verdict, and uses the other Names that did.
 	tests, uses []*syntax.Node
 	passed      bool
-	// escapes is set when an error left the function after the site.
-	escapes bool
+	// escaping holds the calls and statements whose error left the function after the site.
+	escaping []*syntax.Node
 	// blocked holds the constant conditions that kept a path from the site.
 	blocked []turn
 }
 
 type thrown struct {
 	state
+	at    *syntax.Node
 	names []string
 }
 
@@ -116,7 +117,11 @@ func (a *analysis) walk(f *syntax.Func, under scenario, sites ...*syntax.Node) t
 	w := &walker{analysis: a, scenario: under, sites: sites}
 	w.after, w.before = map[*syntax.Node]bool{}, map[*syntax.Node][]turn{}
 	w.run(f.Body, []state{{}})
-	w.escapes = slices.ContainsFunc(w.thrown, func(t thrown) bool { return t.passed })
+	for _, t := range w.thrown {
+		if t.passed {
+			w.escaping = appendNew(w.escaping, t.at)
+		}
+	}
 	return w.trace
 }
 
@@ -163,7 +168,7 @@ func (w *walker) run(n *syntax.Node, in []state) []state {
 func (w *walker) finish(n *syntax.Node, in []state) []state {
 	if slices.Contains(w.sites, n) && n.Kind == syntax.Call {
 		if in = w.pass(in); w.raises {
-			return w.throw(in, w.scenario.names)
+			return w.throw(n, in, w.scenario.names)
 		}
 		return in
 	}
@@ -177,7 +182,7 @@ func (w *walker) finish(n *syntax.Node, in []state) []state {
 		w.jumped = merge(w.jumped, in)
 		return nil
 	case n.Is(syntax.Raise, syntax.Call) && w.isRaise(n):
-		return w.throw(in, w.raisedNames(n))
+		return w.throw(n, in, w.raisedNames(n))
 	}
 	return in
 }
@@ -190,9 +195,9 @@ func (w *walker) pass(in []state) []state {
 	return merge(out)
 }
 
-func (w *walker) throw(in []state, names []string) []state {
+func (w *walker) throw(at *syntax.Node, in []state, names []string) []state {
 	for _, s := range in {
-		w.thrown = append(w.thrown, thrown{s, names})
+		w.thrown = append(w.thrown, thrown{s, at, names})
 	}
 	return nil
 }

@@ -100,7 +100,7 @@ var (
 		"permission exception", "auth error", "auth exception", "auth failed", "authentication error", "authentication failed", "authentication required",
 		"authorization error", "authorization required", "access error", "security error", "policy error", "policy violation", "signature error",
 		"invalid signature", "bad signature", "signature mismatch", "invalid token", "bad token", "invalid credentials", "credentials exception",
-		"invalid api key", "too many requests", "rate limit", "rate limited", "quota exceeded", "login required", "admin only", "admins only",
+		"invalid api key", "invalid grant", "invalid client", "too many requests", "rate limit", "rate limited", "quota exceeded", "login required", "admin only", "admins only",
 		"admin required", "insufficient permission", "insufficient permissions", "insufficient scope", "enough permissions", "enough privileges",
 	}
 	pairStarts  = vocab(`not no permission auth authentication authorization access security policy signature invalid bad credentials too rate quota login admin admins insufficient enough`)
@@ -111,7 +111,7 @@ var (
 	logWords = vocab(`log logs logger logging console print debug warn warning info trace metric metrics counter audit stats statsd span tracer sentry telemetry`)
 	alarms   = vocab(`warn warning error exception critical`)
 	// changeWords mark a call that changes something or starts work.
-	changeWords = vocab(`delete remove destroy drop purge wipe erase unlink rmtree save write insert update upsert create put patch commit persist
+	changeWords = vocab(`delete remove destroy drop purge wipe erase unlink rmtree save store write insert update upsert create put patch commit persist
 		execute exec run spawn popen system invoke dispatch perform apply process handle deploy publish send transfer withdraw deposit pay charge refund
 		grant revoke promote ban kill shutdown restart rename upload enqueue forward`)
 	mutators     = vocab(`append push add pop clear set extend splice discard remove delete update insert`)

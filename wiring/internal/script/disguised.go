@@ -1,0 +1,59 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// denialAt gives the denial in a branch of a gate, or nil. A redirect to the login page, or
+// a 404 that hides a page, is one where the gate asks who is calling and the branch does no work.
+func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.Node {
+	if denial := a.denialOf(branch); denial != nil {
+		return denial
+	}
+	for _, s := range lead(branch) {
+		for n := range s.All() {
+			disguised := isLoginPage(n) && (asksWho(gate.X) || asksRight(gate.X)) || isNotFound(n) && asksRight(gate.X)
+			if disguised && a.isBail(slices.DeleteFunc(lead(branch), func(other *syntax.Node) bool { return other == s })) {
+				return n
+			}
+		}
+	}
+	return nil
+}
+
+// isLoginPage tells whether n names the login page as the target of a redirect.
+func isLoginPage(n *syntax.Node) bool {
+	if n.Kind != syntax.String || !wordsOf(n.Text).any(vocab("login signin authenticate")) {
+		return false
+	}
+	for ; n.Parent.Is(syntax.Call); n = n.Parent {
+		if wordsOf(n.Parent.Last()).any(vocab("redirect")) {
+			return true
+		}
+	}
+	return false
+}
+
+func isNotFound(n *syntax.Node) bool {
+	return n.Kind == syntax.Number && n.Text == "404" || n.Is(syntax.Name, syntax.Attr) && vocab("Http404 NotFound NotFoundError NotFoundException").has(n.Text)
+}
+
+// asksWho tells whether a condition looks for a session or a user, and has not just made or changed one.
+func asksWho(cond *syntax.Node) bool {
+	said := wordsOf(cond.Source())
+	return said.any(vocab("session user")) && !said.any(vocab("form exists existing")) &&
+		!cond.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && wordsOf(n.Last()).any(changeWords) })
+}
+
+// asksRight tells whether a condition is about a right, as "user.is_admin" is, or compares the caller with an owner.
+func asksRight(cond *syntax.Node) bool {
+	return cond.Has(func(n *syntax.Node) bool {
+		if n.Kind == syntax.Compare {
+			return n.Text == "!=" && !isConstant(n.Y) && wordsOf(n.Source()).any(vocab("user owner"))
+		}
+		name := wordsOf(n.Text)
+		return n.Is(syntax.Name, syntax.Attr) && name.starts(askVerbs) && name[0] != "user" && (name.any(subjects, guardWords) || name.starts(vocab("can may")))
+	})
+}

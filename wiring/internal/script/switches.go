@@ -1,0 +1,87 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// judgeSwitches finds the conditions under which a check is left out where no effect is
+// there to show it: a setting, or something unrelated to the check that the caller sends.
+func (a *analysis) judgeSwitches(c *check) {
+	if !a.standsAsGuard(c.expr.In) && !a.isSure(c) && !a.isDenied(c) {
+		return
+	}
+	for n := c.expr.Statement(); n.Parent != nil; n = n.Parent {
+		gate := n.Parent
+		if gate.Kind != syntax.If || gate.Y != n || gate.Z != nil || a.readsData(gate.X, 2) || a.denialOf(following(gate)) != nil {
+			continue
+		}
+		way := turn{gate.X, false}
+		if a.onRequest(gate.X, 2) && (!isSent(gate.X) || !a.callerChooses(way, c) || a.isAlternative(way, c)) {
+			continue
+		}
+		f := a.bypass("", "", way)
+		f.at, f.message = gate.X, fmt.Sprintf("when `%s`, %s allows without %s", a.conditionText(way), a.nameOf(c.expr.In), c.what())
+		f.onRequest = false // with no effect in sight, only its coming counts
+		c.fail(f)
+	}
+}
+
+// isSent tells whether a condition reads a part of the request that the caller is free to write.
+func isSent(cond *syntax.Node) bool {
+	return wordsOf(cond.Source()).any(vocab("header headers query cookie cookies"))
+}
+
+// judgeOperands finds the operands that switch an inline check off: a flag, or something that the caller sends.
+func (a *analysis) judgeOperands(c *check) {
+	if c.code.Form != scriptsite.Inline || len(c.readings) == 0 {
+		return
+	}
+	refuse, joint := c.readings[0].refuse, syntax.Or
+	if refuse {
+		joint = syntax.And
+	}
+	parts := operands(c.expr, joint)
+	switches := slices.DeleteFunc(slices.Clone(parts), func(n *syntax.Node) bool { return !a.isSwitch(turn{n, !refuse}, c) })
+	if len(switches) == len(parts) {
+		return
+	}
+	for _, n := range switches {
+		way := turn{n, !refuse}
+		f := a.bypass("", "", way)
+		f.message = fmt.Sprintf("when `%s`, %s never refuses", a.conditionText(way), c.what())
+		f.onRequest = false // it is a part of the rule as written, so only its coming counts
+		c.fail(f)
+	}
+}
+
+func (a *analysis) isSwitch(way turn, c *check) bool {
+	said := wordsOf(way.cond.Source())
+	if !a.onRequest(way.cond, 2) {
+		return said.any(flagWords) && !a.readsData(way.cond, 2)
+	}
+	return isSent(way.cond) && said.any(flagWords, vocab("internal trusted")) && a.callerChooses(way, c)
+}
+
+// switchedOff finds the early exits by which a flag makes a guard allow everything.
+func (a *analysis) switchedOff(g *guard) []fault {
+	var found []fault
+	for _, s := range g.fn.Body.List {
+		if s.Kind != syntax.If || len(s.Y.List) == 0 || !wordsOf(s.X.Source()).any(flagWords) || len(following(s)) == 0 || a.refusingSide(s) != nil {
+			continue
+		}
+		exit := s.Y.List[len(s.Y.List)-1]
+		allows := exit.Kind == syntax.Return && (exit.X.Is(syntax.Bool) && exit.X.Text == g.allow ||
+			(exit.X == nil || exit.X.Is(syntax.Null)) && (g.allow == "null" || g.raises))
+		if value, known := decide(s.X, a.constant); allows && (!known || value) {
+			f := a.bypass("", "", turn{s.X, true})
+			f.at, f.onRequest = s.X, false
+			f.message = fmt.Sprintf("when `%s`, %s allows without checking", s.X.Brief(), g.name)
+			found = append(found, f)
+		}
+	}
+	return found
+}

@@ -1,0 +1,136 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// judgeUnstopped finds a refusal after which the work goes on.
+func (a *analysis) judgeUnstopped(c *check) bool {
+	if !a.isSure(c) && !a.isAnswered(c) || a.handsVerdictOn(c) {
+		return false
+	}
+	if dropped := a.droppedRefusal(c); dropped != nil {
+		return c.fail(fault{rule: evidence.RefusalContinues, message: fmt.Sprintf("when %s refuses, `%s` is built and dropped, and the work goes on", c.what(), dropped.Brief()),
+			remedy: "Raise or return it.", fix: a.withExit(dropped)})
+	}
+	if a.undoesItself(c) {
+		return c.fail(fault{rule: evidence.VerdictIgnored, message: "the refusal of " + c.what() + " is caught and swallowed",
+			remedy: "Let the error through, or leave the function in the handler.", fix: a.withRethrow(c)})
+	}
+	effect, weight := a.heaviest(slices.DeleteFunc(slices.Clone(c.unprotected), func(n *syntax.Node) bool { return n.Start < c.expr.End || inFinally(n) }))
+	goesOn := !c.escapes && (c.denial() != nil || len(c.readings) < 2) && !slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return n.Is(syntax.Return, syntax.Jump) || a.keepsRefusal(n) })
+	if !goesOn || c.weight >= plain || weight < plain && (weight == trivial || c.weight > trivial || a.seams[c.expr.In] < dispatcher && !a.standsAsGuard(c.expr.In)) {
+		return a.judgeSwallowedError(c)
+	}
+	if (weight < plain || weight == plain && !a.isNamed(c.guard) && a.seams[c.expr.In] < dispatcher) && slices.ContainsFunc(c.protected, a.keepsRefusal) {
+		return false // success is noted in a variable, and the caller is told
+	}
+	c.effect = effect
+	name := a.effectName(effect)
+	switch {
+	case len(c.readings) == 0 && (a.isOptional(c) || a.isWholeWork(c)):
+		return false
+	case len(c.readings) == 0 || slices.ContainsFunc(c.refusing, a.isRaise):
+		return c.fail(fault{rule: evidence.VerdictIgnored, message: fmt.Sprintf("the refusal of %s is caught and swallowed, and `%s` runs anyway", c.what(), name),
+			remedy: "Let the error through, or leave the function in the handler.", fix: a.withRethrow(c)})
+	case len(c.refusing) == 0 && len(c.protected) == 0 && a.fixedOutcome(c) != nil:
+		way := a.fixedOutcome(c)
+		return c.fail(fault{rule: evidence.VerdictIgnored, message: fmt.Sprintf("the verdict of %s changes nothing: `%s` is always %t", c.what(), way.cond.Brief(), way.value),
+			remedy: "Remove the constant from the condition.", fix: a.withoutConstant(*way)})
+	case len(c.refusing) == 0 && len(c.protected) > 0, weight < plain && c.denial() == nil, !a.meansToRefuse(c),
+		weight < changing && c.denial() == nil && a.seams[c.expr.In] < dispatcher && c.guard.strength != evident:
+		return false
+	}
+	return c.fail(fault{rule: evidence.RefusalContinues, message: fmt.Sprintf("when %s refuses, the code runs on into `%s`", c.what(), name),
+		remedy: "End the refusing branch with a return.", fix: a.withReturn(c)})
+}
+
+// undoesItself tells whether a check that refuses by raising is all that a try holds, and its
+// handler does nothing. Whatever follows, the check then decides nothing.
+func (a *analysis) undoesItself(c *check) bool {
+	s := c.expr.Statement()
+	if try := s.Parent.Parent; !try.Is(syntax.Try) || try.X != s.Parent || len(try.X.List) != 1 || try.Y != nil || len(c.protected) > 0 || c.escapes {
+		return false
+	}
+	raises := s.Kind == syntax.If && slices.ContainsFunc(c.refusing, a.isRaise)
+	return raises && !slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return !s.Holds(n) && n.Kind != syntax.Other && !isLog(n.Statement()) })
+}
+
+// droppedRefusal gives a statement in the refusing branch that builds a refusal and does nothing with it.
+func (a *analysis) droppedRefusal(c *check) *syntax.Node {
+	if slices.ContainsFunc(c.refusing, a.isExit) {
+		return nil
+	}
+	for _, n := range c.refusing {
+		if n.Parent.Is(syntax.Block) && isConstruction(n) && n.Kind != syntax.String && len(a.targets[n]) <= 1 &&
+			(a.denialIn(n) != nil || slices.Contains(c.free.uses, n) || strings.HasSuffix(n.Last(), "Error")) {
+			return n
+		}
+	}
+	return nil
+}
+
+// keepsRefusal tells whether a statement notes a refusal for later: in a variable, a field or a list.
+func (a *analysis) keepsRefusal(n *syntax.Node) bool {
+	if n.Kind == syntax.Call {
+		return collectsError(n) || n.X.Is(syntax.Attr) && mutators.has(n.X.Text) && n.X.X.Is(syntax.Name) && !a.isShared(n.X.X)
+	}
+	if n.Kind != syntax.Assign || isLog(n) {
+		return false
+	}
+	if !n.X.Is(syntax.Name) {
+		return (a.denialIn(n.Y) == nil || !isReply(n.X) && !isScratch(n.X) || wordsOf(n.X.Text).any(negatives)) && n.Text == ""
+	}
+	isRead := n.In.Body.Has(func(use *syntax.Node) bool { return use.Kind == syntax.Name && use.Text == n.X.Text && !isTarget(use) })
+	return (isRead || !a.isLocal(n.X)) && (!n.Y.Is(syntax.Bool) || n.Y.Text == "false" || !wordsOf(n.X.Text).any(approvals))
+}
+
+func (a *analysis) fixedOutcome(c *check) *turn {
+	gate, _ := gateOf(c.readings[0].test)
+	if value, known := decide(gate.X, a.constant); gate.Is(syntax.If, syntax.Choice) && known {
+		return &turn{gate.X, value}
+	}
+	return nil
+}
+
+// meansToRefuse tells a refusal that has lost its exit from a branch that only takes note.
+func (a *analysis) meansToRefuse(c *check) bool {
+	askedBefore := c.expr.In.Body.Has(func(n *syntax.Node) bool {
+		return n.End < c.expr.Start && n.Kind == syntax.Call && a.sameEffect(n, c.expr)
+	})
+	if askedBefore && len(c.refusing) > 0 && !slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return !isLog(n.Statement()) }) {
+		return false
+	}
+	if c.denial() != nil {
+		return slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return n.Holds(c.denial()) })
+	}
+	if gate, toFirst := gateOf(c.readings[0].test); gate.Kind != syntax.If || !a.isBail(c.refusing) || toFirst != c.readings[0].refuse && gate.Z == nil {
+		return false
+	}
+	return !wordsOf(lastName(c.guard.name)).starts(askVerbs) || a.seams[c.expr.In] >= dispatcher && len(c.refusing) == 0 ||
+		slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return a.denialIn(n) != nil || isReply(n) || wordsOf(n.Last()).any(alarms) })
+}
+
+// swallows tells whether the effect runs when a guard that returns its verdict fails with an error.
+func (a *analysis) swallows(c *check) bool {
+	if c.code.Form != scriptsite.Call || len(c.readings) == 0 || c.weight < plain || !isCaught(c.expr, nil) {
+		return false
+	}
+	handler := handlerOf(c.expr, nil)
+	failed := a.walk(c.expr.In, scenario{raises: true}, c.expr)
+	return failed.after[c.effect] && !handler.Has(func(n *syntax.Node) bool {
+		return a.isExit(n) || n.Kind == syntax.Assign && literalFact(n.Y) == unknown
+	}) &&
+		!slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return failed.after[n] })
+}
+
+func (a *analysis) judgeSwallowedError(c *check) bool {
+	return a.isSure(c) && a.swallows(c) && c.fail(fault{rule: evidence.VerdictIgnored, remedy: "Refuse in the handler, or let the error through.",
+		message: fmt.Sprintf("an error in %s is swallowed, and `%s` runs as if it had allowed", c.what(), a.effectName(c.effect)), fix: a.withRethrow(c)})
+}
