@@ -48,6 +48,9 @@ type Map struct {
 	Sites  []Site
 	Faults []Fault
 	Tests  []Test
+	// Checks gives, by guard, the checks in its body that are no sites of their own, each
+	// spelled with no position. A condition that refuses on "a or b" is two.
+	Checks map[string][]string
 	// Seams names every seam, guarded or not.
 	Seams []string
 	// Names lists every function as a policy would spell it.

@@ -100,3 +100,30 @@ func TestARenameDoesNotHideANewBypass(t *testing.T) {
 		}
 	}
 }
+
+func TestWeakened(t *testing.T) {
+	type checks = map[string][]string
+	const both = "h>auth=401; h>role=403"
+	for _, c := range []struct {
+		name, head string
+		checks     checks
+		want       string
+	}{
+		{"a check goes", both, checks{"auth": {"no token"}}, "expired"},
+		{"the order changes", both, checks{"auth": {"expired", "no token"}}, ""},
+		{"a check is reworded", both, checks{"auth": {"no token", "too old"}}, ""},
+		{"it moves to another guard", both, checks{"auth": {"no token"}, "role": {"expired"}}, ""},
+		{"it moves to a helper", both + "; h>auth>fresh=401", checks{"auth": {"no token"}}, ""},
+		{"the whole guard goes, which is a removal", "h>role=403", nil, ""},
+	} {
+		base, head := code(both), code(c.head)
+		base.Checks, head.Checks = checks{"auth": {"no token", "expired"}}, c.checks
+		var got []string
+		for _, shift := range compare.New(head, base, legacy).Weakened() {
+			got = append(got, shift.Drops...)
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}

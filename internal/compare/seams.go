@@ -16,6 +16,8 @@ type Shift struct {
 	Seams []string
 	// Exposes names the calls that have lost the check, where the seams keep the guard elsewhere.
 	Exposes []string
+	// Drops names the checks that have left the body of a guard which stays.
+	Drops []string
 }
 
 // coverage gives, by seam and then by guard, a site of that guard at that seam.

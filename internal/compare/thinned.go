@@ -16,11 +16,7 @@ func (m *Maps) Thinned() []Shift {
 	if len(m.NewProblems()) > 0 {
 		return nil
 	}
-	// A new fault says more, and one fault gives one finding.
-	faulty := map[string]bool{}
-	for _, f := range m.Faults() {
-		faulty[f.Guard] = faulty[f.Guard] || f.New
-	}
+	faulty := m.newlyFaulty()
 	var shifts []Shift
 	exposes := map[string][]string{}
 	asked, asks := bySeam(m.base, m.seamNow), bySeam(m.head, func(seam string) string { return seam })
@@ -39,6 +35,15 @@ func (m *Maps) Thinned() []Shift {
 		shifts[i].Exposes = slices.Compact(slices.Sorted(slices.Values(exposes[shift.Site.Guard])))
 	}
 	return shifts
+}
+
+// newlyFaulty holds the guards with a new fault, which says more than a loss does.
+func (m *Maps) newlyFaulty() map[string]bool {
+	faulty := map[string]bool{}
+	for _, f := range m.Faults() {
+		faulty[f.Guard] = faulty[f.Guard] || f.New
+	}
+	return faulty
 }
 
 func count(sites []*wiring.Site, guard string) (n int) {

@@ -70,7 +70,7 @@ func (s *study) deleted() []compare.Fault {
 // code still calls, is unwired, and any other is removed.
 func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool) {
 	removed := map[string]compare.Shift{}
-	for _, shift := range slices.Concat(s.Thinned, s.maps.Removed()) {
+	for _, shift := range slices.Concat(s.maps.Weakened(), s.Thinned, s.maps.Removed()) {
 		removed[shift.Site.Guard] = shift
 	}
 	dropped := map[string]bool{}
@@ -102,19 +102,23 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 	}
 	for _, guard := range slices.Sorted(maps.Keys(removed)) {
 		if shift := removed[guard]; !explained[guard] && s.job.Covers(shift.Site.File, shift.Site.Line) {
-			what := guard
-			if shift.Site.Demand != "" {
-				what += " for " + shift.Site.Demand
-			}
-			guarded := some(shift.Seams)
-			if len(shift.Exposes) > 0 {
-				guarded = some(shift.Exposes) + " at " + guarded
-			}
-			s.addFinding(shiftFinding(evidence.GuardRemoved, shift,
-				fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", guarded, what),
-				"put the guard back, or have an owner accept its removal"))
+			s.addFinding(removalFinding(shift))
 		}
 	}
+}
+
+func removalFinding(shift compare.Shift) evidence.Finding {
+	guarded, what, remedy := some(shift.Seams), shift.Site.Guard, "put the guard back, or have an owner accept its removal"
+	if len(shift.Exposes) > 0 {
+		guarded = some(shift.Exposes) + " at " + guarded
+	}
+	if len(shift.Drops) > 0 {
+		what, remedy = "the check of "+some(shift.Drops)+" in "+what, "put the check back, or have an owner accept its removal"
+	} else if shift.Site.Demand != "" {
+		what += " for " + shift.Site.Demand
+	}
+	message := fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", guarded, what)
+	return shiftFinding(evidence.GuardRemoved, shift, message, remedy)
 }
 
 // within reports whether the base reached the guard only by way of a removed one.
@@ -125,7 +129,7 @@ func (s *study) within(guard string, removed map[string]compare.Shift) bool {
 }
 
 func shiftFinding(rule evidence.Rule, shift compare.Shift, message, remedy string) evidence.Finding {
-	site, seams := shift.Site, strings.Join(slices.Concat(shift.Seams, shift.Exposes), " ")
+	site, seams := shift.Site, strings.Join(slices.Concat(shift.Seams, shift.Exposes, shift.Drops), " ")
 	return evidence.Finding{
 		ID: evidence.Digest(string(rule), site.Guard), Hash: evidence.Digest(site.Hash, seams),
 		Rule: rule, File: site.File, Line: site.Line, New: true, Message: message, Remedy: remedy,
