@@ -125,3 +125,28 @@ func CheckToken(w http.ResponseWriter, r *http.Request) bool {
 		}
 	}
 }
+
+func TestRulesApplyBesideABrokenProgramThatImportsGuards(t *testing.T) {
+	t.Parallel()
+	tr := unpack(t)
+	tr.write("go.mod", "module example.com/m\n\ngo 1.24\n")
+	tr.write("main.go", "package main\n\nimport \"example.com/m/internal/api\"\n\nfunc main() { api.Routes(nil) }\n")
+	tr.write("scripts/a.go", "package main\n\nimport \"example.com/m/internal/api\"\n\nfunc main() { api.Routes(missing) } // want problem\n")
+	tr.write("internal/api/api.go", `package api
+
+import "net/http"
+
+func Routes(mux *http.ServeMux) { mux.HandleFunc("/", home) }
+
+func home(w http.ResponseWriter, r *http.Request) {
+	CheckToken(r) // want api.CheckToken at api.home; verdict-ignored+fix
+	w.WriteHeader(http.StatusOK)
+}
+
+func CheckToken(r *http.Request) bool { return r.Header.Get("Token") == "t" }
+
+// CheckRole may be what the broken program is meant to call.
+func CheckRole(r *http.Request) bool { return r.Header.Get("Role") == "r" }
+`)
+	tr.expect(tr.analyze())
+}

@@ -13,13 +13,12 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
-	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 	"github.com/org/verify-action/wiring/golang/internal/load"
 	"github.com/org/verify-action/wiring/golang/internal/repair"
 )
 
 // isSound reports whether the rules can be applied: what does not compile is at most a
-// program that has nothing to do with any guard. A missing embedded file harms no types.
+// program that asks and applies no guard itself. A missing embedded file harms no types.
 func (a *analysis) isSound() bool {
 	guarded := map[*load.Package]bool{}
 	for _, c := range a.checks {
@@ -28,16 +27,9 @@ func (a *analysis) isSound() bool {
 	for _, u := range a.uses {
 		guarded[u.In.Pkg] = true
 	}
-	for _, f := range a.Funcs {
-		guarded[f.Pkg] = guarded[f.Pkg] || f.Obj != nil && check.Named(f) == lexicon.Strong
-	}
-	for _, p := range a.Packages {
-		guarded[p] = guarded[p] || slices.ContainsFunc(p.OwnImports(), func(below *load.Package) bool { return guarded[below] })
-		if p.Broken && a.Role(p) != graph.Support && (p.Name != "main" || guarded[p]) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(a.Packages, func(p *load.Package) bool {
+		return p.Broken && a.Role(p) != graph.Support && (p.Name != "main" || guarded[p])
+	})
 }
 
 // judge applies the static rules. Each place gets the most specific that holds.

@@ -15,6 +15,7 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/digest"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+	"github.com/org/verify-action/wiring/golang/internal/load"
 )
 
 // maxSpare is how many unused middlewares a service may have before it looks like a library of them.
@@ -29,10 +30,9 @@ func (a *analysis) judgeUnwired() {
 	}
 	var unwired []*graph.Func
 	service := a.isService()
-	// A module that could not be read may use whatever an exported function leads to.
-	unread := slices.ContainsFunc(a.Problems, func(p wiring.Problem) bool { return path.Base(p.File) == "go.mod" })
+	unread := a.partlyRead()
 	for _, f := range a.Funcs {
-		if f.Declared() && !f.Support && !placed[f.Name] && a.isUnwired(f, service) && (!unread || !f.Exported() && firstUser(f) == nil) {
+		if f.Declared() && !f.Support && !f.Pkg.Broken && !placed[f.Name] && a.isUnwired(f, service) && (!unread || !f.Exported() && firstUser(f) == nil) {
 			unwired = append(unwired, f)
 		}
 	}
@@ -46,6 +46,13 @@ func (a *analysis) judgeUnwired() {
 			a.judgeSeams(d, placed[d.guard.name])
 		}
 	}
+}
+
+// partlyRead reports whether a module that could not be loaded, or a program that does
+// not compile, may use whatever an exported function leads to.
+func (a *analysis) partlyRead() bool {
+	return slices.ContainsFunc(a.Problems, func(p wiring.Problem) bool { return path.Base(p.File) == "go.mod" }) ||
+		slices.ContainsFunc(a.Packages, func(p *load.Package) bool { return p.Broken && a.Role(p) != graph.Support && len(p.OwnImports()) > 0 })
 }
 
 // explains reports whether inner is unwired only because outer is. Of the two, a
