@@ -155,7 +155,7 @@ func diffLines(a, b []byte) string {
 
 func TestFixtures(t *testing.T) {
 	for _, names := range [][]string{
-		{"shapes"}, {"faults"}, {"decoys"}, {"meant"}, {"library"}, {"declared"}, {"frameworks", "stubs"}, {"layout"}, {"workspace"},
+		{"shapes"}, {"faults"}, {"decoys"}, {"meant"}, {"twins"}, {"library"}, {"declared"}, {"frameworks", "stubs"}, {"layout"}, {"workspace"},
 	} {
 		t.Run(names[0], func(t *testing.T) {
 			t.Parallel()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang"
 )
@@ -67,5 +68,55 @@ func TestBadInput(t *testing.T) {
 	tr.req.Env = nil
 	if _, err := golang.Analyze(t.Context(), tr.req); err == nil || !strings.Contains(err.Error(), "install Go") {
 		t.Errorf("a missing toolchain gave %v", err)
+	}
+}
+
+func TestAWayRoundOutlivesANewParameter(t *testing.T) {
+	t.Parallel()
+	tr := unpack(t, "twins")
+	wayRound := func() wiring.Fault {
+		faults := tr.analyze().Faults
+		return faults[slices.IndexFunc(faults, func(f wiring.Fault) bool { return f.Guard == "main.authorize" })]
+	}
+	before := wayRound()
+	tr.replace("verdicts.go", "func lapsed(err error, ", "func lapsed(err error, _ http.ResponseWriter, ")
+	tr.replace("verdicts.go", "!lapsed(err, r)", "!lapsed(err, w, r)")
+	if after := wayRound(); after.Key != before.Key || after.OnRequest {
+		t.Errorf("%+v became %+v", before, after)
+	}
+}
+
+func TestAGuardInDoubtIsLateAfterAnyChange(t *testing.T) {
+	t.Parallel()
+	tr := unpack(t)
+	tr.write("go.mod", "module example.com/m\n\ngo 1.24\n")
+	tr.write("main.go", `package main
+
+import "net/http"
+
+var posts, mails []string
+
+func createPost(text string) error { posts = append(posts, text); return nil }
+
+func sendMail(text string) { mails = append(mails, text) }
+
+func isBanned(r *http.Request) bool { return r.Host == "a" }
+
+func post(w http.ResponseWriter, r *http.Request) {
+	_ = createPost(r.Host)
+	if isBanned(r) {
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	sendMail(r.Host)
+}
+
+func main() { http.HandleFunc("/", post) }
+`)
+	for _, known := range [][]string{nil, {"main.isBanned"}} {
+		tr.req.Known = known
+		if late := hasRule(tr.analyze(), evidence.GuardLate); late != (known != nil) {
+			t.Errorf("with %v in doubt, late is %v", known, late)
+		}
 	}
 }

@@ -93,7 +93,7 @@ func (x *Index) ownKind(f *graph.Func, stmt ast.Node) Kind {
 		}
 	case *ast.ExprStmt:
 		call, ok := stmt.X.(*ast.CallExpr)
-		if ok && x.CallAt(call) != nil {
+		if ok && (x.CallAt(call) != nil || strings.HasPrefix(types.ExprString(call.Fun), "print")) {
 			return Quiet
 		} else if ok && slices.Contains([]string{"delete", "clear"}, types.ExprString(call.Fun)) {
 			targets = call.Args[:1]

@@ -82,7 +82,8 @@ func (b *Body) Describe(e Edge) Condition {
 			expr = &ast.BinaryExpr{X: tag, Op: token.EQL, Y: expr}
 		}
 		at, text := graph.Place{In: b.Func, Expr: expr}, spell(expr, link.Value)
-		texts, keys = append(texts, text), append(keys, b.anonymous(expr, text))
+		bare := b.withoutArguments(expr)
+		texts, keys = append(texts, text), append(keys, b.anonymous(bare, spell(bare, link.Value)))
 		cond.OnRequest = cond.OnRequest || b.index.FromRequest(at)
 		cond.Default = cond.Default && !cond.OnRequest && b.index.Default(at).Is(link.Value)
 	}
@@ -124,6 +125,17 @@ func spell(expr ast.Expr, value bool) string {
 		token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.GEQ, token.GEQ: token.LSS, token.GTR: token.LEQ, token.LEQ: token.GTR,
 	}
 	return types.ExprString(&ast.BinaryExpr{X: compare.X, Op: opposite[compare.Op], Y: compare.Y})
+}
+
+// withoutArguments leaves a call of one of the tree's functions only its constant
+// arguments, so that a new parameter makes no new condition.
+func (b *Body) withoutArguments(expr ast.Expr) ast.Expr {
+	call := b.index.CallAt(expr)
+	if call == nil || len(call.Targets) == 0 {
+		return expr
+	}
+	varies := func(arg ast.Expr) bool { return b.Info().Types[arg].Value == nil }
+	return &ast.CallExpr{Fun: call.Expr.Fun, Args: slices.DeleteFunc(slices.Clone(call.Expr.Args), varies)}
 }
 
 // anonymous puts types in place of the names of local variables in a condition's text.

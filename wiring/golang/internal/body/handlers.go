@@ -65,6 +65,12 @@ func Chained(sig *types.Signature) bool {
 	return sig.Results().Len() == 0 && sig.Params().Len() == 1 && IsContext(sig.Params().At(0).Type()) && HasMethod(sig.Params().At(0).Type(), "Abort")
 }
 
+// Linked reports whether a signature is that of a handler whose context knows the
+// next one, so that a middleware has a handler's own type.
+func Linked(sig *types.Signature) bool {
+	return Chained(sig) || sig.Params().Len() == 1 && IsContext(sig.Params().At(0).Type()) && HasMethod(sig.Params().At(0).Type(), "Next")
+}
+
 // Aborts reports whether a call stops a chain of handlers, itself or through a helper.
 func Aborts(call *graph.Call) bool {
 	direct := func(c *graph.Call) bool { return strings.HasPrefix(c.Name(), "Abort") }
@@ -135,7 +141,7 @@ func (x *Index) Forwards(call *graph.Call) (next ast.Expr, ok bool) {
 	if call.Name() == "Next" && receiver != nil && IsContext(f.Type(receiver)) {
 		return nil, true
 	}
-	if passed := x.passedOn(call); passed != nil {
+	if passed := x.PassedOn(call); passed != nil {
 		return passed, true
 	}
 	next = call.Expr.Fun
@@ -156,12 +162,15 @@ func (x *Index) Forwards(call *graph.Call) (next ast.Expr, ok bool) {
 	return next, same && lexicon.Onward(v.Name())
 }
 
-// passedOn gives the next handler where a middleware leaves its request, and that handler, to a helper.
-func (x *Index) passedOn(call *graph.Call) ast.Expr {
+// PassedOn gives the next handler where a middleware leaves its request, and that handler, to a helper.
+func (x *Index) PassedOn(call *graph.Call) ast.Expr {
 	if call.Dynamic || len(call.Targets) != 1 || !serves(call.Sig()) || !serves(call.In.Sig) {
 		return nil
 	}
 	for _, arg := range call.Expr.Args {
+		if method, ok := arg.(*ast.SelectorExpr); ok && method.Sel.Name == "ServeHTTP" {
+			arg = method.X
+		}
 		if v := x.VarAt(graph.Place{In: call.In, Expr: arg}); v != nil && v.Of != nil && v.Of != call.In && IsHandler(call.In.Type(arg)) {
 			return arg
 		}

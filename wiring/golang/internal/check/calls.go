@@ -84,7 +84,13 @@ func (d *Finder) couldDecide(call *graph.Call) bool {
 	if _, variable := call.Obj.(*types.Var); d.Owns(call.Obj) || variable {
 		return r.flag >= 0 || r.decision >= 0 || r.err >= 0 || !flow.Zero(call.Sig().Results().At(0).Type()).Same(flow.Value{Const: `""`})
 	}
-	return r.flag >= 0
+	return r.flag >= 0 || opensCredential(call)
+}
+
+// opensCredential reports whether a dependency is asked for what a credential holds, and can fail.
+func opensCredential(call *graph.Call) bool {
+	return resultsOf(call.Sig()).err >= 0 && !standard(call) && (lexicon.Extracts(call.Name()) || lexicon.Reads(call.Name())) &&
+		lexicon.Credential(types.ExprString(call.Expr.Fun))
 }
 
 // guards reports whether a call whose verdict is heeded does a guard's job.
@@ -143,7 +149,7 @@ func (d *Finder) decidesByPlace(c *Check) bool {
 		return !body.IsRequest(f.Type(arg)) && f.Info().Types[arg].Value == nil
 	})
 	spelled := types.ExprString(c.Call.Expr)
-	identifies := lexicon.Credential(spelled) || lexicon.Identity(spelled) && (onlyRequest || slices.Contains(lexicon.Split(spelled), "key"))
+	identifies := lexicon.Credential(spelled) || lexicon.Identity(spelled) && (onlyRequest || slices.Contains(lexicon.Split(spelled), "key")) || judgesCaller(c.Call)
 	if fetches && r.flag < 0 && !identifies && (r.hasData() || slices.ContainsFunc(c.Call.Targets, d.Changes)) || c.Refuse == "0" {
 		return false
 	}
@@ -151,12 +157,20 @@ func (d *Finder) decidesByPlace(c *Check) bool {
 	constant := slices.ContainsFunc(c.Call.Expr.Args, func(arg ast.Expr) bool { _, ok := f.Text(arg); return ok })
 	switch {
 	case !d.Owns(c.Call.Obj) && len(c.Call.Targets) == 0:
-		c.presence = fetches || constant && c.Call.PkgPath() == "strings" && !strings.Contains(c.Call.Name(), "Equal")
+		c.presence = fetches && !opensCredential(c.Call) || constant && c.Call.PkgPath() == "strings" && !strings.Contains(c.Call.Name(), "Equal")
 	case fetches && (r.count > 1 || r.err < 0):
 		c.presence = onlyRequest || lexicon.Extracts(c.Call.Name()) && !slices.ContainsFunc(c.Call.Targets, d.verifies) || c.Call.Receiver() == nil && len(c.Call.Expr.Args) == 1 && !lexicon.Checks(c.Call.Name())
 	}
 	c.Rank = lexicon.Strong
 	return true
+}
+
+// judgesCaller reports whether a call hands a user to a function of the tree.
+func judgesCaller(call *graph.Call) bool {
+	return len(call.Targets) == 1 && slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
+		name := graph.TypeName(call.In.Type(arg))
+		return name != nil && len(lexicon.Split(name.Name())) == 1 && lexicon.Identity(name.Name())
+	})
 }
 
 // mustBeHeeded reports whether dropping a call's verdict is a fault for sure.

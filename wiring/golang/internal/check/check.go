@@ -103,8 +103,7 @@ func (d *Finder) keep(f *graph.Func, all []*Check) []*Check {
 	serves := body.Dispatches(f) || len(d.Forwarding(f)) > 0
 	var kept []*Check
 	for i, c := range all {
-		worded := strings.HasPrefix(c.Mark.Text, `"`)
-		if !c.presence || !decides && serves && !worded && i == len(all)-1 || c.Fate.Faulty() && c.Fate != Dead {
+		if !c.presence || !decides && serves && !c.worded() && i == len(all)-1 || c.Fate.Faulty() {
 			kept = append(kept, c)
 		}
 	}
@@ -139,7 +138,7 @@ func (d *Finder) all(f *graph.Func) []*Check {
 		return slices.ContainsFunc(checks, func(earlier *Check) bool { return d.picksRefusal(c, earlier) })
 	})
 	for i, c := range checks {
-		c.presence = c.presence || c.lookup && slices.ContainsFunc(checks[i+1:], func(later *Check) bool { return d.repeats(c, later) })
+		c.presence = c.presence || c.lookup && !d.known[c.Name] && slices.ContainsFunc(checks[i+1:], func(later *Check) bool { return d.repeats(c, later) })
 	}
 	d.checks[f] = checks
 	return checks
@@ -182,6 +181,12 @@ func (d *Finder) repeats(lookup, later *Check) bool {
 
 // Presence reports whether a check only asks whether something is there.
 func (c *Check) Presence() bool { return c.presence }
+
+// worded reports whether only the words of a message show that a check refuses.
+func (c *Check) worded() bool { return strings.HasPrefix(c.Mark.Text, `"`) }
+
+// Fetches reports whether a call is made for what it finds, and is a guard only because its failure is denied.
+func (c *Check) Fetches() bool { return c.lookup && c.Call != nil }
 
 // Pos gives the syntax at which a report points.
 func (c *Check) Pos() ast.Node {

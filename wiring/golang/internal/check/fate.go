@@ -174,8 +174,9 @@ func (d *Finder) inert(c *Check, use ast.Node) bool {
 	if n == nil {
 		return false
 	}
-	if slices.Contains(c.Refused.Decided, n) {
-		return true
+	if n.Cond != nil {
+		// A condition may read it in a way that the walks cannot follow, as by its length.
+		return slices.Contains(c.Refused.Decided, n)
 	}
 	_, deferred := n.AST.(*ast.DeferStmt)
 	_, started := n.AST.(*ast.GoStmt)
@@ -205,95 +206,12 @@ func (c *Check) lastRoundWins() bool {
 	return c.Spoiler != nil
 }
 
-// continues reports whether a written refusal is followed by what an allowed
-// request does.
-func (d *Finder) continues(c *Check) bool {
-	for _, n := range slices.Backward(c.Branch()) {
-		if !d.Writes(c.In, n) {
-			continue
-		}
-		aborted := d.Aborted(c.Branch())
-		walk := c.walk(c.Refusing)
-		walk.Stop = func(other *flow.Node) bool { return other == n }
-		if !c.In.Follow(walk).Reached[n] {
-			continue
-		}
-		after := c.In.Follow(flow.Walk{From: n, Stop: func(other *flow.Node) bool { return other == c.Node }})
-		if slices.ContainsFunc(after.Order, func(later *flow.Node) bool {
-			return later != c.Node && c.Allowed.Reached[later] && c.Refused.Reached[later] && d.proceeds(c, later, aborted) && flow.Before(later, false)[n]
-		}) {
-			c.Spoiler = n
-			return true
-		}
-	}
-	return false
-}
-
-// answers reports whether a statement is a refusal for sure, and not work that is
-// only named like one: it replies, it makes an error, or a known guard leads to it.
-func (d *Finder) answers(c *Check, n *flow.Node) bool {
-	if v, ok := c.In.Object(c.Asking()).(*types.Var); ok && c.Call == nil && v.Kind() == types.ParamVar && !body.Dispatches(c.In.Func) {
-		return false // the caller has decided, and this only picks the status of its page
-	}
-	stmt, plain := n.AST.(*ast.ExprStmt)
-	return !plain || d.replies(c) || body.IsError(c.In.Type(stmt.X)) || c.Call != nil && c.Rank == lexicon.Strong && c.In.Mark(n).Grade > body.Fails && !collects(c.In, stmt.X)
-}
-
-// collects reports whether a call is given a list to add to.
-func collects(b *body.Body, expr ast.Expr) bool {
-	call, ok := expr.(*ast.CallExpr)
-	return ok && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
-		pointer, ok := b.Type(arg).(*types.Pointer)
-		if ok {
-			_, ok = pointer.Elem().Underlying().(*types.Slice)
-		}
-		return ok
-	})
-}
-
-// replies reports whether a check's refusing branch writes to the caller.
-func (d *Finder) replies(c *Check) bool {
-	return slices.ContainsFunc(c.Branch(), func(n *flow.Node) bool { return slices.ContainsFunc(d.CallsIn(n.AST), d.Replies) })
-}
-
-// Writes reports whether a statement sends a refusal, or makes one and drops it.
-func (d *Finder) Writes(b *body.Body, n *flow.Node) bool {
-	if b.Mark(n).Grade == body.Unmarked || body.IsReturn(n) {
-		return false
-	}
-	if assign, ok := n.AST.(*ast.AssignStmt); ok && !body.IsBlank(assign.Lhs[0]) {
-		return slices.ContainsFunc(d.CallsIn(assign), func(call *graph.Call) bool {
-			return d.Replies(call) || body.IsRequest(b.Type(assign.Lhs[0]))
-		})
-	}
-	_, declares := n.AST.(*ast.ValueSpec)
-	return !declares
-}
-
-// Aborted reports whether one of the statements stops a chain of handlers.
-func (d *Finder) Aborted(nodes []*flow.Node) bool {
-	return slices.ContainsFunc(nodes, func(n *flow.Node) bool { return slices.ContainsFunc(d.CallsIn(n.AST), body.Aborts) })
-}
-
-// proceeds reports whether a statement is one that a refused request must not get to.
-func (d *Finder) proceeds(c *Check, n *flow.Node, aborted bool) bool {
-	act := c.In.Act(n)
-	if c.In.Mark(n).Grade > body.Unmarked || n.AST.Pos() < c.Node.AST.Pos() {
-		return false
-	}
-	if act.Kind == body.Forwards && aborted {
-		next, _ := d.Forwards(act.Call)
-		return next != nil
-	}
-	if aborted {
-		return act.Kind > body.Works || act.Kind == body.Replies
-	}
-	return act.Kind >= body.Replies || d.Grants(c.In, n, c.Refused) && (Named(c.In.Func) > lexicon.None || c.certain == body.Denies)
-}
-
-// Grants reports whether a node returns true or a nil error.
+// Grants reports whether a node returns true or a nil error, and no refusal beside it.
 func (d *Finder) Grants(b *body.Body, n *flow.Node, trace *flow.Trace) bool {
 	values := trace.Returned[n]
+	if len(values) > 1 && b.Mark(n).Grade > body.Unmarked {
+		return false
+	}
 	granted := false
 	for i, value := range values {
 		switch t := b.Sig.Results().At(i).Type(); {
@@ -329,18 +247,4 @@ func answersNo(ret ast.Node) bool {
 		}
 	}
 	return false
-}
-
-// MissesAbort reports whether a chained handler writes its refusal and leaves
-// without stopping the chain. That is a fault where it is used as a middleware.
-func (d *Finder) MissesAbort(c *Check) *flow.Node {
-	if !body.Chained(c.In.Sig) || c.Fate != Gates && c.Fate != Continues || d.Aborted(c.Refused.Order) || c.Call != nil && body.Aborts(c.Call) {
-		return nil
-	}
-	for _, n := range slices.Backward(c.Branch()) {
-		if d.Writes(c.In, n) || body.IsReturn(n) && c.Rank == lexicon.Strong && len(c.Branch()) == 1 && len(d.Forwarding(c.In.Func)) > 0 && c.In.Act(c.Node).Kind == body.Replies {
-			return n
-		}
-	}
-	return nil
 }

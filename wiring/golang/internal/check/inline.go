@@ -20,14 +20,18 @@ const maxName = 60
 type weight int
 
 const (
-	// nothing: a constant, or the handling of an error.
+	// nothing: a constant.
 	nothing weight = iota
+	// failure: the handling of an error. It counts only where its denial is broken.
+	failure
 	// presence: whether something is there.
 	presence
 	// setting: a flag.
 	setting
 	// comparison: one value against another.
 	comparison
+	// rule: a flag that is named for a right, or a comparison with no constant in it.
+	rule
 )
 
 // inline finds the conditions that lead to a denial and hold no call of a guard.
@@ -47,9 +51,9 @@ func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Che
 		if operand == nil || noted || shared && heaviest < comparison {
 			continue
 		}
-		if c := d.ofOperand(b, operand, shared); c != nil {
+		if c := d.ofOperand(b, operand, shared); c != nil && (heaviest > failure || c.certain == body.Denies && (c.Fate == Dead || c.Fate == Continues)) {
 			_, c.lookup = operand.AST.(*ast.Ident)
-			c.presence = heaviest == presence && !d.known[c.Name] && c.Fate != Dead
+			c.presence = heaviest <= presence && !d.known[c.Name]
 			found = append(found, c)
 		}
 	}
@@ -61,14 +65,25 @@ func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Che
 func (d *Finder) mainOperand(b *body.Body, operands []*flow.Node) (main *flow.Node, heaviest weight) {
 	for _, n := range operands {
 		w := d.weigh(b, n.Expr())
-		if d.known[inlineName(b, n)] && w > nothing {
+		if d.known[inlineName(b, n)] && w > failure {
 			return n, w
+		}
+		if w > presence && d.isRule(b, n.Expr()) {
+			w = rule
 		}
 		if w > heaviest {
 			main, heaviest = n, w
 		}
 	}
 	return main, heaviest
+}
+
+// isRule tells the operand that says who may from those beside it that say when to ask.
+func (d *Finder) isRule(b *body.Body, operand ast.Expr) bool {
+	if compare, ok := operand.(*ast.BinaryExpr); ok {
+		return !d.Fixed(b.Func, compare.X).Known() && !d.Fixed(b.Func, compare.Y).Known()
+	}
+	return lexicon.Right(types.ExprString(operand))
 }
 
 func inlineName(b *body.Body, operand *flow.Node) string {
@@ -114,8 +129,10 @@ func shorten(text string) string {
 }
 
 func (d *Finder) weigh(b *body.Body, expr ast.Expr) weight {
-	if d.Fixed(b.Func, expr).Known() || d.aboutFailure(b.Func, expr) {
+	if d.Fixed(b.Func, expr).Known() {
 		return nothing
+	} else if d.AboutFailure(b.Func, expr) {
+		return failure
 	}
 	switch e := expr.(type) {
 	case *ast.BinaryExpr:
@@ -163,8 +180,8 @@ func (d *Finder) weighVariable(b *body.Body, id *ast.Ident) weight {
 	return comparison
 }
 
-// aboutFailure reports whether an operand examines an error or someone else's answer.
-func (d *Finder) aboutFailure(f *graph.Func, expr ast.Expr) bool {
+// AboutFailure reports whether an operand examines an error or someone else's answer.
+func (d *Finder) AboutFailure(f *graph.Func, expr ast.Expr) bool {
 	found := d.MarkIn(f, expr).Grade > body.Unmarked
 	graph.Inspect(expr, func(n ast.Node) {
 		if e, ok := n.(ast.Expr); ok && f.Info().Types[e].IsValue() {
@@ -206,7 +223,7 @@ func (d *Finder) Parts(f *graph.Func) []*Check {
 	var parts []*Check
 	for _, cond := range b.Conds {
 		operand := cond.Operands[0]
-		if _, isIf := cond.Stmt.(*ast.IfStmt); !isIf || d.weigh(b, operand.Expr()) == nothing || !b.Runs[operand] {
+		if _, isIf := cond.Stmt.(*ast.IfStmt); !isIf || d.weigh(b, operand.Expr()) <= failure || !b.Runs[operand] {
 			continue
 		}
 		c := &Check{In: b, Node: operand, Expr: cond.Expr, Inline: true, Name: f.Name, Rank: d.Rank(f), Detail: true}

@@ -33,11 +33,16 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 		}
 		return max(rank, lexicon.RankOf(call.Name(), owner))
 	}
-	standard := !strings.Contains(strings.Split(call.PkgPath(), "/")[0], ".")
-	if lexicon.Primitive(name) || !standard && lexicon.RankOf(call.Name(), owner) == lexicon.Strong && !configures(call) {
+	if lexicon.Primitive(name) || !standard(call) && lexicon.RankOf(call.Name(), owner) == lexicon.Strong && !configures(call) {
 		return lexicon.Strong
 	}
 	return rank
+}
+
+// standard reports whether a call goes into the standard library.
+func standard(call *graph.Call) bool {
+	first, _, _ := strings.Cut(call.PkgPath(), "/")
+	return !strings.Contains(first, ".")
 }
 
 // configures reports whether a method gives its own receiver back, as those of a builder do.

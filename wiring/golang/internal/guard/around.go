@@ -95,7 +95,8 @@ func (a *analysis) around(fn *fence, calls []*graph.Call) []way {
 // exposed reports whether a seam is registered somewhere that is not behind the fence.
 func (a *analysis) exposed(fn *fence, seam *graph.Func) bool {
 	guardedCaller := slices.ContainsFunc(seam.Callers, func(call *graph.Call) bool {
-		return call.Dynamic && len(a.applied[call.In]) == 0 && fn.holds(graph.Place{In: call.In, Expr: call.Expr})
+		dispatches := fn.handlers[call.In] && len(a.Forwarding(call.In)) == 0
+		return call.Dynamic && len(a.applied[call.In]) == 0 && (dispatches || fn.holds(graph.Place{In: call.In, Expr: call.Expr}))
 	})
 	if len(seam.Users) == 0 || seam.Parent != nil {
 		return !fn.handlers[seam] && !guardedCaller

@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/org/verify-action/evidence"
@@ -38,9 +39,10 @@ func searchesOn(e body.Edge, target *flow.Node) bool {
 	return again[e.To()] && !again[target]
 }
 
-// pardons gives the branches that lead on after a guard has refused, where the other refuses.
-func pardons(c *check.Check) []body.Edge {
-	refused := c.In.Follow(flow.Walk{From: c.Node, Assume: c.Refusing})
+// pardons gives the branches that lead on after a guard has refused, and before
+// the caller is asked for something else instead.
+func pardons(c *check.Check, instead func(*flow.Node) bool) []body.Edge {
+	refused := c.In.Follow(flow.Walk{From: c.Node, Assume: c.Refusing, Stop: func(n *flow.Node) bool { return n != c.Node && instead(n) }})
 	branch := c.Branch()
 	return slices.DeleteFunc(c.In.Edges(), func(e body.Edge) bool {
 		own := e.Operand.Cond == c.Decision().Cond && e.Operand != c.Decision() || slices.Contains(branch, e.Operand)
@@ -60,7 +62,7 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	instead := func(n *flow.Node) bool {
 		return slices.ContainsFunc(checks, func(other *check.Check) bool {
 			return other.Node == n && (other.Name == c.Name || other.Rank == lexicon.Strong && (!c.Allowed.Reached[n] || n.Cond == c.Node.Cond && n.Cond != nil))
-		})
+		}) || !c.Allowed.Reached[n] && a.identifies(b, n)
 	}
 	isGoal := a.goalOf(c)
 	escapes := func(e body.Edge) bool {
@@ -78,7 +80,7 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 			a.reportBypass(b, e, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), title(c)), sites)
 		}
 	}
-	for _, e := range pardons(c) {
+	for _, e := range pardons(c, instead) {
 		if counts(e) && !escapes(e.Other()) {
 			a.reportBypass(b, e, fmt.Sprintf("%s goes on to %s although %s has refused", b.Name, goal(c), title(c)), sites)
 		}
@@ -86,6 +88,18 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	for _, s := range a.byWhat[c] {
 		a.judgeHops(s)
 	}
+}
+
+// identifies reports whether a statement hands something to one of the tree's
+// functions that is named for a credential, and keeps its error.
+func (a *analysis) identifies(b *body.Body, n *flow.Node) bool {
+	assign, ok := n.AST.(*ast.AssignStmt)
+	if !ok || len(assign.Lhs) < 2 {
+		return false
+	}
+	call, last := a.CallAt(assign.Rhs[0]), assign.Lhs[len(assign.Lhs)-1]
+	return call != nil && len(call.Targets) > 0 && len(call.Expr.Args) > 0 && !body.IsBlank(last) && body.IsError(b.Type(last)) &&
+		lexicon.Credential(types.ExprString(call.Expr.Fun))
 }
 
 // judgeFailure reports a check that lets a request through when its guard fails with an error.
@@ -179,7 +193,10 @@ func (a *analysis) judgeShortcuts(f *graph.Func) {
 	for _, e := range b.Edges() {
 		taken := onward(b, e, func(n *flow.Node) bool { return n.Cond != nil })
 		always := len(taken.Returned) > 0 && !slices.ContainsFunc(taken.Order, func(n *flow.Node) bool { return n.Cond != nil || body.IsReturn(n) && !a.Grants(b, n, taken) })
-		if always && a.isShortcut(b, e) && a.mayGoEitherWay(b, onward(b, e.Other(), nil)) {
+		passed := slices.ContainsFunc(a.In(f), func(c *check.Check) bool {
+			return slices.Contains(c.Refused.Decided, e.Operand) && !c.Refused.Reached[e.To()] && c.Call != nil
+		})
+		if always && !passed && a.isShortcut(b, e) && a.mayGoEitherWay(b, onward(b, e.Other(), nil)) {
 			a.reportBypass(b, e, f.Name+" allows without checking", a.sitesOf(f))
 		}
 	}

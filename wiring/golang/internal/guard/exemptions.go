@@ -52,7 +52,7 @@ func (a *analysis) describeExit(b *body.Body, first body.Edge, round *check.Chec
 }
 
 // callerChooses reports whether anybody can take a branch: by sending something more, or by
-// sending no credential. Asking for less, being someone in particular and only reading
+// sending no credential. Asking for less or for oneself, being someone in particular and only reading
 // are how working code says when a check is due. round is the check that the branch avoids, if it is one.
 func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) bool {
 	if round != nil && round.Rank < lexicon.Strong {
@@ -81,7 +81,7 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 	switch empty := against == nil || slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(against)); {
 	case round != nil && round.Call == nil && (!sent || empty == equal) && !strings.Contains(types.ExprString(round.Expr), types.ExprString(subject)):
 		return false // one comparison among the steps of some other work
-	case body.IsError(b.Type(subject)):
+	case a.AboutFailure(b.Func, subject), lexicon.Self(takenFor(b, e)):
 		return false
 	case empty && equal:
 		return proves || lexicon.Identity(name) || lexicon.Identity(a.origin(b, subject))

@@ -28,7 +28,7 @@ func (a *analysis) missingAbort(c *check.Check) *flow.Node {
 
 // judgeOrder reports a check that is decided only after its effect.
 func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
-	if c.Fate != check.Gates && c.Fate != check.Returned || c.Presence() {
+	if c.Fate != check.Gates && c.Fate != check.Returned || c.Fetches() && a.screened(sites) {
 		return false
 	}
 	b, early := c.In, a.earlyEffect(c)
@@ -53,6 +53,15 @@ func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
 	return true
 }
 
+// screened reports whether a middleware has already let in every request that gets to some sites.
+func (a *analysis) screened(sites []*site) bool {
+	return !slices.ContainsFunc(sites, func(s *site) bool {
+		return !slices.ContainsFunc(a.uses, func(u *route.Use) bool {
+			return u.In.Live && !u.Dropped && slices.Contains(handlerNames(u.Routes), s.Seam)
+		})
+	})
+}
+
 // earlyEffect gives the effect that comes before a check. Unless the policy names
 // it, it is the next handler or a change of state, with none such left to protect.
 func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
@@ -74,7 +83,7 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		}
 		// A transaction does its work in a closure.
 		if slices.ContainsFunc(b.Lits, func(lit *graph.Func) bool {
-			return n.AST.Pos() <= lit.Node.Pos() && lit.Node.End() <= n.AST.End() && a.Changes(lit)
+			return holds(n.AST, lit.Node) && a.Changes(lit)
 		}) {
 			protected = max(protected, body.Changes)
 		}
@@ -84,36 +93,79 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 			continue
 		}
 		act := b.Act(n)
-		final := act.Call != nil && a.Owns(act.Call.Obj) && lexicon.Destroys(act.Call.Name()) && c.Mark.Grade == body.Denies
+		// A guard that is in doubt has lost what it protected at the base, whatever else it still stands before.
+		final := act.Call != nil && a.Owns(act.Call.Obj) && c.Mark.Grade == body.Denies &&
+			(lexicon.Destroys(act.Call.Name()) || a.Known(c.Name) && block(b, n) == block(b, decision))
 		switch {
+		case c.Presence() && act.Kind != body.Forwards:
 		case a.runsEffect(n, declared):
 			return n
 		case named, looped && !c.Allowed.Reached[n]:
 		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n) &&
-			(c.Call != nil || a.FromRequest(graph.Place{In: b.Func, Expr: c.Asking()})):
+			(c.Call != nil || a.FromRequest(graph.Place{In: b.Func, Expr: c.Asking()}) || a.answeredBefore(c, n)):
 			return n
-		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !apart(c, n):
+		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !a.apart(c, n):
 			return n
 		}
 	}
 	return nil
 }
 
-// apart reports whether a change under a condition of its own and a later check belong to
-// different parts of a function's work: the check has one too, or only reads an earlier answer.
-func apart(c *check.Check, change *flow.Node) bool {
-	b, decision := c.In, c.Decision()
-	alone := func(n, other *flow.Node) bool {
-		for at := n.AST; at != nil && at != b.Node; at = b.Above(at) {
-			_, conditional := b.Above(at).(*ast.IfStmt)
-			if _, block := at.(*ast.BlockStmt); block && conditional && (other.AST.Pos() < at.Pos() || other.AST.Pos() > at.End()) {
-				return true
-			}
+// block gives the innermost block or case that holds a node.
+func block(b *body.Body, n *flow.Node) ast.Node {
+	for at := n.AST; ; at = b.Above(at) {
+		switch at.(type) {
+		case *ast.BlockStmt, *ast.CaseClause, nil:
+			return at
 		}
+	}
+}
+
+// apart reports whether a change under a condition of its own and a later check belong to different
+// parts of a function's work: the check has one too, or only reads an answer from that earlier part.
+func (a *analysis) apart(c *check.Check, change *flow.Node) bool {
+	b, decision := c.In, c.Decision()
+	part := branchWithout(b, change, decision)
+	if part == nil {
 		return false
 	}
 	_, answered := c.Asking().(*ast.Ident)
-	return alone(change, decision) && (alone(decision, change) || answered)
+	graph.Inspect(c.Asking(), func(n ast.Node) {
+		if id, ok := n.(*ast.Ident); ok {
+			v := a.VarAt(graph.Place{In: b.Func, Expr: id})
+			answered = answered || v != nil && !b.Object(id).(*types.Var).IsField() && slices.ContainsFunc(v.Defs, func(def graph.Def) bool {
+				return def.Expr != nil && holds(part, def.Expr)
+			})
+		}
+	})
+	return answered || branchWithout(b, decision, change) != nil
+}
+
+// branchWithout gives the outermost branch of an if that holds one node and not the other, or nil.
+func branchWithout(b *body.Body, n, other *flow.Node) (branch ast.Node) {
+	for at := n.AST; at != nil && at != b.Node; at = b.Above(at) {
+		_, conditional := b.Above(at).(*ast.IfStmt)
+		if _, isBlock := at.(*ast.BlockStmt); isBlock && conditional && !holds(at, other.AST) {
+			branch = at
+		}
+	}
+	return branch
+}
+
+func holds(outer, inner ast.Node) bool {
+	return outer.Pos() <= inner.Pos() && inner.End() <= outer.End()
+}
+
+// answeredBefore reports whether a check only reads a local variable that had its last value before a statement.
+func (a *analysis) answeredBefore(c *check.Check, n *flow.Node) bool {
+	id, named := c.Asking().(*ast.Ident)
+	if !named {
+		return false
+	}
+	v := a.VarAt(graph.Place{In: c.In.Func, Expr: id})
+	return v != nil && len(v.Defs) > 0 && len(v.Addressed) == 0 && !slices.ContainsFunc(v.Defs, func(def graph.Def) bool {
+		return def.In != c.In.Func || def.Expr != nil && def.Expr.Pos() >= n.AST.Pos()
+	})
 }
 
 // checksRequest reports whether a check is about the request, and not about what a statement gave.
@@ -235,62 +287,4 @@ func (a *analysis) effectCalls(d *declaration) []*graph.Call {
 		}
 	}
 	return calls
-}
-
-// lateRoutes gives the routes that were meant to be behind a middleware and were
-// registered before it. Public routes often are, on purpose.
-func (a *analysis) lateRoutes(u *route.Use) []route.Route {
-	if u.Panics || len(u.Routes) == 0 {
-		return u.Missed
-	}
-	return slices.DeleteFunc(slices.Clone(u.Missed), func(r route.Route) bool {
-		wanted := slices.ContainsFunc(a.declaredBy(u), func(d *declaration) bool {
-			return a.leadsToEffect(d)[r.Handler] || slices.ContainsFunc(d.seams, func(seam *graph.Func) bool { return a.covers([]route.Route{r}, seam) })
-		})
-		edits := slices.Contains([]string{"DELETE", "PUT", "PATCH"}, strings.ToUpper(r.Call.Name()))
-		guarded := len(a.In(r.Handler)) > 0 || slices.ContainsFunc(a.uses, func(other *route.Use) bool {
-			return slices.ContainsFunc(other.Routes, func(covered route.Route) bool { return covered.At == r.At })
-		})
-		return !wanted && (!edits || guarded || lexicon.Open(types.ExprString(r.Call.Expr)))
-	})
-}
-
-// judgeUse applies the rules to a place where a middleware is applied.
-func (a *analysis) judgeUse(u *route.Use, sites []*site) {
-	f := wiring.Fault{Key: u.In.Top().Name, Hash: digest.Syntax(u.Expr)}
-	switch late := a.lateRoutes(u); {
-	case a.Dead(u.In, u.Expr):
-		a.reportDead(u.In, u.Expr, u.Name, sites)
-	case u.Dropped:
-		f.Rule, f.Called, f.Remedy = evidence.GuardUnwired, true, "serve the handler or the group that it gives, in place of the bare one"
-		f.Message = fmt.Sprintf("%s is set up in %s, but the result is not used, so no request passes it", u.Name, u.In.Name)
-		a.report(f, u.Expr, slices.Concat(sites, a.idleGates(u)))
-	case len(late) > 0:
-		f.Rule, f.Remedy = evidence.GuardLate, "add the middleware before the routes are registered"
-		f.Message = fmt.Sprintf("%s is added after the route to %s, so it does not run for it", u.Name, some(handlerNames(late)))
-		if u.Panics {
-			f.Message = fmt.Sprintf("%s is added after the route to %s, which the router answers with a panic", u.Name, some(handlerNames(late)))
-		}
-		a.report(f, u.Expr, slices.Concat(sites, a.idleGates(u)))
-	default:
-		a.judgeSwitch(u, sites)
-	}
-}
-
-// idleGates gives the sites inside a middleware that has no other use.
-func (a *analysis) idleGates(u *route.Use) []*site {
-	var sites []*site
-	for _, s := range a.sites {
-		if s.check != nil && slices.Contains(u.Gates, s.way.seam) && len(a.applied[s.way.seam]) == 1 {
-			sites = append(sites, s)
-		}
-	}
-	return sites
-}
-
-func some(names []string) string {
-	if len(names) > 2 {
-		return fmt.Sprintf("%s and %d others", names[0], len(names)-1)
-	}
-	return strings.Join(names, " and ")
 }

@@ -35,6 +35,7 @@ var (
 	forms      = NewSet(`valid validate invalid`)
 	picks      = NewSet(`extract parse bearer from`)
 	identities = NewSet(`user principal identity caller account actor agent key`)
+	selves     = NewSet(`me self current`)
 	decoys     = NewSet(`dummy decoy`)
 	carriers   = NewSet(`header query cookie form url param`)
 	// These ask whether or how to check, or do something else with what was checked.
@@ -122,6 +123,9 @@ func Extracts(name string) bool { return Split(name).Has(picks) }
 
 // ReadsRequest reports whether a call is named for taking a raw value out of a request.
 func ReadsRequest(name string) bool { return Split(name).Has(carriers) }
+
+// Self reports whether a text is a name by which a request means its own caller.
+func Self(text string) bool { return selves[text] }
 
 // Decoy reports whether a name says that a check is run only to take its time.
 func Decoy(name string) bool { return Split(name).Has(decoys) }

@@ -121,8 +121,7 @@ func (r *Finder) helpers(f *graph.Func) []*graph.Func {
 		if call.Dynamic || len(call.Targets) != 1 || len(r.In(call.Targets[0])) == 0 || slices.ContainsFunc(r.In(f), func(c *check.Check) bool { return c.Call == call }) {
 			continue
 		}
-		_, forwards := r.Forwards(call)
-		if forwards && call.Name() != "ServeHTTP" || body.Chained(f.Sig) && body.Aborts(call) {
+		if r.PassedOn(call) != nil || body.Chained(f.Sig) && body.Aborts(call) {
 			found = append(found, call.Targets[0])
 		}
 	}
@@ -204,7 +203,7 @@ func (r *Finder) outside(obj types.Object, t types.Type) *Middleware {
 		return nil
 	}
 	sig, _ := t.Underlying().(*types.Signature)
-	shaped := sig != nil && (nextParam(sig) >= 0 || body.Intercepts(sig) || body.Chained(sig)) || body.IsHandler(t) && nextParam(signature(obj)) >= 0
+	shaped := sig != nil && (nextParam(sig) >= 0 || body.Intercepts(sig) || body.Linked(sig)) || body.IsHandler(t) && nextParam(signature(obj)) >= 0
 	if shaped && (r.declared(obj) || !r.Owns(obj) && lexicon.GuardingMiddleware(graph.Name(obj))) {
 		return &Middleware{Name: graph.Name(obj)}
 	}
