@@ -23,10 +23,10 @@ const (
 
 var (
 	urlVerbs = strings.Fields(`route get post put patch delete head options websocket api_route websocket_route`)
-	// workVerbs register a handler for something other than a URL, when they come from a library.
-	workVerbs = strings.Fields(`tool call_tool resource read_resource prompt get_prompt function_tool command task shared_task actor
-		subscriber on_message api_view action`)
-	hookVerbs = strings.Fields(`before_request before_app_request`)
+	// workVerbs and internalVerbs register a handler for something other than a URL, when they come from a library.
+	workVerbs     = strings.Fields(`tool call_tool resource read_resource prompt get_prompt function_tool subscriber on_message api_view action`)
+	internalVerbs = strings.Fields(`command task shared_task actor`)
+	hookVerbs     = strings.Fields(`before_request before_app_request`)
 	// adders maps the calls that register a handler to its position and its keyword.
 	adders = map[string]struct {
 		position int
@@ -100,6 +100,9 @@ func (r *registrar) decorator(decorator, def *syntax.Node) {
 		r.Routes = append(r.Routes, route)
 	case slices.Contains(workVerbs, verb) && r.isOutside(callee):
 		route.Before = r.permissionDecorators(def)
+		r.Routes = append(r.Routes, route)
+	case slices.Contains(internalVerbs, verb) && r.isOutside(callee):
+		route.Internal = true
 		r.Routes = append(r.Routes, route)
 	case slices.Contains(hookVerbs, verb):
 		if verb == "before_app_request" {

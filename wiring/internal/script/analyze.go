@@ -92,10 +92,15 @@ func (a *analysis) checksIn(f *syntax.Func) []*check {
 }
 
 func (a *analysis) report() {
+	a.out.Checks = map[string][]string{}
 	for _, p := range a.placed {
-		if a.request.Discover || p.Declared {
-			a.seal(p)
-			a.out.Sites = append(a.out.Sites, p.Site)
+		if !a.request.Discover && !p.Declared {
+			continue
+		}
+		a.seal(p)
+		a.out.Sites = append(a.out.Sites, p.Site)
+		if _, listed := a.out.Checks[p.Guard]; !listed && p.guard.fn != nil {
+			a.out.Checks[p.Guard] = a.bodyChecks(p.guard)
 		}
 	}
 	a.out.Faults = slices.DeleteFunc(a.out.Faults, func(f wiring.Fault) bool { return !a.request.Discover && !f.Declared })

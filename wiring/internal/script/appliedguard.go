@@ -25,7 +25,9 @@ func (a *analysis) appliedGuard(n *syntax.Node) *guard {
 		case values.Function:
 			g = a.guardOf(v.Func)
 		case values.Class, values.Instance:
-			g = a.classGuard(v.Class)
+			if g = a.classGuard(v.Class); g == nil && slices.ContainsFunc(a.Values.OutsideBases(v.Class), isOutsideMiddleware) {
+				return &guard{name: a.nameIn(v.Class.Node.In.Module, v.Class.Name), strength: evident} // a library's class decides for it
+			}
 		case values.Outside:
 			if name := strings.ReplaceAll(v.Path, "()", ""); isOutsideMiddleware(name) || a.namedOutside[name] {
 				return &guard{name: name, strength: evident}

@@ -191,7 +191,7 @@ func (a *analysis) gates(c *check) bool {
 	if len(c.readings) == 0 {
 		handler := handlerOf(c.expr, c.guard.names)
 		return handler == nil || a.leaves(handler.Z.List) || c.weight >= changing ||
-			handler.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.respondsBy(n) })
+			handler.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && (a.respondsBy(n) || a.keepsRefusal(n)) })
 	}
 	if !c.standing && c.guard.strength != evident || !a.isBail(c.refusing) {
 		return false

@@ -54,7 +54,7 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return passing
 	case isLog(call) || isConstruction(call) || a.isRaise(call) || call.Parent.Is(syntax.Raise) || namesDenial(call.Last()):
 		return trivial
-	case len(callees) > 0 && strengthOf("", callees[0].Name) != unnamed:
+	case len(callees) > 0 && strengthOf("", callees[0].Name) != unnamed, name.starts(vocab("is has")):
 		return trivial
 	case a.isDispatch(call):
 		return passing

@@ -202,7 +202,9 @@ func (a *analysis) isWrapped(n, call *syntax.Node) bool {
 	if use := carrier(call).Parent; use.Is(syntax.Not, syntax.If, syntax.And, syntax.Or) || strengthOf("", n.Text) != unnamed {
 		return false
 	}
-	return len(call.List) == 0 || slices.ContainsFunc(call.List, func(arg *syntax.Node) bool { return arg.Kind == syntax.Spread || a.isParam(arg) })
+	return len(call.List) == 0 || slices.ContainsFunc(call.List, func(arg *syntax.Node) bool {
+		return arg.Kind == syntax.Spread || a.isParam(arg) || arg.Kind == syntax.Dict && slices.ContainsFunc(arg.List, func(entry *syntax.Node) bool { return a.isParam(entry.Y) })
+	})
 }
 
 // isDecorated tells whether n names the method that a TypeScript decorator took from its descriptor.

@@ -31,7 +31,7 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		}
 		if a.compare(c); a.judgeUnstopped(c) {
 			found = append(found, c)
-		} else if c.weight >= changing || (c.weight > trivial || a.standsAsGuard(f) && a.isGuardBody(c) || a.earlyEffect(c) != nil) && slices.ContainsFunc(c.refusing, a.isExit) {
+		} else if c.weight >= changing || (c.weight > trivial || a.standsAsGuard(f) && (a.isGuardBody(c) || isCallback(f)) || a.earlyEffect(c) != nil) && slices.ContainsFunc(c.refusing, a.isExit) {
 			a.describe(c)
 			a.judgeOrder(c)
 			found = append(found, c)

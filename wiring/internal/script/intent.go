@@ -126,7 +126,7 @@ func (a *analysis) actsItself(f *syntax.Func, depth int) bool {
 // collectsError tells whether a call adds to the errors that a form or a schema will be refused for.
 func collectsError(call *syntax.Node) bool {
 	w := wordsOf(call.Last())
-	return w.starts(vocab("add set push append")) && w.any(vocab("error errors issue issues violation"))
+	return w.starts(vocab("add set push append collect")) && w.any(vocab("error errors issue issues violation"))
 }
 
 // isAnswered tells whether the refusing branch of a check that is known only by that branch

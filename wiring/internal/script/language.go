@@ -54,6 +54,8 @@ type Route struct {
 	Before []Middleware
 	// After holds the middleware that is listed behind the handler.
 	After []Middleware
+	// Internal is set for a command or a task, which an operator or the program starts, and no stranger.
+	Internal bool
 	// Helper is set where the handler is no route but a dependency of routes, with dependencies of its own.
 	Helper bool
 }

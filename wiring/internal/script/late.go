@@ -27,9 +27,9 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	return nil
 }
 
-// decision gives where a check first takes effect: the test of its verdict, or else itself.
+// decision gives where a check first takes effect: the test of its verdict if that is its first use, or else itself.
 func (c *check) decision() *syntax.Node {
-	if len(c.readings) > 0 && c.readings[0].test.Start > c.expr.End {
+	if len(c.readings) > 0 && len(c.free.uses) > 0 && c.readings[0].test.Holds(c.free.uses[0]) {
 		return c.readings[0].test
 	}
 	return c.expr

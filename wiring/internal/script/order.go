@@ -139,7 +139,13 @@ func (a *analysis) readsData(n *syntax.Node, depth int) bool {
 // isAlternative tells whether a way round one guard is only the way to another.
 func (a *analysis) isAlternative(way turn, c *check) bool {
 	asks := func(n *syntax.Node) bool { return a.asksOther(n, c) }
-	if way.cond.Has(asks) {
+	// Only a plain yes will do: that there is a user says nothing of their rights.
+	holdsAnswer := func(n *syntax.Node) bool {
+		return n.Kind == syntax.Name && slices.ContainsFunc(a.Values.Definitions(n), func(d *syntax.Node) bool {
+			return d.Kind == syntax.Assign && d.In == n.In && d.End < n.Start && d.Y != nil && asks(withoutAwait(d.Y)) && wordsOf(n.Text).any(approvals)
+		})
+	}
+	if way.cond.Has(asks) || holdsAnswer(withoutNot(way.cond)) && way.value != way.cond.Is(syntax.Not) {
 		return true
 	}
 	gate := way.cond.Parent
@@ -151,6 +157,13 @@ func (a *analysis) isAlternative(way turn, c *check) bool {
 		taken = gate.Y
 	}
 	return taken.Has(func(n *syntax.Node) bool { return asks(n) || n.Kind == syntax.If && a.refusingSide(n) != nil })
+}
+
+func withoutNot(n *syntax.Node) *syntax.Node {
+	if n.Kind == syntax.Not {
+		return n.X
+	}
+	return n
 }
 
 func (a *analysis) bypass(what, effect string, way turn) fault {

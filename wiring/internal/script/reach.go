@@ -149,6 +149,23 @@ type way struct {
 	edges []edge
 }
 
+// delegatingTo gives the seams that hand their work to a dispatcher. Its sites stand for them
+// too, so that moving a route's body into a function named "handle…" takes no guard from it.
+func (a *analysis) delegatingTo(seam *syntax.Func) []*syntax.Func {
+	if a.seams[seam] != dispatcher {
+		return nil
+	}
+	var found []*syntax.Func
+	for _, e := range a.callers[seam] {
+		for _, w := range a.waysTo(e.at.In, nil) {
+			if !e.unsure && !slices.ContainsFunc(w.edges, func(e edge) bool { return e.unsure }) {
+				found = appendNew(found, w.seam)
+			}
+		}
+	}
+	return found
+}
+
 // waysTo gives the shortest way to f from each nearest seam, and from each seam in also.
 func (a *analysis) waysTo(f *syntax.Func, also map[*syntax.Func]bool) []way {
 	type step struct {

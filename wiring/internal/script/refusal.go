@@ -156,10 +156,12 @@ func (a *analysis) denialOf(list []*syntax.Node) *syntax.Node {
 }
 
 // isGuardCall tells whether a word of denial is only the name of a check, as in deny_strangers().
+// What makes a refusal is no check, even if it picks among messages.
 func (a *analysis) isGuardCall(n *syntax.Node) bool {
 	call := n.Parent
 	return call.Is(syntax.Call) && call.X == n && slices.ContainsFunc(a.Values.Callees(call), func(v values.Value) bool {
-		return v.Func.Body.Has(func(s *syntax.Node) bool { return s.Is(syntax.If, syntax.Compare) }) && !a.leavesByRaising(v.Func)
+		makes := values.IsConstructor(v.Func) || call.Parent.Is(syntax.Raise) || call.Parent.Is(syntax.Return) && isNameOfDenial(n.Text) && a.onlyAnswers(v.Func)
+		return !makes && v.Func.Body.Has(func(s *syntax.Node) bool { return s.Is(syntax.If, syntax.Compare) }) && !a.leavesByRaising(v.Func)
 	})
 }
 

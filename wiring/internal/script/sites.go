@@ -81,19 +81,6 @@ func (a *analysis) placeAll() {
 
 func isBroken(f fault) bool { return f.rule != evidence.GuardBypassed }
 
-// isGuardBody tells whether an inline check is simply what its function, a guard with
-// sites of its own, consists of. In a middleware it is a site if it has an exit to lose.
-func (a *analysis) isGuardBody(c *check) bool {
-	f := c.expr.In
-	if c.code.Form != scriptsite.Inline {
-		return false
-	}
-	if a.enclosingApplied(f) != nil {
-		return len(c.code.Exits) == 0 || len(a.checksIn(f)) > 1
-	}
-	return a.standsAsGuard(f) && a.seams[f] < middleware
-}
-
 // enclosingApplied gives the applied guard of which f is the function or a closure, or nil.
 func (a *analysis) enclosingApplied(f *syntax.Func) *guard {
 	for ; f.Node != nil; f = f.Outer {
@@ -139,7 +126,7 @@ func (a *analysis) placeCheck(c *check, behind map[*syntax.Func][]*syntax.Func) 
 	ways, covers := a.waysToCheck(c)
 	for _, w := range ways {
 		p := a.place(c.guard, c.code, w)
-		p.code.Seam, p.covers, p.effect = w.seam, slices.Concat(covers, behind[w.seam]), c.effect
+		p.code.Seam, p.covers, p.effect = w.seam, slices.Concat(covers, behind[w.seam], a.delegatingTo(w.seam)), c.effect
 		if c.unsure {
 			p.Unsure = "the call `" + c.expr.X.Brief() + "` could not be resolved"
 		}

@@ -79,7 +79,7 @@ func (a *analysis) droppedRefusal(c *check) *syntax.Node {
 // keepsRefusal tells whether a statement notes a refusal for later: in a variable, a field or a list.
 func (a *analysis) keepsRefusal(n *syntax.Node) bool {
 	if n.Kind == syntax.Call {
-		return collectsError(n) || n.X.Is(syntax.Attr) && mutators.has(n.X.Text) && n.X.X.Is(syntax.Name) && !a.isShared(n.X.X)
+		return collectsError(n) || n.X.Is(syntax.Attr) && mutators.has(n.X.Text) && n.X.X.Is(syntax.Name, syntax.Index) && !a.isShared(n.X.X)
 	}
 	if n.Kind != syntax.Assign || isLog(n) {
 		return false

@@ -128,6 +128,11 @@ func (a *analysis) reportUnwired(g *guard) {
 // which another route guards.
 func (a *analysis) findUnguardedRoutes() {
 	guarded := map[*syntax.Func]bool{}
+	for i := range a.Routes {
+		for _, f := range a.handlers[&a.Routes[i]] {
+			guarded[f] = guarded[f] || a.Routes[i].Internal
+		}
+	}
 	for _, p := range a.placed {
 		for _, f := range append([]*syntax.Func{p.way.seam}, p.covers...) {
 			guarded[f] = true
