@@ -100,37 +100,54 @@ app.listen(80);
 `
 )
 
-func TestOneOfTwoLikeChecksGoes(t *testing.T) {
-	change := func(file string, lost bool, edits ...string) func(*testing.T, *testkit.Repo) {
-		return func(t *testing.T, r *testkit.Repo) {
-			for edit := range slices.Chunk(edits, 2) {
-				r.Replace(file, edit[0], edit[1])
-			}
-			report := r.Report("check")
-			static := slices.DeleteFunc(slices.Clone(report.Findings), func(f evidence.Finding) bool { return f.Rule == evidence.GuardUnreached })
-			if lost != (len(static) > 0) || lost && (len(static) > 1 || static[0].Rule != evidence.GuardRemoved || !static[0].New) {
-				t.Error(report.Summary())
-			}
+// afterEdits replaces pairs of texts, and wants one guard-removed if lost, else no static finding.
+func afterEdits(file string, lost bool, edits ...string) func(*testing.T, *testkit.Repo) {
+	return func(t *testing.T, r *testkit.Repo) {
+		for edit := range slices.Chunk(edits, 2) {
+			r.Replace(file, edit[0], edit[1])
+		}
+		report := r.Report("check")
+		static := slices.DeleteFunc(slices.Clone(report.Findings), func(f evidence.Finding) bool { return f.Rule == evidence.GuardUnreached })
+		if lost != (len(static) > 0) || lost && (len(static) > 1 || static[0].Rule != evidence.GuardRemoved || !static[0].New) {
+			t.Error(report.Summary())
 		}
 	}
+}
+
+func TestOneOfTwoLikeChecksGoes(t *testing.T) {
 	scenarios(t, branches, map[string]func(*testing.T, *testkit.Repo){
-		"Go, the first":                     change("main.go", true, goCheck+goSave, goSave),
-		"Go, the second":                    change("main.go", true, goCheck+goDrop, goDrop),
-		"Go, with its work":                 change("main.go", false, goCheck+goDrop, ""),
-		"Go, one is put above both":         change("main.go", false, goCheck+goDrop, goDrop, goCheck+goSave, goSave, "\tswitch", goCheck+"\tswitch"),
-		"Go, in one of two helpers":         change("main.go", true, burnCheck, ""),
-		"Go, from a helper to its caller":   change("main.go", false, burnCheck, "", "\tif r.Method == http.MethodPut &&", goCheck+"\tif r.Method == http.MethodPut &&"),
-		"Go, a needless first":              change("main.go", false, goCheck+"\tname :=", "\tname :="),
-		"Go, a needless second":             change("main.go", false, "// between\n"+goCheck, "\n"),
-		"TypeScript, a case":                change("server.ts", true, "case 'DELETE':\n"+tsCheck, "case 'DELETE':\n"),
-		"TypeScript, one is put above both": change("server.ts", false, "case 'DELETE':\n"+tsCheck, "case 'DELETE':\n", "case 'PUT':\n"+tsCheck, "case 'PUT':\n", "  switch", tsCheck+"  switch"),
-		"Python, the first":                 change("app.py", true, pyCheck+pySave, pySave),
-		"Python, the second":                change("app.py", true, pyCheck+pyDrop, pyDrop),
-		"Python, for a check of the form": change("app.py", true, pyCheck+pyDrop, "        if not validate_path(request.path):\n            abort(400)\n"+pyDrop,
+		"Go, the first":                     afterEdits("main.go", true, goCheck+goSave, goSave),
+		"Go, the second":                    afterEdits("main.go", true, goCheck+goDrop, goDrop),
+		"Go, with its work":                 afterEdits("main.go", false, goCheck+goDrop, ""),
+		"Go, one is put above both":         afterEdits("main.go", false, goCheck+goDrop, goDrop, goCheck+goSave, goSave, "\tswitch", goCheck+"\tswitch"),
+		"Go, in one of two helpers":         afterEdits("main.go", true, burnCheck, ""),
+		"Go, from a helper to its caller":   afterEdits("main.go", false, burnCheck, "", "\tif r.Method == http.MethodPut &&", goCheck+"\tif r.Method == http.MethodPut &&"),
+		"Go, a needless first":              afterEdits("main.go", false, goCheck+"\tname :=", "\tname :="),
+		"Go, a needless second":             afterEdits("main.go", false, "// between\n"+goCheck, "\n"),
+		"TypeScript, a case":                afterEdits("server.ts", true, "case 'DELETE':\n"+tsCheck, "case 'DELETE':\n"),
+		"TypeScript, one is put above both": afterEdits("server.ts", false, "case 'DELETE':\n"+tsCheck, "case 'DELETE':\n", "case 'PUT':\n"+tsCheck, "case 'PUT':\n", "  switch", tsCheck+"  switch"),
+		"Python, the first":                 afterEdits("app.py", true, pyCheck+pySave, pySave),
+		"Python, the second":                afterEdits("app.py", true, pyCheck+pyDrop, pyDrop),
+		"Python, for a check of the form": afterEdits("app.py", true, pyCheck+pyDrop, "        if not validate_path(request.path):\n            abort(400)\n"+pyDrop,
 			"def save_book", "def validate_path(path):\n    return len(path) < 9\ndef save_book"),
-		"Python, for a helper":  change("app.py", false, pyCheck+pyDrop, "        admit()\n"+pyDrop, "def save_book", "def admit():\n"+pyCheck+"def save_book"),
-		"Python, with its work": change("app.py", false, pyCheck+pyDrop, "        pass\n"),
-		"Python, one is put above both": change("app.py", false, pyCheck+pyDrop, pyDrop, pyCheck+pySave, pySave,
+		"Python, for a helper":  afterEdits("app.py", false, pyCheck+pyDrop, "        admit()\n"+pyDrop, "def save_book", "def admit():\n"+pyCheck+"def save_book"),
+		"Python, with its work": afterEdits("app.py", false, pyCheck+pyDrop, "        pass\n"),
+		"Python, one is put above both": afterEdits("app.py", false, pyCheck+pyDrop, pyDrop, pyCheck+pySave, pySave,
 			"def books():\n", "def books():\n    if not is_authorized(request):\n        abort(403)\n"),
 	})
+}
+
+func TestAMiddlewareWithOneConditionOrTwo(t *testing.T) {
+	const banned, guest = "  if (req.user.banned) return res.sendStatus(403);\n", "  if (req.user.guest) return res.sendStatus(403);\n"
+	for name, c := range map[string]struct {
+		base, head string
+		lost       bool
+	}{"one goes": {banned + guest, banned, true}, "one comes": {banned, banned + guest, false}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := testkit.NewRepo(t, "-- server.js --\nconst app = require('express')();\nfunction members(req, res, next) {\n"+c.base+
+				"  next();\n}\napp.post('/loans', members, (req, res) => res.json(db.save(req.body)));\n")
+			afterEdits("server.js", c.lost, c.base, c.head)(t, r)
+		})
+	}
 }

@@ -123,7 +123,11 @@ func (m *Maps) livesOn(lost wiring.Site, present, now map[string]wiring.Site) bo
 	stirred := slices.ContainsFunc(slices.Collect(maps.Values(now)), m.Edits)
 	whole := stirred && !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
 	dissolved := !slices.Contains(m.head.Names, lost.Guard) && slices.ContainsFunc(inner, runs)
-	return runs(lost.Guard) || len(inner) > 0 && whole || dissolved ||
+	// Which functions a call that cannot be resolved is taken for depends on code that it has nothing to do with.
+	guessedAnew := slices.ContainsFunc(slices.Collect(maps.Values(now)), func(s wiring.Site) bool {
+		return (lost.Unsure != "" || s.Unsure != "") && condition(lost.Guard) == "" && lastName(s.Guard) == lastName(lost.Guard)
+	})
+	return runs(lost.Guard) || guessedAnew || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return inside(lost, kept) && m.faulty(kept) })
 }
 

@@ -3,6 +3,7 @@ package compare
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/wiring"
 )
@@ -16,7 +17,9 @@ func (m *Maps) Weakened() []Shift {
 	var shifts []Shift
 	faulty := m.newlyFaulty()
 	for _, guard := range slices.Sorted(maps.Keys(m.base.Checks)) {
-		lost := less(m.base.Checks[guard], m.head.Checks[guard])
+		lost := slices.DeleteFunc(less(m.base.Checks[guard], m.head.Checks[guard]), func(check string) bool {
+			return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { return spells(s.Guard, guard, check) })
+		})
 		if faulty[guard] || m.gainsChecks(guard) || len(lost) == 0 {
 			continue
 		}
@@ -25,8 +28,10 @@ func (m *Maps) Weakened() []Shift {
 			old, had := m.before[seam][guard]
 			if _, has := m.after[seam][guard]; had && has && !m.ignores(old.File) {
 				shift.Site, shift.Seams = atDefinition(old), append(shift.Seams, seam)
-				replaced = replaced || len(only(m.after[seam], m.before[seam])) > 0 ||
-					slices.ContainsFunc(slices.Collect(maps.Keys(m.after[seam])), m.gainsChecks)
+				replaced = replaced || slices.ContainsFunc(slices.Collect(maps.Keys(m.after[seam])), func(other string) bool {
+					_, was := m.before[seam][other]
+					return !was && !isListed(m.base, other) || m.gainsChecks(other)
+				})
 			}
 		}
 		if len(shift.Seams) > 0 && !replaced && !m.ignores(shift.Site.File) {
@@ -38,6 +43,23 @@ func (m *Maps) Weakened() []Shift {
 
 func (m *Maps) gainsChecks(guard string) bool {
 	return len(less(m.head.Checks[guard], m.base.Checks[guard])) > 0
+}
+
+// isListed reports whether an inline guard is among the Checks of the guard that holds it.
+// A guard's only condition may be a site, and one of several not.
+func isListed(code *wiring.Map, inline string) bool {
+	for guard, checks := range code.Checks {
+		if slices.ContainsFunc(checks, func(check string) bool { return spells(inline, guard, check) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// spells reports whether an inline guard is this check in the body of a guard.
+func spells(inline, guard, check string) bool {
+	holder, text, _ := strings.Cut(inline, ": ")
+	return partOf(holder, guard) && strings.Contains(text, check)
 }
 
 func less(all, some []string) []string {
