@@ -90,6 +90,33 @@ func TestOwnRouterKeepsOrder(t *testing.T) {
 	}
 }
 
+func TestKnownGuardIsLateAnywhereAfterADeletion(t *testing.T) {
+	const project = `-- app.js --
+const app = require('express')();
+function requireAdmin(req) { if (!req.admin) throw new ForbiddenError(); }
+app.delete('/books', (req) => {
+  db.deleteBook(req.body);
+  const readers = db.readers();
+  requireAdmin(req);
+  mail.send(readers);
+});
+`
+	if faults := analyze(t, project).Faults; len(faults) > 0 {
+		t.Errorf("discovered: got %+v, want no fault", faults)
+	}
+	if faults := analyze(t, project, wiring.Declaration{Guard: "app.requireAdmin"}).Faults; len(faults) != 1 || faults[0].Rule != "guard-late" {
+		t.Errorf("declared: got %+v, want one guard-late", faults)
+	}
+}
+
+func TestClientOfAFieldIsNotGuessedForIt(t *testing.T) {
+	for _, s := range analyze(t, fixture(t, "controllers.txtar")).Sites {
+		if s.File == "src/desks.js" && s.Seam != "desks.BackDesk.handle" {
+			t.Errorf("got a site at %s", s.Seam)
+		}
+	}
+}
+
 func TestCallThroughALostAliasIsUnsure(t *testing.T) {
 	unsure := map[string]bool{}
 	for _, s := range analyze(t, fixture(t, "aliases.txtar")).Sites {

@@ -157,7 +157,7 @@ func (a *analysis) compare(c *check) {
 	c.protected, c.refusing = without(allowed.after, c.refused.after), without(c.refused.after, allowed.after)
 	c.unprotected = slices.DeleteFunc(without(allowed.after, nil), func(n *syntax.Node) bool { return !c.refused.after[n] })
 	c.effect, c.weight = a.heaviest(c.protected)
-	c.escapes = slices.ContainsFunc(c.refused.escaping, func(n *syntax.Node) bool { return inHandler(n) || !slices.Contains(allowed.escaping, n) })
+	c.escapes = slices.ContainsFunc(c.refused.escaping, func(n *syntax.Node) bool { return handles(n, c.expr) || !slices.Contains(allowed.escaping, n) })
 }
 
 func (c *check) denial() *syntax.Node {
@@ -190,7 +190,7 @@ func (a *analysis) gates(c *check) bool {
 	}
 	if len(c.readings) == 0 {
 		handler := handlerOf(c.expr, c.guard.names)
-		return handler == nil || a.leaves(handler.Z.List) || c.weight >= changing ||
+		return handler == nil || a.leaves(handler.Z.List) || c.weight >= changing || c.weight == plain && !c.guard.returns && c.guard.fn != nil ||
 			handler.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && (a.respondsBy(n) || a.keepsRefusal(n)) })
 	}
 	if !c.standing && c.guard.strength != evident || !a.isBail(c.refusing) {

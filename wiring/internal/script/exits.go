@@ -114,6 +114,11 @@ func handlerOf(n *syntax.Node, names []string) *syntax.Node {
 	return nil
 }
 
+// handles tells whether n stands in a handler for the errors of other.
+func handles(n, other *syntax.Node) bool {
+	return n != nil && (n.Kind == syntax.Catch && n.Parent.X.Holds(other) || handles(n.Parent, other))
+}
+
 func inHandler(n *syntax.Node) bool {
 	return n != nil && (n.Kind == syntax.Catch || inHandler(n.Parent))
 }

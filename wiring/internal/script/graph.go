@@ -154,7 +154,7 @@ var aliased = regexp.MustCompile(`^([#$~]|@@?/)`)
 // guesses gives the functions that a callee which could not be followed may be, by their names.
 func (a *analysis) guesses(callee *syntax.Node) []*syntax.Func {
 	if a.isUnresolved(callee) {
-		return a.methods[callee.Text]
+		return slices.DeleteFunc(slices.Clone(a.methods[callee.Text]), func(f *syntax.Func) bool { return sharesField(f, callee.X) })
 	}
 	var found []*syntax.Func
 	for _, path := range a.Values.Paths(callee) {
@@ -163,6 +163,13 @@ func (a *analysis) guesses(callee *syntax.Node) []*syntax.Func {
 		}
 	}
 	return found
+}
+
+// sharesField tells whether a method uses a field of the name that a receiver is. What has a
+// "this.store" is a client of the store like the caller, and not the store.
+func sharesField(f *syntax.Func, receiver *syntax.Node) bool {
+	isField := func(n *syntax.Node) bool { return n.Is(syntax.Attr) && n.X.Is(syntax.Self) && n.Text == receiver.Text }
+	return isField(receiver) && f.Body.Has(isField)
 }
 
 // isUnresolved tells whether n is an attribute of which nothing is known.

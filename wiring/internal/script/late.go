@@ -36,16 +36,18 @@ func (c *check) decision() *syntax.Node {
 }
 
 // isFinal tells whether a call destroys something straight before a check of who may, so that what
-// follows is no excuse. Before a guard that the policy or the base names, storing something is as bad.
+// follows is no excuse. A guard that the policy or the base names is late straight after
+// something is stored too, and anywhere after something is destroyed.
 func (a *analysis) isFinal(n *syntax.Node, c *check) bool {
 	deed := wordsOf(n.Last())
-	lasts := deed.starts(vocab("delete destroy purge wipe")) || a.isNamed(c.guard) && deed.starts(vocab("save store insert update remove"))
+	destroys := deed.starts(vocab("delete destroy purge wipe"))
+	lasts := destroys || a.isNamed(c.guard) && deed.starts(vocab("save store insert update remove"))
 	if n.Kind != syntax.Call || a.weightOf(n) != changing || !lasts || c.escapes && rollsBack(n.In) ||
 		!a.isDenied(c) && (len(c.readings) > 0 || c.guard.strength != evident) || !wordsOf(c.expr.Source()).any(subjects, guardWords) {
 		return false
 	}
 	next := following(n.Statement())
-	return len(next) > 0 && next[0] == c.decision().Statement()
+	return destroys && a.isNamed(c.guard) || len(next) > 0 && next[0] == c.decision().Statement()
 }
 
 // precedes tells whether n runs on every path to later.
