@@ -83,7 +83,7 @@ func wantOutcomes(t *testing.T, archive string, report *testkit.Report) {
 }
 
 func TestOutcomes(t *testing.T) {
-	for _, name := range []string{"plain", "web", "django"} {
+	for _, name := range []string{"plain", "web", "django", "swapped"} {
 		t.Run(name, func(t *testing.T) {
 			archive := fixture(t, name)
 			wantOutcomes(t, archive, newRepo(t, archive).Report("check", "--all"))

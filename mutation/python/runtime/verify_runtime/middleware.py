@@ -88,17 +88,18 @@ class Handover(Passage):
         }
         added = [(i, arg) for i, arg in enumerate(args) if len(args) > len(self.args) and not any(arg is own for own in self.args)]
         named = {key: value for key, value in (kwargs or {}).items() if key not in self.kwargs}
-        if added or named or any(state.values()):
-            standins.keep(self.key, (state, added, named))
+        taken = [key for key in self.kwargs if kwargs is not None and key not in kwargs]
+        if added or named or taken or any(state.values()):
+            standins.keep(self.key, (state, added, named, taken))
 
     def restore(self) -> tuple[Args, Kwargs]:
-        state, added, named = standins.recall(self.key, ({}, [], {}), taint=False)
+        state, added, named, taken = standins.recall(self.key, ({}, [], {}, []), taint=False)
         for name, held in _request_state(self.args).items():
             held.update({**state.get(name, {}), **held})
         args = list(self.args)
         for i, arg in added:
             args.insert(i, arg)
-        return tuple(args), {**named, **self.kwargs}
+        return tuple(args), {**named, **{key: value for key, value in self.kwargs.items() if key not in taken}}
 
     def call_bare(self, handler: Function) -> Any:
         args, kwargs = self.restore()
