@@ -35,6 +35,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 		imports.link(m)
 	}
 	imports.markEntries()
+	addAutoImports(modules, packages)
 	program := values.Resolve(modules)
 	markErrorMakers(program)
 	project := script.Project{Values: program, Dialect: dialect(program, packages)}

@@ -42,7 +42,8 @@ func (a *analysis) waysRound(c *check) []turn {
 	}
 	var ways []turn
 	for _, n := range without(c.free.before, nil) {
-		if !a.sameEffect(n, c.effect) {
+		// What two calls put in a session or a cache has nothing to do with each other.
+		if !a.sameEffect(n, c.effect) || isScratch(n) && n.Source() != c.effect.Source() {
 			continue
 		}
 		for _, way := range c.free.before[n] {
