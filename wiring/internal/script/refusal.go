@@ -160,7 +160,8 @@ func (a *analysis) denialOf(list []*syntax.Node) *syntax.Node {
 func (a *analysis) isGuardCall(n *syntax.Node) bool {
 	call := n.Parent
 	return call.Is(syntax.Call) && call.X == n && slices.ContainsFunc(a.Values.Callees(call), func(v values.Value) bool {
-		makes := values.IsConstructor(v.Func) || call.Parent.Is(syntax.Raise) || call.Parent.Is(syntax.Return) && isNameOfDenial(n.Text) && a.onlyAnswers(v.Func)
+		answers := call.Parent.Is(syntax.Return) && isNameOfDenial(n.Text) && (wordsOf(n.Text).ends(replyWords) || a.onlyAnswers(v.Func))
+		makes := answers || values.IsConstructor(v.Func) || call.Parent.Is(syntax.Raise)
 		return !makes && v.Func.Body.Has(func(s *syntax.Node) bool { return s.Is(syntax.If, syntax.Compare) }) && !a.leavesByRaising(v.Func)
 	})
 }
