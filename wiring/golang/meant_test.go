@@ -36,7 +36,10 @@ func TestWhichWaysRoundACallerCanChoose(t *testing.T) {
 
 import "net/http"
 
-type user struct{ ID, Role string }
+type user struct {
+	ID, Role     string
+	LockPassword bool
+}
 
 func authorize(r *http.Request) bool { return r.Host == "a" }
 
@@ -63,7 +66,8 @@ func main() { http.HandleFunc("/", handle) }
 	for due, chosen := range map[string]bool{
 		`r.Header.Get("X-Internal") != "1"`: true, `r.Header.Get("X-Debug") == ""`: true, `r.Header.Get("Authorization") != ""`: true,
 		`user != nil`: true, `!force`: true, `r.Header.Get("X-Role") != "admin"`: true,
-		`r.FormValue("user") != "me"`: false, `force`: false, `r.FormValue("folder") != ""`: false, `user.ID != r.URL.Path`: false, `user.Role != "admin"`: false, `r.Method != "GET"`: false,
+		`r.FormValue("user") != "me"`: false, `user.LockPassword`: false,
+		`force`: false, `r.FormValue("folder") != ""`: false, `user.ID != r.URL.Path`: false, `user.Role != "admin"`: false, `r.Method != "GET"`: false,
 	} {
 		tr.write("main.go", handler)
 		tr.replace("main.go", "DUE", due)

@@ -94,16 +94,17 @@ func (d *Finder) In(f *graph.Func) []*Check {
 	return kept
 }
 
-// keep drops the checks for presence, unless one is all that a seam checks, or is faulty.
+// keep drops the checks for presence, unless one is all that a seam asks of its caller, or is faulty.
 func (d *Finder) keep(f *graph.Func, all []*Check) []*Check {
 	if len(all) == 0 {
 		return nil
 	}
-	decides := slices.ContainsFunc(all, func(c *Check) bool { return !c.presence })
+	decides := slices.ContainsFunc(all, func(c *Check) bool { return !c.presence && c.Rank == lexicon.Strong })
 	serves := body.Dispatches(f) || len(d.Forwarding(f)) > 0
 	var kept []*Check
 	for i, c := range all {
-		if !c.presence || !decides && serves && !c.worded() && i == len(all)-1 || c.Fate.Faulty() {
+		last := !slices.ContainsFunc(all[i+1:], (*Check).Presence)
+		if !c.presence || !decides && serves && !c.worded() && last || c.Fate.Faulty() {
 			kept = append(kept, c)
 		}
 	}

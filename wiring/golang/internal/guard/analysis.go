@@ -15,8 +15,10 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/gotest"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 	"github.com/org/verify-action/wiring/golang/internal/route"
 )
 
@@ -157,6 +159,9 @@ func (a *analysis) result() *wiring.Map {
 		program.Packages[i] = p.Package
 	}
 	m := &wiring.Map{Faults: a.faults, Names: a.policy.names, Resolved: a.policy.resolved, Problems: a.Problems, Gaps: a.Gaps, Code: program}
+	if !a.req.Glance {
+		m.Checks = a.innerChecks()
+	}
 	var guards []string
 	for _, s := range a.sites {
 		m.Sites, m.Seams, guards = append(m.Sites, s.Site), append(append(m.Seams, s.Seam), s.Covers...), append(guards, s.Guard)
@@ -177,6 +182,34 @@ func (a *analysis) result() *wiring.Map {
 		return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line, cmp.Compare(x.Key, y.Key))
 	})
 	return m
+}
+
+// innerChecks gives wiring.Map.Checks, for the guards that are more than validators.
+func (a *analysis) innerChecks() map[string][]string {
+	inner := map[string][]string{}
+	read := map[[2]any]bool{}
+	for _, s := range a.sites {
+		var bodies []*graph.Func
+		if s.use != nil {
+			bodies = s.use.Gates
+		} else if s.guard != nil && (s.Declared || s.check.Rank == lexicon.Strong && !s.check.Fetches()) {
+			bodies = []*graph.Func{s.guard}
+		}
+		for _, f := range bodies {
+			if key := [2]any{s.Guard, f}; !read[key] {
+				read[key] = true
+				inner[s.Guard] = sorted(append(inner[s.Guard], a.Conditions(f, func(n *flow.Node) bool { return a.isPlaced(f, n) })...))
+			}
+		}
+	}
+	return inner
+}
+
+// isPlaced reports whether a node asks or tests a check that has sites of its own.
+func (a *analysis) isPlaced(f *graph.Func, n *flow.Node) bool {
+	return slices.ContainsFunc(a.In(f), func(c *check.Check) bool {
+		return len(a.byWhat[c]) > 0 && (c.Node == n || slices.Contains(c.Refused.Decided, n))
+	})
 }
 
 func sorted(names []string) []string {

@@ -76,6 +76,7 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 		sent = sent || call != nil && len(call.Targets) == 0 && lexicon.ReadsRequest(types.ExprString(call.Expr.Fun))
 		proves = proves || lexicon.Credential(text)
 	})
+	_, isField := subject.(*ast.SelectorExpr)
 	name := types.ExprString(subject)
 	name = name[strings.LastIndexByte(name, '.')+1:]
 	switch empty := against == nil || slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(against)); {
@@ -83,6 +84,8 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 		return false // one comparison among the steps of some other work
 	case a.AboutFailure(b.Func, subject), lexicon.Self(takenFor(b, e)):
 		return false
+	case against == nil && equal && !sent && isField:
+		return false // a flag of a stored record is off
 	case empty && equal:
 		return proves || lexicon.Identity(name) || lexicon.Identity(a.origin(b, subject))
 	case !sent && (lexicon.Right(types.ExprString(e.Operand.Expr())) || empty && lexicon.Identity(name) && !lexicon.Credential(name)):

@@ -1,0 +1,114 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// Conditions spells each reason for which a guard's function refuses, less the operands
+// that are placed. An error stands for the helper that gave it, if that has reasons of its own.
+func (d *Finder) Conditions(f *graph.Func, placed func(*flow.Node) bool) []string {
+	var texts []string
+	b := d.Body(f)
+	for _, reason := range d.reasons(b) {
+		switch {
+		case slices.ContainsFunc(b.Nodes, func(n *flow.Node) bool { return reason.Pos() < n.AST.End() && n.AST.Pos() < reason.End() && placed(n) }):
+		case d.AboutFailure(f, reason):
+			texts = append(texts, d.helpersBehind(f, reason)...)
+		default:
+			texts = append(texts, types.ExprString(reason))
+		}
+	}
+	return texts
+}
+
+// reasons gives the parts of each condition that turns a caller away, or tests an error. A
+// missing value counts only with a denial, since a plain error may be about the program itself.
+func (d *Finder) reasons(b *body.Body) []ast.Expr {
+	var found []ast.Expr
+	for _, cond := range b.Conds {
+		if _, loop := cond.Stmt.(*ast.ForStmt); loop {
+			continue
+		}
+		yes, no := d.refusalFrom(b, cond.Then), d.refusalFrom(b, cond.Else)
+		each := token.LOR
+		if yes < no {
+			each = token.LAND
+		}
+		for _, reason := range parts(cond.Expr, each) {
+			w := d.weigh(b, reason)
+			if w == failure || yes != no && (w > presence || w == presence && max(yes, no) == body.Denies || cond.Tag != nil) {
+				found = append(found, reason)
+			}
+		}
+	}
+	return append(found, d.returnedReasons(b)...)
+}
+
+// returnedReasons gives the parts of a yes or no that a function works out as it returns,
+// and the calls whose error it returns as its own.
+func (d *Finder) returnedReasons(b *body.Body) []ast.Expr {
+	var found []ast.Expr
+	all := token.LAND
+	if lexicon.RefusesWhenTrue(b.Short()) {
+		all = token.LOR
+	}
+	for _, ret := range b.Returns() {
+		for _, result := range ret.Results {
+			if body.IsBool(b.Type(result)) && !d.Fixed(b.Func, result).Known() {
+				found = append(found, slices.DeleteFunc(parts(result, all), func(part ast.Expr) bool { return d.weigh(b, part) == presence })...)
+			} else if body.IsError(b.Type(result)) && d.CallAt(result) != nil {
+				found = append(found, result)
+			}
+		}
+	}
+	return found
+}
+
+// refusalFrom grades the mildest refusal after a node, where a predicate's "no" is a failure.
+func (d *Finder) refusalFrom(b *body.Body, n *flow.Node) body.Grade {
+	grade := b.Refusal(flow.Walk{From: n}).Grade
+	flag := resultsOf(b.Sig).flag
+	if grade > body.Unmarked || flag < 0 {
+		return grade
+	}
+	trace := b.Follow(flow.Walk{From: n})
+	for ret, values := range trace.Returned {
+		if !values[flag].Known() || d.Grants(b, ret, trace) {
+			return body.Unmarked
+		}
+	}
+	return body.Fails
+}
+
+// parts splits an expression at one operator.
+func parts(expr ast.Expr, op token.Token) []ast.Expr {
+	if joined, ok := ast.Unparen(expr).(*ast.BinaryExpr); ok && joined.Op == op {
+		return append(parts(joined.X, op), parts(joined.Y, op)...)
+	}
+	return []ast.Expr{ast.Unparen(expr)}
+}
+
+// helpersBehind names the functions whose errors a condition may test, and that only judge.
+func (d *Finder) helpersBehind(f *graph.Func, cond ast.Expr) []string {
+	var names []string
+	d.Trace(graph.Place{In: f, Expr: cond}, func(_ *graph.Func, expr ast.Expr) {
+		call := d.CallAt(expr)
+		if call == nil || len(call.Targets) != 1 || resultsOf(call.Sig()).err < 0 || d.Changes(call.Targets[0]) ||
+			slices.ContainsFunc(d.In(f), func(c *Check) bool { return c.Call == call && !c.Detail }) {
+			return
+		}
+		helper := call.Targets[0]
+		if slices.ContainsFunc(d.reasons(d.Body(helper)), func(reason ast.Expr) bool { return !d.AboutFailure(helper, reason) }) {
+			names = append(names, helper.Name)
+		}
+	})
+	return names
+}
