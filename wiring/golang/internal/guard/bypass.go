@@ -76,7 +76,7 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	}
 	a.judgeFailure(c, sites)
 	for _, e := range forks(b, c.Decision()) {
-		if counts(e) {
+		if counts(e) && !askedAlready(c, checks, e) {
 			a.reportBypass(b, e, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), title(c)), sites)
 		}
 	}
@@ -88,6 +88,15 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	for _, s := range a.byWhat[c] {
 		a.judgeHops(s)
 	}
+}
+
+// askedAlready reports whether a branch rests on a flag that is only set on the way through another call of the same guard.
+func askedAlready(c *check.Check, checks []*check.Check, e body.Edge) bool {
+	unasked := c.In.Follow(flow.Walk{From: c.In.Entry, Stop: func(n *flow.Node) bool {
+		return slices.ContainsFunc(checks, func(other *check.Check) bool { return other.Node == n && other.Name == c.Name })
+	}})
+	_, flag := e.Operand.AST.(*ast.Ident)
+	return flag && unasked.Reached[e.Operand] && !unasked.Reached[e.To()]
 }
 
 // identifies reports whether a statement hands something to one of the tree's
