@@ -130,8 +130,8 @@ func TestWeakened(t *testing.T) {
 
 func TestAnotherGuessAtOneCallIsNoRemoval(t *testing.T) {
 	for unsure, want := range map[string]int{"": 1, "it could not be resolved": 0} {
-		base, head := code("h>Owner.allows=403; h>Staff.allows=403"), code("h>Staff.allows=403; func Owner.allows")
-		base.Sites[0].Unsure = unsure
+		base, head := code("h>Owner.allows=403; h>Owner.allows>isOwner; h>Staff.allows=403"), code("h>Staff.allows=403; func Owner.allows; func isOwner")
+		base.Sites[0].Unsure, base.Sites[1].Unsure = unsure, unsure
 		if got := compare.New(head, base, legacy).Removed(); len(got) != want {
 			t.Errorf("with Unsure %q, got %+v", unsure, got)
 		}

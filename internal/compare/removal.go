@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -123,12 +124,22 @@ func (m *Maps) livesOn(lost wiring.Site, present, now map[string]wiring.Site) bo
 	stirred := slices.ContainsFunc(slices.Collect(maps.Values(now)), m.Edits)
 	whole := stirred && !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
 	dissolved := !slices.Contains(m.head.Names, lost.Guard) && slices.ContainsFunc(inner, runs)
-	// Which functions a call that cannot be resolved is taken for depends on code that it has nothing to do with.
-	guessedAnew := slices.ContainsFunc(slices.Collect(maps.Values(now)), func(s wiring.Site) bool {
-		return (lost.Unsure != "" || s.Unsure != "") && condition(lost.Guard) == "" && lastName(s.Guard) == lastName(lost.Guard)
-	})
-	return runs(lost.Guard) || guessedAnew || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
+	return runs(lost.Guard) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return inside(lost, kept) && m.faulty(kept) })
+}
+
+// guessedAnew reports whether a site was a guess at a call, or within one, that is now taken
+// for another function of that name. The guesses turn on code that has nothing to do with the call.
+func guessedAnew(lost wiring.Site, now map[string]wiring.Site) bool {
+	for _, s := range now {
+		named := func(step evidence.Step) bool {
+			return condition(step.Name) == "" && lastName(step.Name) == lastName(s.Guard)
+		}
+		if (lost.Unsure != "" || s.Unsure != "") && !inside(lost, s.Guard) && slices.ContainsFunc(lost.Path[min(1, len(lost.Path)):], named) {
+			return true
+		}
+	}
+	return false
 }
 
 // standsIn reports whether a guard that came to a seam may do the job of one that left.
