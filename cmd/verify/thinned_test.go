@@ -151,3 +151,23 @@ func TestAMiddlewareWithOneConditionOrTwo(t *testing.T) {
 		})
 	}
 }
+
+func TestACheckInAHandlerOfAnotherBranchIsNoExcuse(t *testing.T) {
+	const project = `-- app.py --
+from flask import Flask, abort, request
+app = Flask(__name__)
+def is_authorized(request):
+    return request.headers.get("Token") == "secret"
+def handle_put():
+` + pyCheck + `        app.db.insert(request.path)
+@app.route("/books", methods=["PUT", "DELETE"])
+def books():
+    if request.method == "PUT":
+        return handle_put()
+    else:
+` + pyCheck + pyDrop
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"it goes":                    afterEdits("app.py", true, pyCheck+pyDrop, pyDrop),
+		"the work joins the handler": afterEdits("app.py", false, pyCheck+pyDrop, "        return handle_put()\n"),
+	})
+}

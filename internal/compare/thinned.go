@@ -88,10 +88,13 @@ func (m *Maps) exposed(old wiring.Site, now []*wiring.Site) string {
 // that site's function: as a middleware, in a caller, in the work itself, or in a new place.
 func (m *Maps) standsApart(s, old wiring.Site, work []scope.Call) bool {
 	span, written := spanOf(s)
+	oldSpan, _ := spanOf(old)
 	if !written || m.seamNow(old.Seam) != s.Seam {
-		return true
+		// A handler that the seam itself calls stands before nothing else.
+		calls := func(c scope.Call) bool { return lastName(c.Callee) == lastName(s.Seam) }
+		return !written || slices.ContainsFunc(work, calls) || !slices.ContainsFunc(callsIn(m.head, old.File, oldSpan.In), calls)
 	}
-	if oldSpan, _ := spanOf(old); s.File == old.File && span.In == oldSpan.In {
+	if s.File == old.File && span.In == oldSpan.In {
 		return false
 	}
 	was, had := m.BaseSite(s)
