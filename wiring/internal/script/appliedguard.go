@@ -88,6 +88,9 @@ func (a *analysis) canRefuse(g *guard) bool {
 		return true
 	}
 	for n := range a.bodyOf(g).Deep() {
+		if a.borrowsGuard(n) {
+			return true
+		}
 		if n.Kind != syntax.Def {
 			continue
 		}
@@ -104,6 +107,11 @@ func (a *analysis) canRefuse(g *guard) bool {
 	return slices.ContainsFunc(a.Routes, func(r Route) bool {
 		return r.Helper && r.Handler == g.fn.Node && g.strength == evident && len(r.Before) > 0
 	})
+}
+
+// borrowsGuard tells whether a call runs a wrapper's handler under another guard, as "login_required(view)(*args)" does.
+func (a *analysis) borrowsGuard(call *syntax.Node) bool {
+	return call.Is(syntax.Call) && call.X.Is(syntax.Call) && a.passesOn(call) && isOutsideMiddleware(call.X.Last())
 }
 
 // mayWithhold tells whether a wrapper has a way out on which it neither runs its handler nor does other work.

@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
@@ -80,7 +81,7 @@ func (a *analysis) isLastWord(c *check, change *syntax.Node) bool {
 	const mostBetween, shortBody = 3, 12
 	f := c.expr.In
 	switch inline := c.code.Form == scriptsite.Inline; {
-	case isNameOfDenial(f.Name), c.escapes && rollsBack(f), a.seams[f] < routed && len(f.Body.List) > shortBody:
+	case isNameOfDenial(strings.TrimSuffix(f.Name, "_handler")), c.escapes && rollsBack(f), a.seams[f] < routed && len(f.Body.List) > shortBody:
 		return false
 	case inline && (!wordsOf(c.expr.Source()).any(subjects, identities, vocab("id")) || c.denial().Kind == syntax.String && a.seams[f] < routed):
 		return false

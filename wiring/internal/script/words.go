@@ -94,7 +94,7 @@ var (
 	identities  = vocab(`authenticate user token session principal identity claims password key login account actor caller`)
 	refusalish  = vocab(`enforce* check* guard gate refus* deny denial denied reject* block* policy violation* error err validate reason problem fail*`)
 
-	denials     = vocab(`forbidden forbid unauthorized unauthorised unauthenticated denied deny denial refuse refused refusal blocked disallowed throttled`)
+	denials     = vocab(`forbidden forbid unauthorized unauthorised unauthenticated unauthn unauthz denied deny denial refuse refused refusal blocked disallowed throttled`)
 	denialPairs = []string{
 		"not allowed", "not permitted", "not authorized", "not authorised", "not authenticated", "no permission", "permission error",
 		"permission exception", "auth error", "auth exception", "auth failed", "authentication error", "authentication failed", "authentication required",
