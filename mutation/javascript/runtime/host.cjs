@@ -39,7 +39,7 @@ function block(ask) {
   for (let tries = 0; ; tries++) {
     const answer = ask();
     if (answer !== undefined) return answer;
-    Atomics.wait(cell, 0, 0, Math.min(1 + tries / 50, 50));
+    Atomics.wait(cell, 0, 0, Math.min(0.2 + tries / 100, 50));
   }
 }
 

@@ -56,7 +56,7 @@ async function specificationOf(vitest, file) {
 async function parking(ended) {
   let over = false;
   ended.finally(() => (over = true)).catch(() => {});
-  for (let deadline = Infinity; Date.now() < deadline; await setTimeout(2)) {
+  for (let deadline = Infinity; Date.now() < deadline; await setTimeout(1)) {
     const note = relay.receive('host');
     if (note === 'done') deadline = Date.now() + patience;
     else if (note) return note === 'fit';

@@ -20,9 +20,12 @@ from . import pages
 from .events import journal
 from .suite import Job
 
+# pytest loads anyio as a plug-in wherever it is installed, so that is no sign of its use.
+ANYIO = ["anyio._backends._asyncio", "anyio.to_thread", "anyio.from_thread"]
 # Modules that libraries load at their first use, which would be once in every job.
 LAZY = {
-    "anyio": ["anyio._backends._asyncio", "anyio.to_thread", "anyio.from_thread"],
+    "httpx": ANYIO,
+    "starlette": ANYIO,
     "flask": ["flask.testing"],
     "werkzeug": ["encodings.idna"],
 }
