@@ -17,14 +17,10 @@ const jsPackages = ".tools/stryker/node_modules"
 func jsRows() []row {
 	const slow = 5 * time.Second
 	return []row{
-		{"js-node", "36 mutants under node:test, with a five-second suite and an instant one", func(b *bench) {
-			jsService{"node:test", slow}.checkAll(b)
-			jsService{"node:test", 0}.checkAll(b)
-		}},
-		{"js-vitest", "the same under Vitest", func(b *bench) {
-			jsService{"vitest", slow}.checkAll(b)
-			jsService{"vitest", 0}.checkAll(b)
-		}},
+		{"js-node", "36 mutants under node:test, with a five-second suite", jsService{"node:test", slow}.checkAll},
+		{"js-node-instant", "the same with no waiting, so that start-up is all", jsService{"node:test", 0}.checkAll},
+		{"js-vitest", "36 mutants under Vitest, with a five-second suite", jsService{"vitest", slow}.checkAll},
+		{"js-vitest-instant", "the same with no waiting", jsService{"vitest", 0}.checkAll},
 		{"js-agreement", "each outcome of the 36 against plain edit-and-rerun", jsAgreement},
 		{"js-stryker", "time per mutant beside StrykerJS, under Vitest", besideStryker},
 	}

@@ -67,7 +67,7 @@ func main() {
 	b := bench{ctx: ctx}
 	flag.StringVar(&b.verify, "verify", "bin/verify", "the built verify `command`")
 	flag.StringVar(&b.checkout, "checkout", "", "also measure a clone of the git checkout in `dir`")
-	flag.IntVar(&b.repeats, "repeats", 3, "runs behind each median")
+	flag.IntVar(&b.repeats, "repeats", 5, "runs behind each median")
 	flag.Parse()
 	err := b.runRows(flag.Args())
 	cancel()
