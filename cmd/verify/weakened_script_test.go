@@ -1,10 +1,8 @@
 package main_test
 
 import (
-	"slices"
 	"testing"
 
-	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/testkit"
 )
 
@@ -34,27 +32,15 @@ app.post('/loans', members, (req, res) => res.json(db.save(req.body)));
 )
 
 func TestScriptGuardLosesACondition(t *testing.T) {
-	change := func(file string, lost bool, edits ...string) func(*testing.T, *testkit.Repo) {
-		return func(t *testing.T, r *testkit.Repo) {
-			for edit := range slices.Chunk(edits, 2) {
-				r.Replace(file, edit[0], edit[1])
-			}
-			report := r.Report("check")
-			static := slices.DeleteFunc(slices.Clone(report.Findings), func(f evidence.Finding) bool { return f.Rule == evidence.GuardUnreached })
-			if lost != (len(static) > 0) || lost && (len(static) > 1 || static[0].Rule != evidence.GuardRemoved) {
-				t.Error(report.Summary())
-			}
-		}
-	}
 	const helper = "def handle_books():\n"
 	scenarios(t, layeredGuards, map[string]func(*testing.T, *testkit.Repo){
-		"in a function":   change("app.py", true, pyRevoked, ""),
-		"in a middleware": change("server.js", true, jsGuest, ""),
-		"two become one":  change("app.py", false, pyRevoked, "", "key.expired", "key.expired or key.revoked"),
-		"to a helper":     change("app.py", false, pyRevoked, "    current(key)\n", "def require_key", "def current(key):\n"+pyRevoked+"def require_key"),
-		"to the route":    change("server.js", false, jsGuest, "", "res.json(db.save(req.body)))", "{\n"+jsGuest+"res.json(db.save(req.body)); })"),
+		"in a function":   afterEdits("app.py", true, pyRevoked, ""),
+		"in a middleware": afterEdits("server.js", true, jsGuest, ""),
+		"two become one":  afterEdits("app.py", false, pyRevoked, "", "key.expired", "key.expired or key.revoked"),
+		"to a helper":     afterEdits("app.py", false, pyRevoked, "    current(key)\n", "def require_key", "def current(key):\n"+pyRevoked+"def require_key"),
+		"to the route":    afterEdits("server.js", false, jsGuest, "", "res.json(db.save(req.body)))", "{\n"+jsGuest+"res.json(db.save(req.body)); })"),
 
-		"the route's body to a handler": change("app.py", false, pyRoute, "    handle_books()\n"+helper+pyRoute),
-		"to a handler, without it":      change("app.py", true, pyRoute, "    handle_books()\n"+helper+"    app.db.save(request.form)\n"),
+		"the route's body to a handler": afterEdits("app.py", false, pyRoute, "    handle_books()\n"+helper+pyRoute),
+		"to a handler, without it":      afterEdits("app.py", true, pyRoute, "    handle_books()\n"+helper+"    app.db.save(request.form)\n"),
 	})
 }
