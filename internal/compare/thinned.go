@@ -16,13 +16,14 @@ func (m *Maps) Thinned() []Shift {
 	if len(m.NewProblems()) > 0 {
 		return nil
 	}
-	faulty := m.newlyFaulty()
+	faults := m.Faults()
 	var shifts []Shift
 	exposes := map[string][]string{}
 	asked, asks := bySeam(m.base, m.seamNow), bySeam(m.head, func(seam string) string { return seam })
 	for _, seam := range slices.Sorted(maps.Keys(asks)) {
 		for _, old := range asked[seam] {
-			if kept := count(asks[seam], old.Guard); kept == 0 || kept >= count(asked[seam], old.Guard) || m.ignores(old.File) || faulty[old.Guard] {
+			if kept := count(asks[seam], old.Guard); kept == 0 || kept >= count(asked[seam], old.Guard) || m.ignores(old.File) ||
+				m.Explained(Shift{Site: *old, Seams: []string{seam}}, faults) {
 				continue
 			}
 			if work := m.exposed(*old, asks[seam]); work != "" {
@@ -35,15 +36,6 @@ func (m *Maps) Thinned() []Shift {
 		shifts[i].Exposes = slices.Compact(slices.Sorted(slices.Values(exposes[shift.Site.Guard])))
 	}
 	return shifts
-}
-
-// newlyFaulty holds the guards with a new fault, which says more than a loss does.
-func (m *Maps) newlyFaulty() map[string]bool {
-	faulty := map[string]bool{}
-	for _, f := range m.Faults() {
-		faulty[f.Guard] = faulty[f.Guard] || f.New
-	}
-	return faulty
 }
 
 func count(sites []*wiring.Site, guard string) (n int) {

@@ -15,12 +15,12 @@ func (m *Maps) Weakened() []Shift {
 		return nil
 	}
 	var shifts []Shift
-	faulty := m.newlyFaulty()
+	faults := m.Faults()
 	for _, guard := range slices.Sorted(maps.Keys(m.base.Checks)) {
 		lost := slices.DeleteFunc(less(m.base.Checks[guard], m.head.Checks[guard]), func(check string) bool {
 			return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { return spells(s.Guard, guard, check) })
 		})
-		if faulty[guard] || m.gainsChecks(guard) || len(lost) == 0 {
+		if m.gainsChecks(guard) || len(lost) == 0 {
 			continue
 		}
 		shift, replaced := Shift{Drops: lost}, false
@@ -34,7 +34,7 @@ func (m *Maps) Weakened() []Shift {
 				})
 			}
 		}
-		if len(shift.Seams) > 0 && !replaced && !m.ignores(shift.Site.File) {
+		if len(shift.Seams) > 0 && !replaced && !m.ignores(shift.Site.File) && !m.Explained(shift, faults) {
 			shifts = append(shifts, shift)
 		}
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -69,24 +68,23 @@ func (s *study) deleted() []compare.Fault {
 // could be called either, a guard that the policy still declares, or that dead
 // code still calls, is unwired, and any other is removed.
 func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool) {
-	removed := map[string]compare.Shift{}
-	for _, shift := range slices.Concat(s.maps.Weakened(), s.Thinned, s.maps.Removed()) {
-		removed[shift.Site.Guard] = shift
-	}
+	losses := s.losses()
 	dropped := map[string]bool{}
 	for name := range undeclared {
 		if s.Base != nil {
 			dropped[s.Base.Resolved[name]] = true
 		}
 	}
-	explained := map[string]bool{}
+	var reported []compare.Fault
 	for _, f := range faults {
-		_, lost := removed[f.Guard]
-		if f.Rule == evidence.GuardUnwired && !f.Called && (!f.Declared || dropped[f.Guard]) && !s.job.All && (lost || s.within(f.Guard, removed)) ||
+		lost := slices.ContainsFunc(losses, func(loss compare.Shift) bool {
+			return slices.ContainsFunc(loss.Seams, func(seam string) bool { return s.maps.Tells(f, loss, seam) })
+		})
+		if f.Rule == evidence.GuardUnwired && !f.Called && (!f.Declared || dropped[f.Guard]) && !s.job.All && (lost || s.within(f.Guard, losses)) ||
 			f.Rule == evidence.GuardBypassed && !f.Declared && lost || !s.job.Covers(f.File, f.Line) {
 			continue
 		}
-		explained[f.Guard] = explained[f.Guard] || f.New
+		reported = append(reported, f)
 		s.faulty[f.Guard] = s.faulty[f.Guard] || f.New
 		if f.New || s.job.All {
 			s.guard(f.Guard, f.Declared)
@@ -100,61 +98,10 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 			})},
 		})
 	}
-	for _, guard := range slices.Sorted(maps.Keys(removed)) {
-		if shift := removed[guard]; !explained[guard] && s.job.Covers(shift.Site.File, shift.Site.Line) {
-			s.addFinding(removalFinding(shift))
+	for _, loss := range losses {
+		if !s.maps.Explained(loss, reported) && s.job.Covers(loss.Site.File, loss.Site.Line) {
+			s.addFinding(removalFinding(loss))
 		}
-	}
-}
-
-func removalFinding(shift compare.Shift) evidence.Finding {
-	guarded, what, remedy := some(shift.Seams), shift.Site.Guard, "put the guard back, or have an owner accept its removal"
-	if len(shift.Exposes) > 0 {
-		guarded = some(shift.Exposes) + " at " + guarded
-	}
-	if len(shift.Drops) > 0 {
-		what, remedy = "the check of "+some(shift.Drops)+" in "+what, "put the check back, or have an owner accept its removal"
-	} else if shift.Site.Demand != "" {
-		what += " for " + shift.Site.Demand
-	}
-	message := fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", guarded, what)
-	return shiftFinding(evidence.GuardRemoved, shift, message, remedy)
-}
-
-// within reports whether the base reached the guard only by way of a removed one.
-func (s *study) within(guard string, removed map[string]compare.Shift) bool {
-	return len(removed) > 0 && slices.ContainsFunc(s.Base.Sites, func(site wiring.Site) bool {
-		return site.Guard == guard && slices.ContainsFunc(site.Path, func(step evidence.Step) bool { return removed[step.Name].Seams != nil })
-	})
-}
-
-func shiftFinding(rule evidence.Rule, shift compare.Shift, message, remedy string) evidence.Finding {
-	site, seams := shift.Site, strings.Join(slices.Concat(shift.Seams, shift.Exposes, shift.Drops), " ")
-	return evidence.Finding{
-		ID: evidence.Digest(string(rule), site.Guard), Hash: evidence.Digest(site.Hash, seams),
-		Rule: rule, File: site.File, Line: site.Line, New: true, Message: message, Remedy: remedy,
-		Guard: site.Guard, Seam: shift.Seams[0], Path: site.Path,
-	}
-}
-
-func (s *study) reportActivated() {
-	for _, shift := range s.maps.Activated() {
-		if s.job.Covers(shift.Site.File, shift.Site.Line) {
-			s.addFinding(shiftFinding(evidence.GuardActivated, shift,
-				fmt.Sprintf("%s now runs at %s, where it did not before", shift.Site.Guard, some(shift.Seams)),
-				"check that the callers there can pass it"))
-		}
-	}
-}
-
-// reportHidden lists the guards that the change moves to where they are not judged.
-func (s *study) reportHidden() {
-	for _, shift := range s.maps.Hidden() {
-		site := shift.Site
-		s.addGap(evidence.Gap{
-			ID: evidence.Digest("hidden", site.Guard, site.Hash), What: site.Guard + " at " + some(shift.Seams), File: site.File, Line: site.Line,
-			Why: "the change moves it into " + site.File + ", which the policy ignores", Counts: true,
-		})
 	}
 }
 

@@ -1,0 +1,30 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+)
+
+// Tells reports whether a fault may be another way to tell what a seam has lost.
+// A fault in one use of a guard says nothing of another seam, nor of the guard's body.
+func (m *Maps) Tells(f Fault, loss Shift, seam string) bool {
+	bypass := f.Rule == evidence.GuardBypassed
+	switch {
+	case f.Guard != loss.Site.Guard:
+		return false
+	case len(loss.Drops) > 0:
+		atCall := func(id string) bool { return m.headSites[id].File == f.File && m.headSites[id].Line == f.Line }
+		return !bypass && !slices.ContainsFunc(f.Sites, atCall)
+	case f.Rule == evidence.GuardUnwired || f.Rule == evidence.GuardLate || len(f.Sites) == 0 && !bypass:
+		return true
+	}
+	return f.Seam == seam || slices.ContainsFunc(f.Sites, func(id string) bool { return slices.Contains(seamsOf(m.headSites[id]), seam) })
+}
+
+// Explained reports whether new faults, which say more than a loss does, tell it at each of its seams.
+func (m *Maps) Explained(loss Shift, faults []Fault) bool {
+	return !slices.ContainsFunc(loss.Seams, func(seam string) bool {
+		return !slices.ContainsFunc(faults, func(f Fault) bool { return f.New && m.Tells(f, loss, seam) })
+	})
+}

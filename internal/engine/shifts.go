@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/wiring"
+)
+
+// losses gives what the change takes away: a guard from a seam, one of its calls
+// there, or a check from its body.
+func (s *study) losses() []compare.Shift {
+	removed := s.maps.Removed()
+	// The loss of a call that asked for something of its own is in both lists.
+	thinned := slices.DeleteFunc(slices.Clone(s.Thinned), func(call compare.Shift) bool {
+		return slices.ContainsFunc(removed, func(loss compare.Shift) bool {
+			return loss.Site.Guard == call.Site.Guard &&
+				!slices.ContainsFunc(call.Seams, func(seam string) bool { return !slices.Contains(loss.Seams, seam) })
+		})
+	})
+	return slices.Concat(removed, thinned, s.maps.Weakened())
+}
+
+func removalFinding(shift compare.Shift) evidence.Finding {
+	guarded, what, remedy := some(shift.Seams), shift.Site.Guard, "put the guard back, or have an owner accept its removal"
+	if len(shift.Exposes) > 0 {
+		guarded = some(shift.Exposes) + " at " + guarded
+	}
+	if len(shift.Drops) > 0 {
+		what, remedy = "the check of "+some(shift.Drops)+" in "+what, "put the check back, or have an owner accept its removal"
+	} else if shift.Site.Demand != "" {
+		what += " for " + shift.Site.Demand
+	}
+	message := fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", guarded, what)
+	f := shiftFinding(evidence.GuardRemoved, shift, message, remedy)
+	// One guard can be lost in each of three ways, and an owner accepts each by itself.
+	if len(shift.Exposes) > 0 {
+		f.ID = evidence.Digest(f.ID, "call")
+	} else if len(shift.Drops) > 0 {
+		f.ID = evidence.Digest(f.ID, "body")
+	}
+	return f
+}
+
+// within reports whether the base reached the guard only by way of a removed one.
+func (s *study) within(guard string, losses []compare.Shift) bool {
+	removed := func(step evidence.Step) bool {
+		return slices.ContainsFunc(losses, func(loss compare.Shift) bool { return loss.Site.Guard == step.Name })
+	}
+	return len(losses) > 0 && slices.ContainsFunc(s.Base.Sites, func(site wiring.Site) bool {
+		return site.Guard == guard && slices.ContainsFunc(site.Path, removed)
+	})
+}
+
+func shiftFinding(rule evidence.Rule, shift compare.Shift, message, remedy string) evidence.Finding {
+	site, seams := shift.Site, strings.Join(slices.Concat(shift.Seams, shift.Exposes, shift.Drops), " ")
+	return evidence.Finding{
+		ID: evidence.Digest(string(rule), site.Guard), Hash: evidence.Digest(site.Hash, seams),
+		Rule: rule, File: site.File, Line: site.Line, New: true, Message: message, Remedy: remedy,
+		Guard: site.Guard, Seam: shift.Seams[0], Path: site.Path,
+	}
+}
+
+func (s *study) reportActivated() {
+	for _, shift := range s.maps.Activated() {
+		if s.job.Covers(shift.Site.File, shift.Site.Line) {
+			s.addFinding(shiftFinding(evidence.GuardActivated, shift,
+				fmt.Sprintf("%s now runs at %s, where it did not before", shift.Site.Guard, some(shift.Seams)),
+				"check that the callers there can pass it"))
+		}
+	}
+}
+
+// reportHidden lists the guards that the change moves to where they are not judged.
+func (s *study) reportHidden() {
+	for _, shift := range s.maps.Hidden() {
+		site := shift.Site
+		s.addGap(evidence.Gap{
+			ID: evidence.Digest("hidden", site.Guard, site.Hash), What: site.Guard + " at " + some(shift.Seams), File: site.File, Line: site.Line,
+			Why: "the change moves it into " + site.File + ", which the policy ignores", Counts: true,
+		})
+	}
+}
