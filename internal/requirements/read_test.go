@@ -52,7 +52,8 @@ func TestFormsInEveryEncoding(t *testing.T) {
 	for _, f := range forms(t) {
 		t.Run(f.name, func(t *testing.T) {
 			crlf := strings.ReplaceAll(f.text, "\n", "\r\n")
-			for i, text := range []string{f.text, "\ufeff" + crlf, strings.ReplaceAll(f.text, "\n", "\r"), utf16(crlf)} {
+			coloured := strings.ReplaceAll(f.text, "\n", "\x1b[0m\n\x1b[1;32m")
+			for i, text := range []string{f.text, "\ufeff" + crlf, strings.ReplaceAll(f.text, "\n", "\r"), utf16(crlf), coloured} {
 				doc, err := requirements.Read(text)
 				if got := show(doc); err != nil || got != f.want {
 					t.Fatalf("encoding %d: error %v, got\n%swant\n%s", i, err, got, f.want)
