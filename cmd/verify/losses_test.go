@@ -36,6 +36,7 @@ func TestEachLossOfOneGuardIsReported(t *testing.T) {
 		"one of two calls": beside(evidence.GuardRemoved, "deleteBook at main.serve", goCheck+goDrop, goDrop),
 		"a condition":      beside(evidence.GuardRemoved, "guest", noGuests, ""),
 		"a way round":      beside(evidence.GuardBypassed, "Debug", goCheck+goDrop, wayRound+goDrop),
+		"a late check":     beside(evidence.GuardLate, "deleteBook", goCheck+goDrop, goDrop+goCheck),
 		"a lost return":    beside(evidence.RefusalContinues, "isAuthorized", "\t\t\treturn\n\t\t}\n"+goDrop, "\t\t}\n"+goDrop),
 
 		"a condition, and a way round": func(t *testing.T, r *testkit.Repo) {

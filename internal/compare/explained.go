@@ -10,14 +10,20 @@ import (
 // A fault in one use of a guard says nothing of another seam, nor of the guard's body.
 func (m *Maps) Tells(f Fault, loss Shift, seam string) bool {
 	bypass := f.Rule == evidence.GuardBypassed
+	stoodElsewhere := func(id string) bool {
+		old, had := m.baseSites[id]
+		return had && old.Guard == f.Guard && (old.File != loss.Site.File || old.Line != loss.Site.Line)
+	}
 	switch {
 	case f.Guard != loss.Site.Guard:
 		return false
 	case len(loss.Drops) > 0:
 		atCall := func(id string) bool { return m.headSites[id].File == f.File && m.headSites[id].Line == f.Line }
 		return !bypass && !slices.ContainsFunc(f.Sites, atCall)
-	case f.Rule == evidence.GuardUnwired || f.Rule == evidence.GuardLate || len(f.Sites) == 0 && !bypass:
+	case f.Rule == evidence.GuardUnwired || len(f.Sites) == 0 && !bypass:
 		return true
+	case f.Rule == evidence.GuardLate && !slices.ContainsFunc(f.Sites, stoodElsewhere):
+		return true // a middleware that comes late has left the routes before it
 	}
 	return f.Seam == seam || slices.ContainsFunc(f.Sites, func(id string) bool { return slices.Contains(seamsOf(m.headSites[id]), seam) })
 }
