@@ -138,7 +138,7 @@ func (a *analysis) placeAtSeams(s site, declared []*declaration) {
 		return
 	}
 	for _, w := range ways {
-		s.way, s.Seam, s.Covers = w, w.seam.Name, handlerNames(a.behind(w.seam))
+		s.way, s.Seam, s.Covers = w, w.seam.Name, sorted(append(handlerNames(a.behind(w.seam)), a.delegators(s, w.seam)...))
 		seams := a.declaredOver(w, f, declared)
 		if len(seams) == 0 {
 			a.add(s)
@@ -231,10 +231,13 @@ func (a *analysis) fronts(u *route.Use, seam *graph.Func) bool {
 	})
 }
 
+// handlerNames leaves out the doubtful routes, so that moving a Use below them reads as their loss.
 func handlerNames(routes []route.Route) []string {
 	var names []string
 	for _, r := range routes {
-		names = append(names, r.Handler.Name)
+		if !r.Doubtful {
+			names = append(names, r.Handler.Name)
+		}
 	}
 	return sorted(names)
 }

@@ -36,6 +36,7 @@ var (
 	picks      = NewSet(`extract parse bearer from`)
 	identities = NewSet(`user principal identity caller account actor agent key`)
 	selves     = NewSet(`me self current`)
+	protects   = NewSet(`protect protected guard`)
 	decoys     = NewSet(`dummy decoy`)
 	carriers   = NewSet(`header query cookie form url param`)
 	// These ask whether or how to check, or do something else with what was checked.
@@ -98,8 +99,17 @@ func Credential(name string) bool { return Split(name).Has(secrets) }
 // Identity reports whether a name is about who calls.
 func Identity(name string) bool { return Credential(name) || Split(name).Has(identities) }
 
+// Caller reports whether a name ends in a word for who calls.
+func Caller(name string) bool {
+	words := Split(name)
+	return len(words) > 0 && identities[words[len(words)-1]]
+}
+
 // GuardingMiddleware reports whether a middleware's name, with its package's, says that it refuses.
 func GuardingMiddleware(name string) bool { return Split(name).Has(middleware) }
+
+// Protects reports whether a middleware's own name says that it keeps callers out.
+func Protects(name string) bool { return Split(name).Starts(protects) }
 
 var primitives = NewSet(`hmac.Equal subtle.ConstantTimeCompare bcrypt.CompareHashAndPassword ed25519.Verify ed25519.VerifyWithOptions
 	rsa.VerifyPKCS1v15 rsa.VerifyPSS ecdsa.Verify ecdsa.VerifyASN1 x509.Certificate.Verify x509.Certificate.CheckSignature

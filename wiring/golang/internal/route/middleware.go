@@ -204,7 +204,7 @@ func (r *Finder) outside(obj types.Object, t types.Type) *Middleware {
 	}
 	sig, _ := t.Underlying().(*types.Signature)
 	shaped := sig != nil && (nextParam(sig) >= 0 || body.Intercepts(sig) || body.Linked(sig)) || body.IsHandler(t) && nextParam(signature(obj)) >= 0
-	if shaped && (r.declared(obj) || !r.Owns(obj) && lexicon.GuardingMiddleware(graph.Name(obj))) {
+	if shaped && (r.declared(obj) || !r.Owns(obj) && (lexicon.GuardingMiddleware(graph.Name(obj)) || lexicon.Protects(obj.Name()))) {
 		return &Middleware{Name: graph.Name(obj)}
 	}
 	return nil

@@ -13,6 +13,14 @@ import (
 // maxLift bounds the callers through which the order of two statements is sought.
 const maxLift = 4
 
+// What the known libraries make of a Use that follows a route: they leave the route
+// out, they panic, or they apply it all the same.
+var (
+	orderedRouters   = []string{"gin-gonic/gin", "gofiber/fiber"}
+	strictRouters    = []string{"go-chi/chi", "go-pkgz/routegroup"}
+	unorderedRouters = []string{"gorilla/mux", "labstack/echo"}
+)
+
 // placeOnRouter sorts the routes of the router that a call of Use is made on.
 func (r *Finder) placeOnRouter(u *Use, call *graph.Call) {
 	receiver := graph.Place{In: call.In, Expr: call.Receiver()}
@@ -32,13 +40,15 @@ func (r *Finder) placeOnRouter(u *Use, call *graph.Call) {
 		u.Dropped = u.Dropped && r.unused(at)
 	}
 	for _, found := range s.found {
-		if found.Call != nil && r.ordered(call, found.Call) && precedes(found.via, at) {
+		earlier := found.Call != nil && precedes(found.via, at)
+		if earlier && r.ordered(call, found.Call) {
 			u.Missed = append(u.Missed, found)
 		} else {
+			found.Doubtful = earlier && !r.Owns(call.Obj) && !containsAny(call.PkgPath(), unorderedRouters)
 			u.Routes = append(u.Routes, found)
 		}
 	}
-	u.Panics = strings.Contains(call.PkgPath(), "go-chi/chi") && slices.ContainsFunc(u.Missed, func(missed Route) bool {
+	u.Panics = containsAny(call.PkgPath(), strictRouters) && slices.ContainsFunc(u.Missed, func(missed Route) bool {
 		return missed.Call.Receiver() != nil && missed.Call.In.Object(missed.Call.Receiver()) == call.In.Object(call.Receiver())
 	})
 }
@@ -74,7 +84,11 @@ func (r *Finder) ordered(use, register *graph.Call) bool {
 	if strings.Contains(path, "labstack/echo") {
 		return graph.Receiver(use.Obj) != nil && graph.Receiver(use.Obj).Name() == "Group"
 	}
-	return strings.Contains(path, "gin-gonic/gin") || strings.Contains(path, "go-chi/chi") || strings.Contains(path, "gofiber/fiber")
+	return containsAny(path, orderedRouters) || containsAny(path, strictRouters)
+}
+
+func containsAny(path string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(path, part) })
 }
 
 func middlewareList(t types.Type) bool {

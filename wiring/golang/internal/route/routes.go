@@ -15,6 +15,8 @@ type Route struct {
 	At      graph.Place
 	// Call registers it on a router. It may be nil.
 	Call *graph.Call
+	// Doubtful is set when it is registered before the middleware, with a library that may or may not mind.
+	Doubtful bool
 
 	// via is the use of the router from which the search got here.
 	via graph.Place
@@ -67,7 +69,7 @@ func (s *search) after(f *graph.Func, params bool) {
 }
 
 func (s *search) add(handler *graph.Func, at graph.Place) {
-	s.found = append(s.found, Route{handler, at, s.call, s.via})
+	s.found = append(s.found, Route{Handler: handler, At: at, Call: s.call, via: s.via})
 }
 
 func (s *search) behind(at graph.Place) {
@@ -88,6 +90,8 @@ func (s *search) behind(at graph.Place) {
 		s.behindCall(at.In, expr)
 	case *ast.UnaryExpr:
 		s.behind(graph.Place{In: at.In, Expr: expr.X})
+	case *ast.CompositeLit:
+		s.behindElements(at.In, expr)
 	case *ast.SelectorExpr:
 		if expr.Sel.Name == "ServeHTTP" {
 			s.behind(graph.Place{In: at.In, Expr: expr.X})
@@ -98,6 +102,19 @@ func (s *search) behind(at graph.Place) {
 			s.behind(source)
 		}
 		s.registered(v, false)
+	}
+}
+
+// behindElements adds the handlers of a list or a map, which a loop may register.
+func (s *search) behindElements(f *graph.Func, table *ast.CompositeLit) {
+	if list, ok := f.Type(table).Underlying().(interface{ Elem() types.Type }); !ok || !body.IsHandler(list.Elem()) {
+		return
+	}
+	for _, element := range table.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			element = pair.Value
+		}
+		s.behind(graph.Place{In: f, Expr: element})
 	}
 }
 

@@ -161,14 +161,19 @@ type taker struct {
 	arg ast.Expr
 }
 
-// takers gives the calls that a middleware goes to, directly or in a slice.
+// takers gives the calls that a middleware goes to: directly, in a slice or through an adaptor.
 func (r *Finder) takers(at graph.Place) []taker {
 	switch above := at.In.Above(at.Expr).(type) {
 	case *ast.CallExpr:
-		if call := r.CallAt(above); call != nil {
+		call := r.CallAt(above)
+		if call != nil && !adapts(call) {
 			return []taker{{call, at.Expr}}
 		}
-		return r.takers(graph.Place{In: at.In, Expr: above})
+		outer := r.takers(graph.Place{In: at.In, Expr: above})
+		if call != nil && len(outer) == 0 {
+			return []taker{{call, at.Expr}}
+		}
+		return outer
 	case *ast.CompositeLit:
 		if _, list := at.In.Type(above).Underlying().(*types.Slice); list {
 			return r.takers(graph.Place{In: at.In, Expr: above})
@@ -183,6 +188,13 @@ func (r *Finder) takers(at graph.Place) []taker {
 		return found
 	}
 	return nil
+}
+
+// adapts reports whether a call takes a middleware alone, and gives it back in another framework's form.
+func adapts(call *graph.Call) bool {
+	sig := call.Sig()
+	return sig != nil && len(call.Expr.Args) == 1 && !body.IsHandler(call.In.Type(call.Expr.Args[0])) &&
+		sig.Results().Len() == 1 && middlewareType(sig.Results().At(0).Type())
 }
 
 // assignedTo gives the variable or field that takes an expression's value, or an empty one.
