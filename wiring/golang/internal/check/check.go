@@ -94,23 +94,6 @@ func (d *Finder) In(f *graph.Func) []*Check {
 	return kept
 }
 
-// keep drops the checks for presence, unless one is all that a seam asks of its caller, or is faulty.
-func (d *Finder) keep(f *graph.Func, all []*Check) []*Check {
-	if len(all) == 0 {
-		return nil
-	}
-	decides := slices.ContainsFunc(all, func(c *Check) bool { return !c.presence && c.Rank == lexicon.Strong })
-	serves := body.Dispatches(f) || len(d.Forwarding(f)) > 0
-	var kept []*Check
-	for i, c := range all {
-		last := !slices.ContainsFunc(all[i+1:], (*Check).Presence)
-		if !c.presence || !decides && serves && !c.worded() && last || c.Fate.Faulty() {
-			kept = append(kept, c)
-		}
-	}
-	return kept
-}
-
 // all gives In's checks and those that only ask for presence.
 func (d *Finder) all(f *graph.Func) []*Check {
 	checks, done := d.checks[f]

@@ -29,8 +29,8 @@ func (d *Finder) Conditions(f *graph.Func, placed func(*flow.Node) bool) []strin
 	return texts
 }
 
-// reasons gives the parts of each condition that turns a caller away, or tests an error. A
-// missing value counts only with a denial, since a plain error may be about the program itself.
+// reasons gives the parts of each condition that turns a caller away, or tests an error. A missing value
+// counts only with a denial or where it is the caller, since a plain error may be about the program itself.
 func (d *Finder) reasons(b *body.Body) []ast.Expr {
 	var found []ast.Expr
 	for _, cond := range b.Conds {
@@ -38,18 +38,58 @@ func (d *Finder) reasons(b *body.Body) []ast.Expr {
 			continue
 		}
 		yes, no := d.refusalFrom(b, cond.Then), d.refusalFrom(b, cond.Else)
+		if yes == body.Unmarked && no == body.Unmarked {
+			yes, no = d.refusalInRound(b, cond, cond.Then), d.refusalInRound(b, cond, cond.Else)
+		}
 		each := token.LOR
 		if yes < no {
 			each = token.LAND
 		}
 		for _, reason := range parts(cond.Expr, each) {
 			w := d.weigh(b, reason)
-			if w == failure || yes != no && (w > presence || w == presence && max(yes, no) == body.Denies || cond.Tag != nil) {
+			telling := max(yes, no) == body.Denies || asksWho(b, reason)
+			if w == failure || yes != no && (w > presence || w == presence && telling || cond.Tag != nil) {
 				found = append(found, reason)
 			}
 		}
 	}
 	return append(found, d.returnedReasons(b)...)
+}
+
+// asksWho reports whether an operand compares a value that is named for the caller.
+func asksWho(b *body.Body, operand ast.Expr) bool {
+	compare, ok := operand.(*ast.BinaryExpr)
+	return ok && b.Info().Types[compare.Y].IsNil() && lexicon.Caller(types.ExprString(compare.X))
+}
+
+// refusalInRound grades a branch in a loop as if no later round took the other one.
+// So the match that a search looks for is a reason, as a call of slices.Contains is.
+func (d *Finder) refusalInRound(b *body.Body, cond *flow.Cond, n *flow.Node) body.Grade {
+	trace := b.Follow(flow.Walk{From: n, Stop: func(other *flow.Node) bool { return other == cond.Operands[0] }})
+	if !trace.Reached[cond.Operands[0]] || len(trace.Returned) == 0 {
+		return body.Unmarked
+	}
+	for ret := range trace.Returned {
+		if d.refusalFrom(b, ret) == body.Unmarked {
+			return body.Unmarked
+		}
+	}
+	return body.Fails
+}
+
+// Alternatives spells the further reasons for which an inline check's condition refuses.
+func (d *Finder) Alternatives(c *Check) []string {
+	cond := c.Node.Cond
+	if c.Call != nil || c.Expr != cond.Expr || !refusesAlone(cond, cond.Then) && !refusesAlone(cond, cond.Else) {
+		return nil
+	}
+	var texts []string
+	for _, n := range cond.Operands {
+		if n != c.Node && d.weigh(c.In, n.Expr()) > presence {
+			texts = append(texts, types.ExprString(n.Expr()))
+		}
+	}
+	return texts
 }
 
 // returnedReasons gives the parts of a yes or no that a function works out as it returns,

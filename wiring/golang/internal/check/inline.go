@@ -51,6 +51,10 @@ func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Che
 		if operand == nil || noted || shared && heaviest < comparison {
 			continue
 		}
+		if apart := d.takenApart(b, cond); len(apart) > 1 && !shared {
+			found = append(found, apart...)
+			continue
+		}
 		if c := d.ofOperand(b, operand, shared); c != nil && (heaviest > failure || c.certain == body.Denies && (c.Fate == Dead || c.Fate == Continues)) {
 			_, c.lookup = operand.AST.(*ast.Ident)
 			c.presence = heaviest <= presence && !d.known[c.Name]
@@ -58,6 +62,20 @@ func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Che
 		}
 	}
 	return found
+}
+
+// takenApart gives a check for each operand of a condition that is a guard in doubt and refuses on
+// its own. When "a || b" becomes "b", both are in doubt, and b is then no successor of a.
+func (d *Finder) takenApart(b *body.Body, cond *flow.Cond) []*Check {
+	var checks []*Check
+	for _, n := range cond.Operands {
+		if d.known[inlineName(b, n)] && d.weigh(b, n.Expr()) > presence {
+			if c := d.ofOperand(b, n, true); c != nil {
+				checks = append(checks, c)
+			}
+		}
+	}
+	return checks
 }
 
 // mainOperand gives the operand by which a condition is known: the one that

@@ -194,6 +194,8 @@ func (a *analysis) innerChecks() map[string][]string {
 			bodies = s.use.Gates
 		} else if s.guard != nil && (s.Declared || s.check.Rank == lexicon.Strong && !s.check.Fetches()) {
 			bodies = []*graph.Func{s.guard}
+		} else if others := a.Alternatives(s.check); len(others) > 0 {
+			inner[s.Guard] = sorted(append(inner[s.Guard], others...))
 		}
 		for _, f := range bodies {
 			if key := [2]any{s.Guard, f}; !read[key] {
