@@ -19,7 +19,7 @@ import (
 // onward follows a branch without going back to where it forked, as a loop would.
 func onward(b *body.Body, e body.Edge, stop func(*flow.Node) bool) *flow.Trace {
 	back := func(n *flow.Node) bool { return n.AST != nil && n.AST.Pos() <= e.Operand.AST.Pos() }
-	trace := b.Follow(flow.Walk{From: e.To(), Stop: func(n *flow.Node) bool { return back(n) || stop != nil && stop(n) }})
+	trace := b.Follow(flow.Walk{From: e.To(), Assume: b.Implied(e), Stop: func(n *flow.Node) bool { return back(n) || stop != nil && stop(n) }})
 	trace.Order = slices.DeleteFunc(trace.Order, back)
 	return trace
 }
@@ -109,25 +109,6 @@ func (a *analysis) identifies(b *body.Body, n *flow.Node) bool {
 	call, last := a.CallAt(assign.Rhs[0]), assign.Lhs[len(assign.Lhs)-1]
 	return call != nil && len(call.Targets) > 0 && len(call.Expr.Args) > 0 && !body.IsBlank(last) && body.IsError(b.Type(last)) &&
 		lexicon.Credential(types.ExprString(call.Expr.Fun))
-}
-
-// judgeFailure reports a check that lets a request through when its guard fails with an error.
-func (a *analysis) judgeFailure(c *check.Check, sites []*site) {
-	if c.Err < 0 || c.Inline || c.Fate != check.Gates {
-		return
-	}
-	values := slices.Clone(c.Refusing[c.Expr])
-	values[c.Index].Assumed, values[c.Err] = false, flow.Value{Const: "nil", Not: true, Assumed: true}
-	trace := c.In.Follow(flow.Walk{From: c.Node, Assume: map[ast.Expr][]flow.Value{c.Expr: values}})
-	isGoal := a.goalOf(c)
-	passes := func(t *flow.Trace) bool {
-		return slices.ContainsFunc(t.Order, func(n *flow.Node) bool { return isGoal(n, t) })
-	}
-	if len(trace.Decided) > 0 && passes(trace) && !passes(c.In.Follow(flow.Walk{From: c.Node, Assume: c.Refusing})) {
-		fork := trace.Decided[0]
-		e := body.Edge{Operand: fork, Value: trace.Reached[fork.Succs[0]]}
-		a.reportBypass(c.In, e, fmt.Sprintf("%s goes on to %s although %s has failed", c.In.Name, goal(c), title(c)), sites)
-	}
 }
 
 // goalOf gives a test for the statements that do what a check is there to protect.

@@ -3,10 +3,8 @@ package guard
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
@@ -89,13 +87,11 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		}
 	}
 	for _, n := range b.Follow(flow.Walk{From: b.Entry, Stop: guarded}).Order {
-		if !before[n] || n == c.Node || n.AST.Pos() >= decision.AST.Pos() {
+		if !before[n] && (looped || !around[n]) || n == c.Node || n.AST.Pos() >= decision.AST.Pos() {
 			continue
 		}
 		act := b.Act(n)
-		// A guard that is in doubt has lost what it protected at the base, whatever else it still stands before.
-		final := act.Call != nil && a.Owns(act.Call.Obj) && c.Mark.Grade == body.Denies &&
-			(lexicon.Destroys(act.Call.Name()) || a.Known(c.Name) && block(b, n) == block(b, decision))
+		final := act.Call != nil && c.Mark.Grade == body.Denies && (a.Owns(act.Call.Obj) && lexicon.Destroys(act.Call.Name()) || a.sankBelow(c, n))
 		switch {
 		case c.Presence() && act.Kind != body.Forwards:
 		case a.runsEffect(n, declared):
@@ -104,11 +100,27 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n) &&
 			(c.Call != nil || a.FromRequest(graph.Place{In: b.Func, Expr: c.Asking()}) || a.answeredBefore(c, n)):
 			return n
+		case act.Kind == body.Replies && protected < body.Replies && a.isAnswer(c, n):
+			return n
 		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !a.apart(c, n):
 			return n
 		}
 	}
 	return nil
+}
+
+// sankBelow reports whether a change may have moved a check below a statement. A guard that is
+// in doubt has lost what it protected at the base, whatever else it still stands before.
+func (a *analysis) sankBelow(c *check.Check, n *flow.Node) bool {
+	b, own := c.In, block(c.In, c.Decision())
+	if !a.Known(c.Name) || own == nil || !holds(own, n.AST) {
+		return false
+	}
+	askable := true
+	a.Trace(graph.Place{In: b.Func, Expr: c.Asking()}, func(_ *graph.Func, expr ast.Expr) {
+		askable = askable && (expr.End() <= n.AST.Pos() || expr.Pos() >= c.Node.AST.Pos())
+	})
+	return askable || block(b, n) == own && a.Owns(b.Act(n).Call.Obj)
 }
 
 // block gives the innermost block or case that holds a node.
@@ -177,114 +189,4 @@ func (a *analysis) checksRequest(c *check.Check, n *flow.Node) bool {
 	uses := false
 	a.Trace(graph.Place{In: c.In.Func, Expr: c.Asking()}, func(_ *graph.Func, expr ast.Expr) { uses = uses || slices.Contains(assign.Rhs, expr) })
 	return !uses
-}
-
-// isDeed reports whether a change of state is the work that a request asks for,
-// and not the guard's own bookkeeping.
-func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
-	if a.isGuard(c.In.Func) || c.Mark.Grade < body.Rejects && c.Call == nil || !a.checksRequest(c, n) {
-		return false
-	}
-	// A call that does the rest of the work itself, and says whether it could, has nothing to come before.
-	if c.Call != nil && slices.ContainsFunc(c.Call.Targets, a.Changes) && !slices.ContainsFunc(c.Protected(), func(next *flow.Node) bool { return !body.IsReturn(next) }) && c.Effect() == nil {
-		return false
-	}
-	// A refusal that does work of its own, as a rollback does, is meant to come afterwards.
-	if slices.ContainsFunc(c.Branch(), func(undo *flow.Node) bool {
-		return c.In.Act(undo).Kind >= body.Works && c.In.Mark(undo).Grade == body.Unmarked && !slices.ContainsFunc(a.CallsIn(undo.AST), a.Replies)
-	}) {
-		return false
-	}
-	call := c.In.Act(n).Call
-	if call == nil {
-		assign, assigns := n.AST.(*ast.AssignStmt)
-		return c.Rank == lexicon.Strong && a.served[c.In.Func] && len(a.Forwarding(c.In.Func)) == 0 &&
-			(!assigns || addsTo(assign) && a.FromRequest(graph.Place{In: c.In.Func, Expr: assign.Rhs[0]})) && !lexicon.Bookkeeping(a.Source(n.AST))
-	}
-	if a.checksDraft(c, call) {
-		return false
-	}
-	results := call.Sig().Results()
-	canFail := results.Len() > 0 && body.IsError(results.At(results.Len()-1).Type())
-	switch {
-	case c.Rank < lexicon.Strong && (!canFail || c.Mark.Grade < body.Rejects), lexicon.Bookkeeping(call.FullName()), lexicon.MakesTool(call.Name()), len(a.applied[c.In.Func]) > 0:
-		return false
-	case slices.ContainsFunc(a.In(c.In.Func), func(other *check.Check) bool { return other.Call == call }):
-		return false
-	case len(call.Targets) == 1 && (call.Receiver() == nil || results.Len() > 0 && !canFail) && !a.Changes(call.Targets[0]):
-		return false
-	case !a.Owns(call.Obj):
-		return canFail && call.Name() != "Write"
-	}
-	return lexicon.Changes(call.Name()) || canFail && strings.HasPrefix(call.Name(), "Set")
-}
-
-// checksDraft reports whether a call changed only a local struct, about which the check then asks.
-func (a *analysis) checksDraft(c *check.Check, change *graph.Call) bool {
-	if c.Call == nil || c.Call.Receiver() == nil || change.Receiver() == nil {
-		return false
-	}
-	v, ok := c.In.Object(change.Receiver()).(*types.Var)
-	if !ok || v.Kind() != types.LocalVar || c.In.Object(c.Call.Receiver()) != v || len(c.Call.Expr.Args) > 0 {
-		return false
-	}
-	_, byValue := v.Type().Underlying().(*types.Struct)
-	return byValue && len(change.Targets) == 1 && a.editsReceiverOnly(change.Targets[0])
-}
-
-// editsReceiverOnly reports whether a method changes something, and all that it changes are its receiver's fields.
-func (a *analysis) editsReceiverOnly(f *graph.Func) bool {
-	b, edits := a.Body(f), false
-	for _, n := range b.Nodes {
-		if assign, ok := n.AST.(*ast.AssignStmt); ok {
-			if field, ok := assign.Lhs[0].(*ast.SelectorExpr); ok && b.Object(field.X) == f.Sig.Recv() {
-				edits = true
-				continue
-			}
-		}
-		if b.Act(n).Kind >= body.Changes {
-			return false
-		}
-	}
-	return edits
-}
-
-// addsTo reports whether an assignment changes an element, a list or a sum, and does not just set a field.
-func addsTo(assign *ast.AssignStmt) bool {
-	_, element := assign.Lhs[0].(*ast.IndexExpr)
-	return element || assign.Tok != token.ASSIGN || strings.HasPrefix(types.ExprString(assign.Rhs[0]), "append(")
-}
-
-// runsEffect reports whether a statement calls a declared effect, itself or further down.
-func (a *analysis) runsEffect(n *flow.Node, declared []*declaration) bool {
-	return slices.ContainsFunc(declared, func(d *declaration) bool {
-		return len(d.effect) > 0 && slices.ContainsFunc(a.CallsIn(n.AST), func(call *graph.Call) bool {
-			return d.isEffect(a.Graph, call) || slices.ContainsFunc(call.Targets, func(f *graph.Func) bool { return a.leadsToEffect(d)[f] })
-		})
-	})
-}
-
-// leadsToEffect gives the functions from which a declared effect is reached with no check of its guard.
-func (a *analysis) leadsToEffect(d *declaration) map[*graph.Func]bool {
-	if d.leads == nil {
-		d.leads = map[*graph.Func]bool{}
-		for queue := a.effectCalls(d); len(queue) > 0; queue = queue[1:] {
-			if f := queue[0].In; !d.leads[f] && !slices.Contains(a.carries[f], d) {
-				d.leads[f], queue = true, append(queue, f.Callers...)
-			}
-		}
-	}
-	return d.leads
-}
-
-func (a *analysis) effectCalls(d *declaration) []*graph.Call {
-	var calls []*graph.Call
-	for _, f := range a.Funcs {
-		for _, call := range f.Calls {
-			if f.Live && len(d.effect) > 0 && d.isEffect(a.Graph, call) {
-				calls = append(calls, call)
-			}
-		}
-	}
-	return calls
 }

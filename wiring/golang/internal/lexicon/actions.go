@@ -26,6 +26,7 @@ var (
 	setups   = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
 	builders = NewSet(`new load must`)
 	records  = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused expired stale old nonce state visit visitor temp waitgroup`)
+	bodies   = NewSet(`write encode json xml html string data blob file render serve copy fprint fprintf fprintln execute send respond`)
 	tallies  = NewSet(`count total hits requests calls failures failed rejected refused refusals denials`)
 	open     = NewSet(`login logout signin signup register health healthz ping public reset`)
 )
@@ -44,6 +45,11 @@ func MakesTool(name string) bool {
 
 // Destroys reports whether a function is named for a change that cannot be taken back.
 func Destroys(name string) bool { return Split(name).Starts(destroys) }
+
+// SendsBody reports whether a reply is named for sending content, and not just a header or a cookie.
+func SendsBody(name string) bool {
+	return Split(name).Has(bodies) && !Split(name).Has(records) && !slices.Contains(Split(name), "headers")
+}
 
 // Observes reports whether a name belongs to logging, metrics or tracing.
 func Observes(name string) bool { return Split(name).Has(observes) }
