@@ -75,7 +75,7 @@ func (a *analysis) describeCheck(s *site) {
 	}
 	s.Hash = a.checkHash(c)
 	if c.Call != nil {
-		s.Demand = demand(c.In.Func, c.Call.Expr)
+		s.Demand = strings.Join(append(constants(c.In.Func, c.Call.Expr), a.subjects(c.Call)...), ", ")
 	}
 	parts := []string{s.Hash, a.closures.Of(c.In.Func)}
 	for _, h := range s.way.hops {
@@ -90,19 +90,6 @@ func (a *analysis) describeCheck(s *site) {
 		code.Form = gosite.Inline
 	}
 	s.Code = code
-}
-
-// demand spells the constant arguments of a call, and of the call that makes what it calls.
-func demand(f *graph.Func, expr ast.Expr) string {
-	var fixed []string
-	for call, ok := expr.(*ast.CallExpr); ok; call, ok = call.Fun.(*ast.CallExpr) {
-		for _, arg := range call.Args {
-			if f.Info().Types[arg].Value != nil {
-				fixed = append(fixed, types.ExprString(arg))
-			}
-		}
-	}
-	return strings.Join(fixed, ", ")
 }
 
 func effectName(act body.Act) string {
@@ -140,7 +127,7 @@ func (a *analysis) describeUse(s *site) {
 	if u.Next != nil {
 		nodes[0] = u.Expr.(*ast.CallExpr).Fun
 	}
-	s.Demand = demand(u.In, u.Expr)
+	s.Demand = strings.Join(constants(u.In, u.Expr), ", ")
 	parts := []string{a.closures.Shallow(u.In)}
 	if u.Func != nil {
 		parts = append(parts, a.closures.Of(u.Func))
