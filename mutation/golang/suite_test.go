@@ -1,6 +1,7 @@
 package golang_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,16 @@ func TestEveryFormOfSite(t *testing.T) {
 		if got := string(proof.Status) + ":" + strings.Join(outcomes, ","); got != f.want[proof.Site] {
 			t.Errorf("%s: got %s, want %s\n%+v", proof.Site, got, f.want[proof.Site], proof)
 		}
+	}
+}
+
+func TestATrialWithNoTimeToBuildHasNoStatus(t *testing.T) {
+	t.Parallel()
+	suite := load(t, "runs.txtar").open(t)
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	if r, err := suite.Run(ctx, mutation.Trial{Test: "example.com/runs/gate.TestAny", Plain: true}); err == nil || r.Status != "" {
+		t.Errorf("got status %q and error %v", r.Status, err)
 	}
 }
 

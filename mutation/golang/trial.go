@@ -27,8 +27,11 @@ func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result,
 	}
 	builder.Start(s.life, s.packages([]string{pkg.Path}), nil)
 	binary, err := builder.Binary(ctx, pkg)
-	if err != nil || binary.Path == "" {
-		return s.bare(pkg, name, mutation.NotRun, binary.Failure), err
+	if err != nil {
+		return mutation.Result{}, err // a build that time cut short says nothing about the test
+	}
+	if binary.Path == "" {
+		return s.bare(pkg, name, mutation.NotRun, binary.Failure), nil
 	}
 	if s.plan.Serial {
 		release, err := s.hold(ctx)
