@@ -58,6 +58,15 @@ func TestTestsAreRead(t *testing.T) {
 	}
 }
 
+func TestAnAddressIsNoSourceFile(t *testing.T) {
+	t.Parallel()
+	tr := unpack(t, "change")
+	tr.replace("main_test.go", `"main.go"`, `"amy@example.go"`)
+	if inspected := tr.analyze().Tests[1].Inspects; len(inspected) > 0 {
+		t.Errorf("inspected: %v", inspected)
+	}
+}
+
 func TestBadInput(t *testing.T) {
 	t.Parallel()
 	tr := unpack(t, "change")

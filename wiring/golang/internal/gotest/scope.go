@@ -164,7 +164,7 @@ func readsSource(n ast.Node) bool {
 	if comment, ok := n.(*ast.Comment); ok {
 		return strings.HasPrefix(comment.Text, "//go:embed") && strings.HasSuffix(strings.TrimSpace(comment.Text), ".go")
 	}
-	return strings.HasSuffix(literal(n), ".go")
+	return strings.HasSuffix(literal(n), ".go") && !strings.ContainsAny(literal(n), "@:") // not an address
 }
 
 // maxHelpers is how many helpers deep a test may read source text.
