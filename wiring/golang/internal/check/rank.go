@@ -28,7 +28,8 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 	name := call.WrittenName()
 	owner := strings.TrimSuffix(name, call.Name())
 	if d.Owns(call.Obj) {
-		if t := graph.TypeName(call.Obj.Type()); t != nil {
+		// A function type that calls itself in a method only adapts itself to an interface.
+		if t := graph.TypeName(call.Obj.Type()); t != nil && (call.In.Sig == nil || call.Obj != call.In.Sig.Recv()) {
 			rank = max(rank, lexicon.RankOf(t.Name(), owner))
 		}
 		return max(rank, lexicon.RankOf(call.Name(), owner))

@@ -92,7 +92,7 @@ func (d *Finder) read(c *Check) *Check {
 		c.Verdict = Verdict{Index: -1, Err: -1}
 	case r.flag >= 0:
 		good := !lexicon.RefusesWhenTrue(c.Call.Name())
-		return d.orByData(d.either(c, d.flagVerdict(c, r, good), d.flagVerdict(c, r, !good)), r)
+		return d.orByError(d.orByData(d.either(c, d.flagVerdict(c, r, good), d.flagVerdict(c, r, !good)), r), r)
 	case r.decision >= 0:
 		return d.compared(c, r, r.decision)
 	case r.err >= 0:
@@ -123,6 +123,22 @@ func (d *Finder) refusesWithoutError(f *graph.Func, r results, good bool) bool {
 		}
 		return !d.Fixed(f, ret.Results[r.flag]).Is(good) && f.Info().Types[ret.Results[r.err]].IsNil()
 	})
+}
+
+// orByError takes the error for the verdict where it ends in a denial and the boolean is only
+// data: it gates nothing, and the guard names it for something else, as in (admin bool, err error).
+func (d *Finder) orByError(c *Check, r results) *Check {
+	name := c.Call.Sig().Results().At(r.flag).Name()
+	data := name != "" && !lexicon.Allows(name) && !lexicon.Checks(name) && !lexicon.RefusesWhenTrue(name)
+	if r.err < 0 || !data || c.Fate != Escapes && c.Fate != Discarded {
+		return c
+	}
+	other := *c
+	other.Verdict = r.verdict(c.Expr, r.err, flow.Nil(), "nil")
+	if d.follow(&other); other.certain == body.Denies {
+		return &other
+	}
+	return c
 }
 
 // orByData takes the data for the verdict where the verdict is dropped and the

@@ -25,17 +25,21 @@ func (a *analysis) judgeFailure(c *check.Check, sites []*site) {
 	passes := func(t *flow.Trace) bool {
 		return slices.ContainsFunc(t.Order, func(n *flow.Node) bool { return isGoal(n, t) })
 	}
-	if len(trace.Decided) > 0 && passes(trace) && !passes(c.In.Follow(flow.Walk{From: c.Node, Assume: c.Refusing})) {
-		fork := trace.Decided[0]
-		e := body.Edge{Operand: fork, Value: trace.Reached[fork.Succs[0]]}
-		// The way on may lead round the test of the error, and not through it.
-		for _, round := range forks(c.In, fork) {
-			if trace.Reached[round.Operand] && !passes(onward(c.In, e, nil)) && passes(onward(c.In, round, nil)) {
-				e = round
-			}
-		}
-		a.reportBypass(c.In, e, fmt.Sprintf("%s goes on to %s although %s has failed", c.In.Name, goal(c), title(c)), sites)
+	if len(trace.Decided) == 0 || !passes(trace) {
+		return
 	}
+	test := trace.Decided[0]
+	e := body.Edge{Operand: test, Value: trace.Reached[test.Succs[0]]}
+	// The way on may lead round the test of the error, and not through it.
+	skips := slices.DeleteFunc(forks(c.In, test), func(skip body.Edge) bool {
+		return !trace.Reached[skip.Operand] || passes(onward(c.In, e, nil)) || !passes(onward(c.In, skip, nil))
+	})
+	if len(skips) > 0 {
+		e = skips[0]
+	} else if passes(c.In.Follow(flow.Walk{From: c.Node, Assume: c.Refusing})) {
+		return
+	}
+	a.reportBypass(c.In, e, fmt.Sprintf("%s goes on to %s although %s has failed", c.In.Name, goal(c), title(c)), sites)
 }
 
 // failsWith reports whether a guard gives this yes or no beside an error.

@@ -36,6 +36,7 @@ var (
 	picks      = NewSet(`extract parse bearer from`)
 	identities = NewSet(`user principal identity caller account actor agent key`)
 	selves     = NewSet(`me self current`)
+	vetted     = NewSet(`allowed permitted trusted safe valid`)
 	protects   = NewSet(`protect protected guard`)
 	decoys     = NewSet(`dummy decoy`)
 	carriers   = NewSet(`header query cookie form url param`)
@@ -55,6 +56,13 @@ var (
 // names of its type and its package.
 func RankOf(name, owner string) Rank {
 	words := Split(name)
+	if words.Starts(asks) && words.Has(vetted) && slices.Contains(words, "redirect") {
+		return Strong
+	}
+	// What parses and verifies a credential is rated by the second of its jobs.
+	if i := slices.Index(words, "and"); i > 0 && words.Starts(makes) && words[i+1:].Starts(checks) && words.Has(secrets) && !words.Has(changes) {
+		words = words[i+1:]
+	}
 	if len(words) == 0 || words.Has(notChecks) || words.Starts(makes) || Changes(name) {
 		return None
 	}
