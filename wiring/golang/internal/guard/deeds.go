@@ -20,6 +20,10 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 	if a.isGuard(c.In.Func) || c.Mark.Grade < body.Rejects && c.Call == nil || !a.checksRequest(c, n) {
 		return false
 	}
+	// Where the caller goes next is a matter for after the work.
+	if c.Call != nil && lexicon.VetsRedirect(c.Call.Name()) {
+		return false
+	}
 	// A call that does the rest of the work itself, and says whether it could, has nothing to come before.
 	if c.Call != nil && slices.ContainsFunc(c.Call.Targets, a.Changes) && !slices.ContainsFunc(c.Protected(), func(next *flow.Node) bool { return !body.IsReturn(next) }) && c.Effect() == nil {
 		return false

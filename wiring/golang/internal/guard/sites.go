@@ -192,8 +192,10 @@ func (a *analysis) setsUp(c *check.Check, w way) bool {
 	}
 	builds := w.seam.IsMain() || w.seam.Obj != nil && lexicon.Builds(w.seam.Obj.Name()) || w.seam.Sig == nil || check.MakesHandler(w.seam.Sig)
 	settings := slices.ContainsFunc([]string{c.Name, c.In.Name, w.seam.Name}, lexicon.Settings)
+	loads := slices.ContainsFunc(w.hops, func(h hop) bool { return lexicon.Settings(h.In.Name) })
+	// A part of the configuration that validates itself may be named for rights.
+	settings = settings || loads && c.Call != nil && len(c.Call.Expr.Args) == 0 && lexicon.Validates(c.Call.Name())
 	if weak {
-		loads := slices.ContainsFunc(w.hops, func(h hop) bool { return lexicon.Settings(h.In.Name) })
 		return builds || settings || loads || check.Named(w.seam) > lexicon.None
 	}
 	evident := lexicon.DeniesOutright(c.Mark.Text) || c.Call != nil && !a.Owns(c.Call.Obj) || c.Guard() != nil && a.Denies(c.Guard()) && !settings

@@ -56,7 +56,7 @@ var (
 // names of its type and its package.
 func RankOf(name, owner string) Rank {
 	words := Split(name)
-	if words.Starts(asks) && words.Has(vetted) && slices.Contains(words, "redirect") {
+	if VetsRedirect(name) {
 		return Strong
 	}
 	// What parses and verifies a credential is rated by the second of its jobs.
@@ -87,6 +87,12 @@ func RankOf(name, owner string) Rank {
 		return Weak
 	}
 	return None
+}
+
+// VetsRedirect reports whether a predicate is named for saying where a caller may be sent.
+func VetsRedirect(name string) bool {
+	words := Split(name)
+	return words.Starts(asks) && words.Has(vetted) && slices.Contains(words, "redirect")
 }
 
 // Checks reports whether a name says that checking is the function's whole job.
