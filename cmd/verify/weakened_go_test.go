@@ -60,6 +60,8 @@ func TestGoGuardLosesACondition(t *testing.T) {
 	scenarios(t, layeredGoGuards, map[string]func(*testing.T, *testkit.Repo){
 		"an error":        afterEdits("main.go", true, goRevoked, ""),
 		"a predicate's":   afterEdits("main.go", true, goGuest, ""),
+		"beside a rename": afterEdits("main.go", true, goRevoked, "", "authenticate(k key)", "authenticate(given key)", "k.Expired", "given.Expired"),
+		"only a rename":   afterEdits("main.go", false, "authenticate(k key)", "authenticate(given key)", "k.Expired", "given.Expired", "k.Revoked", "given.Revoked"),
 		"two become one":  afterEdits("main.go", false, goRevoked, "", "k.Expired", "k.Expired || k.Revoked"),
 		"to a helper":     afterEdits("main.go", false, goRevoked, call, "func hasAccess", helper),
 		"turned round":    afterEdits("main.go", false, goRevoked+"\treturn nil", "\tif !k.Revoked {\n\t\treturn nil\n\t}\n\treturn errors.New(\"withdrawn\")"),

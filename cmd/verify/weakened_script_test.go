@@ -36,6 +36,7 @@ func TestScriptGuardLosesACondition(t *testing.T) {
 	scenarios(t, layeredGuards, map[string]func(*testing.T, *testkit.Repo){
 		"in a function":   afterEdits("app.py", true, pyRevoked, ""),
 		"in a middleware": afterEdits("server.js", true, jsGuest, ""),
+		"beside a rename": afterEdits("app.py", true, pyRevoked, "", "require_key(key)", "require_key(given)", "key.expired", "given.expired"),
 		"two become one":  afterEdits("app.py", false, pyRevoked, "", "key.expired", "key.expired or key.revoked"),
 		"to a helper":     afterEdits("app.py", false, pyRevoked, "    current(key)\n", "def require_key", "def current(key):\n"+pyRevoked+"def require_key"),
 		"to the route":    afterEdits("server.js", false, jsGuest, "", "res.json(db.save(req.body)))", "{\n"+jsGuest+"res.json(db.save(req.body)); })"),

@@ -68,7 +68,8 @@ func TestRemoved(t *testing.T) {
 		head := code(c.head)
 		head.Problems = []wiring.Problem{{File: "legacy/broken.go"}}
 		var got []string
-		for _, shift := range compare.New(head, code(c.base), legacy).Removed() {
+		maps := compare.New(head, code(c.base), legacy)
+		for _, shift := range append(maps.Removed(), maps.Thinned()...) {
 			got = append(got, shift.Site.Guard)
 		}
 		if strings.Join(got, ", ") != c.want {

@@ -19,9 +19,14 @@ func (m *Maps) Removed() []Shift {
 		return nil
 	}
 	var shifts []Shift
-	asked, asks := bySeam(m.base, m.seamNow), bySeam(m.head, func(seam string) string { return seam })
 	for _, seam := range slices.Sorted(maps.Keys(m.after)) {
-		for _, s := range append(outermost(m.unreplaced(m.before[seam], m.after[seam])), lostDemands(asked[seam], asks[seam])...) {
+		lost := m.unreplaced(m.before[seam], m.after[seam])
+		if len(lost) > 0 {
+			now := maps.Clone(m.after[seam])
+			maps.Copy(now, m.handedOn(seam))
+			lost = m.unreplaced(m.before[seam], now)
+		}
+		for _, s := range outermost(lost) {
 			if !m.ignores(s.File) {
 				shifts = addShift(shifts, s, seam)
 			}
@@ -30,23 +35,25 @@ func (m *Maps) Removed() []Shift {
 	return shifts
 }
 
-// lostDemands gives the sites that asked more of a guard which the seam keeps, as a
-// check for one role does beside a check for another. Anything new there may be their successor.
-func lostDemands(before, now []*wiring.Site) []wiring.Site {
-	among := func(sites []*wiring.Site, s *wiring.Site) bool {
-		return slices.ContainsFunc(sites, func(other *wiring.Site) bool { return other.Guard == s.Guard && other.Demand == s.Demand })
-	}
-	if len(now) >= len(before) || slices.ContainsFunc(now, func(s *wiring.Site) bool { return !among(before, s) }) {
-		return nil
-	}
-	var lost []wiring.Site
-	for _, s := range before {
-		kept := slices.DeleteFunc(slices.Clone(now), func(other *wiring.Site) bool { return other.Guard != s.Guard })
-		if s.Demand != "" && len(kept) > 0 && !among(kept, s) && !slices.ContainsFunc(kept, func(other *wiring.Site) bool { return other.Demand == "" }) {
-			lost = append(lost, *s)
+// handedOn gives the guards that have come to every seam behind a middleware, when
+// this seam is that middleware's own. They may have taken a check over from it.
+func (m *Maps) handedOn(seam string) map[string]wiring.Site {
+	var came map[string]wiring.Site
+	for _, s := range m.head.Sites {
+		if !partOf(seam, s.Guard) {
+			continue
+		}
+		for _, behind := range seamsOf(s) {
+			here := only(m.after[behind], m.before[behind])
+			if came != nil {
+				here = only(here, only(here, came))
+			}
+			if came = here; len(came) == 0 {
+				return nil
+			}
 		}
 	}
-	return lost
+	return came
 }
 
 // Hidden gives the guards that the change moves from judged code into ignored files.

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,8 +63,33 @@ func spells(inline, guard, check string) bool {
 	return partOf(holder, guard) && strings.Contains(text, check)
 }
 
-func less(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
+// less gives the checks that others do not hold, even with other names for their variables.
+func less(checks, others []string) []string {
+	shapes := map[string]int{}
+	for _, other := range others {
+		if !slices.Contains(checks, other) {
+			shapes[shape(other)]++
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(checks), func(check string) bool {
+		if slices.Contains(others, check) {
+			return true
+		}
+		shapes[shape(check)]--
+		return shapes[shape(check)] >= 0
+	})
+}
+
+var tokens = regexp.MustCompile(`"[^"]*"|'[^']*'|\.?[\pL_$][\pL\pN_$]*\(?`)
+
+// shape blanks the variables of a check, and keeps its texts, fields and calls.
+func shape(check string) string {
+	return tokens.ReplaceAllStringFunc(check, func(token string) string {
+		if strings.ContainsAny(token, `"'.(`) {
+			return token
+		}
+		return "_"
+	})
 }
 
 // atDefinition gives a site the position of its guard, where the tree holds that.

@@ -68,7 +68,7 @@ func (s *study) deleted() []compare.Fault {
 // could be called either, a guard that the policy still declares, or that dead
 // code still calls, is unwired, and any other is removed.
 func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool) {
-	losses := s.losses()
+	losses := slices.Concat(s.maps.Removed(), s.Thinned, s.maps.Weakened())
 	dropped := map[string]bool{}
 	for name := range undeclared {
 		if s.Base != nil {

@@ -10,20 +10,6 @@ import (
 	"github.com/org/verify-action/wiring"
 )
 
-// losses gives what the change takes away: a guard from a seam, one of its calls
-// there, or a check from its body.
-func (s *study) losses() []compare.Shift {
-	removed := s.maps.Removed()
-	// The loss of a call that asked for something of its own is in both lists.
-	thinned := slices.DeleteFunc(slices.Clone(s.Thinned), func(call compare.Shift) bool {
-		return slices.ContainsFunc(removed, func(loss compare.Shift) bool {
-			return loss.Site.Guard == call.Site.Guard &&
-				!slices.ContainsFunc(call.Seams, func(seam string) bool { return !slices.Contains(loss.Seams, seam) })
-		})
-	})
-	return slices.Concat(removed, thinned, s.maps.Weakened())
-}
-
 func removalFinding(shift compare.Shift) evidence.Finding {
 	guarded, what, remedy := some(shift.Seams), shift.Site.Guard, "put the guard back, or have an owner accept its removal"
 	if len(shift.Exposes) > 0 {

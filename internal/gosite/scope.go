@@ -45,17 +45,28 @@ func (s *Site) Span() (span scope.Span, ok bool) {
 		return span, false
 	}
 	holds := func(n ast.Node) bool { return n != nil && n.Pos() <= s.Expr.Pos() && s.Expr.End() <= n.End() }
+	var loopBody ast.Node
 	for _, f := range s.In.Pkg.Syntax {
 		ast.Inspect(f, func(n ast.Node) bool {
-			if decl, isFunc := n.(*ast.FuncDecl); isFunc && holds(n) {
-				span.In = nameOf(decl)
+			if !holds(n) {
+				return false
+			}
+			switch n := n.(type) {
+			case *ast.FuncDecl:
+				span.In = nameOf(n)
+			case *ast.ForStmt:
+				loopBody = n.Body
+			case *ast.RangeStmt:
+				loopBody = n.Body
 			}
 			for _, statement := range Statements(n) {
 				if _, isCase := statement.(*ast.CaseClause); !isCase && holds(statement) {
-					span.From, span.To, ok = int(statement.Pos()), int(n.End()), true
+					if span.From, ok = int(statement.Pos()), true; n != loopBody {
+						span.To, span.Depth = int(n.End()), span.Depth+1
+					}
 				}
 			}
-			return holds(n)
+			return true
 		})
 	}
 	return span, ok

@@ -9,10 +9,13 @@ type Call struct {
 	At, Line   int
 }
 
-// Span runs from the statement of a check, in the function In, to the end of its block.
+// Span runs from the statement of a check, in the function In, to the end of its
+// block. A check in a loop stands before what follows the loop too.
 type Span struct {
 	In       string
 	From, To int
+	// Depth counts the branches that the check lies in.
+	Depth int
 }
 
 // Holds reports whether a call of the check's file lies in the span.

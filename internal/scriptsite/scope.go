@@ -28,10 +28,21 @@ func (s *Site) Span() (scope.Span, bool) {
 	}
 	statement := s.Expr.Statement()
 	span := scope.Span{In: outermost(s.Expr.In), From: statement.Start, To: statement.End}
-	for n := statement; n.Parent.Is(syntax.Block) || n.Parent.Is(syntax.Try) && n.Parent.X == n || n.Kind == syntax.If && n.Parent.Is(syntax.If); n = n.Parent {
+	n := statement
+	for ; runsOn(n); n = n.Parent {
 		span.To = max(span.To, n.Parent.End)
 	}
+	for ; n != nil; n = n.Parent {
+		if n.Parent.Is(syntax.If) && !runsOn(n) {
+			span.Depth++
+		}
+	}
 	return span, true
+}
+
+// runsOn reports whether all that follows a statement's parent lies behind the statement too.
+func runsOn(n *syntax.Node) bool {
+	return n.Parent.Is(syntax.Block) || n.Parent.Is(syntax.Loop) || n.Parent.Is(syntax.Try) && n.Parent.X == n || n.Kind == syntax.If && n.Parent.Is(syntax.If)
 }
 
 func outermost(f *syntax.Func) string {
