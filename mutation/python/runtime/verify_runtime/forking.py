@@ -103,6 +103,8 @@ class Server:
         self.children[pid] = request["id"]
         with contextlib.suppress(OSError), open(pipe, "w", encoding="utf-8") as orders:
             json.dump(request, orders)
+        # A spare that has died has sent its signal already.
+        self.reap()
         self.spare = self.fork(run) if len(self.children) < (os.cpu_count() or 1) else None
 
     def fork(self, run: Callable[[Job], None]) -> tuple[int, int]:

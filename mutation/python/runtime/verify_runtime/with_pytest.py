@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import linecache
 import os
 import traceback
+from pathlib import Path
 from typing import Any, Callable, Generator
 
 import pytest
@@ -37,6 +39,10 @@ class Runner:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> bool:
         self.items = [(plan.relative(str(item.fspath)) + "::" + item.nodeid.partition("::")[2], item) for item in session.items]
+        ignored = {path for path in {str(item.fspath) for item in session.items} if is_ignored(session, path)}
+        for item in session.items:
+            if str(item.fspath) in ignored:
+                item.add_marker(pytest.mark.skip(reason="the project's pytest settings leave this file out"))
         self.served = True
         self.serve(self.run)
         return True
@@ -74,6 +80,19 @@ class Runner:
         else:
             asserted = isinstance(error, (AssertionError, pytest.fail.Exception)) and "Timeout" not in str(error)[:10]
             self.outcome.note_error(error, output, asserted, in_set_up=call.when == "setup")
+
+
+def is_ignored(session: Any, file: str) -> bool:
+    """Tells whether a plain run passes over a file. One that is named, as here, is collected regardless."""
+    path = Path(file)
+    for part in [path, *path.parents]:
+        if Path(session.config.rootdir) not in part.parents:
+            break
+        # Before version 7, pytest calls this argument something else.
+        with contextlib.suppress(Exception):
+            if session.gethookproxy(part.parent).pytest_ignore_collect(collection_path=part, config=session.config):
+                return True
+    return False
 
 
 def own_frames(error: BaseException) -> str:

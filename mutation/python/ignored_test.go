@@ -1,0 +1,28 @@
+package python_test
+
+import (
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+)
+
+func TestAFileThatPytestIgnoresProvesNothing(t *testing.T) {
+	repo := newRepo(t, `
+-- gate.py --
+def require_admin(user):
+    if user != "ann":
+        raise PermissionError(user)
+def handle(user, rows):
+    require_admin(user)
+    rows.clear()
+-- conftest.py --
+-- tests/test_gate.py --
+import gate, pytest
+def test_refuses():
+    with pytest.raises(PermissionError):
+        gate.handle("eve", [])
+`)
+	repo.Report("check", "--all").Want(evidence.Verified)
+	repo.Write("conftest.py", "collect_ignore = ['tests']\n")
+	repo.Report("check", "--all").Want(evidence.ShallowProof)
+}
