@@ -21,7 +21,7 @@ import (
 func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	found := &wiring.Map{}
 	language := sitter.NewLanguage(grammar.Language())
-	reader := parse.Reader{Grammar: func(string) *sitter.Language { return language }, Lower: lowerModule}
+	reader := parse.Reader{Grammar: func(string) *sitter.Language { return language }, Lower: lowerModule, Invalid: invalid}
 	files := slices.DeleteFunc(slices.Clone(request.Files), func(file string) bool { return path.Ext(file) != ".py" || isForeign(file) })
 	modules, err := reader.Read(ctx, request.Dir, files, found)
 	if err != nil {

@@ -3,6 +3,7 @@
 package parse
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -82,6 +83,8 @@ type Reader struct {
 	// Dialect, if set, names the other language in which a file that does not parse is written, or gives "".
 	// written is false for a tool's output, which does not count against a change.
 	Dialect func(source []byte) (name string, written bool)
+	// Invalid, if set, gives a part of a tree that the grammar accepts and the language does not, and why, or nil.
+	Invalid func(source []byte, tree *Tree) (*Tree, string)
 	// Unwanted, if set, says why a file of this size is not worth reading, or gives nil.
 	Unwanted func(file string, size int64) error
 }
@@ -162,6 +165,12 @@ func (r Reader) read(dir, file string) (outcome, error) {
 	tree := c.copy(0)
 	if c.tooDeep {
 		return outcome{}, fmt.Errorf("it nests deeper than the limit of %d levels", maxDepth)
+	}
+	if r.Invalid != nil {
+		if wrong, why := r.Invalid(source, tree); wrong != nil {
+			line := bytes.Count(source[:wrong.Start], []byte("\n")) + 1
+			return outcome{problem: &wiring.Problem{File: file, Line: line, Message: "syntax error: " + why}}, nil
+		}
 	}
 	r.Lower(c.module, tree)
 	c.module.Link()
