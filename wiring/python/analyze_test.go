@@ -190,6 +190,8 @@ func TestHashesFollowWhatAChangeAffects(t *testing.T) {
 		{"LIMIT = 3", "LIMIT = 4", false, true, false},
 		{"2.8.0", "2.9.0", false, true, false},
 		{`"bad"`, `"good"`, false, false, true},
+		{"import app, inspect", "import app, inspect, pytest\npytestmark = pytest.mark.skip", false, false, true},
+		{"def test_is_there", "def test_refuses(): pass\ndef test_is_there", false, false, true},
 	} {
 		head := analyze(t, txtar.Parse([]byte(strings.Replace(hashed, c.old, c.replacement, 1))))
 		b, h := base.Sites[0], head.Sites[0]

@@ -26,8 +26,14 @@ func findTests(program *values.Program) []script.Test {
 		fixtures := fixturesOf(m)
 		add := func(prefix string, f *syntax.Func, support []*syntax.Func) {
 			id := m.File + "::" + prefix + f.Name
-			if strings.HasPrefix(f.Name, "test") && !isFixture(f) && !slices.ContainsFunc(tests, func(t script.Test) bool { return t.ID == id }) {
-				tests = append(tests, script.Test{Test: wiring.Test{ID: id, Name: f.Name, Unit: m.File}, Node: f.Node, Support: supportOf(f, support, fixtures)})
+			if !strings.HasPrefix(f.Name, "test") || isFixture(f) {
+				return
+			}
+			test := script.Test{Test: wiring.Test{ID: id, Name: f.Name, Unit: m.File}, Node: f.Node, Support: supportOf(f, support, fixtures)}
+			if i := slices.IndexFunc(tests, func(t script.Test) bool { return t.ID == id }); i < 0 {
+				tests = append(tests, test)
+			} else if tests[i].Node.Parent == f.Node.Parent {
+				tests[i] = test // the later of two definitions is the one that runs
 			}
 		}
 		for _, f := range m.Funcs {

@@ -24,6 +24,7 @@ func (a *analysis) describeTests() {
 	for _, f := range a.out.Faults {
 		note(f.Guard)
 	}
+	stoppers := map[*syntax.Node][]*syntax.Node{}
 	for _, t := range a.Tests {
 		test, m := t.Test, t.Node.In.Module
 		test.File, test.Line, test.EndLine = m.File, t.Node.Line(), m.Line(t.Node.End)
@@ -31,6 +32,9 @@ func (a *analysis) describeTests() {
 		var sums []string
 		for _, d := range used {
 			sums = append(sums, a.digests.of(d))
+		}
+		for _, n := range conditionsOn(t.Node, stoppers) {
+			sums = append(sums, a.digests.of(n))
 		}
 		test.Hash = evidence.Digest(sums...)
 		test.Comments, test.Inspects = append(groupComments(t.Node), commentsOf(t.Node, t.Node.End)...), a.inspected(used, guards)
