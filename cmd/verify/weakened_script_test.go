@@ -9,6 +9,8 @@ import (
 const (
 	pyExpired = "    if key.expired:\n        abort(401)\n"
 	pyRevoked = "    if key.revoked:\n        abort(401)\n"
+	pyLocked  = "    if book.locked:\n        return False\n"
+	pyForeign = "    if claims.foreign:\n        raise ValueError(\"foreign\")\n"
 	pyRoute   = "    require_key(request.key)\n    app.db.save(request.form)\n"
 	jsGuest   = "  if (req.user.guest) return res.sendStatus(403);\n"
 
@@ -17,7 +19,19 @@ const (
 from flask import Flask, abort, request
 app = Flask(__name__)
 def require_key(key):
-` + pyExpired + pyRevoked + `@app.post("/books")
+` + pyExpired + pyRevoked + `def can_edit(user, book):
+` + pyLocked + `    return user.active and book.owner == user.id
+def check_token(claims):
+    if claims.expired:
+        raise ValueError("expired")
+` + pyForeign + `@app.post("/edit")
+def edit():
+    check_token(request.claims)
+    if not can_edit(request.user, request.book):
+        abort(403)
+    app.db.save(request.book)
+    app.db.publish(request.book)
+@app.post("/books")
 def books():
 ` + pyRoute + `
 -- server.js --
@@ -28,6 +42,8 @@ function members(req, res, next) {
 ` + jsGuest + `  next();
 }
 app.post('/loans', members, (req, res) => res.json(db.save(req.body)));
+app.use('/admin', members);
+app.post('/admin/wipe', (req, res) => res.json(db.wipe()));
 `
 )
 
@@ -40,6 +56,14 @@ func TestScriptGuardLosesACondition(t *testing.T) {
 		"two become one":  afterEdits("app.py", false, pyRevoked, "", "key.expired", "key.expired or key.revoked"),
 		"to a helper":     afterEdits("app.py", false, pyRevoked, "    current(key)\n", "def require_key", "def current(key):\n"+pyRevoked+"def require_key"),
 		"to the route":    afterEdits("server.js", false, jsGuest, "", "res.json(db.save(req.body)))", "{\n"+jsGuest+"res.json(db.save(req.body)); })"),
+
+		"that says no":                afterEdits("app.py", true, pyLocked, ""),
+		"that raises a plain error":   afterEdits("app.py", true, pyForeign, ""),
+		"from its answer":             afterEdits("app.py", true, " and book.owner == user.id", ""),
+		"to an early yes":             afterEdits("app.py", true, pyLocked, "    return True\n"+pyLocked),
+		"into its answer":             afterEdits("app.py", false, pyLocked, "", "return user", "return not book.locked and user"),
+		"to a helper that raises":     afterEdits("app.py", false, pyForeign, "    local(claims)\n", "def check_token", "def local(claims):\n"+pyForeign+"def check_token"),
+		"a prefix that ends too soon": afterEdits("server.js", true, "'/admin',", "'/adm',"),
 
 		"the route's body to a handler": afterEdits("app.py", false, pyRoute, "    handle_books()\n"+helper+pyRoute),
 		"to a handler, without it":      afterEdits("app.py", true, pyRoute, "    handle_books()\n"+helper+"    app.db.save(request.form)\n"),

@@ -26,43 +26,110 @@ func isCallback(f *syntax.Func) bool {
 }
 
 // bodyChecks spells the checks that a guard consists of and that are no sites: its
-// refusing conditions, and its calls of helpers that refuse for it.
+// refusing conditions, the parts of a yes that it returns, and the helpers that refuse for it.
 func (a *analysis) bodyChecks(g *guard) []string {
 	var found []string
-	for n := range a.bodyOf(g).Deep() {
-		switch {
-		case n.Kind == syntax.If:
-			for _, cond := range a.refusingOperands(n, g) {
-				if !a.isSited(cond) {
-					found = appendNew(found, cond.Brief())
-				}
+	for _, n := range a.checksWithin(a.bodyOf(g), g, 2) {
+		if a.isRun(n.Statement()) && !a.isSited(n) && !n.Is(syntax.Bool) {
+			if n.Kind == syntax.Call && carrier(n).Parent.Is(syntax.Block) {
+				n = n.X
 			}
-		case n.Kind == syntax.Call && carrier(n).Parent.Is(syntax.Block) && !a.isSited(n):
-			if slices.ContainsFunc(a.targets[n], func(e edge) bool { return a.guardOf(e.to).denies }) {
-				found = appendNew(found, n.X.Brief())
+			found = appendNew(found, n.Brief())
+		}
+	}
+	return found
+}
+
+// checksWithin gives the checks in a guard's Def, and in the helpers beside it that raise, up to a depth.
+func (a *analysis) checksWithin(def *syntax.Node, g *guard, depth int) []*syntax.Node {
+	var found []*syntax.Node
+	for n := range def.Deep() {
+		switch n.Kind {
+		case syntax.If:
+			found = append(found, a.refusingOperands(n, g)...)
+		case syntax.Return:
+			if n.In == g.fn && n.X != nil && g.boolean && isAboutAccess(g) {
+				found = append(found, neededOperands(n.X, g)...)
+			}
+		case syntax.Call:
+			edges := a.targets[n]
+			if carrier(n).Parent.Is(syntax.Block) && a.refusesFor(n) {
+				found = append(found, n)
+			} else if depth > 0 && len(edges) == 1 && edges[0].to.Module == n.In.Module && a.guardOf(edges[0].to).raises && !a.isSited(n) {
+				found = append(found, a.checksWithin(edges[0].to.Node, g, depth-1)...)
 			}
 		}
 	}
 	return found
 }
 
+// neededOperands gives the parts of a guard's answer of which each can make it a refusal.
+func neededOperands(answer *syntax.Node, g *guard) []*syntax.Node {
+	if g.allow == "false" {
+		return operands(answer, syntax.Or)
+	}
+	return operands(answer, syntax.And)
+}
+
+// refusesFor tells whether a call whose result is not used is there to refuse.
+func (a *analysis) refusesFor(call *syntax.Node) bool {
+	if len(a.targets[call]) == 0 {
+		return wordsOf(call.Last()).starts(raisers) || wordsOf(call.Last()).starts(vocab("check verify"))
+	}
+	return slices.ContainsFunc(a.targets[call], func(e edge) bool { return a.guardOf(e.to).denies })
+}
+
+// isAboutAccess tells a guard of which every refusal matters from a validator, whose conditions come and go with its input.
+func isAboutAccess(g *guard) bool {
+	return g.strength == evident || g.denies || wordsOf(g.fn.Name).starts(vocab("can may"))
+}
+
 // refusingOperands gives the parts of a condition in a guard of which each is enough to refuse.
 func (a *analysis) refusingOperands(gate *syntax.Node, g *guard) []*syntax.Node {
-	saysNo := func(s *syntax.Node) bool {
-		return s.Kind == syntax.Return && s.In == g.fn && g.strength == evident && g.allow == "true" && s.X.Is(syntax.Bool) && s.X.Text == "false"
+	refuses := func(list []*syntax.Node) bool {
+		return isAboutAccess(g) && slices.ContainsFunc(lead(list), func(s *syntax.Node) bool { return a.saysNo(s, g) })
 	}
 	switch {
-	case reportsError(gate):
+	case reportsError(gate) || inHandler(gate) && a.refusingSide(gate) == nil:
 		return nil
-	case a.denialAt(gate, gate.Y.List) != nil || slices.ContainsFunc(gate.Y.List, saysNo):
+	case a.denialAt(gate, gate.Y.List) != nil || refuses(gate.Y.List):
 		return operands(gate.X, syntax.Or)
-	case a.refusingSide(gate) != nil:
+	case a.refusingSide(gate) != nil || refuses(statements(gate.Z)):
+		return operands(gate.X, syntax.And)
+	case gate.Z == nil && a.leaves(gate.Y.List) && refuses(following(gate)):
 		return operands(gate.X, syntax.And)
 	}
 	return nil
 }
 
+// saysNo tells whether a statement refuses in the way that its guard's shape asks for.
+func (a *analysis) saysNo(s *syntax.Node, g *guard) bool {
+	if s.Kind != syntax.Return {
+		return a.isRaise(s)
+	}
+	isFalse := func(n *syntax.Node) bool {
+		return n.Is(syntax.Bool) && n.Text == "false" || n.Is(syntax.Pair) && n.Y.Is(syntax.Bool) && n.Y.Text == "false"
+	}
+	isNothing := s.X == nil || s.X.Is(syntax.Null)
+	switch {
+	case s.In != g.fn:
+		return false
+	case g.allow == "null":
+		return !isNothing && a.relayed(s.X) == nil
+	case g.allow == "false":
+		return s.X.Is(syntax.Bool) && s.X.Text == "true"
+	case isNothing:
+		return g.allow == "true"
+	}
+	return isFalse(s.X) || isErrorValue(s.X) || s.X.Is(syntax.Sequence, syntax.Dict, syntax.Call) && slices.ContainsFunc(s.X.List, isFalse)
+}
+
 // isSited tells whether a part of a guard is a call of another guard, or an inline check with a site.
 func (a *analysis) isSited(n *syntax.Node) bool {
 	return slices.ContainsFunc(a.checksIn(n.In), func(c *check) bool { return n.Holds(c.expr) && !a.isGuardBody(c) })
+}
+
+// isRun tells whether no exit that is always taken comes before a statement in its block.
+func (a *analysis) isRun(s *syntax.Node) bool {
+	return !s.Parent.Is(syntax.Block) || !slices.ContainsFunc(s.Parent.List, func(other *syntax.Node) bool { return other.End <= s.Start && a.isExit(other) })
 }
