@@ -143,7 +143,12 @@ func (r *registry) use(call *syntax.Node) {
 }
 
 func (r *registry) applyAll(call *syntax.Node, prefix string, args []*syntax.Node) {
-	prefix = strings.TrimSuffix(prefix[:strings.IndexAny(prefix+"*", "*{("+syntax.Hole)], "/")
+	if i := strings.IndexAny(prefix, "*{("+syntax.Hole); i > 0 && prefix[i-1] != '/' {
+		prefix = prefix[:i] + "*"
+	} else if i >= 0 {
+		prefix = prefix[:i]
+	}
+	prefix = strings.TrimSuffix(prefix, "/")
 	for _, arg := range args {
 		for _, m := range r.middleware(call, arg) {
 			r.Uses = append(r.Uses, script.Use{Middleware: m, Router: r.routerOf(call.X.X), Prefix: prefix, Ordered: r.keepsOrder(call)})

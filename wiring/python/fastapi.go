@@ -28,7 +28,7 @@ func (r *registrar) dependency(n *syntax.Node) (script.Middleware, bool) {
 	if call == nil || call.Arg(0, "dependency") == nil {
 		return script.Middleware{}, false
 	}
-	m := script.Middleware{Expr: n, Value: call.Arg(0, "dependency"), Style: styleDependency}
+	m := script.Middleware{Expr: n, Value: call.Arg(0, "dependency"), Style: styleDependency, Injected: true}
 	if n.Holds(call) {
 		m.Expr = call
 	}

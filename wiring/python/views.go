@@ -43,21 +43,42 @@ func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
 		}
 	}
 	if class.Node.Y != nil {
+		shadowed := false
 		for _, base := range class.Node.Y.List {
 			if strings.HasSuffix(base.Last(), "Mixin") {
 				use(styleMixin, base)
+				r.Uses[len(r.Uses)-1].Shadowed = shadowed && r.isFrom(base, "django.contrib.auth.")
 			}
+			// Django's View.dispatch calls no further base class.
+			shadowed = shadowed || r.isFrom(base, "django.views.") && strings.HasSuffix(base.Last(), "View")
 		}
 	}
 	for _, member := range class.Node.Z.List {
 		switch {
 		case member.Kind != syntax.Assign:
 		case member.X.Text == "permission_classes":
-			use(stylePermission, r.itemsOf(member.Y)...)
+			use(stylePermission, conjuncts(r.itemsOf(member.Y))...)
 		case member.X.Text == "decorators" || member.X.Text == "method_decorators":
 			use(styleDecorator, r.itemsOf(member.Y)...)
 		}
 	}
+}
+
+func (r *registrar) isFrom(n *syntax.Node, prefix string) bool {
+	return slices.ContainsFunc(r.Values.Paths(n), func(path string) bool { return strings.HasPrefix(path, prefix) })
+}
+
+// conjuncts takes apart the permissions that are joined by "&", each of which must allow.
+func conjuncts(items []*syntax.Node) []*syntax.Node {
+	var found []*syntax.Node
+	for _, item := range items {
+		if item.Kind == syntax.Other && len(item.List) == 2 && strings.Contains(item.Source(), "&") && !strings.ContainsAny(item.Source(), "|~") {
+			found = append(found, conjuncts(item.List)...)
+		} else {
+			found = append(found, item)
+		}
+	}
+	return found
 }
 
 // permissionDecorators gives the classes in Django REST framework's @permission_classes([...]).
@@ -65,7 +86,7 @@ func (r *registrar) permissionDecorators(def *syntax.Node) []script.Middleware {
 	var found []script.Middleware
 	for _, decorator := range def.List {
 		if decorator.Kind == syntax.Call && decorator.Last() == "permission_classes" {
-			for _, item := range r.itemsOf(decorator.Arg(0, "")) {
+			for _, item := range conjuncts(r.itemsOf(decorator.Arg(0, ""))) {
 				found = append(found, script.Middleware{Expr: item, Style: stylePermission})
 			}
 		}

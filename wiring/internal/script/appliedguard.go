@@ -13,6 +13,9 @@ var deciders = strings.Fields(`dispatch __call__ process_request process_view ha
 
 // appliedGuard gives the guard that an expression stands for as a middleware, or nil.
 func (a *analysis) appliedGuard(n *syntax.Node) *guard {
+	if n.Is(syntax.Call) && n.Last() == "method_decorator" && n.Arg(0, "decorator") != nil {
+		n = n.Arg(0, "decorator")
+	}
 	for n.Is(syntax.Call) && !isConstruction(n) || n.Is(syntax.Attr) && n.Text == "bind" {
 		n = n.X
 	}
@@ -100,13 +103,19 @@ func (a *analysis) canRefuse(g *guard) bool {
 		if a.Dialect.Braces && a.delegatesRefusal(g, n.Func) {
 			return true
 		}
-		if g.strength == evident && a.mayWithhold(n.Func) {
+		if (g.strength == evident || a.wraps(n.Func) && demands(g.fn.Name)) && a.mayWithhold(n.Func) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(a.Routes, func(r Route) bool {
 		return r.Helper && r.Handler == g.fn.Node && g.strength == evident && len(r.Before) > 0
 	})
+}
+
+// demands tells whether a wrapper is named for something that it asks of the caller, as anonymous_user_required is.
+func demands(name string) bool {
+	w := wordsOf(name)
+	return w.any(vocab("require requires required only")) && w.any(identities, vocab("anonymous guest guests"))
 }
 
 // borrowsGuard tells whether a call runs a wrapper's handler under another guard, as "login_required(view)(*args)" does.

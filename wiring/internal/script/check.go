@@ -55,7 +55,7 @@ func (a *analysis) findChecks(f *syntax.Func) []*check {
 func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 	edges := a.targets[call]
 	if len(edges) == 0 {
-		if g := a.outsideGuard(call.X); g != nil && !isConstruction(call) && (len(call.List) == 0 || !call.List[len(call.List)-1].Is(syntax.Def)) {
+		if g := a.outsideGuard(call.X); g != nil && !isConstruction(call) && !skipsSignature(call) && (len(call.List) == 0 || !call.List[len(call.List)-1].Is(syntax.Def)) {
 			return []*check{{guard: g, expr: call, standing: g.strength == evident && (g.raises || g.returns)}}
 		}
 		return nil

@@ -120,6 +120,13 @@ func (a *analysis) outsideGuard(callee *syntax.Node) *guard {
 	return g
 }
 
+// skipsSignature tells whether a call is told not to verify, as jwt.decode can be.
+func skipsSignature(call *syntax.Node) bool {
+	return call.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Pair && n.Text == "verify_signature" && n.Y.Is(syntax.Bool) && n.Y.Text == "false"
+	})
+}
+
 // raisers start the names of checks that are expected to raise, and not to answer.
 var raisers = vocab(`validate assert ensure require`)
 

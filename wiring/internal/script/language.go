@@ -71,6 +71,8 @@ type Middleware struct {
 	Style string
 	// Discards is set where the framework throws away what the middleware returns.
 	Discards bool
+	// Injected is set where what it returns is only a value for the handler, and never the response.
+	Injected bool
 }
 
 // Use is a middleware for all routes of a router, and of those mounted on it.
@@ -78,10 +80,12 @@ type Use struct {
 	Middleware
 	// Router is the zero Value for a middleware of every route in the project.
 	Router values.Value
-	// Prefix limits it to the routes whose path starts so.
+	// Prefix limits it to the routes whose path starts with these segments. With a final "*", the last may go on.
 	Prefix string
 	// Ordered is set where it covers only routes that are registered after it.
 	Ordered bool
+	// Shadowed is set for a mixin that is listed behind the base class whose method it should come before.
+	Shadowed bool
 }
 
 // Mount puts the routes of one router below another.

@@ -22,7 +22,9 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) || a.isLastWord(c, early)) {
 		return early
 	}
-	if i := slices.IndexFunc(before, func(n *syntax.Node) bool { return a.isFinal(n, c) }); i >= 0 {
+	if i := slices.IndexFunc(before, func(n *syntax.Node) bool {
+		return a.isFinal(n, c) || n.Kind == syntax.Call && a.passesOn(n) && carrier(n).Parent.Is(syntax.Block) && c.weight == passing && a.effectName(n) == a.effectName(c.effect)
+	}); i >= 0 {
 		return before[i]
 	}
 	return nil
@@ -37,18 +39,18 @@ func (c *check) decision() *syntax.Node {
 }
 
 // isFinal tells whether a call destroys something straight before a check of who may, so that what
-// follows is no excuse. A guard that the policy or the base names is late straight after
-// something is stored too, and anywhere after something is destroyed.
+// follows is no excuse. A guard that the policy or the base names is late anywhere after something
+// is destroyed, and after something is stored if it runs whenever that has happened.
 func (a *analysis) isFinal(n *syntax.Node, c *check) bool {
 	deed := wordsOf(n.Last())
 	destroys := deed.starts(vocab("delete destroy purge wipe"))
-	lasts := destroys || a.isNamed(c.guard) && deed.starts(vocab("save store insert update remove"))
+	lasts := destroys || a.isNamed(c.guard) && deed.starts(vocab("save store insert update remove commit"))
 	if n.Kind != syntax.Call || a.weightOf(n) != changing || !lasts || c.escapes && rollsBack(n.In) ||
 		!a.isDenied(c) && (len(c.readings) > 0 || c.guard.strength != evident) || !wordsOf(c.expr.Source()).any(subjects, guardWords) {
 		return false
 	}
 	next := following(n.Statement())
-	return destroys && a.isNamed(c.guard) || len(next) > 0 && next[0] == c.decision().Statement()
+	return a.isNamed(c.guard) && (destroys || n.Statement().Parent == c.decision().Statement().Parent) || len(next) > 0 && next[0] == c.decision().Statement()
 }
 
 // precedes tells whether n runs on every path to later.

@@ -45,7 +45,25 @@ func (a *analysis) middlewareGuard(m Middleware) *application {
 		applied.faults = append(applied.faults, fault{rule: evidence.VerdictIgnored, at: m.Expr,
 			message: g.name + " returns its verdict, and the framework discards it here", remedy: "Make it raise when it refuses."})
 	}
+	if lost := a.returnedError(g); lost != nil && m.Injected {
+		applied.faults = append(applied.faults, fault{rule: evidence.VerdictIgnored, at: lost,
+			message: g.name + " returns its refusal, which stops nothing in a dependency", remedy: "Raise it.",
+			fix: []evidence.Edit{replace(lost, lost.Start, lost.X.Start, "raise ")}})
+	}
 	return applied
+}
+
+// returnedError gives the statement by which a guard that no code calls returns an HTTPException, or nil.
+func (a *analysis) returnedError(g *guard) *syntax.Node {
+	if g.fn == nil || len(a.callers[g.fn]) > 0 {
+		return nil
+	}
+	for n := range g.fn.Body.All() {
+		if n.Kind == syntax.Return && n.X.Is(syntax.Call) && n.X.Last() == "HTTPException" {
+			return n
+		}
+	}
+	return nil
 }
 
 // findApplications finds where guards are applied.

@@ -23,6 +23,8 @@ func (a *analysis) judgeOrder(c *check) {
 		a.judgeSwitches(c)
 	}
 	a.judgeOperands(c)
+	a.judgeHandler(c)
+	a.judgeOpenBranches(c)
 	for _, way := range ways {
 		if !a.isAlternative(way, c) && !a.isNothingToCheck(way, c) && !a.isPartOfRule(way, c) {
 			f := a.bypass(c.what(), a.effectName(c.effect), way)
@@ -121,7 +123,8 @@ func operands(n *syntax.Node, kind syntax.Kind) []*syntax.Node {
 // not on a flag or on what the caller sends.
 func (a *analysis) isPartOfRule(way turn, c *check) bool {
 	asks := c.code.Form == scriptsite.Inline || c.guard.strength != evident || wordsOf(lastName(c.guard.name)).starts(askVerbs)
-	return asks && !a.isDeclared(c.guard) && !wordsOf(way.cond.Source()).any(flagWords) && a.readsData(way.cond, 2)
+	ofCaller := c.code.Form == scriptsite.Inline && asksRight(way.cond) && !isSent(way.cond) && way.cond.Parent.Holds(c.expr)
+	return asks && !a.isDeclared(c.guard) && !wordsOf(way.cond.Source()).any(flagWords) && (ofCaller || a.readsData(way.cond, 2))
 }
 
 func (a *analysis) readsData(n *syntax.Node, depth int) bool {

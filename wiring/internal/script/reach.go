@@ -1,6 +1,7 @@
 package script
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -111,7 +112,7 @@ func (a *analysis) runBy(definitions []*syntax.Node) []*syntax.Func {
 		for _, class := range a.Values.Lineage(d.Class) {
 			for _, method := range values.Methods(class) {
 				isHook := method.Private && len(a.callers[method]) == 0 && a.hasFramework(d.Class) && a.strengthOfFunc(method) == unnamed
-				if driven && !method.Private && !a.isStaticGuard(method) || isHook || values.IsConstructor(method) || strings.HasSuffix(method.Name, "__") || hookMethods.has(method.Name) {
+				if driven && !method.Private && !a.isOwnGuard(method, d.Class) || isHook || values.IsConstructor(method) || strings.HasSuffix(method.Name, "__") || hookMethods.has(method.Name) {
 					found = append(found, method)
 				}
 			}
@@ -120,11 +121,18 @@ func (a *analysis) runBy(definitions []*syntax.Node) []*syntax.Func {
 	return found
 }
 
-// isStaticGuard tells whether a method is a check of the project's own, which no base class would call.
-func (a *analysis) isStaticGuard(f *syntax.Func) bool {
-	return a.strengthOfFunc(f) == evident && !wordsOf(f.Name).starts(askVerbs) &&
-		slices.ContainsFunc(f.Node.List, func(d *syntax.Node) bool { return d.Last() == "staticmethod" })
+// isOwnGuard tells whether a method of a class is a check of the project's own, which no base class
+// would call: it is static, or the bases are plain views, whose only such hooks are questions.
+func (a *analysis) isOwnGuard(f *syntax.Func, class *syntax.Class) bool {
+	if a.strengthOfFunc(f) != evident || wordsOf(f.Name).starts(askVerbs) {
+		return false
+	}
+	bases := a.Values.OutsideBases(class)
+	return slices.ContainsFunc(f.Node.List, func(d *syntax.Node) bool { return d.Last() == "staticmethod" }) ||
+		len(bases) > 0 && len(f.Node.List) == 0 && !slices.ContainsFunc(bases, func(base string) bool { return !plainViews.MatchString(base) })
 }
+
+var plainViews = regexp.MustCompile(`^(django\.views|django\.contrib\.auth\.mixins|flask\.views|starlette\.endpoints|http\.server)\.`)
 
 // hookMethods are called by frameworks on classes that inherit nothing from them.
 var hookMethods = vocab(`process_request process_view process_resource has_permission has_object_permission canActivate`)

@@ -19,17 +19,45 @@ func (a *analysis) applyToRouter(use Use) {
 	applied.shared = true
 	for i := range a.Routes {
 		route := &a.Routes[i]
-		if at, path := a.below(route, use.Router); at == nil || route.Helper || !strings.HasPrefix(path, use.Prefix) && route.Path != "" {
+		if at, path := a.below(route, use.Router); at == nil || route.Helper || !isBelow(path, use.Prefix) && route.Path != "" {
 			continue
-		} else if use.Ordered && a.comesBefore(at, use.Expr, 3) {
+		} else if use.Shadowed || use.Ordered && a.comesBefore(at, use.Expr, 3) {
 			applied.missed = appendNew(applied.missed, a.handlers[route]...)
 		} else {
 			applied.handlers = appendNew(applied.handlers, a.handlers[route]...)
 		}
 	}
+	if use.Shadowed {
+		applied.faults = []fault{{rule: evidence.GuardLate, at: use.Expr, remedy: "List it first among the base classes.",
+			message: applied.guard.name + " is listed behind the view's base class, so it never runs"}}
+		a.apply(applied)
+		return
+	}
 	applied.followed = a.isFollowed(use.Expr)
 	a.judgeMissed(applied)
+	a.judgeSwitchedUse(applied)
 	a.apply(applied)
+}
+
+// isBelow tells whether a path starts with the whole segments of a prefix.
+func isBelow(path, prefix string) bool {
+	prefix, open := strings.CutSuffix(prefix, "*")
+	rest, starts := strings.CutPrefix(path, prefix)
+	return starts && (open || prefix == "" || rest == "" || strings.HasSuffix(prefix, "/") || strings.ContainsRune("/:{(*?", rune(rest[0])))
+}
+
+// judgeSwitchedUse finds the condition without which a middleware is not added, while its routes are.
+func (a *analysis) judgeSwitchedUse(applied *application) {
+	s := applied.code.Expr.Statement()
+	gate := s.Parent.Parent
+	if !s.Is(syntax.Call) || !gate.Is(syntax.If) || gate.Y != s.Parent || gate.Z != nil || len(applied.handlers) == 0 || len(applied.faults) > 0 ||
+		slices.ContainsFunc(a.Routes, func(r Route) bool { return gate.Holds(r.At) && r.At != applied.code.Expr }) ||
+		slices.ContainsFunc(a.Mounts, func(m Mount) bool { return gate.Holds(m.At) }) {
+		return
+	}
+	f := a.bypass(applied.guard.name, a.nameOf(applied.handlers[0]), turn{gate.X, false})
+	f.at, f.onRequest = applied.code.Expr, false
+	applied.faults = append(applied.faults, f)
 }
 
 // isFollowed tells whether something that may hold routes is added to the same router after a middleware.

@@ -30,6 +30,29 @@ func (a *analysis) judgeSwitches(c *check) {
 	}
 }
 
+// judgeOpenBranches finds a branch that does a check's work with no check before it, where
+// a guard in yet another branch makes the turn away from the check look harmless.
+func (a *analysis) judgeOpenBranches(c *check) {
+	if c.weight < changing || c.effect.Kind != syntax.Call || isScratch(c.effect) {
+		return
+	}
+	for _, n := range without(c.free.before, nil) {
+		way := turnTo(n, c.expr)
+		if n == c.effect || way.cond == nil || !a.sameEffect(n, c.effect) || !slices.ContainsFunc(c.free.before[n], func(t turn) bool {
+			return t.cond != nil && t != way && a.isAlternative(t, c)
+		}) {
+			continue
+		}
+		if !n.In.Body.Has(func(s *syntax.Node) bool {
+			return s.Start < n.Start && s.Start > c.expr.End && (a.asksOther(s, c) || s.Kind == syntax.If && a.refusingSide(s) != nil) && !s.Holds(n) && precedes(s, n)
+		}) && !a.isAlternative(way, c) {
+			f := a.bypass(c.what(), a.effectName(n), way)
+			f.onRequest = false // each branch may have rules of its own, so only its coming counts
+			c.fail(f)
+		}
+	}
+}
+
 // isSent tells whether a condition reads a part of the request that the caller is free to write.
 func isSent(cond *syntax.Node) bool {
 	return wordsOf(cond.Source()).any(vocab("header headers query cookie cookies"))
@@ -66,11 +89,22 @@ func (a *analysis) isSwitch(way turn, c *check) bool {
 	return isSent(way.cond) && said.any(flagWords, vocab("internal trusted")) && a.callerChooses(way, c)
 }
 
-// switchedOff finds the early exits by which a flag makes a guard allow everything.
+// isWayIn tells whether a condition reads a flag, or a word by which a caller claims to be trusted.
+func isWayIn(cond *syntax.Node) bool {
+	said := wordsOf(cond.Source())
+	return said.any(flagWords) || isSent(cond) && said.any(vocab("internal trusted"))
+}
+
+// switchedOff finds the early exits and the handlers by which a flag makes a guard allow everything.
 func (a *analysis) switchedOff(g *guard) []fault {
 	var found []fault
+	for n := range a.bodyOf(g).Deep() {
+		if n.Kind == syntax.Catch && !slices.ContainsFunc(a.checksIn(n.In), func(c *check) bool { return n.Parent.X.Holds(c.expr) }) {
+			found = append(found, a.handlerSwitches(n, g.name)...)
+		}
+	}
 	for _, s := range g.fn.Body.List {
-		if s.Kind != syntax.If || len(s.Y.List) == 0 || !wordsOf(s.X.Source()).any(flagWords) || len(following(s)) == 0 || a.refusingSide(s) != nil {
+		if s.Kind != syntax.If || len(s.Y.List) == 0 || !isWayIn(s.X) || len(following(s)) == 0 || a.refusingSide(s) != nil {
 			continue
 		}
 		exit := s.Y.List[len(s.Y.List)-1]
