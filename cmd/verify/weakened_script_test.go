@@ -31,6 +31,12 @@ def edit():
         abort(403)
     app.db.save(request.book)
     app.db.publish(request.book)
+@app.post("/login")
+def login():
+    user = app.db.user(request.form)
+    if user is None or not user.check_password(request.password):
+        abort(401)
+    app.db.create_session(user)
 @app.post("/books")
 def books():
 ` + pyRoute + `
@@ -61,6 +67,9 @@ func TestScriptGuardLosesACondition(t *testing.T) {
 		"that raises a plain error":   afterEdits("app.py", true, pyForeign, ""),
 		"from its answer":             afterEdits("app.py", true, " and book.owner == user.id", ""),
 		"to an early yes":             afterEdits("app.py", true, pyLocked, "    return True\n"+pyLocked),
+		"beside a test for nothing":   afterEdits("app.py", true, " or not user.check_password(request.password)", ""),
+		"into a choice":               afterEdits("app.py", false, pyLocked, "", "return user", "return False if book.locked else user"),
+		"all to a helper":             afterEdits("app.py", false, "def check_token(claims):\n", "def check_token(claims):\n    return parsed(claims)\ndef parsed(claims):\n"),
 		"into its answer":             afterEdits("app.py", false, pyLocked, "", "return user", "return not book.locked and user"),
 		"to a helper that raises":     afterEdits("app.py", false, pyForeign, "    local(claims)\n", "def check_token", "def local(claims):\n"+pyForeign+"def check_token"),
 		"a prefix that ends too soon": afterEdits("server.js", true, "'/admin',", "'/adm',"),

@@ -40,7 +40,7 @@ func (a *analysis) bodyChecks(g *guard) []string {
 	return found
 }
 
-// checksWithin gives the checks in a guard's Def, and in the helpers beside it that raise, up to a depth.
+// checksWithin gives the checks in a guard's Def, and in its helpers up to a depth.
 func (a *analysis) checksWithin(def *syntax.Node, g *guard, depth int) []*syntax.Node {
 	var found []*syntax.Node
 	for n := range def.Deep() {
@@ -48,33 +48,63 @@ func (a *analysis) checksWithin(def *syntax.Node, g *guard, depth int) []*syntax
 		case syntax.If:
 			found = append(found, a.refusingOperands(n, g)...)
 		case syntax.Return:
-			if n.In == g.fn && n.X != nil && g.boolean && isAboutAccess(g) {
-				found = append(found, neededOperands(n.X, g)...)
+			if n.In == g.fn && n.X != nil && isAboutAccess(g) {
+				found = append(found, a.decidingParts(n.X, g)...)
 			}
 		case syntax.Call:
-			edges := a.targets[n]
 			if carrier(n).Parent.Is(syntax.Block) && a.refusesFor(n) {
 				found = append(found, n)
-			} else if depth > 0 && len(edges) == 1 && edges[0].to.Module == n.In.Module && a.guardOf(edges[0].to).raises && !a.isSited(n) {
-				found = append(found, a.checksWithin(edges[0].to.Node, g, depth-1)...)
+			} else if helper := a.helperAt(n, g); helper != nil && depth > 0 {
+				found = append(found, a.checksWithin(helper.fn.Node, helper, depth-1)...)
 			}
 		}
 	}
 	return found
 }
 
-// neededOperands gives the parts of a guard's answer of which each can make it a refusal.
-func neededOperands(answer *syntax.Node, g *guard) []*syntax.Node {
-	if g.allow == "false" {
-		return operands(answer, syntax.Or)
+// helperAt gives the function that a guard calls for a part of its job, seen as that guard, or nil.
+// It may refuse, and it stands beside the guard and raises, or has no other caller.
+func (a *analysis) helperAt(call *syntax.Node, g *guard) *guard {
+	edges := a.targets[call]
+	if len(edges) != 1 || edges[0].unsure || a.isSited(call) {
+		return nil
 	}
-	return operands(answer, syntax.And)
+	helper := *a.guardOf(edges[0].to)
+	isOwn := len(a.callers[helper.fn]) == 1 && (helper.raises || helper.allow != "")
+	if !isOwn && (!helper.raises || helper.fn.Module != call.In.Module) {
+		return nil
+	}
+	if isAboutAccess(g) {
+		helper.strength = evident
+	}
+	return &helper
+}
+
+// decidingParts gives the parts of a guard's answer of which each can make it a refusal.
+func (a *analysis) decidingParts(answer *syntax.Node, g *guard) []*syntax.Node {
+	saysYesOrNo := g.boolean || wordsOf(g.fn.Name).starts(askVerbs) ||
+		g.fn.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Return && n.X.Is(syntax.Bool) })
+	if d := a.Values.Definitions(answer); !saysYesOrNo && answer.Is(syntax.Name) && len(d) == 1 && d[0].Kind == syntax.Assign && d[0].In == g.fn && d[0].Y != nil && d[0].End < answer.Start {
+		answer = d[0].Y
+	}
+	switch call := withoutAwait(answer); {
+	case answer.Is(syntax.Choice):
+		return slices.Concat(operands(answer.X, syntax.Or), a.decidingParts(answer.Y, g), a.decidingParts(answer.Z, g))
+	case saysYesOrNo && g.allow == "false":
+		return operands(answer, syntax.Or)
+	case saysYesOrNo && literalFact(answer) == unknown, answer.Is(syntax.And, syntax.Or):
+		return operands(answer, syntax.And)
+	case call.Is(syntax.Call) && len(a.targets[call]) > 0 && a.denialIn(call) == nil && a.helperAt(call, g) == nil && a.guardOf(a.targets[call][0].to).raises:
+		return []*syntax.Node{call.X}
+	}
+	return nil
 }
 
 // refusesFor tells whether a call whose result is not used is there to refuse.
 func (a *analysis) refusesFor(call *syntax.Node) bool {
 	if len(a.targets[call]) == 0 {
-		return wordsOf(call.Last()).starts(raisers) || wordsOf(call.Last()).starts(vocab("check verify"))
+		w := wordsOf(call.Last())
+		return w.starts(raisers) || w.starts(vocab("check verify invariant")) || w.ends(vocab("fail raise throw")) || call.Root().Text == "assert"
 	}
 	return slices.ContainsFunc(a.targets[call], func(e edge) bool { return a.guardOf(e.to).denies })
 }
@@ -96,10 +126,15 @@ func (a *analysis) refusingOperands(gate *syntax.Node, g *guard) []*syntax.Node 
 		return operands(gate.X, syntax.Or)
 	case a.refusingSide(gate) != nil || refuses(statements(gate.Z)):
 		return operands(gate.X, syntax.And)
-	case gate.Z == nil && a.leaves(gate.Y.List) && refuses(following(gate)):
+	case gate.Z == nil && a.leaves(gate.Y.List) && (refuses(following(gate)) || endsInNo(gate, g)):
 		return operands(gate.X, syntax.And)
 	}
 	return nil
+}
+
+// endsInNo tells whether a guard refuses by running off its end after a statement.
+func endsInNo(s *syntax.Node, g *guard) bool {
+	return isAboutAccess(g) && g.allow == "true" && s.Parent == g.fn.Body && len(following(s)) == 0
 }
 
 // saysNo tells whether a statement refuses in the way that its guard's shape asks for.

@@ -19,6 +19,7 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		c := &check{guard: g, expr: gate.X, code: scriptsite.Site{Form: scriptsite.Inline, Expr: gate.X}}
 		r, ok := a.read(c, gate.X, true, true)
 		if !ok || !a.isOwnDecision(gate, r.denial, calls) {
+			found = append(found, a.knownOperands(gate, calls)...)
 			continue
 		}
 		if c.readings = []reading{r}; !a.isDenied(c) {
@@ -34,6 +35,25 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		} else if c.weight >= changing || (c.weight > trivial || a.standsAsGuard(f) && (a.isGuardBody(c) || isCallback(f)) || a.earlyEffect(c) != nil) && slices.ContainsFunc(c.refusing, a.isExit) {
 			a.describe(c)
 			a.judgeOrder(c)
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// knownOperands gives the conditions that refuse beside a guard's call in one gate, and stand alone in
+// the other tree. Without them, what is left when that call is deleted would pass for its successor.
+func (a *analysis) knownOperands(gate *syntax.Node, calls []*check) []*check {
+	var found []*check
+	for _, cond := range operands(gate.X, syntax.Or) {
+		g := &guard{name: a.nameOf(gate.In) + ": " + cond.Brief()}
+		if cond == gate.X || !a.namedOutside[g.name] || slices.ContainsFunc(calls, func(c *check) bool { return cond.Holds(c.expr) }) {
+			continue
+		}
+		c := &check{guard: g, expr: cond, code: scriptsite.Site{Form: scriptsite.Inline, Expr: cond}}
+		if r, ok := a.read(c, cond, true, true); ok && r.denial != nil {
+			c.readings, c.free = []reading{r}, a.walk(gate.In, scenario{}, cond)
+			a.compare(c)
 			found = append(found, c)
 		}
 	}

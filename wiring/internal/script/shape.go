@@ -211,6 +211,9 @@ func (a *analysis) raisesOf(f *syntax.Func, hasVerdict bool) (raises bool, names
 			raised = a.raisedNames(n)
 		case n.Kind == syntax.Call && !hasVerdict:
 			g := a.raisingGuardAt(n)
+			if edges := a.targets[n]; g == nil && a.named[f] && len(f.Body.List) == 1 && len(edges) == 1 && a.guardOf(edges[0].to).raises {
+				g = a.guardOf(edges[0].to) // a known guard has handed its whole job to a helper
+			}
 			if g == nil {
 				continue
 			}

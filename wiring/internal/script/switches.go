@@ -89,10 +89,12 @@ func (a *analysis) isSwitch(way turn, c *check) bool {
 	return isSent(way.cond) && said.any(flagWords, vocab("internal trusted")) && a.callerChooses(way, c)
 }
 
-// isWayIn tells whether a condition reads a flag, or a word by which a caller claims to be trusted.
+// isWayIn tells whether a condition reads a flag, or holds when a caller sends something that proves nothing.
 func isWayIn(cond *syntax.Node) bool {
 	said := wordsOf(cond.Source())
-	return said.any(flagWords) || isSent(cond) && said.any(vocab("internal trusted"))
+	sent := isSent(cond) || said.starts(requestWords) && said.any(vocab("args"))
+	isThere := cond.Is(syntax.Attr, syntax.Index) || cond.Is(syntax.Call) && cond.Last() == "get"
+	return said.any(flagWords) || sent && (said.any(vocab("internal trusted")) || isThere && !said.any(subjects))
 }
 
 // switchedOff finds the early exits and the handlers by which a flag makes a guard allow everything.
