@@ -11,6 +11,7 @@ const (
 	pyRevoked = "    if key.revoked:\n        abort(401)\n"
 	pyLocked  = "    if book.locked:\n        return False\n"
 	pyForeign = "    if claims.foreign:\n        raise ValueError(\"foreign\")\n"
+	pyTarget  = "    if not can_edit(request.user, target):\n        abort(403)\n"
 	pyRoute   = "    require_key(request.key)\n    app.db.save(request.form)\n"
 	jsGuest   = "  if (req.user.guest) return res.sendStatus(403);\n"
 
@@ -37,6 +38,13 @@ def login():
     if user is None or not user.check_password(request.password):
         abort(401)
     app.db.create_session(user)
+@app.post("/move")
+def move():
+    source = app.db.book(request.source)
+    target = app.db.book(request.target)
+    if not can_edit(request.user, source):
+        abort(403)
+` + pyTarget + `    app.db.save(source, target)
 @app.post("/books")
 def books():
 ` + pyRoute + `
@@ -70,6 +78,7 @@ func TestScriptGuardLosesACondition(t *testing.T) {
 		"beside a test for nothing":   afterEdits("app.py", true, " or not user.check_password(request.password)", ""),
 		"into a choice":               afterEdits("app.py", false, pyLocked, "", "return user", "return False if book.locked else user"),
 		"all to a helper":             afterEdits("app.py", false, "def check_token(claims):\n", "def check_token(claims):\n    return parsed(claims)\ndef parsed(claims):\n"),
+		"about one of two records":    afterEdits("app.py", true, pyTarget, ""),
 		"into its answer":             afterEdits("app.py", false, pyLocked, "", "return user", "return not book.locked and user"),
 		"to a helper that raises":     afterEdits("app.py", false, pyForeign, "    local(claims)\n", "def check_token", "def local(claims):\n"+pyForeign+"def check_token"),
 		"a prefix that ends too soon": afterEdits("server.js", true, "'/admin',", "'/adm',"),

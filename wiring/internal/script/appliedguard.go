@@ -112,10 +112,10 @@ func (a *analysis) canRefuse(g *guard) bool {
 	})
 }
 
-// demands tells whether a wrapper is named for something that it asks of the caller, as anonymous_user_required is.
+// demands tells whether a wrapper is named for something that it insists on, as anonymous_user_required is.
 func demands(name string) bool {
 	w := wordsOf(name)
-	return w.any(vocab("require requires required only")) && w.any(identities, vocab("anonymous guest guests"))
+	return w.starts(vocab("require requires")) || w.ends(vocab("required only"))
 }
 
 // borrowsGuard tells whether a call runs a wrapper's handler under another guard, as "login_required(view)(*args)" does.

@@ -30,7 +30,7 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 			found = append(found, c)
 			continue
 		}
-		if a.compare(c); a.judgeUnstopped(c) {
+		if a.compare(c); a.judgeLibraryPromise(c) || a.judgeUnstopped(c) {
 			found = append(found, c)
 		} else if c.weight >= changing || (c.weight > trivial || a.standsAsGuard(f) && (a.isGuardBody(c) || isCallback(f)) || a.earlyEffect(c) != nil) && slices.ContainsFunc(c.refusing, a.isExit) {
 			a.describe(c)

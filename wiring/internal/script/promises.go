@@ -36,6 +36,30 @@ func (a *analysis) judgeCaughtPromise(c *check) bool {
 		fix: []evidence.Edit{replace(c.expr, c.expr.End, method.Parent.End, "")}})
 }
 
+// promising holds the libraries' functions that answer who is calling, or whether a password fits, with a promise.
+var promising = vocab(`bcrypt.compare bcryptjs.compare argon2.verify next-auth.getServerSession next-auth/next.getServerSession next-auth/jwt.getToken`)
+
+// judgeLibraryPromise finds a condition that refuses when a library's promise is missing, which it never is.
+func (a *analysis) judgeLibraryPromise(c *check) bool {
+	for n := range c.expr.All() {
+		if !n.Parent.Is(syntax.Not) {
+			continue
+		}
+		call := n
+		if d := a.Values.Definitions(n); n.Kind == syntax.Name && len(d) == 1 && d[0].Kind == syntax.Assign && d[0].X.Is(syntax.Name) && d[0].In == n.In {
+			call = d[0].Y
+		}
+		if call.Is(syntax.Call) && slices.ContainsFunc(a.Values.Paths(call.X), promising.has) {
+			f := fault{rule: evidence.VerdictIgnored, message: "`" + call.X.Brief() + "` is not awaited, so its verdict is never seen", remedy: "Await it."}
+			if call.In.Async {
+				f.fix = []evidence.Edit{insert(call, call.Start, "await ")}
+			}
+			return c.fail(f)
+		}
+	}
+	return false
+}
+
 // isIdle tells whether a callback does nothing, or only logs.
 func isIdle(callback *syntax.Node) bool {
 	if !callback.Is(syntax.Def) {

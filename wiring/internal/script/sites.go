@@ -3,7 +3,6 @@ package script
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scriptsite"
@@ -189,7 +188,7 @@ func (a *analysis) place(g *guard, code scriptsite.Site, w way) *placed {
 	at := code.Expr
 	p := &placed{guard: g, code: code, way: w}
 	p.Guard, p.Declared, p.Seam = g.name, a.isDeclared(g), a.nameOf(w.seam)
-	p.File, p.Line, p.Demand = at.File(), at.Line(), demand(at)
+	p.File, p.Line, p.Demand = at.File(), at.Line(), a.demand(at)
 	for n := at; n != nil && w.seam == at.In; n = n.Parent {
 		if n.Kind == syntax.ClassDef {
 			p.Seam = a.nameIn(at.In.Module, n.Class.Name)
@@ -209,19 +208,6 @@ func (a *analysis) place(g *guard, code scriptsite.Site, w way) *placed {
 	p.ID = a.digests.id(g.name, p.Seam, a.nameOf(at.In))
 	a.placed = append(a.placed, p)
 	return p
-}
-
-// demand spells the constant arguments of a call, and of the call that makes what it calls.
-func demand(call *syntax.Node) string {
-	var fixed []string
-	for ; call.Is(syntax.Call); call = call.X {
-		for _, arg := range call.List {
-			if isConstant(arg) {
-				fixed = append(fixed, arg.Brief())
-			}
-		}
-	}
-	return strings.Join(fixed, ", ")
 }
 
 func (a *analysis) step(at *syntax.Node) evidence.Step {
