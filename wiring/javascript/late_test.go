@@ -1,6 +1,7 @@
 package javascript_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -24,9 +25,18 @@ app.post('/drafts', (req) => {
     db.publish();
   }
 });
+app.delete('/books', (req) => {
+  if (db.has(req.body)) db.drop(req.body);
+  requireAdmin(req);
+});
 `
-	faults := analyze(t, project, wiring.Declaration{Guard: "app.requireAdmin"}).Faults
-	if len(faults) == 0 || faults[0].Rule != evidence.GuardLate || faults[0].Line != 6 || len(faults) > 1 && faults[1].Rule == evidence.GuardLate {
-		t.Errorf("got %+v, want guard-late at line 6 only", faults)
+	var lines []int
+	for _, f := range analyze(t, project, wiring.Declaration{Guard: "app.requireAdmin"}).Faults {
+		if f.Rule == evidence.GuardLate {
+			lines = append(lines, f.Line)
+		}
+	}
+	if want := []int{6, 18}; !slices.Equal(lines, want) {
+		t.Errorf("late at lines %v, want %v", lines, want)
 	}
 }

@@ -43,9 +43,15 @@ func (a *analysis) appliedGuard(n *syntax.Node) *guard {
 	return nil
 }
 
+// waivers mark what takes a guard off, as login_not_required does.
+var waivers = vocab(`exempt not`)
+
 func isOutsideMiddleware(path string) bool {
 	w := wordsOf(lastName(path))
-	return !w.any(vocab("exempt any not optional error errorhandler handler loader mark mixin")) && strengthOf("", lastName(path)) == evident ||
+	if w.any(waivers) {
+		return false
+	}
+	return !w.any(vocab("any optional error errorhandler handler loader mark mixin")) && strengthOf("", lastName(path)) == evident ||
 		w.ends(vocab("auth bearer basic jwt expressjwt csrf csurf")) || w.any(vocab("required")) && w.any(subjects) ||
 		slices.Equal(w, words{"user", "passes", "test"}) || w.any(subjects) && w.starts(vocab("api"))
 }

@@ -56,6 +56,7 @@ func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 	edges := a.targets[call]
 	if len(edges) == 0 {
 		if g := a.outsideGuard(call.X); g != nil && !isConstruction(call) && !skipsSignature(call) && (len(call.List) == 0 || !call.List[len(call.List)-1].Is(syntax.Def)) {
+			g.raises = g.raises || a.isTriedForError(call, g)
 			return []*check{{guard: g, expr: call, standing: g.strength == evident && (g.raises || g.returns)}}
 		}
 		return nil

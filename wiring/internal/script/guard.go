@@ -120,6 +120,14 @@ func (a *analysis) outsideGuard(callee *syntax.Node) *guard {
 	return g
 }
 
+// isTriedForError tells whether unseen code with the name of a check that raises is used as one:
+// its result is dropped, and a handler of its error leaves, or did in the base.
+func (a *analysis) isTriedForError(call *syntax.Node, g *guard) bool {
+	handler := handlerOf(call, nil)
+	return g.strength == evident && wordsOf(call.Last()).starts(raisers) && carrier(call).Parent.Is(syntax.Block) &&
+		handler != nil && len(handler.Parent.X.List) == 1 && (a.isNamed(g) || a.leaves(handler.Z.List))
+}
+
 // skipsSignature tells whether a call is told not to verify, as jwt.decode can be.
 func skipsSignature(call *syntax.Node) bool {
 	return call.Has(func(n *syntax.Node) bool {

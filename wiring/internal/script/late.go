@@ -17,7 +17,7 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	}
 	at := c.decision()
 	before := slices.DeleteFunc(append(without(c.free.before, nil), c.unprotected...), func(n *syntax.Node) bool {
-		return n.End > at.Start || n.Holds(c.expr) || !precedes(n, at) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.weightOf(n) == changing && !a.isDeed(n, c))
+		return n.End > at.Start || n.Holds(c.expr) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.weightOf(n) == changing && !a.isDeed(n, c))
 	})
 	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) || a.isLastWord(c, early)) {
 		return early
@@ -61,6 +61,17 @@ func precedes(n, later *syntax.Node) bool {
 		}
 	}
 	return !n.Parent.Is(syntax.If, syntax.Choice) || n.Parent.X == n
+}
+
+// runsInto tells whether n lies in a branch after which later always runs.
+func (a *analysis) runsInto(n, later *syntax.Node) bool {
+	block := later.Statement().Parent
+	for ; n != nil && n.Parent != block; n = n.Parent {
+		if n.Kind == syntax.Catch || n.Kind == syntax.Block && a.leaves(n.List) {
+			return false
+		}
+	}
+	return n != nil
 }
 
 // informs tells whether a check needs the result of an earlier call.
