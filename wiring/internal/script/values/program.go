@@ -33,11 +33,11 @@ type Program struct {
 	// passed holds, for a function that returns a parameter as it is, that parameter's position.
 	passed map[*syntax.Func]int
 
-	cells   map[scopeKey]*cell
-	running *syntax.Func
-	queue   []*syntax.Func
-	queued  map[*syntax.Func]bool
-	answers map[*syntax.Node][]Value
+	cells       map[scopeKey]*cell
+	running     *syntax.Func
+	tops, queue []*syntax.Func
+	queued      map[*syntax.Func]bool
+	answers     map[*syntax.Node][]Value
 	// lineages and members hold what the running function has looked up. What it read for
 	// that is on record, so it runs again if they turn out to be too small.
 	lineages map[*syntax.Class][]*syntax.Class
@@ -150,9 +150,15 @@ func (p *Program) OutsideBases(class *syntax.Class) []string {
 	return paths
 }
 
+// solve settles the modules' own code before any function. A member that is looked up while a class
+// still lacks a base would be taken for a library's, and no value is ever taken back.
 func (p *Program) solve() {
-	for len(p.queue) > 0 {
-		p.running, p.queue = p.queue[0], p.queue[1:]
+	for len(p.tops)+len(p.queue) > 0 {
+		if len(p.tops) > 0 {
+			p.running, p.tops = p.tops[0], p.tops[1:]
+		} else {
+			p.running, p.queue = p.queue[0], p.queue[1:]
+		}
 		p.queued[p.running] = false
 		p.forget()
 		for n := range p.running.Body.All() {
@@ -170,7 +176,11 @@ func (p *Program) forget() {
 func (p *Program) enqueue(f *syntax.Func) {
 	if !p.queued[f] {
 		p.queued[f] = true
-		p.queue = append(p.queue, f)
+		if f.Node == nil {
+			p.tops = append(p.tops, f)
+		} else {
+			p.queue = append(p.queue, f)
+		}
 	}
 }
 
