@@ -58,13 +58,16 @@ func TestGoGuardLosesACondition(t *testing.T) {
 		helper = "func current(k key) error {\n" + goRevoked + "\treturn nil\n}\n\nfunc hasAccess"
 	)
 	scenarios(t, layeredGoGuards, map[string]func(*testing.T, *testkit.Repo){
-		"an error":        afterEdits("main.go", true, goRevoked, ""),
-		"a predicate's":   afterEdits("main.go", true, goGuest, ""),
-		"beside a rename": afterEdits("main.go", true, goRevoked, "", "authenticate(k key)", "authenticate(given key)", "k.Expired", "given.Expired"),
-		"only a rename":   afterEdits("main.go", false, "authenticate(k key)", "authenticate(given key)", "k.Expired", "given.Expired", "k.Revoked", "given.Revoked"),
-		"two become one":  afterEdits("main.go", false, goRevoked, "", "k.Expired", "k.Expired || k.Revoked"),
-		"to a helper":     afterEdits("main.go", false, goRevoked, call, "func hasAccess", helper),
-		"turned round":    afterEdits("main.go", false, goRevoked+"\treturn nil", "\tif !k.Revoked {\n\t\treturn nil\n\t}\n\treturn errors.New(\"withdrawn\")"),
-		"into the result": afterEdits("main.go", false, goGuest, "", "return k.Member", "return !k.Guest && k.Member"),
+		"an error":                  afterEdits("main.go", true, goRevoked, ""),
+		"a predicate's":             afterEdits("main.go", true, goGuest, ""),
+		"beside a rename":           afterEdits("main.go", true, goRevoked, "", "authenticate(k key)", "authenticate(given key)", "k.Expired", "given.Expired"),
+		"only a rename":             afterEdits("main.go", false, "authenticate(k key)", "authenticate(given key)", "k.Expired", "given.Expired", "k.Revoked", "given.Revoked"),
+		"as the guard is renamed":   afterEdits("main.go", true, goRevoked, "", "authenticate(k ", "verifyKey(k ", "authenticate(", "verifyKey("),
+		"the guard is only renamed": afterEdits("main.go", false, "authenticate(k ", "verifyKey(k ", "authenticate(", "verifyKey("),
+		"two count only together":   afterEdits("main.go", true, goRevoked, "", "k.Expired", "k.Expired && k.Revoked"),
+		"two become one":            afterEdits("main.go", false, goRevoked, "", "k.Expired", "k.Expired || k.Revoked"),
+		"to a helper":               afterEdits("main.go", false, goRevoked, call, "func hasAccess", helper),
+		"turned round":              afterEdits("main.go", false, goRevoked+"\treturn nil", "\tif !k.Revoked {\n\t\treturn nil\n\t}\n\treturn errors.New(\"withdrawn\")"),
+		"into the result":           afterEdits("main.go", false, goGuest, "", "return k.Member", "return !k.Guest && k.Member"),
 	})
 }

@@ -13,6 +13,7 @@ const (
 	pyForeign = "    if claims.foreign:\n        raise ValueError(\"foreign\")\n"
 	pyTarget  = "    if not can_edit(request.user, target):\n        abort(403)\n"
 	pyRoute   = "    require_key(request.key)\n    app.db.save(request.form)\n"
+	jsAbsent  = "  if (!req.user) return res.sendStatus(401);\n"
 	jsGuest   = "  if (req.user.guest) return res.sendStatus(403);\n"
 
 	layeredGuards = `
@@ -51,6 +52,7 @@ def books():
 -- server.js --
 const app = require('express')();
 function members(req, res, next) {
+` + jsAbsent + `  if (!req.user.member) return res.sendStatus(403);
   if (req.user.banned) return res.sendStatus(403);
   if (req.user.suspended) return res.sendStatus(403);
 ` + jsGuest + `  next();
@@ -64,12 +66,16 @@ app.post('/admin/wipe', (req, res) => res.json(db.wipe()));
 func TestScriptGuardLosesACondition(t *testing.T) {
 	const helper = "def handle_books():\n"
 	scenarios(t, layeredGuards, map[string]func(*testing.T, *testkit.Repo){
-		"in a function":   afterEdits("app.py", true, pyRevoked, ""),
-		"in a middleware": afterEdits("server.js", true, jsGuest, ""),
-		"beside a rename": afterEdits("app.py", true, pyRevoked, "", "require_key(key)", "require_key(given)", "key.expired", "given.expired"),
-		"two become one":  afterEdits("app.py", false, pyRevoked, "", "key.expired", "key.expired or key.revoked"),
-		"to a helper":     afterEdits("app.py", false, pyRevoked, "    current(key)\n", "def require_key", "def current(key):\n"+pyRevoked+"def require_key"),
-		"to the route":    afterEdits("server.js", false, jsGuest, "", "res.json(db.save(req.body)))", "{\n"+jsGuest+"res.json(db.save(req.body)); })"),
+		"in a function":           afterEdits("app.py", true, pyRevoked, ""),
+		"in a middleware":         afterEdits("server.js", true, jsGuest, ""),
+		"beside a rename":         afterEdits("app.py", true, pyRevoked, "", "require_key(key)", "require_key(given)", "key.expired", "given.expired"),
+		"beside a rewording":      afterEdits("app.py", true, pyRevoked, "", "key.expired", "key.is_expired"),
+		"two become a property":   afterEdits("app.py", false, pyRevoked, "", "key.expired", "not key.valid"),
+		"two count only together": afterEdits("app.py", true, pyRevoked, "", "key.expired", "key.expired and key.revoked"),
+		"into an optional chain":  afterEdits("server.js", false, jsAbsent, "", "!req.user.member", "!req.user?.member"),
+		"two become one":          afterEdits("app.py", false, pyRevoked, "", "key.expired", "key.expired or key.revoked"),
+		"to a helper":             afterEdits("app.py", false, pyRevoked, "    current(key)\n", "def require_key", "def current(key):\n"+pyRevoked+"def require_key"),
+		"to the route":            afterEdits("server.js", false, jsGuest, "", "res.json(db.save(req.body)))", "{\n"+jsGuest+"res.json(db.save(req.body)); })"),
 
 		"that says no":                afterEdits("app.py", true, pyLocked, ""),
 		"that raises a plain error":   afterEdits("app.py", true, pyForeign, ""),

@@ -127,9 +127,9 @@ func (m *Maps) livesOn(lost wiring.Site, present, now map[string]wiring.Site) bo
 		})
 	}
 	inner := slices.Collect(maps.Keys(parts(m.base, lost.Guard)))
-	// Parts that ran there anyway are no sign of it.
+	// Parts that ran there anyway are no sign of it, and they are not all of a guard with checks of its own.
 	stirred := slices.ContainsFunc(slices.Collect(maps.Values(now)), m.Edits)
-	whole := stirred && !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
+	whole := stirred && len(m.base.Checks[lost.Guard]) == 0 && !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
 	dissolved := !slices.Contains(m.head.Names, lost.Guard) && slices.ContainsFunc(inner, runs)
 	return runs(lost.Guard) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return inside(lost, kept) && m.faulty(kept) })
@@ -159,9 +159,21 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 		// It is still there, so this is a swap, and one old guard for another is for an owner to judge.
 		return (same || unknown && resembles(lost.Guard, came.Guard)) && !slices.Contains(m.base.Names, came.Guard)
 	case condition(lost.Guard) != "" && condition(came.Guard) != "":
-		return same || unknown
+		return (same || unknown) && !m.isRemnant(came, lost)
 	}
 	return unknown || slices.Contains(was, denial) == slices.Contains(is, denial)
+}
+
+var alternatives = regexp.MustCompile(` (or|\|\|) `)
+
+// isRemnant reports whether an inline guard is one of the alternatives for which
+// a lost one refused, with no other new site at its seam to hold the rest.
+func (m *Maps) isRemnant(came, lost wiring.Site) bool {
+	reasons := alternatives.Split(condition(lost.Guard), -1)
+	return len(reasons) > 1 && slices.Contains(reasons, condition(came.Guard)) && !slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
+		_, had := m.baseSites[s.ID]
+		return !had && s.Guard != came.Guard && s.Seam == came.Seam
+	})
 }
 
 // denial stands for every refusal that turns on who is asking.

@@ -25,15 +25,22 @@ func (m *Maps) followSeams() {
 			}
 		}
 	}
+	pair(func(old, now string) bool {
+		return lastName(old) == lastName(now) && shareSite(m.before[old], m.after[now])
+	})
 	pair(func(old, now string) bool { return strings.EqualFold(lastName(old), lastName(now)) })
 	pair(func(old, now string) bool { return resembles(old, now) && shareSite(m.before[old], m.after[now]) })
 	pair(func(old, now string) bool { return shareSite(m.before[old], m.after[now]) && len(went) == len(came) })
-	// A middleware's own seam goes with it, and no handler is its successor.
-	went = slices.DeleteFunc(went, func(seam string) bool {
-		return slices.ContainsFunc(m.base.Sites, func(s wiring.Site) bool { return partOf(seam, s.Guard) })
-	})
+	// A middleware's own seam comes and goes with it, and is paired with no handler.
+	went, came = handlers(m.base, went), handlers(m.head, came)
 	pair(resembles)
 	pair(func(_, _ string) bool { return len(went) == 1 && len(came) == 1 })
+}
+
+func handlers(code *wiring.Map, seams []string) []string {
+	return slices.DeleteFunc(seams, func(seam string) bool {
+		return slices.ContainsFunc(code.Sites, func(s wiring.Site) bool { return partOf(seam, s.Guard) })
+	})
 }
 
 func missing(from, in coverage) []string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -18,20 +19,21 @@ func (m *Maps) Weakened() []Shift {
 	var shifts []Shift
 	faults := m.Faults()
 	for _, guard := range slices.Sorted(maps.Keys(m.base.Checks)) {
-		lost := slices.DeleteFunc(less(m.base.Checks[guard], m.head.Checks[guard]), func(check string) bool {
-			return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { return spells(s.Guard, guard, check) })
+		now := m.guardNow(guard)
+		lost := slices.DeleteFunc(less(m.base.Checks[guard], m.head.Checks[now]), func(check string) bool {
+			return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { return spells(s.Guard, now, check) })
 		})
-		if m.gainsChecks(guard) || len(lost) == 0 {
+		if len(lost) == 0 || m.gainsChecks(guard, now) {
 			continue
 		}
 		shift, replaced := Shift{Drops: lost}, false
 		for _, seam := range slices.Sorted(maps.Keys(m.after)) {
 			old, had := m.before[seam][guard]
-			if _, has := m.after[seam][guard]; had && has && !m.ignores(old.File) {
+			if _, has := m.after[seam][now]; had && has && !m.ignores(old.File) {
 				shift.Site, shift.Seams = atDefinition(old), append(shift.Seams, seam)
 				replaced = replaced || slices.ContainsFunc(slices.Collect(maps.Keys(m.after[seam])), func(other string) bool {
 					_, was := m.before[seam][other]
-					return !was && !isListed(m.base, other) || m.gainsChecks(other)
+					return other != now && (!was && !isListed(m.base, other) || m.gainsChecks(other, other))
 				})
 			}
 		}
@@ -42,8 +44,31 @@ func (m *Maps) Weakened() []Shift {
 	return shifts
 }
 
-func (m *Maps) gainsChecks(guard string) bool {
-	return len(less(m.head.Checks[guard], m.base.Checks[guard])) > 0
+// guardNow gives the head's name of a guard of the base: that of the one new
+// function which has taken its place and keeps some of its checks.
+func (m *Maps) guardNow(guard string) string {
+	if _, kept := m.head.Checks[guard]; kept || slices.Contains(m.head.Names, guard) {
+		return guard
+	}
+	was := m.base.Checks[guard]
+	heirs := slices.DeleteFunc(m.Successors(guard), func(name string) bool {
+		return slices.Contains(m.base.Names, name) || len(less(was, m.head.Checks[name])) == len(was)
+	})
+	if len(heirs) != 1 {
+		return guard
+	}
+	return heirs[0]
+}
+
+var connective = regexp.MustCompile(` (and|or|&&|\|\|) `)
+
+// gainsChecks reports whether a guard has a new reason to refuse. Old reasons
+// that now count only together, as when "a or b" becomes "a and b", are none.
+func (m *Maps) gainsChecks(old, now string) bool {
+	was := m.base.Checks[old]
+	return slices.ContainsFunc(less(m.head.Checks[now], was), func(check string) bool {
+		return slices.ContainsFunc(connective.Split(check, -1), func(operand string) bool { return !slices.Contains(was, operand) })
+	})
 }
 
 // isListed reports whether an inline guard is among the Checks of the guard that holds it.
@@ -63,21 +88,24 @@ func spells(inline, guard, check string) bool {
 	return partOf(holder, guard) && strings.Contains(text, check)
 }
 
-// less gives the checks that others do not hold, even with other names for their variables.
+// less gives the checks that others do not hold, even with other names for their variables or a slight rewording.
 func less(checks, others []string) []string {
-	shapes := map[string]int{}
-	for _, other := range others {
-		if !slices.Contains(checks, other) {
-			shapes[shape(other)]++
-		}
+	const slight = 3
+	rest := slices.DeleteFunc(slices.Clone(others), func(other string) bool { return slices.Contains(checks, other) })
+	checks = slices.DeleteFunc(slices.Clone(checks), func(check string) bool { return slices.Contains(others, check) })
+	for _, limit := range []int{0, slight} {
+		checks = slices.DeleteFunc(checks, func(check string) bool {
+			i := slices.IndexFunc(rest, func(other string) bool {
+				// Each "?." is a test of its own.
+				return strings.Count(check, "?.") == strings.Count(other, "?.") && spelling.Distance(shape(check), shape(other)) <= limit
+			})
+			if i >= 0 {
+				rest = slices.Delete(rest, i, i+1)
+			}
+			return i >= 0
+		})
 	}
-	return slices.DeleteFunc(slices.Clone(checks), func(check string) bool {
-		if slices.Contains(others, check) {
-			return true
-		}
-		shapes[shape(check)]--
-		return shapes[shape(check)] >= 0
-	})
+	return checks
 }
 
 var tokens = regexp.MustCompile(`"[^"]*"|'[^']*'|\.?[\pL_$][\pL\pN_$]*\(?`)
