@@ -130,6 +130,8 @@ func (a *analysis) isDeed(n *syntax.Node, c *check) bool {
 		return (name.starts(changeWords) || name.starts(mutators)) && !name[1:].any(tools)
 	case !name.starts(changeWords) && !name.ends(changeWords) && !name.starts(mutators):
 		return c.guard.strength == evident && a.seams[n.In] >= dispatcher && !name.starts(vocab("prune expire evict sweep cleanup refresh touch"))
+	case name.starts(vocab("create")) && name[1:].any(tools) && n.Parent.Is(syntax.Sequence):
+		return false // one of several that are awaited together
 	case name.any(askVerbs, checkVerbs) && !name.starts(changeWords), name.starts(vocab("process handle")) && name.any(vocab("assertion claims credentials jwt")):
 		return false
 	}

@@ -47,10 +47,12 @@ func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
 // isSpokenDenial tells whether a Name or an Attr refuses by its name: it is raised, it is a
 // deed that is done, or it stands for a refusal and is not merely looked at.
 func isSpokenDenial(n *syntax.Node) bool {
+	called := n.Parent.Is(syntax.Call) && n.Parent.X == n
 	if !namesDenial(n.Text) {
-		return false
+		status := strings.TrimLeftFunc(n.Text, func(r rune) bool { return !unicode.IsDigit(r) })
+		return called && n.Parent.Parent.Is(syntax.Return, syntax.Raise) && denialCodes.has(status)
 	}
-	capital, called := unicode.IsUpper(rune(n.Text[0])), n.Parent.Is(syntax.Call) && n.Parent.X == n
+	capital := unicode.IsUpper(rune(n.Text[0]))
 	switch {
 	case n.Statement().Kind == syntax.Raise:
 		return true
@@ -58,6 +60,8 @@ func isSpokenDenial(n *syntax.Node) bool {
 		return false
 	case called && (!wordsOf(n.Text).starts(vocab("get list find load count fetch add remove update")) && !capital || n.Parent.Parent.Is(syntax.Return)):
 		return true
+	case wordsOf(n.Text).ends(vocab("limit")) && n.Statement().Kind != syntax.Return && !called && n.Parent.Is(syntax.Call) && !isReply(n.Parent):
+		return false // a setting, such as login_rate_limit
 	}
 	copied := n.Parent.Is(syntax.Assign) && n.Parent.X.Last() == n.Text
 	return isNameOfDenial(n.Text) && !copied && (capital || !n.Parent.Is(syntax.Attr, syntax.Not, syntax.Compare, syntax.And, syntax.Index, syntax.If))

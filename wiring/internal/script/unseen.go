@@ -37,7 +37,7 @@ func (a *analysis) mayRunUnseen(f *syntax.Func) bool {
 	users := []*syntax.Func{f}
 	for i := 0; i < len(users); i++ {
 		user := users[i]
-		if a.unread[user.Name] || a.isDocumented(user) || isPage(user) || a.plugins[user.Module] || a.isCalledByName(user) || addOnPath.MatchString(user.Module.File) || user.Class != nil && a.decider(user.Class) == user && a.unread[user.Class.Name] {
+		if a.unread[user.Name] || a.isForUsers(user) || isPage(user) || a.plugins[user.Module] || a.isCalledByName(user) || addOnPath.MatchString(user.Module.File) || user.Class != nil && a.decider(user.Class) == user && a.unread[user.Class.Name] {
 			return true
 		}
 		for _, e := range a.callers[user] {
@@ -120,9 +120,10 @@ func noteNames(names map[string]bool, within *regexp.Regexp, text string) {
 	}
 }
 
-// isDocumented tells whether f is a public function of a library whose manual names it.
-func (a *analysis) isDocumented(f *syntax.Func) bool {
-	return a.documented[f.Name] && isPublic(f) && slices.ContainsFunc(a.Values.Modules, func(m *syntax.Module) bool {
+// isForUsers tells whether f is a library's public decorator, or a public function that its manual names.
+func (a *analysis) isForUsers(f *syntax.Func) bool {
+	isDecorator := !a.Dialect.Braces && f.Node != nil && f.Outer.Node == nil && a.wrapperIn(f) != nil
+	return (isDecorator || a.documented[f.Name]) && isPublic(f) && slices.ContainsFunc(a.Values.Modules, func(m *syntax.Module) bool {
 		folder, _ := path.Split(m.File)
 		return m.Published && strings.HasPrefix(f.Module.File, folder)
 	})
