@@ -153,7 +153,7 @@ var aliased = regexp.MustCompile(`^([#$~]|@@?/)`)
 
 // guesses gives the functions that a callee which could not be followed may be, by their names.
 func (a *analysis) guesses(callee *syntax.Node) []*syntax.Func {
-	if a.isUnresolved(callee) || a.isProxied(callee) {
+	if a.isUnresolved(callee) {
 		return slices.DeleteFunc(slices.Clone(a.methods[callee.Text]), func(f *syntax.Func) bool { return sharesField(f, callee.X) })
 	}
 	var found []*syntax.Func
@@ -172,19 +172,20 @@ func sharesField(f *syntax.Func, receiver *syntax.Node) bool {
 	return isField(receiver) && f.Body.Has(isField)
 }
 
-// isUnresolved tells whether n is an attribute of which nothing is known.
-func (a *analysis) isUnresolved(n *syntax.Node) bool {
-	return n.Is(syntax.Attr) && !n.X.Is(syntax.Super, syntax.String) && !slices.ContainsFunc(a.Values.Of(n), func(v values.Value) bool {
-		return v.Kind != values.Function || !isAbstract(v.Func)
-	}) && !slices.ContainsFunc(a.Values.Of(n.X), func(v values.Value) bool { return v.Kind == values.Module })
-}
-
 // proxied matches a member of what a project hangs on one of its framework's proxies.
 var proxied = regexp.MustCompile(`^(flask|quart)\.(current_app|g)\.\w+\.|^(flask|quart)_\w+\.current_user\.`)
 
-// isProxied tells whether n looks like a library's attribute, and belongs to an object of the project.
-func (a *analysis) isProxied(n *syntax.Node) bool {
-	return n.Is(syntax.Attr) && slices.ContainsFunc(a.Values.Paths(n), proxied.MatchString)
+// isUnresolved tells whether n is an attribute of which nothing is known, or only that a proxy leads to it.
+func (a *analysis) isUnresolved(n *syntax.Node) bool {
+	if !n.Is(syntax.Attr) || n.X.Is(syntax.Super, syntax.String) {
+		return false
+	}
+	if slices.ContainsFunc(a.Values.Paths(n), proxied.MatchString) {
+		return true
+	}
+	return !slices.ContainsFunc(a.Values.Of(n), func(v values.Value) bool {
+		return v.Kind != values.Function || !isAbstract(v.Func)
+	}) && !slices.ContainsFunc(a.Values.Of(n.X), func(v values.Value) bool { return v.Kind == values.Module })
 }
 
 // passesOn tells whether a call hands the work on to whatever a middleware or a decorator wraps.

@@ -61,7 +61,7 @@ func (a *analysis) mentions(n *syntax.Node, named map[string][]*syntax.Node) []*
 			}
 		}
 	case !n.Is(syntax.Name, syntax.Attr) || isTarget(n) || isListing(n):
-	case a.isUnresolved(n) || a.isProxied(n):
+	case a.isUnresolved(n):
 		definitions = named[n.Text]
 	default:
 		for _, v := range a.Values.Of(n) {
