@@ -215,6 +215,16 @@ func TestOlderGapsDoNotCount(t *testing.T) {
 				t.Error(report.Summary())
 			}
 		},
+		"the base's tests do not build": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("api/red_test.go", "t.Fail()", "t.Fial()")
+			base := r.Commit()
+			r.Replace("api/red_test.go", "t.Fial()", "t.Log()")
+			r.Replace("api/server.go", "\ts.remove()\n", "\ts.remove()\n\tw.WriteHeader(204)\n")
+			report := r.Report("check", "--base", base).Want(evidence.ShallowProof, evidence.MutantSurvived)
+			if f := report.Finding(evidence.MutantSurvived); !f.New || !strings.Contains(f.Message, "could not tell whether this is older") {
+				t.Error(report.Summary())
+			}
+		},
 		"seam renamed": func(t *testing.T, r *testkit.Repo) {
 			for _, file := range []string{"main.go", "api/server.go", "api/server_test.go"} {
 				r.Write(file, strings.NewReplacer("Server)", "Notes)", "Server{", "Notes{", "Server struct", "Notes struct").Replace(r.Read(file)))
@@ -225,9 +235,12 @@ func TestOlderGapsDoNotCount(t *testing.T) {
 		},
 		"guard edited, then moved and suppressed": func(t *testing.T, r *testkit.Repo) {
 			editGuard(r)
-			id := r.Report("check").Want(evidence.ShallowProof, evidence.MutantSurvived).Findings[0].ID
+			found := r.Report("check").Want(evidence.ShallowProof, evidence.MutantSurvived).Findings[0]
+			if strings.Contains(found.Message, "older") {
+				t.Errorf("an edited guard is the change's own: %s", found.Message)
+			}
 			r.Replace("api/server.go", "type Server", "\n\n\ntype Server")
-			r.Write(".github/verify.yml", "suppress: [{finding: \""+id+"\", reason: known}]\n")
+			r.Write(".github/verify.yml", "suppress: [{finding: \""+found.ID+"\", reason: known}]\n")
 			if f := r.Report("check").Want(evidence.NothingToVerify).Findings[0]; f.Line != 15 || f.Dismissed == nil {
 				t.Errorf("got %+v", f)
 			}

@@ -48,10 +48,10 @@ func (s *study) reportSites() {
 			proof := s.Proofs[site.ID]
 			ids := s.reportProof(site, proof, &entry)
 			if rule := weakness(entry.Status); rule != "" {
-				isNew := s.weakened(site, proof)
+				since := s.ageOf(site, proof)
 				into := map[bool]*weaknesses{false: &weak, true: &bypassed}[broken[site.ID]]
-				into.add(rule, isNew, site, proof, ids)
-				unproven[site.Guard] = unproven[site.Guard] || isNew
+				into.add(rule, since, site, proof, ids)
+				unproven[site.Guard] = unproven[site.Guard] || since != older
 			}
 		}
 		if broken[site.ID] {
@@ -115,24 +115,26 @@ func weakness(status evidence.SiteStatus) evidence.Rule {
 	}[status]
 }
 
-// weakened reports whether the site's weakness is the change's doing, or may be.
-func (s *study) weakened(site wiring.Site, proof mutation.Proof) bool {
+// ageOf tells whether the site's weakness is the change's doing.
+func (s *study) ageOf(site wiring.Site, proof mutation.Proof) age {
 	if s.job.Unchanged {
-		return false
+		return older
+	}
+	if s.job.All || s.maps.Edits(site) {
+		return introduced
 	}
 	was, _ := s.maps.BaseSite(site)
-	old, tried := s.BaseProofs[was.ID]
-	if !tried || s.maps.Edits(site) {
-		return true
-	}
-	if old.Status == evidence.SiteUnreached {
-		return false
-	}
-	if old.Status != evidence.SiteWeak || proof.Status != evidence.SiteWeak {
-		return true
-	}
+	old := s.BaseProofs[was.ID]
 	before := survivors(old)
-	return slices.ContainsFunc(survivors(proof), func(kind evidence.MutantKind) bool { return !slices.Contains(before, kind) })
+	survivesAnew := func(kind evidence.MutantKind) bool { return !slices.Contains(before, kind) }
+	switch {
+	case old.Status == "" || old.Status == evidence.SiteInconclusive:
+		return undated
+	case old.Status == evidence.SiteUnreached,
+		old.Status == evidence.SiteWeak && proof.Status == evidence.SiteWeak && !slices.ContainsFunc(survivors(proof), survivesAnew):
+		return older
+	}
+	return introduced
 }
 
 func survivors(proof mutation.Proof) []evidence.MutantKind {

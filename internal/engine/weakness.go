@@ -10,11 +10,21 @@ import (
 	"github.com/org/verify-action/wiring"
 )
 
+// age tells whether the base has a weakness too.
+type age int
+
+const (
+	older age = iota
+	introduced
+	// undated is for a site that the change does not edit and the base's tests did not settle. It counts as new.
+	undated
+)
+
 // weakSpot is one place where no test would notice a guard's loss. It makes one
 // finding, however many seams lead there.
 type weakSpot struct {
 	rule  evidence.Rule
-	isNew bool
+	since age
 	// site and proof are those of the first seam.
 	site      wiring.Site
 	proof     mutation.Proof
@@ -25,14 +35,14 @@ type weakSpot struct {
 
 type weaknesses []*weakSpot
 
-func (w *weaknesses) add(rule evidence.Rule, isNew bool, site wiring.Site, proof mutation.Proof, ids []string) {
+func (w *weaknesses) add(rule evidence.Rule, since age, site wiring.Site, proof mutation.Proof, ids []string) {
 	kinds := survivors(proof)
 	i := slices.IndexFunc(*w, func(spot *weakSpot) bool {
 		return spot.site.Line == site.Line && spot.site.File == site.File && spot.site.Guard == site.Guard &&
-			spot.rule == rule && spot.isNew == isNew && slices.Equal(spot.survivors, kinds)
+			spot.rule == rule && spot.since == since && slices.Equal(spot.survivors, kinds)
 	})
 	if i < 0 {
-		i, *w = len(*w), append(*w, &weakSpot{rule: rule, isNew: isNew, site: site, proof: proof, survivors: kinds})
+		i, *w = len(*w), append(*w, &weakSpot{rule: rule, since: since, site: site, proof: proof, survivors: kinds})
 	}
 	spot := (*w)[i]
 	if !slices.Contains(spot.seams, site.Seam) {
@@ -44,9 +54,12 @@ func (w *weaknesses) add(rule evidence.Rule, isNew bool, site wiring.Site, proof
 func (w *weakSpot) finding() evidence.Finding {
 	site := w.site
 	message, remedy := w.explain()
+	if w.since == undated {
+		message += "; the base's tests could not tell whether this is older than the change"
+	}
 	return evidence.Finding{
 		ID: evidence.Digest(string(w.rule), site.ID), Hash: site.Hash,
-		Rule: w.rule, File: site.File, Line: site.Line, New: w.isNew, Message: message, Remedy: remedy,
+		Rule: w.rule, File: site.File, Line: site.Line, New: w.since != older, Message: message, Remedy: remedy,
 		Guard: site.Guard, Seam: site.Seam, Path: site.Path, Evidence: w.evidence,
 	}
 }
