@@ -43,6 +43,8 @@ var (
 	nodeValue = regexp.MustCompile(`^(-r|-C|--require|--import|--(experimental-)?loader|--conditions|--env-file(-if-exists)?|--tsconfig|--test-(reporter.*|.*-pattern|concurrency|timeout|shard|isolation|coverage-.*))$`)
 	// nodeOwn matches those that Verify takes over.
 	nodeOwn = regexp.MustCompile(`^--(test$|watch|test-(reporter|concurrency|shard|force-exit|coverage)|(experimental-)?test-(coverage|isolation))`)
+	// debugger matches a flag that opens a debugger's port, and may wait for someone to attach.
+	debugger = regexp.MustCompile(`--inspect(-brk|-wait|Brk)?(=\S*)?(\s|$)`)
 )
 
 // commands lists the runners that a package's test scripts start, "test" first.
@@ -135,9 +137,12 @@ func unquote(word string, env []string) string {
 // parseCommand finds the runner in one step, behind any wrappers, or gives nil.
 func parseCommand(step, env []string) *command {
 	c := &command{}
-	words := make([]string, len(step))
-	for i, word := range step {
-		words[i] = unquote(word, env)
+	var words []string
+	for _, word := range step {
+		word = unquote(word, env)
+		if rest := debugger.ReplaceAllString(word, ""); rest != "" || word == "" {
+			words = append(words, rest)
+		}
 	}
 	for i, word := range words {
 		program := strings.TrimSuffix(strings.TrimSuffix(path.Base(word), ".js"), ".mjs")

@@ -142,6 +142,28 @@ func TestBadInput(t *testing.T) {
 	}
 }
 
+func TestNoScriptWaitsForADebugger(t *testing.T) {
+	needNode(t)
+	for _, script := range []string{
+		"node --inspect-brk --test", "NODE_OPTIONS='--inspect-brk=0 --no-warnings' node --test",
+		"node --inspect-brk node_modules/.bin/jest --runInBand", "mocha --inspect-brk tools.test.js",
+	} {
+		repo := testkit.NewRepo(t, dispatcher+`-- .github/verify.yml --
+tests: {budget: 1m}
+-- package.json --
+{"scripts": {"test:debug": "`+script+`"}}
+-- tools.test.js --
+const { dispatch } = require('./tools');
+const it = globalThis.it ?? require('node:' + 'test');
+it('refuses', () => require('assert').equal(dispatch({}, () => 'ran'), 'denied'));
+`)
+		install(t, repo)
+		if report := repo.Report("check", "--all"); report.Verdict != evidence.Verified {
+			t.Errorf("%s:\n%s", script, report.Summary())
+		}
+	}
+}
+
 func TestSabotageTellsRealTestsFromShallowOnes(t *testing.T) {
 	repo := testkit.NewRepo(t, "")
 	repo.Unpack(fixture(t, "sabotage.txtar"))
