@@ -20,7 +20,7 @@ func removalFinding(shift compare.Shift) evidence.Finding {
 	} else if shift.Site.Demand != "" {
 		what += " for " + shift.Site.Demand
 	}
-	message := fmt.Sprintf("the base guards %s with %s, and the change takes that away with nothing in its place", guarded, what)
+	message := fmt.Sprintf("the base guards %s with %s; after the change that refusal is gone, and no other takes its place", guarded, what)
 	f := shiftFinding(evidence.GuardRemoved, shift, message, remedy)
 	// One guard can be lost in each of three ways, and an owner accepts each by itself.
 	if len(shift.Exposes) > 0 {
