@@ -29,6 +29,7 @@ class Runner:
     @pytest.hookimpl(tryfirst=True)
     def pytest_cmdline_main(self, config: Any) -> None:
         config.option.numprocesses, config.option.dist, config.option.maxfail = 0, "no", 0
+        config.option.usepdb = config.option.trace = False
         self.root = str(config.rootdir)
 
     def pytest_collectreport(self, report: Any) -> None:
