@@ -202,13 +202,39 @@ func (r *registry) function(n *syntax.Node) *syntax.Func {
 
 func (r *registry) continues(n *syntax.Node) bool { return takesNext(r.function(n)) }
 
-// answers tells whether n is a function that is given no way to hand a request on.
+// answers tells whether n is a function that is given no way to hand a request on, or uses it only for errors.
 func (r *registry) answers(n *syntax.Node) bool {
 	f := r.function(n)
 	if d := r.Values.Definitions(n); len(d) == 1 && d[0].Y.Is(syntax.Call) && d[0].Y.Arg(0, "").Is(syntax.Def) {
 		f = d[0].Y.List[0].Func // the handler, and not the adapter around it
 	}
-	return !n.Is(syntax.Call) && f != nil && len(f.Params) > 0 && len(f.Params) <= 2 && !takesNext(f)
+	return !n.Is(syntax.Call) && f != nil && (len(f.Params) > 0 && len(f.Params) <= 2 && !takesNext(f) || len(f.Params) == 3 && takesNext(f) && onlyFails(f))
+}
+
+// onlyFails tells whether a handler calls next, and only ever with an error that it makes or has caught.
+func onlyFails(f *syntax.Func) bool {
+	fails := false
+	for n := range f.Body.Deep() {
+		if n.Kind != syntax.Name || n.Text != "next" {
+			continue
+		}
+		if fails = n.Parent.Is(syntax.Call) && n.Parent.X == n && isError(n.Parent.Arg(0, "")); !fails {
+			return false
+		}
+	}
+	return fails
+}
+
+func isError(n *syntax.Node) bool {
+	if !n.Is(syntax.Name) {
+		return n.Is(syntax.Dict) || n.Is(syntax.Call) && n.Text == "new"
+	}
+	for outer := n; outer != nil && outer.In == n.In; outer = outer.Parent {
+		if outer.Kind == syntax.Catch && outer.X.Is(syntax.Name) && outer.X.Text == n.Text {
+			return true
+		}
+	}
+	return false
 }
 
 // keepsOrder tells whether a router runs middleware only for the routes that come after it.

@@ -96,6 +96,9 @@ func (a *analysis) canRefuse(g *guard) bool {
 	if a.named[g.fn] || g.strength == vague && g.raises && !g.returns || g.strength == evident && !wordsOf(g.fn.Name).any(vocab("optional")) && (g.boolean || g.raises || g.relays) {
 		return true
 	}
+	if a.defersToLibrary(g) {
+		return true
+	}
 	for n := range a.bodyOf(g).Deep() {
 		if a.borrowsGuard(n) {
 			return true
@@ -116,6 +119,17 @@ func (a *analysis) canRefuse(g *guard) bool {
 	return slices.ContainsFunc(a.Routes, func(r Route) bool {
 		return r.Helper && r.Handler == g.fn.Node && g.strength == evident && len(r.Before) > 0
 	})
+}
+
+// defersToLibrary tells whether a class leaves the verdict to the library's guard that it extends.
+func (a *analysis) defersToLibrary(g *guard) bool {
+	class := g.fn.Class
+	return class != nil && !wordsOf(class.Name).any(vocab("optional")) && slices.ContainsFunc(a.Values.OutsideBases(class), isOutsideMiddleware) &&
+		g.fn.Body.Has(func(n *syntax.Node) bool {
+			call := withoutAwait(n.X)
+			return n.Kind == syntax.Return && call.Is(syntax.Call) && call.X.Is(syntax.Attr) && call.X.X.Is(syntax.Super) &&
+				call.X.Text == g.fn.Name && slices.Contains(deciders, g.fn.Name)
+		})
 }
 
 // demands tells whether a wrapper is named for something that it insists on, as anonymous_user_required is.

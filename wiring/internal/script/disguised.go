@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/syntax"
 )
@@ -14,7 +15,8 @@ func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.No
 	}
 	for _, s := range lead(branch) {
 		for n := range s.All() {
-			disguised := isLoginPage(n) && (asksWho(gate.X) || asksRight(gate.X)) || isNotFound(n) && asksRight(gate.X)
+			disguised := isLoginPage(n) && (asksWho(gate.X) || asksRight(gate.X)) || isNotFound(n) && asksRight(gate.X) ||
+				isRedirect(n) && gate.Y.Holds(s) && slices.ContainsFunc(operands(gate.X, syntax.Or), isSomeoneElses)
 			if disguised && a.isBail(slices.DeleteFunc(lead(branch), func(other *syntax.Node) bool { return other == s })) {
 				return n
 			}
@@ -36,7 +38,37 @@ func isLoginPage(n *syntax.Node) bool {
 	return false
 }
 
+// isRedirect tells whether n names the function by which a statement redirects.
+func isRedirect(n *syntax.Node) bool {
+	call := n.Parent
+	return n.Is(syntax.Name, syntax.Attr) && call.Is(syntax.Call) && call.X == n && call.Parent.Is(syntax.Return, syntax.Raise, syntax.Block) &&
+		wordsOf(n.Text).any(vocab("redirect"))
+}
+
+// isSomeoneElses tells whether a condition holds when the caller is not the owner of a record.
+func isSomeoneElses(cond *syntax.Node) bool {
+	if cond.Kind != syntax.Compare || cond.Text != "!=" {
+		return false
+	}
+	withoutID := func(n *syntax.Node) words {
+		w := wordsOf(chain(n))
+		if w.ends(vocab("id pk")) {
+			return w[:len(w)-1]
+		}
+		return w
+	}
+	compares := func(caller, owner words) bool {
+		return len(caller) == 2 && caller.starts(vocab("current request req g")) && caller[1] == "user" &&
+			len(owner) > 1 && owner.ends(vocab("user owner author creator"))
+	}
+	x, y := withoutID(cond.X), withoutID(cond.Y)
+	return compares(x, y) || compares(y, x)
+}
+
 func isNotFound(n *syntax.Node) bool {
+	if n.Is(syntax.Name, syntax.Attr) && strings.HasSuffix(n.Text, "404") && n.Parent.Is(syntax.Call) && n.Parent.X == n && n.Parent.Parent.Is(syntax.Return) {
+		return !slices.Contains(wordsOf(n.Text), "or") // get_or_404 is a look-up
+	}
 	return n.Kind == syntax.Number && n.Text == "404" || n.Is(syntax.Name, syntax.Attr) && vocab("Http404 NotFound NotFoundError NotFoundException").has(n.Text)
 }
 
@@ -51,7 +83,7 @@ func asksWho(cond *syntax.Node) bool {
 func asksRight(cond *syntax.Node) bool {
 	return cond.Has(func(n *syntax.Node) bool {
 		if n.Kind == syntax.Compare {
-			return n.Text == "!=" && !isConstant(n.Y) && wordsOf(n.Source()).any(vocab("user owner"))
+			return n.Text == "!=" && !isConstant(n.Y) && n.X.Last() != "len" && wordsOf(n.Source()).any(vocab("user owner"))
 		}
 		name := wordsOf(n.Text)
 		return n.Is(syntax.Name, syntax.Attr) && name.starts(askVerbs) && name[0] != "user" && (name.any(subjects, guardWords) || name.starts(vocab("can may")))

@@ -172,7 +172,17 @@ func (a *analysis) sameEffect(n, other *syntax.Node) bool {
 	if n.Kind != syntax.Call || other.Kind != syntax.Call {
 		return n == other
 	}
-	return a.effectName(n) == a.effectName(other) || a.weightOf(n) == passing && a.weightOf(other) == passing
+	return a.effectName(n) == a.effectName(other) || a.weightOf(n) == passing && a.weightOf(other) == passing ||
+		n.X.Is(syntax.Attr) && other.X.Is(syntax.Attr) && n.X.Text == other.X.Text && (a.isNameFor(n.X.X, other.X.X) || a.isNameFor(other.X.X, n.X.X))
+}
+
+// isNameFor tells whether a local variable is set once, to what value spells out.
+func (a *analysis) isNameFor(name, value *syntax.Node) bool {
+	if !name.Is(syntax.Name) || value.Is(syntax.Name) {
+		return false
+	}
+	d := a.Values.Definitions(name)
+	return len(d) == 1 && d[0].Kind == syntax.Assign && d[0].In == name.In && d[0].X.Is(syntax.Name) && d[0].Y != nil && d[0].Y.Source() == value.Source()
 }
 
 // without gives the nodes of one set that another lacks, in source order.

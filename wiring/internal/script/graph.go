@@ -212,6 +212,9 @@ func (a *analysis) isWrapped(n, call *syntax.Node) bool {
 	if !a.isParam(n) && !a.isDecorated(n) || a.Values.Variable(n).Owner == call.In || n.Parent != call && len(call.List) == 0 {
 		return false
 	}
+	if owner := a.Values.Variable(n).Owner; owner.Node != nil && makesPromise(owner.Node.Parent) {
+		return false // resolve and reject are no handlers
+	}
 	if slices.ContainsFunc(call.In.Params, func(param *syntax.Node) bool { return passOnWords.has(param.Text) }) && carrier(call).Parent.Is(syntax.Assign) {
 		return false // a middleware asks its callback for a value, and hands on by next
 	}

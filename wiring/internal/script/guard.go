@@ -18,6 +18,9 @@ type guard struct {
 
 var comparisons = vocab(`compare_digest timingSafeEqual constant_time_compare checkpw safe_str_cmp safeCompare`)
 
+// codeChecks are the libraries' checks of a one-time code, which answer yes or no.
+var codeChecks = vocab(`pyotp.TOTP().verify pyotp.HOTP().verify pyotp.totp.TOTP().verify pyotp.hotp.HOTP().verify`)
+
 // makers start the names of functions whose job is their result, even if they may refuse on the way.
 var makers = vocab(`create make build generate render format serialize encode list`)
 
@@ -99,7 +102,9 @@ func (a *analysis) keepsCallback(f *syntax.Func) bool {
 // outsideGuard gives the guard that a call into unseen code may be, or nil.
 func (a *analysis) outsideGuard(callee *syntax.Node) *guard {
 	g := &guard{name: strings.TrimPrefix(strings.TrimPrefix(chain(callee), "self."), "this.")}
+	answers := false
 	for _, path := range a.Values.Paths(callee) {
+		answers = answers || codeChecks.has(path)
 		if !strings.Contains(path, "()") || a.Dialect.Raising(path) {
 			g.name = strings.ReplaceAll(path, "()", "")
 		}
@@ -108,13 +113,13 @@ func (a *analysis) outsideGuard(callee *syntax.Node) *guard {
 	g.raises = g.raises || a.Dialect.Braces && a.Dialect.Raising(g.name)
 	last := lastName(g.name)
 	g.strength = strengthOf(strings.TrimSuffix(g.name, last), last)
-	if g.raises || comparisons.has(last) || a.namedOutside[g.name] {
+	if g.raises || answers || comparisons.has(last) || a.namedOutside[g.name] {
 		g.strength = evident
 	}
 	if g.strength == unnamed || !callee.Is(syntax.Name, syntax.Attr) {
 		return nil
 	}
-	if w := wordsOf(last); !g.raises && (comparisons.has(last) || w.starts(askVerbs) || w.any(vocab("password allowed permitted authorized")) && !w.starts(raisers)) {
+	if w := wordsOf(last); !g.raises && (answers || comparisons.has(last) || w.starts(askVerbs) || w.any(vocab("password allowed permitted authorized")) && !w.starts(raisers)) {
 		g.allow, g.boolean, g.returns = allowFor(last), true, true
 	}
 	return g

@@ -60,7 +60,7 @@ func (a *analysis) isConstantGate(gate *syntax.Node) bool {
 // judgeUnawaited finds an async guard whose result is used, or dropped, before it exists.
 func (a *analysis) judgeUnawaited(c *check) bool {
 	g := c.guard
-	if g.fn == nil || !g.fn.Async || c.code.Await != nil || isHandedBack(c.expr) || c.code.Among && a.isParam(c.expr.X) || a.isGivenContinuation(c.expr) {
+	if !a.isPromised(c) || c.code.Await != nil || isHandedBack(c.expr) || c.code.Among && a.isParam(c.expr.X) || a.isGivenContinuation(c.expr) {
 		return false
 	}
 	use := c.expr.Parent

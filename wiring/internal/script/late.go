@@ -45,7 +45,9 @@ func (a *analysis) isFinal(n *syntax.Node, c *check) bool {
 	deed := wordsOf(n.Last())
 	destroys := deed.starts(vocab("delete destroy purge wipe"))
 	lasts := destroys || a.isNamed(c.guard) && deed.starts(vocab("save store insert update remove commit"))
-	if n.Kind != syntax.Call || a.weightOf(n) != changing || !lasts || c.escapes && rollsBack(n.In) ||
+	// A session is otherwise taken to live for one request, but one that commits is a database's.
+	changes := a.weightOf(n) == changing || slices.Equal(wordsOf(chain(n)), words{"session", "commit"})
+	if n.Kind != syntax.Call || !changes || !lasts || c.escapes && rollsBack(n.In) ||
 		!a.isDenied(c) && (len(c.readings) > 0 || c.guard.strength != evident) || !wordsOf(c.expr.Source()).any(subjects, guardWords) {
 		return false
 	}

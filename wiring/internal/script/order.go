@@ -37,11 +37,20 @@ func (a *analysis) judgeOrder(c *check) {
 // waysRound gives the turns by which a path gets to the effect without the guard, or past its refusal.
 func (a *analysis) waysRound(c *check) []turn {
 	if c.weight < plain && (c.weight == trivial || a.seams[c.expr.In] < dispatcher) {
-		return a.waysPast(c)
+		ways := a.waysPast(c)
+		if len(ways) > 0 && a.weightOf(c.effect) >= changing {
+			ways = appendNew(ways, a.waysToEffect(c)...)
+		}
+		return ways
 	}
 	if c.weight < changing && a.seams[c.expr.In] == noSeam {
 		return nil
 	}
+	return a.waysToEffect(c)
+}
+
+// waysToEffect gives the turns by which a path gets to the effect, or to another call of it, with the guard unasked.
+func (a *analysis) waysToEffect(c *check) []turn {
 	var ways []turn
 	for _, n := range without(c.free.before, nil) {
 		// What two calls put in a session or a cache has nothing to do with each other.

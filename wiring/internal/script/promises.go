@@ -60,6 +60,29 @@ func (a *analysis) judgeLibraryPromise(c *check) bool {
 	return false
 }
 
+// isPromised tells whether a guard's verdict comes as a promise. A method of an object
+// of unknown type does if each of the repository's methods by that name gives one.
+func (a *analysis) isPromised(c *check) bool {
+	if c.guard.fn != nil {
+		return givesPromise(c.guard.fn)
+	}
+	if callee := c.expr.X; !a.Dialect.Braces || !callee.Is(syntax.Attr) || !c.guard.boolean || a.isImported(callee) || !wordsOf(callee.Text).any(subjects) {
+		return false
+	}
+	namesakes := slices.DeleteFunc(slices.Clone(a.funcs), func(f *syntax.Func) bool { return f.Name != c.expr.Last() })
+	return len(namesakes) > 0 && !slices.ContainsFunc(namesakes, func(f *syntax.Func) bool { return f.Class == nil || !givesPromise(f) })
+}
+
+// givesPromise tells whether a function is async, or makes its own promise on every path.
+func givesPromise(f *syntax.Func) bool {
+	isReturn := func(n *syntax.Node) bool { return n.Kind == syntax.Return }
+	return f.Async || slices.ContainsFunc(f.Body.List, isReturn) && !f.Body.Has(func(n *syntax.Node) bool { return isReturn(n) && !makesPromise(n.X) })
+}
+
+func makesPromise(n *syntax.Node) bool {
+	return n.Is(syntax.Call) && n.Text == "new" && chain(n) == "Promise"
+}
+
 // isIdle tells whether a callback does nothing, or only logs.
 func isIdle(callback *syntax.Node) bool {
 	if !callback.Is(syntax.Def) {

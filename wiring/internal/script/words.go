@@ -104,7 +104,7 @@ var (
 		"admin required", "insufficient permission", "insufficient permissions", "insufficient scope", "enough permissions", "enough privileges",
 	}
 	pairStarts  = vocab(`not no permission auth authentication authorization access security policy signature invalid bad credentials too rate quota login admin admins insufficient enough`)
-	proofs      = vocab(`signature signatures hmac csrf credentials`)
+	proofs      = vocab(`signature signatures hmac csrf credentials otp totp`)
 	wrongWords  = vocab(`invalid bad wrong incorrect mismatch failed forged`)
 	denialCodes = vocab(`401 403 407 429`)
 
@@ -145,6 +145,8 @@ func strengthOf(holder, name string) strength {
 		w = append(w, "apikey")
 	}
 	switch {
+	case comparesPassword(w), len(w) > 2 && w[0] == "is" && w[1] == "safe" && w.any(vocab("redirect url")):
+		return evident
 	case len(w) == 0 || w.starts(otherJobs) || w.ends(plainThings) && !w.starts(checkVerbs) && !w.starts(guardWords):
 		return unnamed
 	case w[0] == "ensure" && w.ends(vocab("token sandbox session secret")) && !w[1:].any(checkVerbs, askVerbs, vocab("in")):
@@ -161,6 +163,12 @@ func strengthOf(holder, name string) strength {
 		return vague
 	}
 	return unnamed
+}
+
+// comparesPassword tells the names comparePassword, comparePasswordHash and passwordMatches.
+func comparesPassword(w words) bool {
+	return slices.Contains(w, "password") &&
+		(len(w) == 2 && w.any(vocab("compare match matches")) || slices.Equal(w, words{"compare", "password", "hash"}))
 }
 
 // checksAndRenews tells a check that also keeps its own record fresh, as verify_and_update_password does.
