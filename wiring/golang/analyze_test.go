@@ -156,7 +156,7 @@ func diffLines(a, b []byte) string {
 func TestFixtures(t *testing.T) {
 	for _, names := range [][]string{
 		{"shapes"}, {"faults"}, {"decoys"}, {"meant"}, {"twins"}, {"library"}, {"declared"}, {"frameworks", "stubs"}, {"layout"}, {"workspace"},
-		{"routers"}, {"branches"},
+		{"routers"}, {"branches"}, {"discreet", "stubs"},
 	} {
 		t.Run(names[0], func(t *testing.T) {
 			t.Parallel()

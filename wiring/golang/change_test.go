@@ -129,3 +129,16 @@ func main() { http.HandleFunc("/", post) }
 		}
 	}
 }
+
+func TestAKeyFunctionIsPartOfItsGuard(t *testing.T) {
+	t.Parallel()
+	tr := unpack(t, "keys")
+	const guard = "main.verifyToken"
+	if checks := tr.analyze().Checks[guard]; !slices.Contains(checks, `t.Method != "HS256"`) {
+		t.Errorf("checks: %q", checks)
+	}
+	tr.replace("main.go", "\t})\n", "\t}, jwt.WithValidMethods(nil))\n")
+	if checks := tr.analyze().Checks[guard]; !slices.Contains(checks, "jwt.WithValidMethods(nil)") {
+		t.Errorf("checks with the option: %q", checks)
+	}
+}

@@ -25,7 +25,7 @@ func IsWriter(t types.Type) bool { return HasMethod(t, "WriteHeader") && HasMeth
 // IsContext reports whether a type is a web framework's request and response in one.
 func IsContext(t types.Type) bool {
 	name := graph.TypeName(t)
-	if name == nil || !strings.HasSuffix(name.Name(), "Context") && !strings.HasSuffix(name.Name(), "Ctx") || typeName(t) == "context.Context" {
+	if name == nil || !strings.HasSuffix(name.Name(), "Context") && !strings.HasSuffix(name.Name(), "Ctx") {
 		return false
 	}
 	return slices.ContainsFunc([]string{"JSON", "Next", "Abort", "Redirect", "Request", "Status", "SetStatusCode"},
@@ -156,6 +156,10 @@ func (x *Index) Forwards(call *graph.Call) (next ast.Expr, ok bool) {
 		return nil, false
 	}
 	same := types.Identical(call.Sig().Params(), f.Sig.Params()) && types.Identical(call.Sig().Results(), f.Sig.Results())
+	// A handler type's method may wrap its receiver as a framework's handler.
+	if v.Kind() == types.RecvVar && f.Parent != nil && serves(f.Sig) && serves(call.Sig()) && !givesVerdict(call.Sig()) {
+		return next, true
+	}
 	if of := x.Var(v).Of; of != nil {
 		return next, same && (of != f || lexicon.Onward(v.Name())) || serves(call.Sig()) && !givesVerdict(call.Sig()) || Intercepts(f.Sig)
 	}

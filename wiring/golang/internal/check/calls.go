@@ -183,6 +183,9 @@ func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 		(d.Replies(c.Call) || Named(c.In.Func) == lexicon.None && !body.Dispatches(c.In.Func) && c.In.Parent == nil) {
 		return false // it is called for what it does, and nothing comes after it
 	}
+	if !known && c.Fate == Unread && r.count == 1 && types.Identical(c.Call.Sig().Results().At(0).Type(), types.Typ[types.String]) {
+		return false // a text is made to be printed
+	}
 	if lexicon.Decoy(c.In.Top().Name + " " + types.ExprString(c.Expr)) {
 		return false
 	}

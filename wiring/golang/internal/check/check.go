@@ -113,6 +113,8 @@ func (d *Finder) all(f *graph.Func) []*Check {
 	}
 	if d.known[f.Name+": "] {
 		denying = d.Body(f).Conds
+	} else {
+		denying = d.withEntitling(f, denying)
 	}
 	if len(denying) > 0 {
 		checks = append(checks, d.inline(d.Body(f), denying, checks)...)

@@ -26,6 +26,12 @@ func (d *Finder) Conditions(f *graph.Func, placed func(*flow.Node) bool) []strin
 			texts = append(texts, types.ExprString(reason))
 		}
 	}
+	// The JWT libraries take this option in place of a test of the signing method.
+	for _, call := range f.Calls {
+		if call.Name() == "WithValidMethods" {
+			texts = append(texts, types.ExprString(call.Expr))
+		}
+	}
 	return texts
 }
 
@@ -56,10 +62,10 @@ func (d *Finder) reasons(b *body.Body) []ast.Expr {
 	return append(found, d.returnedReasons(b)...)
 }
 
-// asksWho reports whether an operand compares a value that is named for the caller.
+// asksWho reports whether an operand compares a value that is named for the caller, or is a user.
 func asksWho(b *body.Body, operand ast.Expr) bool {
 	compare, ok := operand.(*ast.BinaryExpr)
-	return ok && b.Info().Types[compare.Y].IsNil() && lexicon.Caller(types.ExprString(compare.X))
+	return ok && b.Info().Types[compare.Y].IsNil() && (lexicon.Caller(types.ExprString(compare.X)) || isUser(b.Func, compare.X))
 }
 
 // refusalInRound grades a branch in a loop as if no later round took the other one.

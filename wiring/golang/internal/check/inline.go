@@ -112,7 +112,11 @@ func (d *Finder) ofOperand(b *body.Body, operand *flow.Node, shared bool) *Check
 	c := &Check{In: b, Node: operand, Expr: operand.Expr(), Inline: true, Rank: lexicon.Strong, Detail: true}
 	c.Name = inlineName(b, operand)
 	c = d.either(c, operandVerdict(operand, operand.Negated), operandVerdict(operand, !operand.Negated))
-	if c.certain < body.Denies && !d.known[c.Name] || c.Fate == Escapes || d.mapsError(c) {
+	entitled := false
+	if c.certain < body.Denies {
+		c, entitled = d.asEntitlement(c)
+	}
+	if c.certain < body.Denies && !entitled && !d.known[c.Name] || c.Fate == Escapes || d.mapsError(c) {
 		return nil
 	}
 	allowing := c.Allow == "true"

@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 
-	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
@@ -14,7 +13,7 @@ func (d *Finder) keep(f *graph.Func, all []*Check) []*Check {
 	if len(all) == 0 {
 		return nil
 	}
-	serves := body.Dispatches(f) || len(d.Forwarding(f)) > 0
+	serves := d.serves(f)
 	var kept []*Check
 	for i, c := range all {
 		last := !slices.ContainsFunc(all[i+1:], (*Check).Presence)

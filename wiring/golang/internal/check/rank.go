@@ -73,7 +73,7 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 	case r.count == 0 || rank == lexicon.Strong:
 	case rank == lexicon.Weak && (d.Denies(f) || readsCredential(f)):
 		rank = lexicon.Strong
-	case rank == lexicon.None && d.onlyDecides(f, r):
+	case rank == lexicon.None && (d.onlyDecides(f, r) || d.signsIn(f, r)):
 		rank = lexicon.Strong
 	}
 	d.ranks[f] = rank
@@ -122,6 +122,23 @@ func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
 		return d.Body(f).Mark(n).Grade > body.Unmarked
 	}))
 	return r.flag >= 0 && !r.hasData() || after < body.Works
+}
+
+// signsIn reports whether a predicate is named for authentication, and says no whenever it has written
+// a denial. It may keep a session on its way.
+func (d *Finder) signsIn(f *graph.Func, r results) bool {
+	if r.count != 1 || r.flag < 0 || !lexicon.Authentication(f.Short()) {
+		return false
+	}
+	denying := slices.DeleteFunc(slices.Clone(d.all(f)), func(c *Check) bool { return c.certain != body.Denies || !d.replies(c) })
+	for _, c := range denying {
+		for _, values := range c.Refused.Returned {
+			if !values[r.flag].Is(false) {
+				return false
+			}
+		}
+	}
+	return len(denying) > 0
 }
 
 // readsCredential reports whether a function looks at a header or a field that proves who calls.

@@ -193,7 +193,7 @@ func (a *analysis) innerChecks() map[string][]string {
 		if s.use != nil {
 			bodies = s.use.Gates
 		} else if s.guard != nil && (s.Declared || s.check.Rank == lexicon.Strong && !s.check.Fetches()) {
-			bodies = []*graph.Func{s.guard}
+			bodies = append(a.callbacks(s.guard), s.guard)
 		} else if others := a.Alternatives(s.check); len(others) > 0 {
 			inner[s.Guard] = sorted(append(inner[s.Guard], others...))
 		}
@@ -205,6 +205,19 @@ func (a *analysis) innerChecks() map[string][]string {
 		}
 	}
 	return inner
+}
+
+// callbacks gives the functions that a guard hands to a well-known check, such as the one that picks a token's key.
+func (a *analysis) callbacks(guard *graph.Func) []*graph.Func {
+	var found []*graph.Func
+	for _, call := range guard.Calls {
+		for _, arg := range call.Expr.Args {
+			if f := a.FuncAt(guard, arg); f != nil && f.Body != nil && lexicon.Primitive(call.FullName()) {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
 }
 
 // isPlaced reports whether a node asks or tests a check that has sites of its own.

@@ -24,8 +24,9 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 	if c.Call != nil && lexicon.VetsRedirect(c.Call.Name()) {
 		return false
 	}
+	stranded := a.isStranded(c, n)
 	// A call that does the rest of the work itself, and says whether it could, has nothing to come before.
-	if c.Call != nil && slices.ContainsFunc(c.Call.Targets, a.Changes) && !slices.ContainsFunc(c.Protected(), func(next *flow.Node) bool { return !body.IsReturn(next) }) && c.Effect() == nil {
+	if !stranded && c.Call != nil && slices.ContainsFunc(c.Call.Targets, a.Changes) && !slices.ContainsFunc(c.Protected(), func(next *flow.Node) bool { return !body.IsReturn(next) }) && c.Effect() == nil {
 		return false
 	}
 	// A refusal that does work of its own, as a rollback does, is meant to come afterwards.
@@ -55,7 +56,16 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 	case !a.Owns(call.Obj):
 		return canFail && call.Name() != "Write"
 	}
-	return lexicon.Changes(call.Name()) || canFail && strings.HasPrefix(call.Name(), "Set")
+	return lexicon.Changes(call.Name()) || canFail && (stranded || strings.HasPrefix(call.Name(), "Set"))
+}
+
+// isStranded reports whether a guard in doubt stands below a call that it does not need, with only the answer left to protect.
+func (a *analysis) isStranded(c *check.Check, n *flow.Node) bool {
+	call := c.In.Act(n).Call
+	return c.Rank == lexicon.Strong && call != nil && !lexicon.Reads(call.Name()) && body.Dispatches(c.In.Func) && a.sankBelow(c, n) &&
+		!slices.ContainsFunc(c.Protected(), func(next *flow.Node) bool {
+			return c.In.Act(next).Kind > body.Replies || !body.IsReturn(next) && c.In.Act(next).Kind == body.Computes
+		})
 }
 
 // checksDraft reports whether a call changed only a local struct, about which the check then asks.

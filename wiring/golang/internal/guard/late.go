@@ -26,7 +26,7 @@ func (a *analysis) missingAbort(c *check.Check) *flow.Node {
 
 // judgeOrder reports a check that is decided only after its effect.
 func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
-	if c.Fate != check.Gates && c.Fate != check.Returned || c.Fetches() && a.screened(sites) {
+	if c.Fate != check.Gates && c.Fate != check.Returned || c.Fetches() && a.screened(sites) && !a.asksAgain(c) {
 		return false
 	}
 	b, early := c.In, a.earlyEffect(c)
@@ -49,6 +49,11 @@ func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
 		Remedy:  "move the check, and its return, above " + what,
 	}, c.Pos(), sites)
 	return true
+}
+
+// asksAgain reports whether a guard in doubt is given a secret, as when a user who is signed in must repeat a password.
+func (a *analysis) asksAgain(c *check.Check) bool {
+	return a.Known(c.Name) && slices.ContainsFunc(c.Call.Expr.Args, func(arg ast.Expr) bool { return lexicon.Secret(types.ExprString(arg)) })
 }
 
 // screened reports whether a middleware has already let in every request that gets to some sites.

@@ -39,6 +39,10 @@ var (
 	vetted     = NewSet(`allowed permitted trusted safe valid`)
 	protects   = NewSet(`protect protected guard`)
 	decoys     = NewSet(`dummy decoy`)
+	auths      = NewSet(`auth authn authz authentication authorization`)
+	owners     = NewSet(`userid ownerid authorid creatorid`)
+	admins     = NewSet(`admin superuser`)
+	shared     = NewSet(`secret password token apikey`)
 	carriers   = NewSet(`header query cookie form url param`)
 	// These ask whether or how to check, or do something else with what was checked.
 	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
@@ -109,6 +113,20 @@ func Allows(name string) bool { return Split(name).Has(allows) && !RefusesWhenTr
 
 // Credential reports whether a name or a header is about proving who calls.
 func Credential(name string) bool { return Split(name).Has(secrets) }
+
+// Authentication reports whether a name starts with the noun for checking who calls.
+func Authentication(name string) bool {
+	return Split(name).Starts(auths) && !Split(name).Has(notChecks)
+}
+
+// Owner reports whether a field is named for the user to whom a record belongs.
+func Owner(name string) bool { return Split(name).Has(owners) }
+
+// Admin reports whether a flag is named for having every right.
+func Admin(name string) bool { return Split(name).Has(admins) }
+
+// Secret reports whether a field is named for what a caller must know.
+func Secret(name string) bool { return Split(name).Has(shared) }
 
 // Identity reports whether a name is about who calls.
 func Identity(name string) bool { return Credential(name) || Split(name).Has(identities) }

@@ -74,6 +74,9 @@ func (r *Finder) idle(receiver graph.Place) bool {
 // a field that Use sets.
 func (r *Finder) ordered(use, register *graph.Call) bool {
 	if len(use.Targets) == 1 && len(register.Targets) == 1 {
+		if inner, route := r.delegated(use), r.delegated(register); inner != nil && route != nil && inner.PkgPath() == route.PkgPath() {
+			return r.ordered(inner, route)
+		}
 		return slices.ContainsFunc(use.Targets[0].Globals, func(obj types.Object) bool {
 			field, ok := obj.(*types.Var)
 			sets := func(def graph.Def) bool { return def.In == use.Targets[0] }
@@ -85,6 +88,16 @@ func (r *Finder) ordered(use, register *graph.Call) bool {
 		return graph.Receiver(use.Obj) != nil && graph.Receiver(use.Obj).Name() == "Group"
 	}
 	return containsAny(path, orderedRouters) || containsAny(path, strictRouters)
+}
+
+// delegated gives the call by which a method of the tree's router passes its job to a library's method of the same name.
+func (r *Finder) delegated(call *graph.Call) *graph.Call {
+	for _, inner := range call.Targets[0].Calls {
+		if inner.Receiver() != nil && len(inner.Targets) == 0 && strings.EqualFold(inner.Name(), call.Name()) && !r.Owns(inner.Obj) {
+			return inner
+		}
+	}
+	return nil
 }
 
 func containsAny(path string, parts []string) bool {

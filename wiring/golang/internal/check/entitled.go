@@ -1,0 +1,167 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// withEntitling adds the conditions that ask what a caller is entitled to. Such a condition
+// may refuse with a 404, a redirect or no answer at all, so as to give nothing away.
+func (d *Finder) withEntitling(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
+	if !d.serves(f) && len(d.known) == 0 {
+		return conds
+	}
+	asked := false
+	graph.Inspect(f.Body, func(n ast.Node) {
+		if expr, ok := n.(ast.Expr); ok && !asked {
+			asked = d.entitlement(f, expr) != ""
+		}
+	})
+	if !asked {
+		return conds
+	}
+	return slices.DeleteFunc(slices.Clone(d.Body(f).Conds), func(cond *flow.Cond) bool {
+		return !slices.Contains(conds, cond) && !slices.ContainsFunc(cond.Operands, func(n *flow.Node) bool { return d.restsOn(f, n.Expr()) != "" })
+	})
+}
+
+func (d *Finder) serves(f *graph.Func) bool { return body.Dispatches(f) || len(d.Forwarding(f)) > 0 }
+
+// asEntitlement reads an operand as one that asks what a caller is entitled to, and reports whether it guards as such.
+func (d *Finder) asEntitlement(c *Check) (*Check, bool) {
+	f, operand := c.In.Func, c.Node.Expr()
+	field := d.restsOn(f, operand)
+	if field == "" {
+		return c, false
+	}
+	// A guard in doubt may have moved into a helper, which has no work of its own to keep back.
+	moved := d.doubted(field)
+	allowing := []bool{true, false}
+	switch e := operand.(type) {
+	case *ast.SelectorExpr:
+		allowing = allowing[:1]
+	case *ast.BinaryExpr:
+		allowing = []bool{(e.Op == token.EQL) != asksWho(c.In, e)}
+	}
+	for _, good := range allowing {
+		other := *c
+		other.Verdict, other.oneRound = operandVerdict(c.Node, good), false
+		d.follow(&other)
+		_, protected := other.most(other.Protected())
+		_, after := other.most(other.Refused.Order)
+		keepsBack := protected >= body.Changes && after < protected && d.serves(f)
+		if other.Fate == Gates && (keepsBack || moved && other.certain > body.Unmarked) {
+			return &other, true
+		}
+	}
+	return c, false
+}
+
+// doubted reports whether an inline guard in doubt names a field.
+func (d *Finder) doubted(field string) bool {
+	for name := range d.known {
+		if _, text, _ := strings.Cut(name, ": "); strings.Contains(text, "."+field) {
+			return true
+		}
+	}
+	return false
+}
+
+// restsOn gives the entitlement that an operand asks for, itself or through a local flag.
+func (d *Finder) restsOn(f *graph.Func, operand ast.Expr) string {
+	if _, flag := operand.(*ast.Ident); !flag {
+		return d.entitlement(f, operand)
+	}
+	if v := d.VarAt(graph.Place{In: f, Expr: operand}); v != nil && len(v.Defs) == 1 && v.Defs[0].Expr != nil {
+		return d.entitlementIn(v.Defs[0].In, v.Defs[0].Expr, d.entitlement)
+	}
+	return ""
+}
+
+// entitlement is ownEntitlement, which a predicate of the tree may also ask.
+func (d *Finder) entitlement(f *graph.Func, expr ast.Expr) string {
+	call := d.CallAt(expr)
+	if call == nil || len(call.Targets) != 1 || !body.IsBool(f.Type(expr)) {
+		return d.ownEntitlement(f, expr)
+	}
+	return d.entitlementIn(call.Targets[0], call.Targets[0].Body, d.ownEntitlement)
+}
+
+func (d *Finder) entitlementIn(f *graph.Func, root ast.Node, of func(*graph.Func, ast.Expr) string) (field string) {
+	graph.Inspect(root, func(n ast.Node) {
+		if expr, ok := n.(ast.Expr); ok && field == "" {
+			field = of(f, expr)
+		}
+	})
+	return field
+}
+
+// ownEntitlement gives the name by which an expression asks whether a user is an admin, owns
+// a record or has sent a stored secret, or in a middleware is there at all. Otherwise it gives "".
+func (d *Finder) ownEntitlement(f *graph.Func, expr ast.Expr) string {
+	switch e := expr.(type) {
+	case *ast.SelectorExpr:
+		if lexicon.Admin(e.Sel.Name) && isUser(f, e.X) && body.IsBool(f.Type(e)) {
+			return e.Sel.Name
+		}
+	case *ast.BinaryExpr:
+		if e.Op != token.EQL && e.Op != token.NEQ {
+			return ""
+		}
+		if f.Info().Types[e.Y].IsNil() && isUser(f, e.X) && len(d.Forwarding(f)) > 0 {
+			return types.ExprString(e.X)
+		}
+		for _, sides := range [][2]ast.Expr{{e.X, e.Y}, {e.Y, e.X}} {
+			if stored, ok := d.given(f, sides[0]).(*ast.SelectorExpr); ok && d.proves(f, d.given(f, sides[1]), stored.Sel.Name) {
+				return stored.Sel.Name
+			}
+		}
+	}
+	return ""
+}
+
+// proves reports whether a value is a user's id for an owner's field, or a part of the request for a secret's.
+func (d *Finder) proves(f *graph.Func, value ast.Expr, field string) bool {
+	// A guard in doubt may have moved to where the other side is only a parameter.
+	if (lexicon.Owner(field) || lexicon.Secret(field)) && d.doubted(field) && !d.Fixed(f, value).Known() {
+		return true
+	}
+	if id, ok := value.(*ast.SelectorExpr); ok {
+		return lexicon.Owner(field) && strings.EqualFold(id.Sel.Name, "id") && isUser(f, id.X)
+	}
+	sent := false
+	if lexicon.Secret(field) {
+		d.Trace(graph.Place{In: f, Expr: value}, func(_ *graph.Func, part ast.Expr) {
+			call := d.CallAt(part)
+			sent = sent || call != nil && len(call.Targets) == 0 && lexicon.ReadsRequest(types.ExprString(call.Expr.Fun))
+		})
+	}
+	return sent
+}
+
+// given sees through a local variable that is only ever given a field.
+func (d *Finder) given(f *graph.Func, expr ast.Expr) ast.Expr {
+	if _, local := expr.(*ast.Ident); local {
+		v := d.VarAt(graph.Place{In: f, Expr: expr})
+		if v != nil && len(v.Defs) == 1 && v.Defs[0].In == f {
+			if field, ok := v.Defs[0].Expr.(*ast.SelectorExpr); ok {
+				return field
+			}
+		}
+	}
+	return expr
+}
+
+// isUser goes by a value's type, which a variable keeps when it is renamed.
+func isUser(f *graph.Func, expr ast.Expr) bool {
+	name := graph.TypeName(f.Type(expr))
+	return name != nil && strings.HasSuffix(strings.ToLower(name.Name()), "user")
+}
