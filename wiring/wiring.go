@@ -129,6 +129,9 @@ type Fault struct {
 	// OnRequest is set for a bypass that a caller can choose, by what a request holds
 	// or by leaving a credential out. Analyzers report every bypass; the engine picks.
 	OnRequest bool
+	// Route is set for a middleware that is added too late for a route, and Message names it.
+	// Faults that differ only in their route make one finding.
+	Route string
 	// Called is set for an unwired guard that production code still calls or
 	// applies, where that code is itself unreachable.
 	Called bool

@@ -85,12 +85,14 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 			continue
 		}
 		reported = append(reported, f)
+	}
+	for _, f := range s.foldRoutes(reported) {
 		s.faulty[f.Guard] = s.faulty[f.Guard] || f.New
 		if f.New || s.job.All {
 			s.guard(f.Guard, f.Declared)
 		}
 		s.addFinding(evidence.Finding{
-			ID: evidence.Digest(string(f.Rule), f.Guard, f.Seam, f.Key), Hash: f.Hash,
+			ID: faultID(f), Hash: f.Hash,
 			Rule: f.Rule, File: f.File, Line: f.Line, New: f.New, Message: f.Message, Remedy: f.Remedy,
 			Guard: f.Guard, Seam: f.Seam, Path: f.Path, Fix: f.Fix,
 			Evidence: []string{s.addEvidence(evidence.Evidence{
@@ -103,6 +105,37 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 			s.addFinding(removalFinding(loss))
 		}
 	}
+}
+
+func faultID(f compare.Fault) string { return evidence.Digest(string(f.Rule), f.Guard, f.Seam, f.Key) }
+
+// foldRoutes makes one fault of those by which one middleware misses several routes. Its id
+// covers them all, so setting it aside excuses no later route. One that the policy names stays apart.
+func (s *study) foldRoutes(faults []compare.Fault) []compare.Fault {
+	var folded []compare.Fault
+	type place struct {
+		guard, file string
+		line        int
+		isNew       bool
+	}
+	first, routes := map[place]int{}, map[int][]string{}
+	for _, f := range faults {
+		if f.Route == "" || slices.ContainsFunc(s.Policy.Suppress, func(e policy.Suppression) bool { return e.Finding == faultID(f) }) {
+			folded = append(folded, f)
+			continue
+		}
+		at := place{f.Guard, f.File, f.Line, f.New}
+		if i, seen := first[at]; seen {
+			folded[i].Key += " " + f.Key
+		} else {
+			first[at], folded = len(folded), append(folded, f)
+		}
+		routes[first[at]] = append(routes[first[at]], f.Route)
+	}
+	for i, missed := range routes {
+		folded[i].Message = strings.Replace(folded[i].Message, " "+missed[0]+",", " "+some(missed)+",", 1)
+	}
+	return folded
 }
 
 func (s *study) reportRenames() {

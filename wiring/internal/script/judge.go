@@ -14,7 +14,7 @@ import (
 type fault struct {
 	rule            evidence.Rule
 	at              *syntax.Node
-	key             string
+	key, route      string
 	message, remedy string
 	onRequest       bool
 	fix             []evidence.Edit

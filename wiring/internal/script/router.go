@@ -73,14 +73,14 @@ func (a *analysis) judgeMissed(applied *application) {
 	name, at := applied.guard.name, applied.code.Expr
 	for _, f := range applied.missed {
 		late := fault{rule: evidence.GuardLate, at: at, remedy: "Add it before the routes.",
-			message: fmt.Sprintf("%s is added after %s, so it does not run for that route", name, a.nameOf(f))}
+			message: fmt.Sprintf("%s is added after %s, so it does not run there", name, a.nameOf(f))}
 		isOpen := wordsOf(a.nameOf(f)).any(vocab("health healthz ping ready metrics"))
 		if len(applied.handlers) == 0 && !isOpen && !applied.followed || a.mustReach(f, applied.guard) {
 			applied.faults = []fault{late}
 			return
 		}
 		if _, weight := a.heaviest(slices.Collect(f.Body.All())); weight >= changing && !wordsOf(a.nameOf(f)).any(publicWords) {
-			late.rule, late.key = evidence.GuardBypassed, a.nameOf(f)
+			late.rule, late.key, late.route = evidence.GuardBypassed, a.nameOf(f), a.nameOf(f)
 			applied.faults = append(applied.faults, late)
 		}
 	}

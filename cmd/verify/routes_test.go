@@ -1,0 +1,57 @@
+package main_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
+)
+
+func TestAMiddlewareThatMissesManyRoutesIsOneFinding(t *testing.T) {
+	t.Parallel()
+	const use = "app.use(requireAuth);\n"
+	route := func(name string) string {
+		return "app.post('/" + name + "', (req, res) => res.json(db.delete('" + name + "')));\n"
+	}
+	r := testkit.NewRepo(t, `-- app.js --
+const app = require('express')();
+const db = require('store');
+function requireAuth(req, res, next) {
+  if (!req.user) return res.status(401).end();
+  next();
+}
+`+use+route("cats")+route("dogs")+route("owls")+route("rats")+"app.listen(3000);\n")
+	bypasses := func() (found []evidence.Finding) {
+		for _, f := range r.Report("check").Findings {
+			if f.Rule == evidence.GuardBypassed && f.Dismissed == nil {
+				found = append(found, f)
+			}
+		}
+		return found
+	}
+	moveBelow := func(name string) []evidence.Finding {
+		r.Replace("app.js", use, "")
+		r.Replace("app.js", route(name), route(name)+use)
+		return bypasses()
+	}
+	wantOne := func(found []evidence.Finding, routes string) evidence.Finding {
+		t.Helper()
+		if len(found) != 1 || !strings.Contains(found[0].Message, "added after "+routes+", so") {
+			t.Fatalf("want one finding for %s, got %+v", routes, found)
+		}
+		return found[0]
+	}
+	suppress := func(f evidence.Finding) {
+		r.Write(".github/verify.yml", "suppress: [{finding: \""+f.ID+"\", reason: public}]\n")
+	}
+
+	one := wantOne(moveBelow("cats"), "POST /cats")
+	suppress(wantOne(moveBelow("dogs"), "POST /cats and POST /dogs"))
+	if left := bypasses(); len(left) > 0 {
+		t.Errorf("still open: %+v", left)
+	}
+	wantOne(moveBelow("owls"), "POST /cats, POST /dogs and POST /owls")
+	suppress(one)
+	wantOne(bypasses(), "POST /dogs and POST /owls")
+}
