@@ -182,3 +182,44 @@ func TestAnOldSwitchIsNotNewWithANewCaller(t *testing.T) {
 	r.Replace("app.py", `@app.post("/b")`, "@app.post(\"/a\")\ndef a():\n    require_admin()\n    app.db.delete(\"a\")\n@app.post(\"/b\")")
 	r.Report("check").Want(evidence.ShallowProof, evidence.GuardUnreached)
 }
+
+func TestAnOldConditionIsNotNewInAnotherFunction(t *testing.T) {
+	const demote = `  if (member.role === 'admin') {
+    await validateLastAdmin(dto.space);
+  }
+  await db.updateMember(member.id, dto.role);
+`
+	const inTransaction = "  await db.transaction(async () => {\n" + demote + "  });\n"
+	wantBypass := func(t *testing.T, r *testkit.Repo, want bool) {
+		t.Helper()
+		report := r.Report("check")
+		if slices.ContainsFunc(report.Findings, func(f evidence.Finding) bool { return f.Rule == evidence.GuardBypassed }) != want {
+			t.Errorf("want a bypass: %t\n%s", want, report.Summary())
+		}
+	}
+	scenarios(t, `-- app.js --
+const app = require('express')();
+const db = require('store');
+async function validateLastAdmin(space) {
+  if ((await db.countAdmins(space)) === 1) throw new ForbiddenError('last admin');
+}
+async function setRole(dto) {
+  const member = await db.findMember(dto.id);
+`+demote+`}
+app.post('/role', async (req, res) => res.json(await setRole(req.body)));
+app.listen(3000);
+`, map[string]func(*testing.T, *testkit.Repo){
+		"a callback": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.js", demote, inTransaction)
+			wantBypass(t, r, false)
+		},
+		"a helper": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.js", demote, "  await applyRole(member, dto);\n}\nasync function applyRole(member, dto) {\n"+demote)
+			wantBypass(t, r, false)
+		},
+		"a callback, under a wider condition": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.js", demote, strings.Replace(inTransaction, "'admin'", "'admin' && !dto.force", 1))
+			wantBypass(t, r, true)
+		},
+	})
+}

@@ -122,7 +122,7 @@ func (m *Maps) Faults() []Fault {
 	for _, f := range m.head.Faults {
 		i := slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
 			return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.sameSeam(old, f) &&
-				(old.Key == f.Key || old.Key == f.Key+" by default" || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
+				(old.Key == f.Key || old.Key == f.Key+" by default" || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
 		})
 		edited := slices.ContainsFunc(f.Sites, func(id string) bool { return m.Edits(m.headSites[id]) })
 		introduced := i < 0 && (!unjudged || len(f.Sites) == 0 || slices.ContainsFunc(f.Sites, func(id string) bool { return m.Affects(m.headSites[id]) }))
@@ -132,6 +132,13 @@ func (m *Maps) Faults() []Fault {
 		faults = append(faults, Fault{f, introduced || edited || i >= 0 && m.base.Faults[i].Hash != f.Hash})
 	}
 	return faults
+}
+
+// moved reports whether a bypass has only gone into another function, such as a helper or a transaction's callback.
+func (m *Maps) moved(old, now wiring.Fault) bool {
+	return now.Rule == evidence.GuardBypassed && old.Message == now.Message && !slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool {
+		return f.Rule == old.Rule && f.Guard == old.Guard && f.Key == old.Key
+	})
 }
 
 // sameSeam reports whether two faults share a seam. A fault within a guard names only the first of many.
