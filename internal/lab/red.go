@@ -62,7 +62,8 @@ func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []muta
 			s.lab.seen.Unsteady = true
 			continue
 		}
-		if err == nil && isRed(again) {
+		// Instrumented code is not type-checked, so a test may fail there that cannot even start as it is.
+		if err == nil && (isRed(again) || again.Unloadable) {
 			r.Status, r.Output = again.Status, again.Output
 		}
 		red = append(red, r)

@@ -164,6 +164,26 @@ it('refuses', () => require('assert').equal(dispatch({}, () => 'ran'), 'denied')
 	}
 }
 
+func TestAnOldTypeErrorIsNotBlamedOnTheChange(t *testing.T) {
+	needNode(t)
+	repo := testkit.NewRepo(t, `-- package.json --
+{"scripts": {"test": "jest"}, "jest": {"preset": "ts-jest"}}
+-- tsconfig.json --
+{"compilerOptions": {"module": "commonjs", "lib": ["es5"], "types": [], "skipLibCheck": true}}
+-- tools.ts --
+export const limit: number = 'ten';
+const isAllowed = (call: { ok: boolean }) => call.ok;
+export const dispatch = (call: { ok: boolean }, run: () => string) => (isAllowed(call) ? run() : 'denied');
+-- tools.test.ts --
+import { dispatch } from './tools';
+declare const test: any, expect: any;
+test('refuses', () => expect(dispatch({ ok: false }, () => 'ran')).toBe('no'));
+`)
+	install(t, repo)
+	repo.Replace("tools.ts", "=> call.ok;", "=> call.ok === true;")
+	wantGap(t, repo.Report("check").Want(evidence.ShallowProof), "TS2322")
+}
+
 func TestSabotageTellsRealTestsFromShallowOnes(t *testing.T) {
 	repo := testkit.NewRepo(t, "")
 	repo.Unpack(fixture(t, "sabotage.txtar"))

@@ -214,7 +214,7 @@ func (s *suite) attempt(ctx context.Context, job Job, limit time.Duration) (*jou
 		unfinished, missing.Status = mutation.TimedOut, mutation.TimedOut
 	}
 	j.settle(unfinished, output)
-	missing.Output = cmp.Or(j.failure, output)
+	missing.Output, missing.Unloadable = cmp.Or(j.failure, output), j.failure != "" && missing.Status == mutation.NotRun
 	if j.done && j.failure == "" {
 		missing.Output = "the run collected no such test in " + job.Unit
 	}
