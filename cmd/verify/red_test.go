@@ -80,3 +80,35 @@ class T(unittest.TestCase):
 	r.Replace("app.py", "    time.sleep(600)\n", "")
 	r.Report("check").Want(evidence.ShallowProof)
 }
+
+func TestARedTestThatTheBaseCannotLoad(t *testing.T) {
+	scenarios(t, `-- app.py --
+import absent
+def is_authorized(token):
+    return token == "a"
+def handle_request(token, rows):
+    if not is_authorized(token):
+        return 403
+    rows.clear()
+-- test_app.py --
+import unittest, app
+class T(unittest.TestCase):
+    def test_refuses(self): self.assertEqual(app.handle_request("", []), 403)
+    def test_stale(self): self.assertEqual(app.handle_request("", []), 401)
+`, map[string]func(*testing.T, *testkit.Repo){
+		"is not known to be the change's doing": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", "import absent\n", "")
+			r.Replace("app.py", `"a"`, `"b"`)
+			report := r.Report("check").Want(evidence.ShallowProof)
+			if !slices.ContainsFunc(report.NotVerified, func(g evidence.Gap) bool { return g.Counts && strings.Contains(g.Why, "absent") }) {
+				t.Errorf("%+v", report.NotVerified)
+			}
+		},
+		"is, when the change edits it": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", "import absent\n", "")
+			r.Replace("app.py", `"a"`, `"b"`)
+			r.Replace("test_app.py", "401", "402")
+			r.Report("check").Want(evidence.Unverified, evidence.TestsFailed)
+		},
+	})
+}

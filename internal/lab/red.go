@@ -80,9 +80,10 @@ func (s *study) blame(ctx context.Context, r mutation.Result) {
 	}
 	switch {
 	case old.Status == "" && ctx.Err() != nil:
-		why := fmt.Sprintf("it does not pass (%s), and it is not known whether it does at the base: %v", r.Status, context.Cause(ctx))
-		s.Gaps = append(s.Gaps, evidence.Gap{What: "test " + r.Test, Why: why, Counts: true})
-		s.lab.seen.Unsteady = true
+		s.cannotBlame(r, context.Cause(ctx).Error())
+		return
+	case isRed(r) && old.Unloadable && s.keepsTests(r.Unit):
+		s.cannotBlame(r, "there it could not run: "+phrase.Ends(old.Output, 400))
 		return
 	case r.Status == mutation.NotRun && old.Status != mutation.Passed:
 		s.setAsideRed(r, "it could not run: "+phrase.Ends(r.Output, 400))
@@ -95,6 +96,19 @@ func (s *study) blame(ctx context.Context, r mutation.Result) {
 	r.Reach, r.Reads = nil, nil
 	s.Failures = append(s.Failures, r)
 	s.lab.seen.Unsteady = true
+}
+
+// cannotBlame lists a red test of which the base tells nothing. The change is then not verified.
+func (s *study) cannotBlame(r mutation.Result, cause string) {
+	why := fmt.Sprintf("it does not pass (%s), and it is not known whether it does at the base: %s", r.Status, cause)
+	s.Gaps = append(s.Gaps, evidence.Gap{What: "test " + r.Test, Why: why, Counts: true})
+	s.lab.seen.Unsteady = true
+}
+
+// keepsTests reports whether the base has a unit, and the change adds or edits none of its tests.
+func (s *study) keepsTests(unit string) bool {
+	changed, _ := s.maps.ChangedTests()
+	return slices.Contains(testUnits(s.Base.Tests), unit) && !slices.Contains(testUnits(changed), unit)
 }
 
 // breaksCase reports whether a subtest that passes on the base fails on the head.
