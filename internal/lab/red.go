@@ -62,8 +62,7 @@ func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []muta
 			s.lab.seen.Unsteady = true
 			continue
 		}
-		// Instrumented code is not type-checked, so a test may fail there that cannot even start as it is.
-		if err == nil && (isRed(again) || again.Unloadable) {
+		if err == nil && isRed(again) {
 			r.Status, r.Output = again.Status, again.Output
 		}
 		red = append(red, r)

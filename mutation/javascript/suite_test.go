@@ -164,24 +164,36 @@ it('refuses', () => require('assert').equal(dispatch({}, () => 'ran'), 'denied')
 	}
 }
 
-func TestAnOldTypeErrorIsNotBlamedOnTheChange(t *testing.T) {
-	needNode(t)
-	repo := testkit.NewRepo(t, `-- package.json --
+const typedDispatcher = `-- package.json --
 {"scripts": {"test": "jest"}, "jest": {"preset": "ts-jest"}}
 -- tsconfig.json --
 {"compilerOptions": {"module": "commonjs", "lib": ["es5"], "types": [], "skipLibCheck": true}}
 -- tools.ts --
-export const limit: number = 'ten';
+export const limit: number = 10;
 const isAllowed = (call: { ok: boolean }) => call.ok;
 export const dispatch = (call: { ok: boolean }, run: () => string) => (isAllowed(call) ? run() : 'denied');
 -- tools.test.ts --
 import { dispatch } from './tools';
 declare const test: any, expect: any;
-test('refuses', () => expect(dispatch({ ok: false }, () => 'ran')).toBe('no'));
-`)
+test('refuses', () => expect(dispatch({ ok: false }, () => 'ran')).toBe('denied'));
+`
+
+func TestAnOldTypeErrorIsNotBlamedOnTheChange(t *testing.T) {
+	needNode(t)
+	repo := testkit.NewRepo(t, strings.NewReplacer("= 10", "= 'ten'", "toBe('denied')", "toBe('no')").Replace(typedDispatcher))
 	install(t, repo)
 	repo.Replace("tools.ts", "=> call.ok;", "=> call.ok === true;")
 	wantGap(t, repo.Report("check").Want(evidence.ShallowProof), "TS2322")
+}
+
+func TestANewRedTestDoesNotHideBehindATypeError(t *testing.T) {
+	needNode(t)
+	repo := testkit.NewRepo(t, typedDispatcher)
+	install(t, repo)
+	repo.Replace("tools.ts", "= 10", "= 'ten'")
+	repo.Replace("tools.ts", "=> call.ok;", "=> call.ok === true;")
+	repo.Write("more.test.ts", strings.Replace(repo.Read("tools.test.ts"), "toBe('denied')", "toBe('no')", 1))
+	repo.Report("check").Want(evidence.Unverified, evidence.TestsFailed)
 }
 
 func TestSabotageTellsRealTestsFromShallowOnes(t *testing.T) {
