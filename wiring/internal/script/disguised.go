@@ -9,6 +9,7 @@ import (
 
 // denialAt gives the denial in a branch of a gate, or nil. A redirect to the login page, or
 // a 404 that hides a page, is one where the gate asks who is calling and the branch does no work.
+// So is any redirect, where the gate asks whether a record is someone else's.
 func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.Node {
 	if denial := a.denialOf(branch); denial != nil {
 		return denial

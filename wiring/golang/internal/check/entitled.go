@@ -16,16 +16,7 @@ import (
 // withEntitling adds the conditions that ask what a caller is entitled to. Such a condition
 // may refuse with a 404, a redirect or no answer at all, so as to give nothing away.
 func (d *Finder) withEntitling(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
-	if !d.serves(f) && len(d.known) == 0 {
-		return conds
-	}
-	asked := false
-	graph.Inspect(f.Body, func(n ast.Node) {
-		if expr, ok := n.(ast.Expr); ok && !asked {
-			asked = d.entitlement(f, expr) != ""
-		}
-	})
-	if !asked {
+	if !d.serves(f) && len(d.known) == 0 || d.entitlementIn(f, f.Body, d.entitlement) == "" {
 		return conds
 	}
 	return slices.DeleteFunc(slices.Clone(d.Body(f).Conds), func(cond *flow.Cond) bool {

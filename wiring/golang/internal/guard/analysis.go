@@ -211,8 +211,11 @@ func (a *analysis) innerChecks() map[string][]string {
 func (a *analysis) callbacks(guard *graph.Func) []*graph.Func {
 	var found []*graph.Func
 	for _, call := range guard.Calls {
+		if !lexicon.Primitive(call.FullName()) {
+			continue
+		}
 		for _, arg := range call.Expr.Args {
-			if f := a.FuncAt(guard, arg); f != nil && f.Body != nil && lexicon.Primitive(call.FullName()) {
+			if f := a.FuncAt(guard, arg); f != nil && f.Body != nil {
 				found = append(found, f)
 			}
 		}
