@@ -3,7 +3,6 @@ package javascript
 import (
 	"bytes"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,7 +103,7 @@ var (
 // from the compiler what a condition narrows, and types the probes so that the
 // file's exports keep their types.
 func (f *file) addPrologue() {
-	if !strings.Contains(path.Ext(f.module.File), "ts") {
+	if !isTypeScript(f.module.File) {
 		return
 	}
 	source := f.module.Source

@@ -66,8 +66,6 @@ func (p *project) packages(file string) []*manifest {
 
 var (
 	runnerImport = regexp.MustCompile(`(?:from|require\(|import\(?)\s*['"](node:test|vitest|@jest/globals|mocha|ava|tap|tape|uvu|bun:test|@playwright/test)['"]`)
-	builtImport  = regexp.MustCompile(`['"](\.\./)+(dist|build|out)[/'"]`)
-	builtEntry   = regexp.MustCompile(`(^|["/])(dist|build|out)/`)
 	loaderFlag   = regexp.MustCompile(`tsx|ts-node|swc|esbuild|babel|strip-types|transform-types|jiti|tsimp`)
 )
 
@@ -139,32 +137,6 @@ func (p *project) defaultCommand(packages []*manifest, runner string) *command {
 	return p.defaults[key]
 }
 
-// step is a shell line to run in a package's folder.
-type step struct{ dir, line string }
-
-// builds lists what must run before a unit: the first steps of its script, and the
-// build of each package whose altered files it would otherwise meet only as old output.
-func (p *project) builds(c *command, unit string, altered []string) []step {
-	var steps []step
-	source, _ := os.ReadFile(filepath.Join(p.dir, unit)) // commandsFor has read it
-	for _, file := range altered {
-		m := p.packages(file)[0]
-		viaOutput := builtImport.Match(source) && len(c.before) == 0
-		if m != p.packages(unit)[0] {
-			viaOutput = builtEntry.MatchString(m.Main) || builtEntry.Match(m.Exports)
-		}
-		if viaOutput {
-			for _, words := range m.steps("build", 0) {
-				steps = append(steps, step{m.dir, strings.Join(words, " ")})
-			}
-		}
-	}
-	for _, line := range c.before {
-		steps = append(steps, step{c.pkg.dir, line})
-	}
-	return steps
-}
-
 // installed gives the folder of a package as seen from dir, or "".
 func installed(dir, name string) string {
 	for ; ; dir = filepath.Dir(dir) {
@@ -210,7 +182,7 @@ func (p *project) installCommand(unit string) string {
 // a command that cannot load TypeScript itself. Otherwise it gives the unit.
 func (c *command) compiled(root, unit string) string {
 	ext := path.Ext(unit)
-	if len(c.before) == 0 || c.runner == vitest || !strings.Contains(ext, "ts") || loaderFlag.MatchString(fmt.Sprint(c.node, c.args, c.env)) ||
+	if len(c.before) == 0 || c.runner == vitest || !isTypeScript(unit) || loaderFlag.MatchString(fmt.Sprint(c.node, c.args, c.env)) ||
 		c.runner != nodeTest && c.covers(unit) {
 		return unit
 	}

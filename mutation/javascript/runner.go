@@ -34,13 +34,14 @@ type runner struct {
 	commands map[string][]*command
 
 	building sync.Mutex
-	built    map[step]bool
+	// built holds the steps that have run, each with the type errors that failed it.
+	built map[step]string
 }
 
 func newRunner(plan mutation.Plan, tree string, altered []string) *runner {
 	r := &runner{
 		plan: plan, tree: tree, altered: altered, declared: map[string][]string{},
-		project: newProject(plan.Dir, plan.Env), commands: map[string][]*command{}, built: map[step]bool{},
+		project: newProject(plan.Dir, plan.Env), commands: map[string][]*command{}, built: map[step]string{},
 	}
 	if plan.Map != nil {
 		for _, test := range plan.Map.Tests {
@@ -107,7 +108,9 @@ func (r *runner) runWith(ctx context.Context, c *command, job script.Job) (strin
 	if job.Plain {
 		key.root = r.plan.Dir
 	}
-	r.build(ctx, key, job.Unit)
+	if typeErrors := r.build(ctx, key, job.Unit); typeErrors != "" && job.Plain {
+		return "", giveUp(job.Log, errors.New(typeErrors))
+	}
 	root := filepath.ToSlash(key.root)
 	spec := hostJob{
 		Root: root, Unit: job.Unit, File: path.Join(root, c.compiled(key.root, job.Unit)), Log: job.Log,
@@ -127,23 +130,6 @@ func (r *runner) runWith(ctx context.Context, c *command, job script.Job) (strin
 	}
 	output, err := r.hosts.run(ctx, key, spec, func() (*host, error) { return r.newHost(key, job.Unit) })
 	return strings.ReplaceAll(output, root+"/", ""), err
-}
-
-// build runs, once for each tree, what the unit's tests need first. A step that fails
-// is passed over: the tests then say what is missing.
-func (r *runner) build(ctx context.Context, key hostKey, unit string) {
-	r.mu.Lock()
-	steps := r.project.builds(key.command, unit, r.altered)
-	r.mu.Unlock()
-	r.building.Lock()
-	defer r.building.Unlock()
-	for _, s := range steps {
-		if s.dir = filepath.Join(key.root, s.dir); !r.built[s] {
-			shell := proc.Shell(s.line)
-			_ = proc.Run(proc.Command(ctx, s.dir, withPrograms(r.plan.Env, s.dir), shell[0], shell[1:]...))
-			r.built[s] = ctx.Err() == nil
-		}
-	}
 }
 
 // withPrograms puts the programs of installed packages on the PATH, as npm does.

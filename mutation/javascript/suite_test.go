@@ -186,6 +186,31 @@ func TestAnOldTypeErrorIsNotBlamedOnTheChange(t *testing.T) {
 	wantGap(t, repo.Report("check").Want(evidence.ShallowProof), "TS2322")
 }
 
+// compiledDispatcher has its script compile the code before it runs the tests.
+var compiledDispatcher = strings.NewReplacer(
+	`"jest"}, "jest": {"preset": "ts-jest"}`, `"tsc && node --test dist/"}`,
+	`"types": []`, `"types": [], "outDir": "dist"`,
+	"declare const test: any, expect: any;", "declare const require: any;\nconst test = require('node:test'), assert = require('node:assert');",
+	"expect(dispatch({ ok: false }, () => 'ran')).toBe(", "assert.equal(dispatch({ ok: false }, () => 'ran'), ",
+).Replace(typedDispatcher)
+
+func TestANewTypeErrorBesideAGuardFailsTheChange(t *testing.T) {
+	needNode(t)
+	for name, project := range map[string]string{"ts-jest": typedDispatcher, "tsc": compiledDispatcher} {
+		t.Run(name, func(t *testing.T) {
+			repo := testkit.NewRepo(t, project)
+			install(t, repo)
+			repo.Replace("tools.ts", "=> call.ok;", "=> call.ok === true;")
+			repo.Report("check").Want(evidence.Verified)
+			repo.Replace("tools.ts", "= 10", "= 'ten'")
+			report := repo.Report("check").Want(evidence.Unverified, evidence.TestsFailed)
+			if told := fmt.Sprint(report.Findings, report.Evidence); !strings.Contains(told, "TS2322") {
+				t.Errorf("the report does not give the type error: %s", told)
+			}
+		})
+	}
+}
+
 func TestANewRedTestDoesNotHideBehindATypeError(t *testing.T) {
 	needNode(t)
 	repo := testkit.NewRepo(t, typedDispatcher)
@@ -193,7 +218,7 @@ func TestANewRedTestDoesNotHideBehindATypeError(t *testing.T) {
 	repo.Replace("tools.ts", "= 10", "= 'ten'")
 	repo.Replace("tools.ts", "=> call.ok;", "=> call.ok === true;")
 	repo.Write("more.test.ts", strings.Replace(repo.Read("tools.test.ts"), "toBe('denied')", "toBe('no')", 1))
-	repo.Report("check").Want(evidence.Unverified, evidence.TestsFailed)
+	repo.Report("check").Want(evidence.Unverified, evidence.TestsFailed, evidence.TestsFailed)
 }
 
 func TestSabotageTellsRealTestsFromShallowOnes(t *testing.T) {

@@ -85,7 +85,11 @@ func (s *suite) Baseline(ctx context.Context, tests []string) ([]mutation.Result
 			results[i], errs[i] = s.runUnit(ctx, Job{Unit: unit, Tests: wanted[unit]}, 0)
 		}
 	}
-	return slices.Concat(results...), cmp.Or(ctx.Err(), cmp.Or(errs...))
+	err := cmp.Or(ctx.Err(), cmp.Or(errs...))
+	if err == nil {
+		err = s.checkTypes(ctx, results)
+	}
+	return slices.Concat(results...), err
 }
 
 // lostPort is true of a test that may have failed only because another unit ran beside it.
