@@ -16,7 +16,7 @@ import (
 // withEntitling adds the conditions that ask what a caller is entitled to. Such a condition
 // may refuse with a 404, a redirect or no answer at all, so as to give nothing away.
 func (d *Finder) withEntitling(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
-	if !d.serves(f) && len(d.known) == 0 || d.entitlementIn(f, f.Body, d.entitlement) == "" {
+	if !d.serves(f) && len(d.known) == 0 || !d.keepsOut(f) && d.entitlementIn(f, f.Body, d.entitlement) == "" {
 		return conds
 	}
 	return slices.DeleteFunc(slices.Clone(d.Body(f).Conds), func(cond *flow.Cond) bool {
@@ -25,6 +25,11 @@ func (d *Finder) withEntitling(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
 }
 
 func (d *Finder) serves(f *graph.Func) bool { return body.Dispatches(f) || len(d.Forwarding(f)) > 0 }
+
+// keepsOut reports whether a middleware is named for whom it lets in, and yet denies nobody in so many words.
+func (d *Finder) keepsOut(f *graph.Func) bool {
+	return len(d.Forwarding(f)) > 0 && lexicon.KeepsOut(f.Top().Short()) && d.MarkIn(f, f.Body).Grade < body.Denies
+}
 
 // asEntitlement reads an operand as one that asks what a caller is entitled to, and reports whether it guards as such.
 func (d *Finder) asEntitlement(c *Check) (*Check, bool) {
@@ -36,11 +41,10 @@ func (d *Finder) asEntitlement(c *Check) (*Check, bool) {
 	// A guard in doubt may have moved into a helper, which has no work of its own to keep back.
 	moved := d.doubted(field)
 	allowing := []bool{true, false}
-	switch e := operand.(type) {
-	case *ast.SelectorExpr:
-		allowing = allowing[:1]
-	case *ast.BinaryExpr:
+	if e, compares := operand.(*ast.BinaryExpr); compares && !d.keepsOut(f) {
 		allowing = []bool{(e.Op == token.EQL) != asksWho(c.In, e)}
+	} else if _, flag := operand.(*ast.SelectorExpr); flag && !d.keepsOut(f) {
+		allowing = allowing[:1]
 	}
 	for _, good := range allowing {
 		other := *c
@@ -67,7 +71,11 @@ func (d *Finder) doubted(field string) bool {
 }
 
 // restsOn gives the entitlement that an operand asks for, itself or through a local flag.
+// In a middleware that keeps callers out, that is whatever it asks beyond a request's method.
 func (d *Finder) restsOn(f *graph.Func, operand ast.Expr) string {
+	if text := types.ExprString(operand); d.keepsOut(f) && !strings.Contains(text, ".Method") {
+		return text
+	}
 	if _, flag := operand.(*ast.Ident); !flag {
 		return d.entitlement(f, operand)
 	}

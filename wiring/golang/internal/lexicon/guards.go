@@ -38,6 +38,7 @@ var (
 	selves     = NewSet(`me self current`)
 	vetted     = NewSet(`allowed permitted trusted safe valid`)
 	protects   = NewSet(`protect protected guard`)
+	demands    = NewSet(`require requires required must ensure only restrict restricted`)
 	decoys     = NewSet(`dummy decoy`)
 	auths      = NewSet(`auth authn authz authentication authorization`)
 	owners     = NewSet(`userid ownerid authorid creatorid`)
@@ -142,6 +143,12 @@ func GuardingMiddleware(name string) bool { return Split(name).Has(middleware) }
 
 // Protects reports whether a middleware's own name says that it keeps callers out.
 func Protects(name string) bool { return Split(name).Starts(protects) }
+
+// KeepsOut reports whether a middleware is named for whom it lets in, as requireAdmin and loginRequired are.
+func KeepsOut(name string) bool {
+	words := Split(name)
+	return words.Has(demands) && (words.Has(rights) || Identity(name) || slices.Contains(words, "staff")) || RankOf(name, "") == Strong
+}
 
 var primitives = NewSet(`hmac.Equal subtle.ConstantTimeCompare bcrypt.CompareHashAndPassword ed25519.Verify ed25519.VerifyWithOptions
 	rsa.VerifyPKCS1v15 rsa.VerifyPSS ecdsa.Verify ecdsa.VerifyASN1 x509.Certificate.Verify x509.Certificate.CheckSignature
