@@ -53,7 +53,7 @@ type Map struct {
 	Checks map[string][]string
 	// Seams names every seam, guarded or not.
 	Seams []string
-	// Names lists every function as a policy would spell it.
+	// Names lists every function as a policy would spell it, sorted.
 	Names []string
 	// Resolved maps each guard, seam and effect of Request.Declared that exists in
 	// this tree, as the policy spells it, to its name (for a glob, its first match).

@@ -67,7 +67,8 @@ func (m *Maps) Affects(s wiring.Site) bool {
 
 // InDoubt gives the guards that both trees are to be analysed as known for: those that have
 // lost a site or what a site protects, and the conditions that appear at a seam with such a
-// loss. These may have been there all along, too slight to count beside the guard.
+// loss. These may have been there all along, too slight to count beside the guard. A guard
+// that was renamed is given by both its names.
 func (m *Maps) InDoubt() []string {
 	var guards []string
 	seams := map[string]bool{}
@@ -81,7 +82,8 @@ func (m *Maps) InDoubt() []string {
 			guards = append(guards, s.Guard)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(guards)))
+	guards = slices.Compact(slices.Sorted(slices.Values(guards)))
+	return slices.Compact(slices.Sorted(slices.Values(append(guards, m.heirs(guards)...))))
 }
 
 // ChangedTests gives the tests that the change adds or edits, as the head has

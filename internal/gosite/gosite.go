@@ -15,6 +15,8 @@ type Program struct {
 	// Packages holds the repository's own packages, without their test files, with
 	// syntax, types and Module. A package's PkgPath is the Unit of its tests.
 	Packages []*packages.Package
+	// Funcs holds the declared functions, by their names in the map.
+	Funcs map[string]ast.Node
 }
 
 // Form is how a guard appears at a site.

@@ -2,6 +2,7 @@ package gosite
 
 import (
 	"go/ast"
+	"go/printer"
 	"go/types"
 	"path/filepath"
 	"strings"
@@ -22,6 +23,15 @@ func (p *Program) Calls(file string) []scope.Call {
 		}
 	}
 	return calls
+}
+
+// Source implements scope.Program.
+func (p *Program) Source(function string) string {
+	var text strings.Builder
+	if node := p.Funcs[function]; node == nil || printer.Fprint(&text, p.Fset, node) != nil {
+		return ""
+	}
+	return text.String()
 }
 
 // syntaxOf gives the file that ends in this path and lies nearest to the root, if there is one.

@@ -24,6 +24,8 @@ func (s Span) Holds(c Call) bool { return s.From <= c.At && c.At < s.To }
 // Program is the Code of a wiring.Map that can list a file's calls.
 type Program interface {
 	Calls(file string) []Call
+	// Source gives the text of one of the map's Names, or "".
+	Source(function string) string
 }
 
 // Site is the Code of a wiring.Site that knows its span. One that is applied to

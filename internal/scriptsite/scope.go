@@ -21,6 +21,14 @@ func (p *Program) Calls(file string) []scope.Call {
 	return calls
 }
 
+// Source implements scope.Program.
+func (p *Program) Source(function string) string {
+	if f := p.Funcs[function]; f != nil {
+		return f.Node.Source()
+	}
+	return ""
+}
+
 // Span implements scope.Site. It runs on past the end of a "try" or a "with".
 func (s *Site) Span() (scope.Span, bool) {
 	if s.Form != Call && s.Form != Inline {

@@ -8,6 +8,8 @@ import "github.com/org/verify-action/internal/syntax"
 type Program struct {
 	// Modules holds every file that parsed, tests too, sorted by path.
 	Modules []*syntax.Module
+	// Funcs holds the functions, by their names in the map.
+	Funcs map[string]*syntax.Func
 }
 
 // Form is how a guard appears at a site.

@@ -63,7 +63,6 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		raising: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
 		digests: newDigests(), sourceReaders: map[*syntax.Node]bool{},
 	}
-	into.Code = &scriptsite.Program{Modules: project.Values.Modules}
 	a.buildGraph()
 	a.registerRoutes()
 	a.nameAll()
@@ -104,9 +103,11 @@ func (a *analysis) report() {
 		}
 	}
 	a.out.Faults = slices.DeleteFunc(a.out.Faults, func(f wiring.Fault) bool { return !a.request.Discover && !f.Declared })
+	program := &scriptsite.Program{Modules: a.Values.Modules, Funcs: map[string]*syntax.Func{}}
+	a.out.Code = program
 	for _, f := range a.funcs {
 		if f.Node != nil {
-			a.out.Names = append(a.out.Names, a.nameOf(f))
+			a.out.Names, program.Funcs[a.nameOf(f)] = append(a.out.Names, a.nameOf(f)), f
 		}
 		if a.seams[f] != noSeam && a.reachable[f] {
 			a.out.Seams = append(a.out.Seams, a.nameOf(f))

@@ -29,7 +29,10 @@ func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 		}
 		rank = lexicon.Strong
 	}
-	if declared == "" && rank == lexicon.None && !known && (!denies || !d.couldDecide(call)) {
+	if known && rank == lexicon.None {
+		rank = lexicon.Strong // it may have lost its telling name
+	}
+	if declared == "" && rank == lexicon.None && (!denies || !d.couldDecide(call)) {
 		return nil
 	}
 	b := d.Body(call.In)
@@ -50,7 +53,7 @@ func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 		if !d.mustBeHeeded(c, known) {
 			return nil
 		}
-	case !d.guards(c) && (!known || b.Runs[c.Node]):
+	case !d.guards(c) && (!known || b.Runs[c.Node] && !c.filters()):
 		return nil
 	}
 	if declared == "" {

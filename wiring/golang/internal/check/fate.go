@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
@@ -67,7 +68,7 @@ func (d *Finder) fate(c *Check) Fate {
 	_, protected := c.most(c.Protected())
 	_, refusing := c.most(c.Branch())
 	switch {
-	case protected >= body.Replies, slices.ContainsFunc(append(c.Protected(), c.Branch()...), body.IsReturn), c.certain > body.Unmarked:
+	case protected >= body.Replies, slices.ContainsFunc(append(c.Protected(), c.Branch()...), body.IsReturn), c.certain > body.Unmarked, c.filters():
 		return Gates
 	case c.returned():
 		return Returned
@@ -75,6 +76,18 @@ func (d *Finder) fate(c *Check) Fate {
 		return Escapes
 	}
 	return Swallowed
+}
+
+// filters reports whether a check decides, for each element of a loop, if it is added to a list.
+func (c *Check) filters() bool {
+	looped := false
+	for n := c.In.Above(c.Expr); n != nil && !looped; n = c.In.Above(n) {
+		_, looped = n.(*ast.RangeStmt)
+	}
+	return looped && slices.ContainsFunc(c.Protected(), func(n *flow.Node) bool {
+		assign, ok := n.AST.(*ast.AssignStmt)
+		return ok && strings.HasPrefix(types.ExprString(assign.Rhs[0]), "append(")
+	})
 }
 
 // wordsRefusal reports whether a verdict only picks one of two wordings of a refusal: each

@@ -154,7 +154,12 @@ func (a *analysis) declaredBy(u *route.Use) []*declaration {
 }
 
 func (a *analysis) result() *wiring.Map {
-	program := &gosite.Program{Fset: a.Fset, Packages: make([]*packages.Package, len(a.Packages))}
+	program := &gosite.Program{Fset: a.Fset, Packages: make([]*packages.Package, len(a.Packages)), Funcs: map[string]ast.Node{}}
+	for _, f := range a.Funcs {
+		if f.Obj != nil {
+			program.Funcs[f.Name] = f.Node
+		}
+	}
 	for i, p := range a.Packages {
 		program.Packages[i] = p.Package
 	}
