@@ -136,9 +136,11 @@ func (m *Maps) Faults() []Fault {
 	return faults
 }
 
-// moved reports whether a bypass has only gone into another function, such as a helper or a transaction's callback.
+// moved reports whether a bypass has only gone into another function, such as a helper or a
+// transaction's callback, or with its function into another module or class.
 func (m *Maps) moved(old, now wiring.Fault) bool {
-	return now.Rule == evidence.GuardBypassed && old.Message == now.Message && !slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool {
+	alike := unqualified(m.base, old.Message) == unqualified(m.head, now.Message)
+	return now.Rule == evidence.GuardBypassed && alike && !slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool {
 		return f.Rule == old.Rule && f.Guard == old.Guard && f.Key == old.Key
 	})
 }

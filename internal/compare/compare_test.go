@@ -142,3 +142,19 @@ func TestAnotherGuessAtOneCallIsNoRemoval(t *testing.T) {
 		}
 	}
 }
+
+func TestABypassThatMovesWithItsFunctionIsNotNew(t *testing.T) {
+	with := func(holder, condition string) *wiring.Map {
+		m := code("h>auth=401; func " + holder)
+		m.Faults = []wiring.Fault{{
+			Rule: evidence.GuardBypassed, Guard: "auth", Seam: "h", Sites: []string{m.Sites[0].ID},
+			Key: holder + condition, Message: "when `" + condition + "`, " + holder + " allows without auth",
+		}}
+		return m
+	}
+	for condition, want := range map[string]int{"config.open": 0, "query.open": 1} {
+		if got := compare.New(with("web.Shelf.burn", condition), with("shelf.burn", "config.open"), legacy).Faults(); len(got) != want {
+			t.Errorf("with %s, got %+v", condition, got)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -131,4 +132,16 @@ func (m *Maps) Successors(guard string) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+var dotted = regexp.MustCompile(`[\pL\pN_$/-]+(\.[\pL\pN_$/-]+)+`)
+
+// unqualified leaves the modules and classes out of the names of a tree's functions in a text.
+func unqualified(code *wiring.Map, text string) string {
+	return dotted.ReplaceAllStringFunc(text, func(name string) string {
+		if _, found := slices.BinarySearch(code.Names, name); found {
+			return lastName(name)
+		}
+		return name
+	})
 }

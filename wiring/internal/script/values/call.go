@@ -64,6 +64,9 @@ func (p *Program) result(call *syntax.Node) []Value {
 		default:
 			for _, f := range p.Callable([]Value{callee}) {
 				found = appendNew(found, p.read(f.Func, results)...)
+				if constructs(call) {
+					found = appendNew(found, prototypeOf(f.Func))
+				}
 				if position, passes := p.passed[f.Func]; passes {
 					found = appendNew(found, p.Of(call.Arg(position, f.Func.Params[position].Text))...)
 				}

@@ -73,6 +73,8 @@ func (p *Program) receiver(n *syntax.Node) []Value {
 	for f := n.In; f.Node != nil; f = f.Outer {
 		if entry := f.Node.Parent; entry.Is(syntax.Pair) && entry.Parent.Is(syntax.Dict) {
 			return []Value{{Kind: Object, At: entry.Parent}}
+		} else if this := p.prototypeThis(f); this != nil {
+			return this
 		}
 	}
 	return nil
@@ -120,6 +122,9 @@ func (p *Program) member(v Value, name string) []Value {
 	case Object:
 		return p.read(v.At, name)
 	case Function:
+		if name == "prototype" {
+			return []Value{prototypeOf(v.Func)}
+		}
 		return p.read(v.Func, "."+name)
 	}
 	if name != "default" {

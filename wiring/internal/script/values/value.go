@@ -23,7 +23,7 @@ const (
 	Instance
 	// Module is Module.
 	Module
-	// Object is what the Sequence or Dict At makes.
+	// Object is what the Sequence or Dict At makes, or the constructor function whose body is At.
 	Object
 	// Outside is Path, in code that the repository does not hold.
 	Outside
