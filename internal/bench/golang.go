@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -147,27 +145,4 @@ func (p *project) guards() {
 	costs := p.medians(ours, func() cost { return p.succeed("deadcode", "-test", "./...").cost })
 	p.compareTime("verify guards", costs[0], "deadcode -test ./...", costs[1], 0.1)
 	p.compareMemory(costs[0], costs[1], 0.1)
-}
-
-// besideGomutants marks the lines of four guards as changed. Verify is told those
-// sites, since to it a new comment is no change.
-func besideGomutants(b *bench) {
-	_, err := exec.LookPath("gomutants")
-	b.need(err == nil, "gomutants on the PATH")
-	p := b.cloneCheckout("go.mod")
-	_, report := p.report("check", "--all")
-	args := []string{"check", "--all", "--no-cache"}
-	for _, site := range sitesOf(report) {
-		at := fmt.Sprintf("--site=%s:%d", site.File, site.Line)
-		if len(args) < 3+4 && site.Status != evidence.SiteUnreached && !slices.Contains(args, at) {
-			lines := strings.Split(p.read(site.File), "\n")
-			lines[site.Line-1] += " // changed"
-			p.write(site.File, strings.Join(lines, "\n"))
-			args = append(args, at)
-		}
-	}
-	ours, report := p.report(args...)
-	b.describe(report)
-	theirs := p.succeed("gomutants", "--changed-since", "main", "-o", filepath.Join(b.dir, "mutants.json"), "./...")
-	b.compareTime("verify check", ours, "gomutants --changed-since main ./...", theirs.cost, 0.1)
 }
