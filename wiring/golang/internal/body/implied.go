@@ -1,66 +1,157 @@
 package body
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
-	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
 )
 
-// Implied gives what taking an edge tells about later conditions. After r.Method == "GET",
-// a case of another method is not taken.
-func (b *Body) Implied(e Edge) map[ast.Expr][]flow.Value {
-	subject, against, equal := e.Operand.Cond.Tag, e.Operand.Expr(), e.Value
-	if compare, ok := against.(*ast.BinaryExpr); ok && subject == nil && (compare.Op == token.EQL || compare.Op == token.NEQ) {
-		subject, against, equal = compare.X, compare.Y, e.Value == (compare.Op == token.EQL)
-	}
-	root := b.rootOf(subject)
-	if root == nil || b.Info().Types[against].Value == nil {
-		return nil
-	}
-	text, value := types.ExprString(subject), flow.Of(b.Info().Types[against].Value)
-	if !equal {
-		value = value.Other()
-	}
-	implied := map[ast.Expr][]flow.Value{}
-	for n := range ast.Preorder(b.Body) {
-		if n.Pos() < e.Operand.AST.End() && n != subject {
-			continue
-		}
-		if overwrites(n, text) {
-			break
-		}
-		if expr, ok := n.(ast.Expr); ok && b.rootOf(expr) == root && types.ExprString(expr) == text {
-			implied[expr] = []flow.Value{value}
-		}
-	}
-	return implied
+// claim is what a condition says, when it holds, about the value of a subject.
+type claim struct {
+	subject ast.Expr
+	value   flow.Value
 }
 
-// rootOf gives the variable of an expression that is only a variable or a path of fields, or nil.
-func (b *Body) rootOf(expr ast.Expr) types.Object {
-	switch e := expr.(type) {
-	case *ast.Ident:
-		return b.Object(e)
-	case *ast.SelectorExpr:
-		return b.rootOf(e.X)
+// claimOf reads a condition so that its spellings agree, as those of s != "" and len(s) > 0 do.
+func (b *Body) claimOf(cond ast.Expr) claim {
+	compare, ok := cond.(*ast.BinaryExpr)
+	if !ok {
+		return claim{cond, flow.Bool(true)}
+	}
+	subject, against, op := ast.Unparen(compare.X), b.constant(compare.Y), compare.Op
+	if sized := b.lengthOf(subject); sized != nil && against.Const == "0" {
+		if op == token.GTR {
+			op = token.NEQ
+		}
+		if _, text := b.Type(sized).Underlying().(*types.Basic); text {
+			subject, against = sized, flow.Zero(b.Type(sized))
+		}
+	}
+	switch {
+	case op != token.EQL && op != token.NEQ:
+		return claim{cond, flow.Bool(true)}
+	case !against.Known():
+		return claim{&ast.BinaryExpr{X: compare.X, Op: token.EQL, Y: compare.Y}, flow.Bool(op == token.EQL)}
+	case op == token.NEQ:
+		against = against.Other()
+	}
+	return claim{subject, against}
+}
+
+func (b *Body) claimAt(e Edge) claim {
+	c := b.claimOf(e.Operand.Expr())
+	if tag := e.Operand.Cond.Tag; tag != nil {
+		c = claim{tag, b.constant(e.Operand.Expr())}
+	}
+	if !e.Value {
+		c.value = c.value.Other()
+	}
+	return c
+}
+
+func (b *Body) constant(expr ast.Expr) flow.Value {
+	if tv := b.Info().Types[expr]; tv.Value != nil {
+		return flow.Of(tv.Value)
+	} else if tv.IsNil() {
+		return flow.Nil()
+	}
+	return flow.Value{}
+}
+
+// lengthOf gives the x of len(x), or nil.
+func (b *Body) lengthOf(expr ast.Expr) ast.Expr {
+	if call, ok := expr.(*ast.CallExpr); ok && b.Object(call.Fun) == types.Universe.Lookup("len") {
+		return call.Args[0]
 	}
 	return nil
 }
 
-// overwrites reports whether syntax assigns to a path or to a part of it, or takes its address.
-func overwrites(n ast.Node, path string) bool {
-	leads := func(target ast.Expr) bool { return strings.HasPrefix(path+".", types.ExprString(target)+".") }
-	switch n := n.(type) {
-	case *ast.AssignStmt:
-		return slices.ContainsFunc(n.Lhs, leads)
-	case *ast.IncDecStmt:
-		return leads(n.X)
-	case *ast.UnaryExpr:
-		return n.Op == token.AND && leads(n.X)
+// identity is the same for two expressions that read the same variables in the same way.
+// It is "" for one that may give another value each time, as a call does.
+func (b *Body) identity(expr ast.Expr) string {
+	join := func(part ast.Expr, rest string) string {
+		if id := b.identity(part); id != "" && rest != "" {
+			return "(" + id + " " + rest + ")"
+		}
+		return ""
 	}
-	return false
+	if value := b.constant(expr); value.Known() {
+		return value.Const
+	}
+	switch e := ast.Unparen(expr).(type) {
+	case *ast.Ident:
+		if obj := b.Object(e); obj != nil {
+			return fmt.Sprint(e.Name, "@", obj.Pos())
+		}
+	case *ast.SelectorExpr:
+		return join(e.X, e.Sel.Name)
+	case *ast.StarExpr:
+		return join(e.X, "*")
+	case *ast.CallExpr:
+		return join(b.lengthOf(e), "len")
+	case *ast.BinaryExpr:
+		if y := b.identity(e.Y); y != "" {
+			return join(e.X, e.Op.String()+y)
+		}
+	}
+	return ""
+}
+
+// Implied gives what taking an edge tells about later conditions. After r.Method == "GET",
+// a case of another method is not taken.
+func (b *Body) Implied(e Edge) map[ast.Expr][]flow.Value {
+	known := b.claimAt(e)
+	subject := b.identity(known.subject)
+	if subject == "" || !known.value.Known() {
+		return nil
+	}
+	implied := map[ast.Expr][]flow.Value{}
+	if tag := e.Operand.Cond.Tag; tag != nil {
+		implied[tag] = []flow.Value{known.value}
+	}
+	for _, n := range b.whileUnchanged(e, known.subject) {
+		graph.Inspect(n.AST, func(syntax ast.Node) {
+			expr, _ := syntax.(ast.Expr)
+			if b.identity(expr) == subject {
+				implied[expr] = []flow.Value{known.value}
+			} else if asked := b.claimOf(expr); b.identity(asked.subject) == subject {
+				implied[expr] = []flow.Value{holds(asked.value, known.value)}
+			}
+		})
+	}
+	return implied
+}
+
+// holds gives the truth of a claim about a subject of which something is known.
+func holds(claimed, known flow.Value) flow.Value {
+	if claimed.Not {
+		return known.Equal(claimed.Other()).Other()
+	}
+	return known.Equal(claimed)
+}
+
+// Possible reports whether a run can take an edge. It cannot where an earlier
+// test of the same subject has turned away every run that would.
+func (b *Body) Possible(e Edge) bool {
+	subject := b.identity(b.claimAt(e).subject)
+	leadsOn := func(earlier Edge) bool {
+		implied := b.Implied(earlier)
+		trace := b.Follow(flow.Walk{From: earlier.To(), Assume: implied, Stop: func(n *flow.Node) bool { return n == earlier.Operand }})
+		value := implied[e.Operand.Expr()]
+		return trace.Reached[e.Operand] && (e.Operand.Cond.Tag != nil || len(value) == 0 || !value[0].Is(!e.Value))
+	}
+	for _, earlier := range b.Edges() {
+		if !earlier.Value || earlier.Operand == e.Operand || subject == "" || b.identity(b.claimAt(earlier).subject) != subject {
+			continue
+		}
+		round := b.Follow(flow.Walk{From: b.Entry, Stop: func(n *flow.Node) bool { return n == earlier.Operand }})
+		if !round.Reached[e.Operand] && !leadsOn(earlier) && !leadsOn(earlier.Other()) {
+			return false
+		}
+	}
+	return true
 }

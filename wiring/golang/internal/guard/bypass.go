@@ -28,7 +28,7 @@ func onward(b *body.Body, e body.Edge, stop func(*flow.Node) bool) *flow.Trace {
 func forks(b *body.Body, target *flow.Node) []body.Edge {
 	before := flow.Before(target, false)
 	return slices.DeleteFunc(b.Edges(), func(e body.Edge) bool {
-		return e.Operand == target || !before[e.Operand] || before[e.To()] || !before[e.Other().To()] || searchesOn(e, target)
+		return e.Operand == target || !before[e.Operand] || before[e.To()] || !before[e.Other().To()] || searchesOn(e, target) || !b.Possible(e)
 	})
 }
 
