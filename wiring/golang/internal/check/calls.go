@@ -176,7 +176,7 @@ func judgesCaller(call *graph.Call) bool {
 // mustBeHeeded reports whether dropping a call's verdict is a fault for sure.
 func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	r := resultsOf(c.Call.Sig())
-	if c.Call.Dynamic && !known && lexicon.RankOf(c.Call.Name(), "") == lexicon.None && slices.ContainsFunc(c.Call.Targets, body.Dispatches) {
+	if c.Call.Dynamic && !known && lexicon.RankOf(c.Call.Name(), "") == lexicon.None && slices.ContainsFunc(c.Call.Targets, body.Dispatches) && !d.screensOnly(c.Call) {
 		return false // it runs a handler, of which some happen to deny
 	}
 	if !known && c.Effect() == nil && c.In.Sig.Results().Len() == 0 && !body.Chained(c.In.Sig) &&
@@ -185,6 +185,9 @@ func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	}
 	if !known && c.Fate == Unread && r.count == 1 && types.Identical(c.Call.Sig().Results().At(0).Type(), types.Typ[types.String]) {
 		return false // a text is made to be printed
+	}
+	if !known && d.trustsToken(c) && d.orByData(c, r) != c {
+		return false // it may be meant to read a token without believing it
 	}
 	if lexicon.Decoy(c.In.Top().Name + " " + types.ExprString(c.Expr)) {
 		return false

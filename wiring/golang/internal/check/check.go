@@ -226,15 +226,19 @@ func (c *Check) most(nodes []*flow.Node) (found *flow.Node, kind body.Kind) {
 	return found, kind
 }
 
+// behind gives the statements that the guard protects, or would if its verdict were heeded.
+func (c *Check) behind() []*flow.Node {
+	if c.Fate == Gates {
+		return c.Protected()
+	}
+	return slices.DeleteFunc(slices.Clone(c.Allowed.Order), func(n *flow.Node) bool {
+		return n == c.Node || c.Fate == Continues && c.Index >= 0 && !c.Refused.Reached[n]
+	})
+}
+
 // Effect gives the statement that the guard is there to protect, or nil.
 func (c *Check) Effect() *flow.Node {
-	nodes := c.Protected()
-	if c.Fate != Gates {
-		nodes = slices.DeleteFunc(slices.Clone(c.Allowed.Order), func(n *flow.Node) bool {
-			return n == c.Node || c.Fate == Continues && c.Index >= 0 && !c.Refused.Reached[n]
-		})
-	}
-	nodes = slices.DeleteFunc(nodes, func(n *flow.Node) bool {
+	nodes := slices.DeleteFunc(c.behind(), func(n *flow.Node) bool {
 		call := c.In.Act(n).Call
 		return c.In.Mark(n).Grade > body.Unmarked || call != nil && body.IsReturn(n) && lexicon.Failure(call.Name())
 	})

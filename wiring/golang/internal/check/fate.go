@@ -94,8 +94,11 @@ func (d *Finder) Settled(f *graph.Func, cond *flow.Cond) bool {
 }
 
 func (d *Finder) untested(c *Check) Fate {
+	if c.Spoiler = d.replacement(c); c.Spoiler != nil {
+		return Overwritten
+	}
 	switch {
-	case c.returned():
+	case c.returned(), d.handedUp(c):
 		return Returned
 	case c.discarded():
 		return Discarded
@@ -186,12 +189,16 @@ func (d *Finder) inert(c *Check, use ast.Node) bool {
 func (c *Check) overwrite() *flow.Node {
 	holder := c.Holder()
 	for _, n := range c.Refused.Order {
-		assign, ok := n.AST.(*ast.AssignStmt)
-		if ok && n != c.Node && holder != nil && slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return c.In.Object(e) == holder }) {
+		if holder != nil && c.overwrites(n, holder) {
 			return n
 		}
 	}
 	return nil
+}
+
+func (c *Check) overwrites(n *flow.Node, holder *types.Var) bool {
+	assign, ok := n.AST.(*ast.AssignStmt)
+	return ok && n != c.Node && slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return c.In.Object(e) == holder })
 }
 
 // lastRoundWins reports whether a loop assigns the verdict and tests it only afterwards.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -27,6 +28,9 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 	}
 	name := call.WrittenName()
 	owner := strings.TrimSuffix(name, call.Name())
+	if d.screensOnly(call) {
+		return lexicon.Strong
+	}
 	if d.Owns(call.Obj) {
 		// A function type that calls itself in a method only adapts itself to an interface.
 		if t := graph.TypeName(call.Obj.Type()); t != nil && (call.In.Sig == nil || call.Obj != call.In.Sig.Recv()) {
@@ -38,6 +42,33 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 		return lexicon.Strong
 	}
 	return rank
+}
+
+// screensOnly reports whether a variable that is called only ever holds a guarding middleware
+// around a handler that does nothing, so that its error is the middleware's verdict.
+func (d *Finder) screensOnly(call *graph.Call) bool {
+	v := d.VarAt(graph.Place{In: call.In, Expr: call.Expr.Fun})
+	if v == nil || !body.IsHandler(call.Sig()) || resultsOf(call.Sig()).err < 0 {
+		return false
+	}
+	sources := d.Sources(v)
+	return len(sources) > 0 && !slices.ContainsFunc(sources, func(source graph.Place) bool {
+		wrap, ok := source.Expr.(*ast.CallExpr)
+		if !ok || len(wrap.Args) != 1 || !d.doesNothing(d.FuncAt(source.In, wrap.Args[0])) {
+			return true
+		}
+		maker := cmp.Or(d.CallAt(wrap.Fun), d.CallAt(wrap))
+		return maker == nil || !lexicon.GuardingMiddleware(maker.FullName())
+	})
+}
+
+// doesNothing reports whether a function only returns nil.
+func (d *Finder) doesNothing(f *graph.Func) bool {
+	if f == nil || len(f.Body.List) != 1 {
+		return false
+	}
+	ret, ok := f.Body.List[0].(*ast.ReturnStmt)
+	return ok && len(ret.Results) == 1 && d.Fixed(f, ret.Results[0]).Same(flow.Nil())
 }
 
 // standard reports whether a call goes into the standard library.
@@ -118,9 +149,8 @@ func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
 	if !slices.ContainsFunc(checks, decides) {
 		return false
 	}
-	_, after := checks[len(checks)-1].most(slices.DeleteFunc(checks[len(checks)-1].Protected(), func(n *flow.Node) bool {
-		return d.Body(f).Mark(n).Grade > body.Unmarked
-	}))
+	last := checks[len(checks)-1]
+	_, after := last.most(slices.DeleteFunc(last.behind(), func(n *flow.Node) bool { return d.Body(f).Mark(n).Grade > body.Unmarked }))
 	return r.flag >= 0 && !r.hasData() || after < body.Works
 }
 

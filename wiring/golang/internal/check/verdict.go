@@ -97,6 +97,10 @@ func (d *Finder) read(c *Check) *Check {
 		return d.compared(c, r, r.decision)
 	case r.err >= 0:
 		c.Verdict = r.verdict(c.Expr, r.err, flow.Nil(), "nil")
+		if d.trustsToken(c) {
+			c.assumeToken(c.Expr)
+			break
+		}
 		d.follow(c)
 		return d.orByData(c, r)
 	default:
@@ -121,8 +125,16 @@ func (d *Finder) refusesWithoutError(f *graph.Func, r results, good bool) bool {
 		if len(ret.Results) != r.count {
 			return true
 		}
-		return !d.Fixed(f, ret.Results[r.flag]).Is(good) && f.Info().Types[ret.Results[r.err]].IsNil()
+		flag, err := d.Fixed(f, ret.Results[r.flag]), ret.Results[r.err]
+		return !flag.Is(good) && f.Info().Types[err].IsNil() || flag.Is(true) && !good && d.isOutcome(f, err)
 	})
+}
+
+// isOutcome reports whether an error only tells how some work went, and so is nil as a rule.
+func (d *Finder) isOutcome(f *graph.Func, err ast.Expr) bool {
+	calls := d.CallsIn(err)
+	return len(calls) > 0 && d.MarkIn(f, err).Grade == body.Unmarked && !d.Fixed(f, err).Known() && !lexicon.Failure(calls[0].Name()) &&
+		(d.KindOf(calls[0]) == body.Changes || d.KindOf(calls[0]) == body.Works && calls[0].Receiver() != nil && !d.Owns(calls[0].Obj))
 }
 
 // orByError takes the error for the verdict where it ends in a denial and the boolean is only

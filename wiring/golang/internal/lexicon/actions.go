@@ -28,6 +28,10 @@ var (
 	records  = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused expired stale old nonce state visit visitor temp waitgroup`)
 	bodies   = NewSet(`write encode json xml html string data blob file render serve copy fprint fprintf fprintln execute send respond`)
 	tallies  = NewSet(`count total hits requests calls failures failed rejected refused refusals denials`)
+	setters  = NewSet(`set write add`)
+	sessions = NewSet(`cookie cookies session logout`)
+	safe     = NewSet(`get head`)
+	unsafe   = NewSet(`post put patch`)
 	open     = NewSet(`login logout signin signup register health healthz ping public reset`)
 )
 
@@ -50,6 +54,17 @@ func Destroys(name string) bool { return Split(name).Starts(destroys) }
 func SendsBody(name string) bool {
 	return Split(name).Has(bodies) && !Split(name).Has(records) && !slices.Contains(Split(name), "headers")
 }
+
+// SetsCookie reports whether a function is named for sending a cookie.
+func SetsCookie(name string) bool {
+	return Split(name).Starts(setters) && slices.Contains(Split(name), "cookie")
+}
+
+// KeepsSession reports whether a function is named for doing anything to a cookie or a session.
+func KeepsSession(name string) bool { return Split(name).Has(sessions) }
+
+// OnlyReads reports whether a route's words name a method that reads, and none that writes.
+func OnlyReads(words Words) bool { return words.Has(safe) && !words.Has(unsafe) }
 
 // Observes reports whether a name belongs to logging, metrics or tracing.
 func Observes(name string) bool { return Split(name).Has(observes) }

@@ -44,6 +44,9 @@ var (
 	admins     = NewSet(`admin superuser`)
 	shared     = NewSet(`secret password token apikey`)
 	carriers   = NewSet(`header query cookie form url param`)
+	mints      = NewSet(`new create generate issue mint make sign signed`)
+	passes     = NewSet(`token jwt session`)
+	forgeries  = NewSet(`csrf xsrf state nonce guest anonymous`)
 	// These ask whether or how to check, or do something else with what was checked.
 	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
 		err error errors health healthy connection connectivity ping ready exists update updates version url redirect`)
@@ -150,6 +153,16 @@ var primitives = NewSet(`hmac.Equal subtle.ConstantTimeCompare bcrypt.CompareHas
 
 // Primitive reports whether a function of a dependency is a well-known check.
 func Primitive(name string) bool { return primitives[name] }
+
+// ParsesToken reports whether a well-known check gives the token that it has read even when it refuses it.
+func ParsesToken(name string) bool { return primitives[name] && strings.HasPrefix(name, "jwt.") }
+
+// MakesCredential reports whether a function, with its package, is named for making what signs a caller in.
+func MakesCredential(name string) bool {
+	own := Split(name[strings.LastIndexByte(name, '.')+1:])
+	signs := own.Has(passes) || len(own) > 0 && strings.HasSuffix(own[len(own)-1], "jwt")
+	return own.Starts(mints) && signs && !Split(name).Has(forgeries)
+}
 
 // Right reports whether a name is about what a caller may do.
 func Right(name string) bool { return Split(name).Has(rights) || Split(name).Has(grants) }
