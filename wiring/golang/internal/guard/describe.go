@@ -65,7 +65,9 @@ func (a *analysis) describeCheck(s *site) {
 		s.Path = slices.Insert(s.Path, 0, evidence.Step{Name: s.Seam})
 	}
 	s.Refusal, s.Units = c.Mark.Text, a.tests.Units(s.way.seam)
-	if effect := c.Effect(); effect != nil && c.In.Act(effect).Kind > body.Replies && c.In.Act(effect).Call != nil {
+	if signIn := a.signInBeforeEffect(c); signIn != nil {
+		s.Effect = signIn.FullName()
+	} else if effect := c.Effect(); effect != nil && c.In.Act(effect).Kind > body.Replies && c.In.Act(effect).Call != nil {
 		s.Effect = effectName(c.In.Act(effect))
 	}
 	for _, h := range s.way.hops {

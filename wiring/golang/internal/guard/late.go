@@ -91,6 +91,8 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 			protected = max(protected, body.Changes)
 		}
 	}
+	// A check that turns nobody away, and has work of its own to keep back, is about that work.
+	followsUp := c.Mark.Grade == body.Unmarked && protected >= body.Works
 	for _, n := range b.Follow(flow.Walk{From: b.Entry, Stop: guarded}).Order {
 		if !before[n] && (looped || !around[n]) || n == c.Node || n.AST.Pos() >= decision.AST.Pos() {
 			continue
@@ -102,10 +104,10 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		case a.runsEffect(n, declared):
 			return n
 		case named, looped && !c.Allowed.Reached[n]:
-		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n) &&
+		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n) && !followsUp &&
 			(c.Call != nil || a.FromRequest(graph.Place{In: b.Func, Expr: c.Asking()}) || a.answeredBefore(c, n)):
 			return n
-		case act.Kind == body.Replies && protected < body.Replies && a.isAnswer(c, n):
+		case act.Kind == body.Replies && protected < body.Replies && a.isAnswer(c, n), a.signsInEarly(c, n):
 			return n
 		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !a.apart(c, n):
 			return n

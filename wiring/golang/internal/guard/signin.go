@@ -1,0 +1,44 @@
+package guard
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// issues reports whether a statement gives the caller a cookie with a credential that its function has just made.
+func (a *analysis) issues(b *body.Body, n *flow.Node) (made bool) {
+	if call := b.Act(n).Call; call != nil && lexicon.SetsCookie(call.Name()) {
+		a.Trace(graph.Place{In: b.Func, Expr: call.Expr}, func(_ *graph.Func, expr ast.Expr) {
+			source := a.CallAt(expr)
+			made = made || source != nil && lexicon.MakesCredential(source.FullName())
+		})
+	}
+	return made
+}
+
+// signInBeforeEffect gives the call that signs the caller in between a check and its effect, or nil. It stands
+// for the site's effect, so that a change which moves the check below either of them puts the guard in doubt.
+func (a *analysis) signInBeforeEffect(c *check.Check) *graph.Call {
+	effect := c.Effect()
+	for _, n := range c.Protected() {
+		if effect != nil && n.AST.Pos() <= effect.AST.Pos() && a.issues(c.In, n) {
+			return c.In.Act(n).Call
+		}
+	}
+	return nil
+}
+
+// signsInEarly reports whether a change has moved a denial below the statement that signs the caller in.
+// Behind a middleware that statement only renews a session, and a refusal may take the cookie back.
+func (a *analysis) signsInEarly(c *check.Check, n *flow.Node) bool {
+	return c.Rank == lexicon.Strong && c.Fate == check.Gates && c.Mark.Grade == body.Denies && a.issues(c.In, n) && a.sankBelow(c, n) && !a.screened(a.byWhat[c]) &&
+		!slices.ContainsFunc(c.Branch(), func(undo *flow.Node) bool {
+			return slices.ContainsFunc(a.CallsIn(undo.AST), func(call *graph.Call) bool { return lexicon.KeepsSession(call.Name()) })
+		})
+}
