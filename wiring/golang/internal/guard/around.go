@@ -161,6 +161,7 @@ func (a *analysis) judgeDiscoveredRoutes() {
 		}
 		a.judgeDoubles(fn, s.Guard, handlers)
 	}
+	a.judgeLaxer(fn)
 }
 
 // protectedBy gives the changes of state and the handlers that a site stands before.
