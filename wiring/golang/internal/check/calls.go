@@ -176,7 +176,7 @@ func judgesCaller(call *graph.Call) bool {
 // mustBeHeeded reports whether dropping a call's verdict is a fault for sure.
 func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	r := resultsOf(c.Call.Sig())
-	if c.Call.Dynamic && !known && lexicon.RankOf(c.Call.Name(), "") == lexicon.None && slices.ContainsFunc(c.Call.Targets, body.Dispatches) && !d.screensOnly(c.Call) {
+	if c.Call.Dynamic && !known && lexicon.RankOf(c.Call.Name(), "") == lexicon.None && slices.ContainsFunc(c.Call.Targets, body.Dispatches) && !d.ScreensOnly(c.Call) {
 		return false // it runs a handler, of which some happen to deny
 	}
 	if !known && c.Effect() == nil && c.In.Sig.Results().Len() == 0 && !body.Chained(c.In.Sig) &&

@@ -28,7 +28,7 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 	}
 	name := call.WrittenName()
 	owner := strings.TrimSuffix(name, call.Name())
-	if d.screensOnly(call) {
+	if d.ScreensOnly(call) {
 		return lexicon.Strong
 	}
 	if d.Owns(call.Obj) {
@@ -44,9 +44,9 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 	return rank
 }
 
-// screensOnly reports whether a variable that is called only ever holds a guarding middleware
+// ScreensOnly reports whether a variable that is called only ever holds a guarding middleware
 // around a handler that does nothing, so that its error is the middleware's verdict.
-func (d *Finder) screensOnly(call *graph.Call) bool {
+func (d *Finder) ScreensOnly(call *graph.Call) bool {
 	v := d.VarAt(graph.Place{In: call.In, Expr: call.Expr.Fun})
 	if v == nil || !body.IsHandler(call.Sig()) || resultsOf(call.Sig()).err < 0 {
 		return false

@@ -100,7 +100,8 @@ func (a *analysis) collect() {
 		a.uses = append(a.uses, a.routes.Uses(f)...)
 	}
 	for _, c := range a.checks {
-		if c.Call == nil || !c.In.Live {
+		// What a middleware checks keeps its own sites, wherever else it is asked.
+		if c.Call == nil || !c.In.Live || a.ScreensOnly(c.Call) {
 			continue
 		}
 		for _, target := range c.Call.Targets {
