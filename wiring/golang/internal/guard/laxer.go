@@ -32,7 +32,8 @@ func (a *analysis) judgeLaxer(fn *fence) {
 			for _, ref := range strict.Handler.Users {
 				kept := fronted[ref.Expr]
 				adds := slices.ContainsFunc(kept, func(name string) bool { return !slices.Contains(fronted[strict.At.Expr], name) })
-				if ref.In.Live && len(kept) > 0 && !adds && !slices.Contains(kept, u.Name) && !asksLess(graph.Place{In: ref.In, Expr: ref.Expr}, strict.At) {
+				if ref.In.Live && len(kept) > 0 && !adds && !slices.Contains(kept, u.Name) &&
+					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At)) {
 					a.reportRoute(way{seam: strict.Handler}, u.Name, strict.Handler.Name, ref)
 				}
 			}
@@ -52,28 +53,9 @@ func (a *analysis) decidesItself(fn *fence, handler *graph.Func) bool {
 	return fn.holds(graph.Place{In: handler, Expr: &ast.Ident{NamePos: handler.Node.End()}})
 }
 
-// asksLess reports whether a registration is for less than another of the same handler:
-// only for reading where the other is not, or for the caller's own record.
-func asksLess(lax, strict graph.Place) bool {
-	words := registration(lax)
-	return slices.ContainsFunc(words, lexicon.Self) || lexicon.OnlyReads(words) && !lexicon.OnlyReads(registration(strict))
-}
-
-// registration gives the words of the methods and the texts in the chain of calls that registers a handler.
-func registration(at graph.Place) (words lexicon.Words) {
-	for n := at.In.Above(at.Expr); ; n = at.In.Above(n) {
-		switch n := n.(type) {
-		case *ast.SelectorExpr:
-		case *ast.CallExpr:
-			for _, part := range append([]ast.Expr{n.Fun}, n.Args...) {
-				if text, ok := at.In.Text(part); ok {
-					words = append(words, lexicon.Split(text)...)
-				} else if method, ok := part.(*ast.SelectorExpr); ok && part == n.Fun {
-					words = append(words, lexicon.Split(method.Sel.Name)...)
-				}
-			}
-		default:
-			return words
-		}
-	}
+// repeats reports whether a registration offers what a stricter one does: on the same router, about the same
+// records, and neither for reading alone nor for the caller's own. Elsewhere a handler may well do less.
+func repeats(lax, strict route.Registration) bool {
+	return lax.Router != nil && lax.Router == strict.Router && lax.Params == strict.Params &&
+		!slices.ContainsFunc(lax.Words, lexicon.Self) && (!lexicon.OnlyReads(lax.Words) || lexicon.OnlyReads(strict.Words))
 }
