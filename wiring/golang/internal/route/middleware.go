@@ -101,6 +101,8 @@ func (r *Finder) gatesOf(f *graph.Func) []*graph.Func {
 				gates = append(gates, r.gatesIn(graph.Place{In: f, Expr: ret.Results[0]}, map[ast.Expr]bool{})...)
 			}
 		}
+	} else if body.IsHandler(f.Sig) {
+		gates = r.inPlace(f)
 	}
 	r.gates[f] = gates
 	return gates
@@ -112,6 +114,14 @@ func (r *Finder) isGate(f *graph.Func) bool {
 		return false
 	}
 	return len(r.In(f)) > 0 || len(r.helpers(f)) > 0
+}
+
+// inPlace gives the gates among the literals that a handler calls where it writes them, as it may to collect their error.
+func (r *Finder) inPlace(f *graph.Func) []*graph.Func {
+	return slices.DeleteFunc(slices.Clone(f.Lits), func(lit *graph.Func) bool {
+		call, ok := f.Above(lit.Node).(*ast.CallExpr)
+		return !ok || ast.Unparen(call.Fun) != lit.Node || !r.isGate(lit)
+	})
 }
 
 // helpers gives the functions with checks to which a middleware leaves its work.
