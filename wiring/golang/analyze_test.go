@@ -157,7 +157,7 @@ func TestFixtures(t *testing.T) {
 	for _, names := range [][]string{
 		{"shapes"}, {"faults"}, {"decoys"}, {"meant"}, {"twins"}, {"library"}, {"declared"}, {"frameworks", "stubs"}, {"layout"}, {"workspace"},
 		{"routers"}, {"branches"}, {"discreet", "stubs"},
-		{"implied"}, {"dropped", "stubs"}, {"tokens"}, {"signin"}, {"laxer", "stubs"}, {"inplace"},
+		{"implied"}, {"dropped", "stubs"}, {"tokens"}, {"signin"}, {"laxer", "stubs"}, {"inplace"}, {"noways"},
 	} {
 		t.Run(names[0], func(t *testing.T) {
 			t.Parallel()

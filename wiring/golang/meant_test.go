@@ -2,6 +2,7 @@ package golang_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -153,4 +154,13 @@ func CheckToken(r *http.Request) bool { return r.Header.Get("Token") == "t" }
 func CheckRole(r *http.Request) bool { return r.Header.Get("Role") == "r" }
 `)
 	tr.expect(tr.analyze())
+}
+
+func TestALookupsFlagHasNoDefault(t *testing.T) {
+	t.Parallel()
+	for _, f := range unpack(t, "noways").analyze().Faults {
+		if strings.HasSuffix(f.Message, "by default") {
+			t.Error(f.Message)
+		}
+	}
 }

@@ -261,8 +261,9 @@ func (b *Body) failure(n *flow.Node, values []flow.Value) Mark {
 		return Mark{Fails, "an error"}
 	}
 	if len(ret.Results) > 0 {
-		call := b.index.CallAt(ret.Results[len(ret.Results)-1])
-		if call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap")) {
+		err := ret.Results[len(ret.Results)-1]
+		_, literal := err.(*ast.CompositeLit)
+		if call := b.index.CallAt(err); literal || call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap")) {
 			return Mark{Fails, "an error"}
 		}
 	}

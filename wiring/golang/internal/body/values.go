@@ -189,6 +189,9 @@ func (x *Index) defaultOfVar(obj *types.Var, depth int) flow.Value {
 			}
 		}
 	}
+	if slices.ContainsFunc(v.Defs, func(def graph.Def) bool { return def.Index > 0 && obj.Kind() == types.LocalVar }) {
+		return flow.Value{}
+	}
 	sources := slices.DeleteFunc(x.Sources(v), func(at graph.Place) bool { return conditional(at) })
 	if len(sources) == 0 && v.Of == nil && x.Owns(obj) {
 		if _, basic := obj.Type().Underlying().(*types.Basic); basic {

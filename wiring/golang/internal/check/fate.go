@@ -224,11 +224,23 @@ func (d *Finder) Grants(b *body.Body, n *flow.Node, trace *flow.Trace) bool {
 		switch t := b.Sig.Results().At(i).Type(); {
 		case body.IsBool(t):
 			return value.Is(b.Obj == nil || !lexicon.RefusesWhenTrue(b.Obj.Name())) && (i == len(values)-1 || values[len(values)-1].Same(flow.Nil()))
+		case isDecision(t) && abstains(b, n, i):
+			return false
 		case body.IsError(t):
 			granted = value.Same(flow.Nil())
 		}
 	}
 	return granted
+}
+
+// abstains reports whether a return gives a decision's constant other than the one that is named for allowing.
+func abstains(b *body.Body, n *flow.Node, result int) bool {
+	results := n.AST.(*ast.ReturnStmt).Results
+	if result >= len(results) {
+		return false
+	}
+	given, ok := b.Object(results[result]).(*types.Const)
+	return ok && !lexicon.Allows(given.Name()) && hasConstant(graph.TypeName(b.Sig.Results().At(result).Type()), lexicon.Allows)
 }
 
 // alwaysAllows reports whether a guard answers another's error by allowing.

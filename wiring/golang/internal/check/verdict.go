@@ -55,9 +55,13 @@ func isDecision(t types.Type) bool {
 	if _, basic := name.Type().Underlying().(*types.Basic); !basic {
 		return false
 	}
+	return hasConstant(name, lexicon.Allows) || hasConstant(name, lexicon.DeniesOutright)
+}
+
+func hasConstant(name *types.TypeName, named func(string) bool) bool {
 	return slices.ContainsFunc(name.Pkg().Scope().Names(), func(member string) bool {
 		c, ok := name.Pkg().Scope().Lookup(member).(*types.Const)
-		return ok && c.Type() == name.Type() && (lexicon.Allows(member) || lexicon.DeniesOutright(member))
+		return ok && c.Type() == name.Type() && named(member)
 	})
 }
 

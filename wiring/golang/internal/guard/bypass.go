@@ -81,13 +81,19 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		}
 	}
 	for _, e := range pardons(c, instead) {
-		if counts(e) && !escapes(e.Other()) {
+		if counts(e) && !escapes(e.Other()) && !a.readsFallback(c, e, instead) {
 			a.reportBypass(b, e, fmt.Sprintf("%s goes on to %s although %s has refused", b.Name, goal(c), title(c)), sites)
 		}
 	}
 	for _, s := range a.byWhat[c] {
 		a.judgeHops(s)
 	}
+}
+
+// readsFallback reports whether a branch tests the error left by what a refused caller was asked for instead.
+func (a *analysis) readsFallback(c *check.Check, e body.Edge, instead func(*flow.Node) bool) bool {
+	before := flow.Before(e.Operand, false)
+	return a.AboutFailure(c.In.Func, e.Operand.Expr()) && slices.ContainsFunc(c.Branch(), func(n *flow.Node) bool { return before[n] && instead(n) })
 }
 
 // askedAlready reports whether a branch rests on a flag that is only set on the way through another call of the same guard.
@@ -196,7 +202,8 @@ func (a *analysis) judgeShortcuts(f *graph.Func) {
 func (a *analysis) mayGoEitherWay(b *body.Body, trace *flow.Trace) bool {
 	grants, refuses := false, false
 	for n, values := range trace.Returned {
-		open := len(values) > 0 && !values[len(values)-1].Known() && b.Mark(n).Grade == body.Unmarked
+		open := len(values) > 0 && !values[len(values)-1].Known() && b.Mark(n).Grade == body.Unmarked &&
+			b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
 		grants, refuses = grants || open || a.Grants(b, n, trace), refuses || !a.Grants(b, n, trace)
 	}
 	return grants && refuses

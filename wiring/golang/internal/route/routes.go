@@ -133,8 +133,10 @@ func (s *search) servedBy(at graph.Place) {
 func (s *search) behindCall(f *graph.Func, expr *ast.CallExpr) {
 	call := s.CallAt(expr)
 	wraps := call == nil || nextParam(call.Sig()) >= 0 || len(call.Targets) == 0
+	// Beside a handler, another function is only a setting.
+	plain := slices.ContainsFunc(expr.Args, func(arg ast.Expr) bool { return body.IsHandler(f.Type(arg)) })
 	for _, arg := range expr.Args {
-		if t := f.Type(arg); wraps && (body.IsHandler(t) || handlerLike(t) && !middlewareType(t)) {
+		if t := f.Type(arg); wraps && (body.IsHandler(t) || !plain && handlerLike(t) && !middlewareType(t)) {
 			s.behind(graph.Place{In: f, Expr: arg})
 		}
 	}
