@@ -107,8 +107,11 @@ func (d *Finder) Settled(f *graph.Func, cond *flow.Cond) bool {
 }
 
 func (d *Finder) untested(c *Check) Fate {
+	if c.Spoiler = d.replacement(c); c.Spoiler != nil {
+		return Overwritten
+	}
 	switch {
-	case c.returned():
+	case c.returned(), d.handedUp(c):
 		return Returned
 	case c.discarded():
 		return Discarded
@@ -199,12 +202,16 @@ func (d *Finder) inert(c *Check, use ast.Node) bool {
 func (c *Check) overwrite() *flow.Node {
 	holder := c.Holder()
 	for _, n := range c.Refused.Order {
-		assign, ok := n.AST.(*ast.AssignStmt)
-		if ok && n != c.Node && holder != nil && slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return c.In.Object(e) == holder }) {
+		if holder != nil && c.overwrites(n, holder) {
 			return n
 		}
 	}
 	return nil
+}
+
+func (c *Check) overwrites(n *flow.Node, holder *types.Var) bool {
+	assign, ok := n.AST.(*ast.AssignStmt)
+	return ok && n != c.Node && slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return c.In.Object(e) == holder })
 }
 
 // lastRoundWins reports whether a loop assigns the verdict and tests it only afterwards.
@@ -230,11 +237,23 @@ func (d *Finder) Grants(b *body.Body, n *flow.Node, trace *flow.Trace) bool {
 		switch t := b.Sig.Results().At(i).Type(); {
 		case body.IsBool(t):
 			return value.Is(b.Obj == nil || !lexicon.RefusesWhenTrue(b.Obj.Name())) && (i == len(values)-1 || values[len(values)-1].Same(flow.Nil()))
+		case isDecision(t) && abstains(b, n, i):
+			return false
 		case body.IsError(t):
 			granted = value.Same(flow.Nil())
 		}
 	}
 	return granted
+}
+
+// abstains reports whether a return gives a decision's constant other than the one that is named for allowing.
+func abstains(b *body.Body, n *flow.Node, result int) bool {
+	results := n.AST.(*ast.ReturnStmt).Results
+	if result >= len(results) {
+		return false
+	}
+	given, ok := b.Object(results[result]).(*types.Const)
+	return ok && !lexicon.Allows(given.Name()) && hasConstant(graph.TypeName(b.Sig.Results().At(result).Type()), lexicon.Allows)
 }
 
 // alwaysAllows reports whether a guard answers another's error by allowing.

@@ -1,0 +1,61 @@
+package guard
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+	"github.com/org/verify-action/wiring/golang/internal/route"
+)
+
+// judgeLaxer reports a handler whose second route keeps some of the first one's
+// middleware, adds none, and leaves off one that asks for a right.
+func (a *analysis) judgeLaxer(fn *fence) {
+	fronted := map[ast.Expr][]string{}
+	for _, u := range a.uses {
+		for _, r := range slices.Concat(u.Routes, a.lateRoutes(u)) {
+			if u.In.Live {
+				fronted[r.At.Expr] = append(fronted[r.At.Expr], u.Name)
+			}
+		}
+	}
+	for _, u := range a.uses {
+		if len(a.byWhat[u]) == 0 || !a.asksRight(u) {
+			continue
+		}
+		for _, strict := range u.Routes {
+			if strict.Handler.Parent != nil || a.decidesItself(fn, strict.Handler) {
+				continue
+			}
+			for _, ref := range strict.Handler.Users {
+				kept := fronted[ref.Expr]
+				adds := slices.ContainsFunc(kept, func(name string) bool { return !slices.Contains(fronted[strict.At.Expr], name) })
+				if ref.In.Live && len(kept) > 0 && !adds && !slices.Contains(kept, u.Name) &&
+					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At)) {
+					a.reportRoute(way{seam: strict.Handler}, u.Name, strict.Handler.Name, ref)
+				}
+			}
+		}
+	}
+}
+
+// asksRight reports whether a middleware, or a check in it, is named for what a caller may do.
+func (a *analysis) asksRight(u *route.Use) bool {
+	return lexicon.Right(u.Name) || slices.ContainsFunc(u.Gates, func(gate *graph.Func) bool {
+		return slices.ContainsFunc(a.In(gate), func(c *check.Check) bool { return lexicon.Right(c.Name) })
+	})
+}
+
+// decidesItself reports whether a handler, or what it calls, holds a check of its own.
+func (a *analysis) decidesItself(fn *fence, handler *graph.Func) bool {
+	return fn.holds(graph.Place{In: handler, Expr: &ast.Ident{NamePos: handler.Node.End()}})
+}
+
+// repeats reports whether a registration offers what a stricter one does: on the same router, about the same
+// records, and neither for reading alone nor for the caller's own. Elsewhere a handler may well do less.
+func repeats(lax, strict route.Registration) bool {
+	return lax.Router != nil && lax.Router == strict.Router && lax.Params == strict.Params &&
+		!slices.ContainsFunc(lax.Words, lexicon.Self) && (!lexicon.OnlyReads(lax.Words) || lexicon.OnlyReads(strict.Words))
+}
