@@ -244,7 +244,7 @@ func (a *analysis) unguardedWay(d declaration, f *syntax.Func, sites []*placed, 
 			passing = append(passing, p.code.Expr)
 		}
 	}
-	before := a.walk(f, scenario{}, passing...).before
+	before := a.walkRemembering(f, passing...).before
 	for _, e := range a.callees[f] {
 		ways, runs := before[e.at]
 		if !runs || e.unsure || seen[e.to] || len(passing) > 0 && ways[0].cond == nil && len(ways) == 1 && e.at.Start > passing[0].End {

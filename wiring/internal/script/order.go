@@ -26,8 +26,11 @@ func (a *analysis) judgeOrder(c *check) {
 	a.judgeHandler(c)
 	a.judgeOpenBranches(c)
 	for _, way := range ways {
-		if !a.isAlternative(way, c) && !a.isNothingToCheck(way, c) && !a.isPartOfRule(way, c) {
-			f := a.bypass(c.what(), a.effectName(c.effect), way)
+		if a.isAlternative(way, c) || a.isNothingToCheck(way, c) || a.isPartOfRule(way, c) {
+			continue
+		}
+		if effect := a.effectOn(way, c); effect != nil {
+			f := a.bypass(c.what(), a.effectName(effect), way)
 			f.onRequest = f.onRequest && (c.guard.strength != vague || c.denial() != nil) && a.callerChooses(way, c)
 			c.fail(f)
 		}

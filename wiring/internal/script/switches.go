@@ -20,7 +20,7 @@ func (a *analysis) judgeSwitches(c *check) {
 			continue
 		}
 		way := turn{gate.X, false}
-		if a.onRequest(gate.X, 2) && (!isSent(gate.X) || !a.callerChooses(way, c) || a.isAlternative(way, c)) {
+		if a.onRequest(gate.X, 2) && (!isSent(gate.X) || !a.callerChooses(way, c) || a.isAlternative(way, c)) || a.walkRemembering(c.expr.In, c.expr).neverTakes(way) {
 			continue
 		}
 		f := a.bypass("", "", way)

@@ -25,6 +25,8 @@ type state struct {
 	// skipped is the turn by which the path went round the site.
 	skipped turn
 	facts   map[*values.Variable]fact
+	// came holds the turns at watched conditions that would come out the same again.
+	came []turn
 }
 
 func (s state) with(v *values.Variable, f fact) state {
@@ -45,18 +47,18 @@ func merge(lists ...[]state) []state {
 	var all []state
 	for _, s := range slices.Concat(lists...) {
 		if !slices.ContainsFunc(all, func(t state) bool {
-			return s.passed == t.passed && s.skipped == t.skipped && maps.Equal(s.facts, t.facts)
+			return s.passed == t.passed && s.skipped == t.skipped && maps.Equal(s.facts, t.facts) && slices.Equal(s.came, t.came)
 		}) {
 			all = append(all, s)
 		}
 	}
-	if len(all) <= mostStates || !slices.ContainsFunc(all, func(s state) bool { return len(s.facts) > 0 }) {
+	if len(all) <= mostStates || !slices.ContainsFunc(all, func(s state) bool { return len(s.facts)+len(s.came) > 0 }) {
 		return all
 	}
 	for i := range all {
 		facts := maps.Clone(all[i].facts)
 		maps.DeleteFunc(facts, func(_ *values.Variable, f fact) bool { return f != verdict })
-		all[i].facts = facts
+		all[i].facts, all[i].came = facts, nil
 	}
 	return slices.CompactFunc(slices.SortedStableFunc(slices.Values(all), compareStates), func(s, t state) bool { return compareStates(s, t) == 0 })
 }
@@ -79,6 +81,8 @@ type scenario struct {
 	// raises makes the site raise an error of these names.
 	raises bool
 	names  []string
+	// watched holds what is asked about by the conditions whose outcomes a path remembers.
+	watched []*syntax.Node
 }
 
 // trace is what a walk saw.
@@ -94,6 +98,8 @@ type trace struct {
 	escaping []*syntax.Node
 	// blocked holds the constant conditions that kept a path from the site.
 	blocked []turn
+	// taken holds the turns that some path took, in a walk that watches conditions.
+	taken map[turn]bool
 }
 
 type thrown struct {
@@ -116,6 +122,9 @@ type walker struct {
 func (a *analysis) walk(f *syntax.Func, under scenario, sites ...*syntax.Node) trace {
 	w := &walker{analysis: a, scenario: under, sites: sites}
 	w.after, w.before = map[*syntax.Node]bool{}, map[*syntax.Node][]turn{}
+	if len(under.watched) > 0 {
+		w.taken = map[turn]bool{}
+	}
 	w.run(f.Body, []state{{}})
 	for _, t := range w.thrown {
 		if t.passed {
@@ -152,7 +161,7 @@ func (w *walker) run(n *syntax.Node, in []state) []state {
 	case syntax.Try:
 		return w.try(n, in)
 	case syntax.Assign:
-		return w.assign(n, in)
+		return w.unsettle(n, w.assign(n, in))
 	case syntax.Name:
 		if slices.ContainsFunc(in, func(s state) bool { return w.know(s, n) == verdict }) {
 			w.uses = appendNew(w.uses, n)
@@ -161,7 +170,7 @@ func (w *walker) run(n *syntax.Node, in []state) []state {
 	for part := range n.Children() {
 		in = w.run(part, in)
 	}
-	return w.finish(n, in)
+	return w.finish(n, w.unsettle(n, in))
 }
 
 // finish does what n does once its parts have run.
@@ -225,6 +234,14 @@ func (w *walker) branch(n *syntax.Node, value bool, in []state, other *syntax.No
 
 // test gives the states in which a condition holds, and those in which it does not.
 func (w *walker) test(n *syntax.Node, in []state) (yes, no []state) {
+	if yes, no = w.split(n, in); w.taken != nil {
+		w.taken[turn{n, true}] = w.taken[turn{n, true}] || len(yes) > 0
+		w.taken[turn{n, false}] = w.taken[turn{n, false}] || len(no) > 0
+	}
+	return yes, no
+}
+
+func (w *walker) split(n *syntax.Node, in []state) (yes, no []state) {
 	switch n.Kind {
 	case syntax.Not:
 		if !slices.Contains(w.sites, n) {
@@ -242,10 +259,10 @@ func (w *walker) test(n *syntax.Node, in []state) (yes, no []state) {
 	for _, s := range in {
 		value, known := w.outcome(n, s)
 		if !known || value {
-			yes = append(yes, s)
+			yes = append(yes, w.remember(s, turn{n, true}))
 		}
 		if !known || !value {
-			no = append(no, s)
+			no = append(no, w.remember(s, turn{n, false}))
 		}
 	}
 	return yes, no
@@ -273,6 +290,9 @@ func (w *walker) outcome(n *syntax.Node, s state) (value, known bool) {
 		w.tests = appendNew(w.tests, n)
 		value, known = w.forced[n]
 		return value, known
+	}
+	if value, known = s.recall(n); known {
+		return value, true
 	}
 	return decide(n, func(part *syntax.Node) fact { return w.know(s, part) })
 }

@@ -60,9 +60,8 @@ func carrier(n *syntax.Node) *syntax.Node {
 func (w *walker) set(pattern *syntax.Node, in []state, value func(state) fact) []state {
 	out := slices.Clone(in)
 	for _, name := range values.Targets(pattern) {
-		v := w.Values.Variable(name)
-		if v == nil || v.Owner != name.In || name.In.Outer == nil ||
-			slices.ContainsFunc(v.Definitions, func(d *syntax.Node) bool { return d.Kind != syntax.Param && d.In != name.In }) {
+		v := w.ownVariable(name)
+		if v == nil {
 			continue
 		}
 		for i, s := range out {
@@ -75,7 +74,7 @@ func (w *walker) set(pattern *syntax.Node, in []state, value func(state) fact) [
 // forget drops what is known of the variables that are set anywhere in n.
 func (w *walker) forget(n *syntax.Node, in []state) []state {
 	for part := range n.All() {
-		if part.Is(syntax.Assign, syntax.Loop) {
+		if in = w.unsettle(part, in); part.Is(syntax.Assign, syntax.Loop) {
 			in = w.set(part.X, in, func(state) fact { return unknown })
 		}
 	}
@@ -93,6 +92,9 @@ func (w *walker) loop(n *syntax.Node, in []state) []state {
 	outer := w.jumped
 	w.jumped = nil
 	out := merge(leave, w.run(n.Z, enter), w.jumped)
+	for part := range n.All() {
+		out = w.unsettle(part, out) // the loop's head runs once more, or without any round
+	}
 	w.jumped = outer
 	return out
 }
@@ -113,7 +115,7 @@ func (w *walker) try(n *syntax.Node, in []state) []state {
 			}
 			return must
 		})
-		out = merge(out, w.run(handler.Z, merge(entering)))
+		out = merge(out, w.run(handler.Z, w.unsettle(handler, merge(entering))))
 	}
 	w.thrown = append(w.thrown, raised...)
 	if len(out) == 0 {
