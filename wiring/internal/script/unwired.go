@@ -55,7 +55,7 @@ func (a *analysis) isReported(f *syntax.Func) bool {
 
 // idleGuard gives the guard that a function which nothing runs was meant to be, or nil.
 func (a *analysis) idleGuard(f *syntax.Func) *guard {
-	if f.Outer.Node != nil && !a.reachable[f.Outer] || isAbstract(f) || f.Getter || values.IsConstructor(f) {
+	if f.Outer.Node != nil && !a.reachable[f.Outer] || isAbstract(f) || f.Getter || values.IsConstructor(f) || isDeprecated(f) && !a.named[f] {
 		return nil
 	}
 	g := a.guardOf(f)
@@ -78,6 +78,15 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 		return g
 	}
 	return nil
+}
+
+// isDeprecated tells whether a function announces, whenever it is called, that it is only kept for outside code.
+func isDeprecated(f *syntax.Func) bool {
+	announces := func(n *syntax.Node) bool {
+		return n.Has(func(part *syntax.Node) bool { return wordsOf(part.Text).any(vocab("deprecat*")) })
+	}
+	return slices.ContainsFunc(f.Node.List, announces) ||
+		slices.ContainsFunc(lead(f.Body.List), func(s *syntax.Node) bool { return s.Kind == syntax.Call && announces(s) })
 }
 
 // isMeantToGate tells a check that nothing calls from a spare question, such as a model's is_admin.
