@@ -14,7 +14,7 @@ var (
 	raising = regexp.MustCompile(`^(jsonwebtoken\.verify|jwt-simple\.decode|hono/(utils/)?jwt\.(Jwt\.)?verify|jose\.(jwtVerify|jwtDecrypt|compactVerify)` +
 		`|@nestjs/jwt\.JwtService\(\)\.verify(Async)?|(svix|standardwebhooks)\.Webhook\(\)\.verify|paseto\..*\.verify)$` +
 		`|\.(jwtVerify|verifyIdToken|verifySessionCookie|webhooks\.constructEvent(Async)?|throwUnlessCan)$`)
-	exiting = regexp.MustCompile(`^(process\.exit|next/navigation\.(redirect|permanentRedirect|notFound|forbidden|unauthorized))$`)
+	exiting = regexp.MustCompile(`^(process\.exit|next/navigation\.(redirect|permanentRedirect|notFound|forbidden|unauthorized)|@sveltejs/kit\.(redirect|error))$`)
 	// making matches the functions that only make an error, although they are called without "new".
 	making  = regexp.MustCompile(`^((@hapi/)?boom|http-errors|@fastify/error\(\))(\.\w+)?$|\.httpErrors\.\w+$`)
 	reading = regexp.MustCompile(`^(readFile(Sync)?|readTextFile(Sync)?|createReadStream)$`)

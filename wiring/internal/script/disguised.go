@@ -16,7 +16,7 @@ func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.No
 	}
 	for _, s := range lead(branch) {
 		for n := range s.All() {
-			disguised := isLoginPage(n) && (asksWho(gate.X) || asksRight(gate.X)) || isNotFound(n) && asksRight(gate.X) ||
+			disguised := (isLoginPage(n) || a.asksToSignIn(n)) && (asksWho(gate.X) || asksRight(gate.X) || asksWhen(gate.X)) || isNotFound(n) && asksRight(gate.X) ||
 				isRedirect(n) && gate.Y.Holds(s) && slices.ContainsFunc(operands(gate.X, syntax.Or), isSomeoneElses)
 			if disguised && a.isBail(slices.DeleteFunc(lead(branch), func(other *syntax.Node) bool { return other == s })) {
 				return n
@@ -38,6 +38,30 @@ func isLoginPage(n *syntax.Node) bool {
 	}
 	return false
 }
+
+// asksToSignIn tells whether n names a function that is called in order to send the caller to the login
+// page: a helper that does nothing else, or one that is named for it.
+func (a *analysis) asksToSignIn(n *syntax.Node) bool {
+	call := n.Parent
+	if !n.Is(syntax.Name, syntax.Attr) || !call.Is(syntax.Call) || call.X != n || !carrier(call).Parent.Is(syntax.Return, syntax.Block) {
+		return false
+	}
+	name := wordsOf(n.Text)
+	if name.any(vocab("reauth*")) && name.ends(vocab("handler response")) || n.Text == "redirect_to_login" || n.Text == "needs_refresh" && wordsOf(chain(n)).any(vocab("login")) {
+		return !a.Dialect.Braces || a.respondsBy(call)
+	}
+	helper := a.functionNamed(n)
+	return helper != nil && !branches(helper) && helper.Body.Has(func(page *syntax.Node) bool {
+		s := page.Statement()
+		if s.Kind == syntax.Return {
+			s = s.X
+		}
+		return isLoginPage(page) && s.Is(syntax.Call) && (!a.Dialect.Braces || a.respondsBy(s))
+	})
+}
+
+// asksWhen tells whether a condition is about how long ago the caller signed in.
+func asksWhen(cond *syntax.Node) bool { return wordsOf(cond.Source()).any(vocab("fresh freshness reauth*")) }
 
 // isRedirect tells whether n names the function by which a statement redirects.
 func isRedirect(n *syntax.Node) bool {

@@ -144,6 +144,8 @@ func (a *analysis) isAnswered(c *check) bool {
 		return s.X.Is(syntax.Attr) && wordsOf(chain(s.X)).any(replyWords, vocab("error")) && !wordsOf(chain(s.X)).any(vocab("header headers"))
 	case s.Kind != syntax.Call:
 		return false
+	case a.asksToSignIn(denial):
+		return true
 	case denial.Kind == syntax.Number || denial.Kind != syntax.String && namesDenial(denial.Text):
 		deed := s.X.Holds(denial) && (!wordsOf(s.Last()).starts(vocab("set mark")) || slices.ContainsFunc(s.List, a.isParam))
 		return deed || isReply(s) || a.isParam(s.X) || wordsOf(chain(s)).any(answerWords)
