@@ -129,7 +129,11 @@ func TestEachFixMendsItsFault(t *testing.T) {
 			}
 			fixes++
 			after := analyze(t, edited(archive, fault.Fix))
-			if len(after.Faults) != len(before.Faults)-1 || len(after.Problems) != len(before.Problems) || len(after.Sites) < len(before.Sites) {
+			sites := len(before.Sites)
+			if holder, _, inline := strings.Cut(fault.Guard, ": "); inline && len(after.Checks[holder]) > len(before.Checks[holder]) {
+				sites-- // a sound condition in a guard is its body, and no site
+			}
+			if len(after.Faults) != len(before.Faults)-1 || len(after.Problems) != len(before.Problems) || len(after.Sites) < sites {
 				t.Errorf("%s:%d: the fix %+v does not mend %s", fault.File, fault.Line, fault.Fix, fault.Rule)
 			}
 		}

@@ -30,7 +30,7 @@ func isCallback(f *syntax.Func) bool {
 func (a *analysis) bodyChecks(g *guard) []string {
 	var found []string
 	for _, n := range a.checksWithin(a.bodyOf(g), g, 2) {
-		if a.isRun(n.Statement()) && !a.isSited(n) && !n.Is(syntax.Bool) {
+		if a.isRun(n.Statement()) && !a.isSited(n) && !n.Is(syntax.Bool) && !a.isSwallowed(n.Statement()) {
 			if n.Kind == syntax.Call && carrier(n).Parent.Is(syntax.Block) {
 				n = n.X
 			}
@@ -162,6 +162,27 @@ func (a *analysis) saysNo(s *syntax.Node, g *guard) bool {
 // isSited tells whether a part of a guard is a call of another guard, or an inline check with a site.
 func (a *analysis) isSited(n *syntax.Node) bool {
 	return slices.ContainsFunc(a.checksIn(n.In), func(c *check) bool { return n.Holds(c.expr) && !a.isGuardBody(c) })
+}
+
+// isSwallowed tells whether a statement refuses only by raising into a handler that does nothing,
+// while nothing later in that try lets the function's caller tell.
+func (a *analysis) isSwallowed(s *syntax.Node) bool {
+	raise := s
+	if s.Kind == syntax.If {
+		i := slices.IndexFunc(s.Y.List, a.isRaise)
+		if i < 0 {
+			return false
+		}
+		raise = s.Y.List[i]
+	}
+	handler := handlerOf(raise, a.raisedNames(raise))
+	if handler == nil || handler.Parent.Y != nil || slices.ContainsFunc(handler.Z.List, func(n *syntax.Node) bool { return n.Kind != syntax.Other && !isLog(n) }) {
+		return false
+	}
+	_, must := catches(handler, a.raisedNames(raise))
+	return must && !handler.Parent.X.Has(func(n *syntax.Node) bool {
+		return n.Start > s.Start && (n.Is(syntax.Return, syntax.Assign, syntax.Jump, syntax.Yield) || a.weightOf(n) >= changing)
+	}) && a.denialOf(following(handler.Parent)) == nil
 }
 
 // isRun tells whether no exit that is always taken comes before a statement in its block.

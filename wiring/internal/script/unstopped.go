@@ -51,12 +51,16 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 		remedy: "End the refusing branch with a return.", fix: a.withReturn(c)})
 }
 
-// undoesItself tells whether a check that refuses by raising is all that a try holds, and its
-// handler does nothing. Whatever follows, the check then decides nothing.
+// undoesItself tells whether a check that refuses by raising is all that a try holds, or in a guard
+// the last of it, and its handler does nothing. Whatever follows, the check then decides nothing.
 func (a *analysis) undoesItself(c *check) bool {
 	s := c.expr.Statement()
-	if try := s.Parent.Parent; !try.Is(syntax.Try) || try.X != s.Parent || len(try.X.List) != 1 || try.Y != nil || len(c.protected) > 0 || c.escapes {
+	handler := handlerOf(s, nil)
+	if handler == nil || len(c.protected) > 0 || c.escapes {
 		return false
+	}
+	if body := handler.Parent.X.List; (len(body) > 1 || body[0] != s) && (!a.standsAsGuard(s.In) || rollsBack(s.In)) {
+		return false // other work raises in order to have its failure logged or undone
 	}
 	raises := s.Kind == syntax.If && slices.ContainsFunc(c.refusing, a.isRaise)
 	return raises && !slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return !s.Holds(n) && n.Kind != syntax.Other && !isLog(n.Statement()) })
