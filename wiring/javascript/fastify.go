@@ -81,7 +81,7 @@ func (r *registry) hooksIn(options *syntax.Node) []script.Middleware {
 func (r *registry) hooks(value *syntax.Node) []script.Middleware {
 	var found []script.Middleware
 	for _, hook := range r.flatten([]*syntax.Node{value}) {
-		m := script.Middleware{Expr: hook}
+		m := script.Middleware{Expr: hook, PerRequest: true}
 		if decorated := r.decorations[hook.Text]; hook.Kind == syntax.Attr && r.function(hook) == nil {
 			m.Value = decorated
 		}

@@ -135,7 +135,7 @@ func (r *registry) use(call *syntax.Node) {
 	switch f := r.function(last); {
 	case r.isRouter(last):
 		r.mount(call, last, prefix, before)
-	case f != nil && len(f.Params) == 2 && !r.continues(last) && r.isFramework(call.X.X):
+	case f != nil && len(f.Params) == 2 && !r.continues(last) && !makesMiddleware(f) && r.isFramework(call.X.X):
 		r.route(call, "use", prefix, args)
 	default:
 		r.applyAll(call, prefix, args)
@@ -172,7 +172,7 @@ func (r *registry) middleware(call, arg *syntax.Node) []script.Middleware {
 	if f != nil && len(f.Params) == errorHandlerParams || !r.continues(arg) && !r.isFramework(call.X.X) {
 		return nil
 	}
-	return []script.Middleware{{Expr: arg, Value: r.unwrap(arg)}}
+	return []script.Middleware{{Expr: arg, Value: r.unwrap(arg), PerRequest: r.isFramework(call.X.X)}}
 }
 
 // unwrap looks through adapters that only take a function, such as asyncHandler(fn).
@@ -257,6 +257,11 @@ func (r *registry) keepsOrder(call *syntax.Node) bool {
 
 func takesNext(f *syntax.Func) bool {
 	return f != nil && len(f.Params) > 1 && f.Params[len(f.Params)-1].Text == "next"
+}
+
+// makesMiddleware tells whether f returns a function that takes next.
+func makesMiddleware(f *syntax.Func) bool {
+	return f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Return && n.X.Is(syntax.Def) && takesNext(n.X.Func) })
 }
 
 // isRouter tells whether something that is given to use holds routes of its own.

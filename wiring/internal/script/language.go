@@ -73,6 +73,8 @@ type Middleware struct {
 	Discards bool
 	// Injected is set where what it returns is only a value for the handler, and never the response.
 	Injected bool
+	// PerRequest is set where the framework calls it with each request, and never to have it make the middleware.
+	PerRequest bool
 }
 
 // Use is a middleware for all routes of a router, and of those mounted on it.

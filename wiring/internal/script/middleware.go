@@ -41,6 +41,7 @@ func (a *analysis) middlewareGuard(m Middleware) *application {
 	if g.fn != nil && a.wrapperIn(g.fn) == nil {
 		a.seams[g.fn] = max(a.seams[g.fn], middleware)
 	}
+	applied.faults = a.uncalledMiddleware(m, value, g)
 	if m.Discards && g.boolean && !g.raises && len(a.callers[g.fn]) == 0 {
 		applied.faults = append(applied.faults, fault{rule: evidence.VerdictIgnored, at: m.Expr,
 			message: g.name + " returns its verdict, and the framework discards it here", remedy: "Make it raise when it refuses."})
@@ -130,6 +131,7 @@ func (a *analysis) applyDecorators(def *syntax.Node) {
 			continue
 		}
 		applied := &application{guard: g, code: scriptsite.Site{Form: scriptsite.Wrap, Expr: decorator, Guard: g.fn}, shared: def.Kind == syntax.ClassDef}
+		applied.faults = a.uncalledDecorator(decorator, g)
 		if def.Kind == syntax.Def {
 			applied.handlers = []*syntax.Func{def.Func}
 		} else {
