@@ -47,6 +47,9 @@ func (a *analysis) findChecks(f *syntax.Func) []*check {
 	if denies || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Choice }) {
 		found = append(found, a.inlineChecks(f, found)...)
 	}
+	for _, c := range found {
+		a.judgeSelfCompared(c)
+	}
 	return slices.DeleteFunc(slices.Clone(found), func(c *check) bool { return len(c.faults) == 0 && a.isPreliminary(c, found) })
 }
 

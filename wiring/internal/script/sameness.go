@@ -56,3 +56,11 @@ func relation(n *syntax.Node) (operator string, holds bool) {
 	}
 	return n.Text, true
 }
+
+// onlyValue gives the expression to which a variable is set, if it is set once and as a whole.
+func (a *analysis) onlyValue(name *syntax.Node) *syntax.Node {
+	if d := a.Values.Definitions(name); len(d) == 1 && d[0].Kind == syntax.Assign && d[0].Text == "" && d[0].X.Is(syntax.Name) {
+		return d[0].Y
+	}
+	return nil
+}

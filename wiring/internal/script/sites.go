@@ -73,7 +73,8 @@ func (a *analysis) placeAll() {
 	}
 	for _, f := range a.funcs {
 		if sites := a.sitesOf(f); len(sites) > 0 {
-			a.addFaults(sites[0].guard, a.switchedOff(sites[0].guard), sites)
+			g := sites[0].guard
+			a.addFaults(g, append(a.switchedOff(g), a.selfComparedIn(g)...), sites)
 		}
 	}
 }
