@@ -50,6 +50,9 @@ func (a *analysis) findChecks(f *syntax.Func) []*check {
 	for _, c := range found {
 		a.judgeSelfCompared(c)
 	}
+	if denies {
+		a.judgeFallbacks(f, found)
+	}
 	return slices.DeleteFunc(slices.Clone(found), func(c *check) bool { return len(c.faults) == 0 && a.isPreliminary(c, found) })
 }
 
