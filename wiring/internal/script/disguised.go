@@ -61,7 +61,9 @@ func (a *analysis) asksToSignIn(n *syntax.Node) bool {
 }
 
 // asksWhen tells whether a condition is about how long ago the caller signed in.
-func asksWhen(cond *syntax.Node) bool { return wordsOf(cond.Source()).any(vocab("fresh freshness reauth*")) }
+func asksWhen(cond *syntax.Node) bool {
+	return wordsOf(cond.Source()).any(vocab("fresh freshness reauth*"))
+}
 
 // isRedirect tells whether n names the function by which a statement redirects.
 func isRedirect(n *syntax.Node) bool {

@@ -23,7 +23,9 @@ func (a *analysis) selfComparedIn(g *guard) []fault {
 	if !isAboutAccess(g) {
 		return nil
 	}
-	saysYes := func(s *syntax.Node) bool { return s.Kind == syntax.Return && s.X.Is(syntax.Bool) && s.X.Text == g.allow }
+	saysYes := func(s *syntax.Node) bool {
+		return s.Kind == syntax.Return && s.X.Is(syntax.Bool) && s.X.Text == g.allow
+	}
 	for n := range g.fn.Body.All() {
 		switch {
 		case n.Kind == syntax.Return && n.X != nil && (g.allow == "true" || g.allow == "false"):
