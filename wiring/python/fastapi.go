@@ -57,6 +57,28 @@ func (r *registrar) dependenciesOf(f *syntax.Func) []script.Middleware {
 	return found
 }
 
+// classDependencies gives the dependencies among the attributes of a controller and of its bases,
+// which a decorator such as fastapi-utils' cbv solves for each of its routes.
+func (r *registrar) classDependencies(class *syntax.Class) []script.Middleware {
+	if class == nil || len(class.Node.List) == 0 {
+		return nil
+	}
+	var found []script.Middleware
+	seen := map[string]bool{}
+	for _, ancestor := range r.Values.Lineage(class) {
+		for _, member := range ancestor.Node.Z.List {
+			if member.Kind != syntax.Assign || seen[member.X.Text] {
+				continue
+			}
+			seen[member.X.Text] = true
+			if m, ok := r.dependency(member.Y); ok && member.Z != nil && !r.isOutside(m.Value) {
+				found = append(found, m)
+			}
+		}
+	}
+	return found
+}
+
 // listedDependencies gives those in a call's "dependencies" argument.
 func (r *registrar) listedDependencies(call *syntax.Node) []script.Middleware {
 	var found []script.Middleware

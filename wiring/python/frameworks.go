@@ -96,7 +96,7 @@ func (r *registrar) decorator(decorator, def *syntax.Node) {
 	use := script.Use{Middleware: script.Middleware{Expr: decorator, Value: def, Style: styleHook}, Router: route.Router}
 	switch {
 	case slices.Contains(urlVerbs, verb) && decorator.Kind == syntax.Call && (strings.HasPrefix(route.Path, "/") || callee.Kind == syntax.Attr && r.isOutside(callee)):
-		route.Before = append(r.listedDependencies(decorator), r.dependenciesOf(def.Func)...)
+		route.Before = slices.Concat(r.listedDependencies(decorator), r.classDependencies(def.Func.Class), r.dependenciesOf(def.Func))
 		r.Routes = append(r.Routes, route)
 	case slices.Contains(workVerbs, verb) && r.isOutside(callee):
 		route.Before = r.permissionDecorators(def)
