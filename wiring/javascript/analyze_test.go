@@ -109,6 +109,38 @@ app.delete('/books', (req) => {
 	}
 }
 
+func TestKnownGuardIsNotLateAfterWhatItNeedsOrExcludes(t *testing.T) {
+	const project = `-- app.js --
+const app = require('express')();
+function verifyToken(token, keys) { if (!keys.fit(token)) throw new UnauthorizedError(); }
+function isOwner(req) { return req.user.owns; }
+app.post('/keys', (req) => {
+  if (!provider.keys) provider.keys = createKeySet(provider.url);
+  const keys = provider.keys;
+  verifyToken(req.token, keys);
+  db.readers();
+});
+app.delete('/shelf', (req, res) => {
+  if (req.user.isMember) {
+    db.deleteMember(req.user);
+    return;
+  } else if (!isOwner(req)) {
+    return res.sendStatus(403);
+  }
+  db.deleteShelf();
+});
+app.post('/chained', (req, res) => {
+  let owner, allowed;
+  allowed = owner = isOwner(req);
+  if (!allowed) return res.sendStatus(403);
+  db.save();
+});
+`
+	for _, f := range analyze(t, project, wiring.Declaration{Guard: "app.verifyToken"}, wiring.Declaration{Guard: "app.isOwner"}).Faults {
+		t.Errorf("line %d: %s", f.Line, f.Message)
+	}
+}
+
 func TestClientOfAFieldIsNotGuessedForIt(t *testing.T) {
 	for _, s := range analyze(t, fixture(t, "controllers.txtar")).Sites {
 		if s.File == "src/desks.js" && s.Seam != "desks.BackDesk.handle" {

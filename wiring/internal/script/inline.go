@@ -130,9 +130,14 @@ func (a *analysis) isPreliminary(c *check, all []*check) bool {
 
 // feeds tells whether a variable goes into an expression, by itself or through other variables.
 func (a *analysis) feeds(name string, n *syntax.Node, depth int) bool {
+	return a.drawsOn(n, depth, func(part *syntax.Node) bool { return part.Kind == syntax.Name && part.Text == name })
+}
+
+// drawsOn tells whether anything matches in an expression, or in the values of its local variables.
+func (a *analysis) drawsOn(n *syntax.Node, depth int, match func(*syntax.Node) bool) bool {
 	return n.Has(func(part *syntax.Node) bool {
-		return part.Kind == syntax.Name && (part.Text == name || depth > 0 && slices.ContainsFunc(a.Values.Definitions(part), func(d *syntax.Node) bool {
-			return d.Is(syntax.Assign, syntax.Loop) && d.In == n.In && a.feeds(name, d.Y, depth-1)
-		}))
+		return match(part) || part.Kind == syntax.Name && depth > 0 && slices.ContainsFunc(a.Values.Definitions(part), func(d *syntax.Node) bool {
+			return d.Is(syntax.Assign, syntax.Loop) && d.In == n.In && a.drawsOn(d.Y, depth-1, match)
+		})
 	})
 }

@@ -94,7 +94,7 @@ func (a *analysis) judgeUnread(c *check) bool {
 	case use.Is(syntax.Block):
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: "the verdict of " + g.name + " is discarded",
 			remedy: "Test the verdict, and stop when it refuses.", fix: a.withVerdictTested(c)})
-	case !use.Is(syntax.Assign) || !use.X.Is(syntax.Name, syntax.Sequence, syntax.Dict) || !a.isLocal(use.X), use.Text != "", use.Parent.Is(syntax.If, syntax.Not, syntax.And, syntax.Or, syntax.Compare):
+	case !use.Is(syntax.Assign) || !use.X.Is(syntax.Name, syntax.Sequence, syntax.Dict) || !a.isLocal(use.X), use.Text != "", use.Parent.Is(syntax.Assign, syntax.If, syntax.Not, syntax.And, syntax.Or, syntax.Compare):
 		return false
 	case use.X.Has(func(n *syntax.Node) bool { return n.Is(syntax.Attr, syntax.Index) }):
 		return false

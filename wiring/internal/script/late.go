@@ -68,6 +68,9 @@ func precedes(n, later *syntax.Node) bool {
 // runsInto tells whether n lies in a branch after which later always runs.
 func (a *analysis) runsInto(n, later *syntax.Node) bool {
 	block := later.Statement().Parent
+	if !block.Is(syntax.Block) {
+		return false // it stands in an "else if"
+	}
 	for ; n != nil && n.Parent != block; n = n.Parent {
 		if n.Kind == syntax.Catch || n.Kind == syntax.Block && a.leaves(n.List) {
 			return false
@@ -79,6 +82,9 @@ func (a *analysis) runsInto(n, later *syntax.Node) bool {
 // informs tells whether a check needs the result of an earlier call.
 func (a *analysis) informs(call *syntax.Node, c *check) bool {
 	s := call.Statement()
+	if s.Kind == syntax.Assign && s.X.Is(syntax.Attr) && withoutAwait(s.Y) == call {
+		return a.drawsOn(c.expr, 2, func(n *syntax.Node) bool { return isSame(n, s.X) })
+	}
 	return s.Kind == syntax.If || s.Kind == syntax.Assign && slices.ContainsFunc(values.Targets(s.X), func(name *syntax.Node) bool {
 		for n := c.expr; n != nil; n = n.Parent {
 			if n.Kind == syntax.If && a.feeds(name.Text, n.X, 2) {
