@@ -181,8 +181,8 @@ func (a *analysis) isNameFor(name, value *syntax.Node) bool {
 	if !name.Is(syntax.Name) || value.Is(syntax.Name) {
 		return false
 	}
-	d := a.Values.Definitions(name)
-	return len(d) == 1 && d[0].Kind == syntax.Assign && d[0].In == name.In && d[0].X.Is(syntax.Name) && d[0].Y != nil && d[0].Y.Source() == value.Source()
+	given := a.onlyValue(name)
+	return given != nil && given.In == name.In && given.Source() == value.Source()
 }
 
 // without gives the nodes of one set that another lacks, in source order.
