@@ -47,6 +47,12 @@ func (a *analysis) findChecks(f *syntax.Func) []*check {
 	if denies || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Choice }) {
 		found = append(found, a.inlineChecks(f, found)...)
 	}
+	for _, c := range found {
+		a.judgeSelfCompared(c)
+	}
+	if denies {
+		a.judgeFallbacks(f, found)
+	}
 	return slices.DeleteFunc(slices.Clone(found), func(c *check) bool { return len(c.faults) == 0 && a.isPreliminary(c, found) })
 }
 
