@@ -126,7 +126,10 @@ func (m *Maps) Faults() []Fault {
 			return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.sameSeam(old, f) &&
 				(old.Key == f.Key || old.Key == f.Key+" by default" || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
 		})
-		edited := slices.ContainsFunc(f.Sites, func(id string) bool { return m.Edits(m.headSites[id]) })
+		edited := slices.ContainsFunc(f.Sites, func(id string) bool {
+			// An unwired guard shares its helpers with guards that run, and an edit of those says nothing of it.
+			return m.Edits(m.headSites[id]) && (f.Rule != evidence.GuardUnwired || m.headSites[id].Guard == f.Guard)
+		})
 		introduced := i < 0 && (!unjudged || len(f.Sites) == 0 || slices.ContainsFunc(f.Sites, func(id string) bool { return m.Affects(m.headSites[id]) }))
 		if f.Rule == evidence.GuardBypassed && !f.Declared && !m.bypassCounts(f, introduced && (!unjudged || edited), edited) {
 			continue

@@ -158,3 +158,17 @@ func TestABypassThatMovesWithItsFunctionIsNotNew(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnwiredGuardIsNewOnlyWhenItselfEdited(t *testing.T) {
+	with := func(helper, own string) *wiring.Map {
+		m := code("spare>auth=401")
+		m.Sites[0].Hash = helper
+		m.Faults = []wiring.Fault{{Rule: evidence.GuardUnwired, Guard: "spare", Hash: own, Sites: []string{m.Sites[0].ID}}}
+		return m
+	}
+	for want, head := range map[bool]*wiring.Map{false: with("edited", ""), true: with("", "edited")} {
+		if got := compare.New(head, with("", ""), legacy).Faults(); len(got) != 1 || got[0].New != want {
+			t.Errorf("want New %v, got %+v", want, got)
+		}
+	}
+}

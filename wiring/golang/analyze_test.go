@@ -154,11 +154,18 @@ func diffLines(a, b []byte) string {
 }
 
 func TestFixtures(t *testing.T) {
-	for _, names := range [][]string{
-		{"shapes"}, {"faults"}, {"decoys"}, {"meant"}, {"twins"}, {"library"}, {"declared"}, {"frameworks", "stubs"}, {"layout"}, {"workspace"},
-		{"routers"}, {"branches"}, {"discreet", "stubs"},
-		{"implied"}, {"dropped", "stubs"}, {"tokens"}, {"signin"}, {"laxer", "stubs"}, {"inplace"}, {"noways"},
-	} {
+	files, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(files) == 0 {
+		t.Fatal("no fixtures:", err)
+	}
+	withStubs := []string{"frameworks", "discreet", "dropped", "laxer"}
+	for _, file := range files {
+		names := []string{strings.TrimSuffix(filepath.Base(file), ".txtar")}
+		if slices.Contains([]string{"stubs", "change", "keys"}, names[0]) {
+			continue // other tests use these
+		} else if slices.Contains(withStubs, names[0]) {
+			names = append(names, "stubs")
+		}
 		t.Run(names[0], func(t *testing.T) {
 			t.Parallel()
 			tr := unpack(t, names...)
