@@ -221,3 +221,27 @@ def test_shipping():  # verifies: AC-2
 		t.Errorf("got %v, want %v\n%s", got, want, report.Summary())
 	}
 }
+
+func TestARefusalThatBecomesAFilterIsStillProven(t *testing.T) {
+	const refusal = "    for name in names:\n        if not can_write(user, name):\n            raise PermissionError(name)\n"
+	repo := newRepo(t, `-- shelf.py --
+import os
+
+def can_write(user, name):
+    return name.startswith(user)
+
+def handle_burn(user, names):
+`+refusal+`    for name in names:
+        os.remove(name)
+-- test_shelf.py --
+from shelf import handle_burn
+
+def test_keeps_a_strangers_book(tmp_path):
+    book = tmp_path / "book"
+    book.touch()
+    handle_burn("stranger", [str(book)])
+    assert book.exists()
+`)
+	repo.Replace("shelf.py", refusal, "    names = [name for name in names if can_write(user, name)]\n")
+	repo.Report("check").Want(evidence.Verified)
+}

@@ -75,7 +75,7 @@ func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 	var found []*check
 	for _, e := range edges {
 		standing := a.standsAsGuard(e.to)
-		if e.to != call.In && !values.IsConstructor(e.to) && a.wrapperIn(e.to) == nil && (standing || denies && len(edges) == 1 && a.mayDecide(call, e.to)) {
+		if e.to != call.In && !values.IsConstructor(e.to) && call.Text != "new" && a.wrapperIn(e.to) == nil && (standing || denies && len(edges) == 1 && a.mayDecide(call, e.to)) {
 			c := &check{guard: a.guardOf(e.to), expr: call, standing: standing, unsure: e.unsure}
 			c.code.Guard, c.code.Among = e.to, len(edges) > 1
 			if overridden {
@@ -114,7 +114,7 @@ func (a *analysis) follow(c *check) bool {
 	}
 	c.readings = a.readings(c, c.free)
 	if len(c.readings) == 0 && (!g.raises || !c.standing) {
-		return c.standing && (a.isReturned(c) || a.judgeUnread(c))
+		return c.standing && (a.isReturned(c) || a.filters(c) || a.judgeUnread(c))
 	}
 	if len(c.readings) == 0 && c.unsure && c.code.Among && a.seams[f] != dispatcher && a.seams[f] != routed {
 		return false // a call by a computed name, with nothing to show that it is meant for guards
@@ -220,6 +220,12 @@ func (a *analysis) isReturned(c *check) bool {
 		}
 		return n.Parent.Is(syntax.Return)
 	})
+}
+
+// filters tells whether a guard that the policy or the base names is the condition of a comprehension.
+func (a *analysis) filters(c *check) bool {
+	clause := c.expr.Parent
+	return a.named[c.guard.fn] && c.guard.boolean && clause.Is(syntax.Other) && clause.Parent.Is(syntax.Sequence) && clause.Parent.Text == "for"
 }
 
 // describe fills in what the instrumenter needs beyond the tests.

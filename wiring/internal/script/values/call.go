@@ -64,7 +64,7 @@ func (p *Program) result(call *syntax.Node) []Value {
 		default:
 			for _, f := range p.Callable([]Value{callee}) {
 				found = appendNew(found, p.read(f.Func, results)...)
-				if constructs(call) {
+				if call.Text == "new" {
 					found = appendNew(found, prototypeOf(f.Func))
 				}
 				if position, passes := p.passed[f.Func]; passes {

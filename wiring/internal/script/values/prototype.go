@@ -1,18 +1,9 @@
 package values
 
-import (
-	"bytes"
-
-	"github.com/org/verify-action/internal/syntax"
-)
+import "github.com/org/verify-action/internal/syntax"
 
 // prototypeOf gives the one object that stands for a constructor function's prototype and for all that it makes.
 func prototypeOf(f *syntax.Func) Value { return Value{Kind: Object, At: f.Body} }
-
-// constructs reports whether a call is written with "new".
-func constructs(call *syntax.Node) bool {
-	return bytes.HasPrefix(call.In.Module.Source[call.Start:], []byte("new "))
-}
 
 // prototypeThis gives what "this" means in a method of a prototype, or in a function that is named as a constructor.
 func (p *Program) prototypeThis(f *syntax.Func) []Value {
