@@ -122,10 +122,7 @@ func (m *Maps) Faults() []Fault {
 	// A base that does not compile may have had no rule applied. Only its sites can tell what is new.
 	unjudged := len(m.base.Problems) > 0 && len(m.base.Faults) == 0
 	for _, f := range m.head.Faults {
-		i := slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
-			return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.sameSeam(old, f) &&
-				(old.Key == f.Key || old.Key == f.Key+" by default" || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
-		})
+		i := m.inBase(f)
 		edited := slices.ContainsFunc(f.Sites, func(id string) bool {
 			// An unwired guard shares its helpers with guards that run, and an edit of those says nothing of it.
 			return m.Edits(m.headSites[id]) && (f.Rule != evidence.GuardUnwired || m.headSites[id].Guard == f.Guard)
@@ -137,6 +134,25 @@ func (m *Maps) Faults() []Fault {
 		faults = append(faults, Fault{f, introduced || edited || i >= 0 && m.base.Faults[i].Hash != f.Hash})
 	}
 	return faults
+}
+
+// inBase gives the index of the base's version of a fault, or -1.
+func (m *Maps) inBase(f wiring.Fault) int {
+	return slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
+		return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.sameSeam(old, f) &&
+			(old.Key == f.Key || old.Key == f.Key+" by default" || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
+	})
+}
+
+// Undoubted gives the head's faults, less those that the base has too and that an analysis with no
+// known guards did not find. That a guard is in doubt elsewhere is no reason to raise those.
+func (m *Maps) Undoubted(discovered []wiring.Fault) []wiring.Fault {
+	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
+		same := func(other wiring.Fault) bool {
+			return other.Rule == f.Rule && other.File == f.File && other.Line == f.Line
+		}
+		return !f.Declared && !slices.ContainsFunc(discovered, same) && m.inBase(f) >= 0
+	})
 }
 
 // moved reports whether a bypass has only gone into another function, such as a helper or a

@@ -172,3 +172,16 @@ func TestAnUnwiredGuardIsNewOnlyWhenItselfEdited(t *testing.T) {
 		}
 	}
 }
+
+func TestDoubtRaisesOnlyWhatTheChangeBrings(t *testing.T) {
+	late := func(key string, line int) wiring.Fault {
+		return wiring.Fault{Rule: evidence.GuardLate, Guard: "auth", Seam: "h", Key: key, Line: line}
+	}
+	plain, latent, brought := late("plain", 1), late("latent", 2), late("brought", 3)
+	base, head := code("h>auth=401"), code("h>auth=401")
+	base.Faults, head.Faults = []wiring.Fault{plain, latent}, []wiring.Fault{plain, latent, brought}
+	got := compare.New(head, base, legacy).Undoubted([]wiring.Fault{plain})
+	if len(got) != 2 || got[0].Key != "plain" || got[1].Key != "brought" {
+		t.Errorf("got %+v", got)
+	}
+}

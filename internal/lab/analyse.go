@@ -119,6 +119,7 @@ func (s *study) followBase(ctx context.Context, request wiring.Request) error {
 	if len(s.Head.Faults) > len(before.Faults) || len(s.Head.Sites) > len(before.Sites) || slices.ContainsFunc(request.Known, isNew) {
 		errs = append(errs, s.base.analyse(ctx, onBase))
 		s.Base = s.base.code
+		s.Head.Faults = s.compare(s.Head).Undoubted(before.Faults)
 	}
 	return errors.Join(errs...)
 }
