@@ -91,6 +91,11 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
+func TestAnUnusedPytestPluginLeavesDjangoItsOwnRunner(t *testing.T) {
+	archive := fixture(t, "django")
+	wantOutcomes(t, archive, newRepo(t, archive+"-- pytest_django.py --\n").Report("check", "--all"))
+}
+
 func TestTheAgentExample(t *testing.T) {
 	repo := newRepo(t, "")
 	if err := os.CopyFS(repo.Dir, os.DirFS(filepath.Join(testkit.Root(), "examples", "agent"))); err != nil {

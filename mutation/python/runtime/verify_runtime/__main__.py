@@ -10,6 +10,7 @@ import site
 import sys
 import tempfile
 import traceback
+from pathlib import Path
 from typing import Any, Callable
 
 from . import importing
@@ -52,17 +53,27 @@ class Auditor:
             journal.once(path, e="read", file=path)
 
 
-def choose_runner() -> str:
+def sets_pytest_up(files: list[str]) -> bool:
+    """Whether anything could tell pytest-django the settings. It may be installed for another project."""
+    configs = [Path(name) for name in ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")]
+    return (
+        any(name in os.environ for name in ("DJANGO_SETTINGS_MODULE", "PYTEST_ADDOPTS"))
+        or any(config.is_file() and b"pytest" in config.read_bytes() for config in configs)
+        or any((folder / "conftest.py").exists() for file in files for folder in Path(file).parents)
+    )
+
+
+def choose_runner(files: list[str]) -> str:
     """Plain pytest cannot set Django up, unless a conftest.py does."""
     has = importlib.util.find_spec
     is_django = os.path.exists("manage.py") and has("django")
-    if has("pytest") and (not is_django or os.path.exists("conftest.py") or has("pytest_django")):
+    if has("pytest") and (not is_django or os.path.exists("conftest.py") or (has("pytest_django") and sets_pytest_up(files))):
         return "pytest"
     return "django" if is_django else "unittest"
 
 
 def collect(order: dict[str, Any], serve: Callable[[Callable[[Job], None]], None]) -> bool:
-    runner = choose_runner()
+    runner = choose_runner(order["files"])
     if not os.path.exists(order["marker"]):
         with open(order["marker"], "w", encoding="utf-8") as marker:
             marker.write(runner)
