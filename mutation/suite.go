@@ -114,7 +114,7 @@ type Result struct {
 	Unit     string
 	Status   Status
 	Duration time.Duration
-	// Unloadable is set, with NotRun, when the runner reported an error in loading the test's file.
+	// Unloadable is set, with NotRun, when the runner reported an error in building or loading the test's file.
 	Unloadable bool
 	// Output is the end of what the test printed, or why it did not run.
 	Output string

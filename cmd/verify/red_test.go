@@ -112,3 +112,65 @@ class T(unittest.TestCase):
 		},
 	})
 }
+
+const embeddingServer = `-- go.mod --
+module example.com/site
+
+go 1.24
+-- assets/index.html --
+-- site.go --
+package site
+
+import (
+	"embed"
+	"net/http"
+	"os"
+)
+
+//go:embed assets/*
+var assets embed.FS
+
+func isAuthorized(r *http.Request) bool { return r.Header.Get("Token") == "a" }
+
+func Wipe(w http.ResponseWriter, r *http.Request) {
+	if !isAuthorized(r) {
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	os.Remove("old")
+}
+-- site_test.go --
+package site
+
+import "testing"
+
+func TestStale(t *testing.T) { t.Error("red all along") }
+`
+
+func TestAnOldRedGoTestIsNotBlamedOnTheChange(t *testing.T) {
+	whyStale := func(t *testing.T, r *testkit.Repo, want string) {
+		t.Helper()
+		r.Replace("site.go", `"old"`, `"older"`)
+		report := r.Report("check")
+		told := func(g evidence.Gap) bool {
+			return strings.Contains(g.What, "TestStale") && strings.Contains(g.Why, want)
+		}
+		if report.Verdict == evidence.Unverified || !slices.ContainsFunc(report.NotVerified, told) {
+			t.Errorf("%s\n%+v", report.Summary(), report.NotVerified)
+		}
+	}
+	scenarios(t, embeddingServer, map[string]func(*testing.T, *testkit.Repo){
+		"that adds a folder to embed": func(t *testing.T, r *testkit.Repo) {
+			r.Write("assets/js/utils/api.js", "\n")
+			whyStale(t, r, "already red at the base")
+		},
+		"that mends the base's build": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("site.go", "assets/*", "absent/*")
+			base := r.Commit()
+			r.Git("branch", "-f", "main", base)
+			defer r.Git("branch", "-f", "main", base+"^")
+			r.Replace("site.go", "absent/*", "assets/*")
+			whyStale(t, r, "it is not known whether it does at the base")
+		},
+	})
+}

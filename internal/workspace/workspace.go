@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strconv"
 	"time"
@@ -136,5 +137,18 @@ func (w *Workspace) Lay(ctx context.Context, name, tree string) (string, error) 
 	if err := m.folder(w.Checkout.Root, dir, ""); err != nil {
 		return "", fmt.Errorf("making a scratch copy of %s: %w", w.Checkout.Root, err)
 	}
+	for _, c := range changes {
+		if c.New.Path == "" && m.omit[c.Path] {
+			removeEmpty(dir, path.Dir(c.Path))
+		}
+	}
 	return dir, w.Store.Extract(ctx, tree, dir, extract)
+}
+
+// removeEmpty removes a folder below root, and then its parents, as long as they are
+// empty. No tree holds such a folder, and go:embed refuses one.
+func removeEmpty(root, folder string) {
+	for folder != "." && os.Remove(filepath.Join(root, folder)) == nil {
+		folder = path.Dir(folder)
+	}
 }

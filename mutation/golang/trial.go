@@ -31,7 +31,9 @@ func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result,
 		return mutation.Result{}, err // a build that time cut short says nothing about the test
 	}
 	if binary.Path == "" {
-		return s.bare(pkg, name, mutation.NotRun, binary.Failure), nil
+		result := s.bare(pkg, name, mutation.NotRun, binary.Failure)
+		result.Unloadable = binary.Failure != ""
+		return result, nil
 	}
 	if s.plan.Serial {
 		release, err := s.hold(ctx)
