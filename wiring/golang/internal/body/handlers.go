@@ -25,6 +25,9 @@ func IsWriter(t types.Type) bool { return HasMethod(t, "WriteHeader") && HasMeth
 // IsContext reports whether a type is a web framework's request and response in one.
 func IsContext(t types.Type) bool {
 	name := graph.TypeName(t)
+	if name != nil && strings.HasSuffix(name.Name(), "Event") {
+		return HasMethod(t, "JSON") && HasMethod(t, "Redirect")
+	}
 	if name == nil || !strings.HasSuffix(name.Name(), "Context") && !strings.HasSuffix(name.Name(), "Ctx") {
 		return false
 	}
