@@ -14,12 +14,17 @@ import (
 // nameAll notes which short names two modules would both give.
 func (a *analysis) nameAll() {
 	owners := map[string]*syntax.Module{}
-	for _, f := range a.funcs {
-		short := f.Module.Name + "." + f.Path
-		if owner := owners[short]; owner != nil && owner != f.Module {
+	claim := func(m *syntax.Module, inner string) {
+		short := m.Name + "." + inner
+		if owner := owners[short]; owner != nil && owner != m {
 			a.ambiguous[short] = true
 		}
-		owners[short] = f.Module
+		owners[short] = m
+	}
+	for _, f := range a.funcs {
+		if claim(f.Module, f.Path); f.Class != nil {
+			claim(f.Module, f.Class.Name)
+		}
 	}
 	taken := map[string]bool{}
 	for _, f := range a.funcs {
