@@ -29,7 +29,7 @@ var (
 func findHandlers(project *script.Project, p *packages) {
 	r := &registry{Project: project, decorations: map[string]*syntax.Node{}, sameAs: map[values.Value]values.Value{}}
 	r.Attached = map[string][]*syntax.Func{}
-	var calls []*syntax.Node
+	var calls, classes []*syntax.Node
 	for _, m := range project.Values.Modules {
 		if m.Role != syntax.Production {
 			continue
@@ -39,10 +39,11 @@ func findHandlers(project *script.Project, p *packages) {
 			if n.Kind == syntax.Call && len(n.List) > 0 {
 				calls = append(calls, n)
 			} else if n.Kind == syntax.ClassDef {
-				r.controller(n)
+				classes = append(classes, n)
 			}
 		}
 	}
+	r.controllers(classes, p)
 	// In a chain of calls the outermost is met first, and runs last.
 	slices.SortStableFunc(calls, func(a, b *syntax.Node) int {
 		if a.In.Module != b.In.Module {
@@ -145,27 +146,6 @@ func (r *registry) exported(m *syntax.Module, name, label string) {
 		route.Handler = route.At.Y
 	}
 	if route.Handler != nil {
-		r.Routes = append(r.Routes, route)
-	}
-}
-
-// controller finds the methods that NestJS routes to, with the guards that their decorators name.
-func (r *registry) controller(class *syntax.Node) {
-	for _, method := range values.Methods(class.Class) {
-		routed := slices.ContainsFunc(method.Node.List, func(decorator *syntax.Node) bool {
-			return slices.Contains(verbs, strings.ToLower(decorator.Last())) && slices.Contains(r.Values.Paths(decorator.X), "@nestjs/common."+decorator.Last())
-		})
-		if !routed {
-			continue
-		}
-		route := script.Route{At: method.Node, Handler: method.Node}
-		for _, decorator := range slices.Concat(class.List, method.Node.List) {
-			for _, guard := range decorator.List {
-				if decorator.Last() == "UseGuards" {
-					route.Before = append(route.Before, script.Middleware{Expr: guard})
-				}
-			}
-		}
 		r.Routes = append(r.Routes, route)
 	}
 }
