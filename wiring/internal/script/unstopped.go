@@ -69,12 +69,32 @@ func (a *analysis) undoesItself(c *check) bool {
 // droppedRefusal gives a statement in the refusing branch that builds a refusal and does nothing with it.
 func (a *analysis) droppedRefusal(c *check) *syntax.Node {
 	if slices.ContainsFunc(c.refusing, a.isExit) {
-		return nil
+		return a.droppedTwin(c)
 	}
 	for _, n := range c.refusing {
 		if n.Parent.Is(syntax.Block) && isConstruction(n) && n.Kind != syntax.String && len(a.targets[n]) <= 1 &&
 			(a.denialIn(n) != nil || slices.Contains(c.free.uses, n) || strings.HasSuffix(n.Last(), "Error")) {
 			return n
+		}
+	}
+	return nil
+}
+
+// redirects are the libraries' functions that only build a redirect.
+var redirects = vocab(`flask.redirect werkzeug.utils.redirect django.shortcuts.redirect`)
+
+// droppedTwin gives the redirect that is dropped where a condition picks between two forms of one refusal.
+func (a *analysis) droppedTwin(c *check) *syntax.Node {
+	gate := c.expr.Parent
+	if c.code.Form != scriptsite.Inline || !gate.Is(syntax.If) || c.weight < plain {
+		return nil
+	}
+	for _, branch := range [][]*syntax.Node{gate.Y.List, statements(gate.Z)} {
+		if len(branch) == 0 {
+			continue
+		}
+		if last := branch[len(branch)-1]; last.Kind == syntax.Call && slices.ContainsFunc(a.Values.Paths(last.X), redirects.has) {
+			return last
 		}
 	}
 	return nil
