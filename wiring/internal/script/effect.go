@@ -146,12 +146,17 @@ func (a *analysis) heaviest(nodes []*syntax.Node) (*syntax.Node, weight) {
 	return best, most
 }
 
+// listsError tells whether a call adds a message to a function's own list of errors.
+func listsError(n *syntax.Node) bool {
+	return n.Kind == syntax.Call && n.X.Is(syntax.Attr) && n.X.X.Is(syntax.Name) && vocab("append push").has(n.X.Text) && wordsOf(n.X.X.Text).ends(vocab("errors"))
+}
+
 // isBail tells whether statements do no work of their own, as on the way out after a refusal.
 func (a *analysis) isBail(list []*syntax.Node) bool {
 	return !slices.ContainsFunc(list, func(s *syntax.Node) bool {
 		return s.Has(func(n *syntax.Node) bool {
 			w := a.weightOf(n)
-			return w >= passing || w >= plain && !n.Parent.Is(syntax.Call, syntax.Pair, syntax.String) && a.denialIn(n) == nil && !wordsOf(n.Last()).any(refusalish)
+			return w >= passing || w >= plain && !n.Parent.Is(syntax.Call, syntax.Pair, syntax.String) && a.denialIn(n) == nil && !wordsOf(n.Last()).any(refusalish) && !listsError(n)
 		})
 	})
 }
