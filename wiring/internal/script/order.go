@@ -57,7 +57,7 @@ func (a *analysis) waysToEffect(c *check) []turn {
 	var ways []turn
 	for _, n := range without(c.free.before, nil) {
 		// What two calls put in a session or a cache has nothing to do with each other.
-		if !a.sameEffect(n, c.effect) || isScratch(n) && n.Source() != c.effect.Source() {
+		if !a.sameEffect(n, c.effect) || isScratch(n) && n.Source() != c.effect.Source() || n != c.effect && a.hasOwnCopy(n, c) {
 			continue
 		}
 		for _, way := range c.free.before[n] {
@@ -76,6 +76,14 @@ func (a *analysis) waysToEffect(c *check) []turn {
 func (a *analysis) isGuardedAfter(cond, effect *syntax.Node, c *check) bool {
 	return effect.In.Body.Has(func(n *syntax.Node) bool {
 		return n.Start > cond.End && n.End < effect.Start && a.asksOther(n, c) && precedes(n, effect)
+	})
+}
+
+// hasOwnCopy tells whether a second call of an effect stands behind an inline check that is written as c is.
+func (a *analysis) hasOwnCopy(effect *syntax.Node, c *check) bool {
+	return c.code.Form == scriptsite.Inline && effect.In.Body.Has(func(gate *syntax.Node) bool {
+		return gate.Kind == syntax.If && gate.X != c.expr && gate.End < effect.Start && gate.X.Source() == c.expr.Source() &&
+			gate.Parent.Is(syntax.Block) && gate.Parent.Holds(effect) && a.leaves(gate.Y.List) && a.denialAt(gate, gate.Y.List) != nil
 	})
 }
 

@@ -38,7 +38,7 @@ func (a *analysis) judgeOpenBranches(c *check) {
 	}
 	for _, n := range without(c.free.before, nil) {
 		way := turnTo(n, c.expr)
-		if n == c.effect || way.cond == nil || !a.sameEffect(n, c.effect) || !slices.ContainsFunc(c.free.before[n], func(t turn) bool {
+		if n == c.effect || way.cond == nil || !a.sameEffect(n, c.effect) || a.hasOwnCopy(n, c) || !slices.ContainsFunc(c.free.before[n], func(t turn) bool {
 			return t.cond != nil && t != way && a.isAlternative(t, c)
 		}) {
 			continue
