@@ -63,7 +63,7 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 	case isScratch(call) || isQuery(call):
 		return plain
 	case len(callees) == 0 && call.X.Is(syntax.Attr) && mutators.has(call.X.Text):
-		if a.isShared(call.X.X) || call.X.Text == "delete" && len(call.List) == 0 {
+		if a.isShared(call.X.X) || call.X.Text == "delete" && len(call.List) == 0 || updatesRows(call) {
 			return changing
 		}
 	case name.any(changeWords) && !name.starts(vocab("get is has")), slices.ContainsFunc(callees, a.changesState):
@@ -86,6 +86,13 @@ func isQuery(call *syntax.Node) bool {
 	return !wordsOf(call.Last()).any(vocab("write")) && !slices.ContainsFunc(call.List, func(arg *syntax.Node) bool {
 		return wordsOf(arg.Root().Text).starts(vocab("insert update delete drop alter replace truncate"))
 	})
+}
+
+// updatesRows tells Django's update of a query set, which takes keywords alone, from that of a dictionary or a set.
+func updatesRows(call *syntax.Node) bool {
+	rows := wordsOf(chain(call.X.X))
+	return call.X.Text == "update" && !call.X.X.Is(syntax.Name) && (slices.Contains(rows, "objects") || rows.ends(vocab("set filter"))) &&
+		len(call.List) > 0 && !slices.ContainsFunc(call.List, func(arg *syntax.Node) bool { return arg.Kind != syntax.Pair })
 }
 
 // isReply tells whether a call writes the response.

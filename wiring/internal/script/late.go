@@ -116,7 +116,7 @@ func (a *analysis) isLastWord(c *check, change *syntax.Node) bool {
 		}
 	}
 	return !f.Body.Has(func(n *syntax.Node) bool {
-		return n.Start > c.decision().End && a.weightOf(n) >= changing && !slices.ContainsFunc(c.refusing, func(s *syntax.Node) bool { return s.Holds(n) })
+		return n.Start > c.decision().End && c.free.after[n] && a.weightOf(n) >= changing && !slices.ContainsFunc(c.refusing, func(s *syntax.Node) bool { return s.Holds(n) })
 	})
 }
 
