@@ -25,6 +25,7 @@ func (a *analysis) judgeOrder(c *check) {
 	a.judgeOperands(c)
 	a.judgeHandler(c)
 	a.judgeOpenBranches(c)
+	a.judgeShortcuts(c)
 	for _, way := range ways {
 		if a.isAlternative(way, c) || a.isNothingToCheck(way, c) || a.isPartOfRule(way, c) {
 			continue
@@ -196,6 +197,9 @@ func (a *analysis) bypass(what, effect string, way turn) fault {
 		rule: evidence.GuardBypassed, key: condition, onRequest: a.onRequest(way.cond, 2),
 		message: fmt.Sprintf("when `%s`, `%s` runs without %s", condition, effect, what),
 		remedy:  "Run the guard on that path too, or have an owner accept the exception.",
+	}
+	if cond := way.cond; cond.Kind == syntax.Compare && cond.Text == "!=" && !way.value {
+		f.key = strings.Replace(cond.Brief(), "!=", "==", 1) // as it reads once the branches are swapped
 	}
 	if value, known := decide(way.cond, func(n *syntax.Node) fact { return a.byDefault(n, 4) }); known && !f.onRequest && value == way.value {
 		f.key += " by default"

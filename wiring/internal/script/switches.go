@@ -20,7 +20,7 @@ func (a *analysis) judgeSwitches(c *check) {
 			continue
 		}
 		way := turn{gate.X, false}
-		if a.onRequest(gate.X, 2) && (!isSent(gate.X) || !a.callerChooses(way, c) || a.isAlternative(way, c)) || a.walkRemembering(c.expr.In, c.expr).neverTakes(way) {
+		if a.onRequest(gate.X, 2) && (!isForTheAsking(way) && (!isSent(gate.X) || !a.callerChooses(way, c)) || a.isAlternative(way, c)) || a.walkRemembering(c.expr.In, c.expr).neverTakes(way) {
 			continue
 		}
 		f := a.bypass("", "", way)
@@ -48,6 +48,32 @@ func (a *analysis) judgeOpenBranches(c *check) {
 		}) && !a.isAlternative(way, c) {
 			f := a.bypass(c.what(), a.effectName(n), way)
 			f.onRequest = false // each branch may have rules of its own, so only its coming counts
+			c.fail(f)
+		}
+	}
+}
+
+// judgeShortcuts finds a branch that leaves ahead of a guard, having done a part of the
+// guarded work other than the check's own effect.
+func (a *analysis) judgeShortcuts(c *check) {
+	if c.weight < changing || !a.isSure(c) || c.guard.strength != evident && !c.guard.denies {
+		return
+	}
+	for _, n := range without(c.free.before, nil) {
+		if n.End > c.expr.Start || len(a.targets[n]) != 1 || a.weightOf(n) != changing || !a.isDeed(n, c) || a.sameEffect(n, c.effect) ||
+			!slices.ContainsFunc(c.protected, func(work *syntax.Node) bool { return a.sameEffect(n, work) }) {
+			continue
+		}
+		way := turnTo(n, c.expr)
+		if way.cond == nil || !way.value || !way.cond.Parent.Is(syntax.If) || !a.leaves(way.cond.Parent.Y.List) || a.isAlternative(way, c) || a.readsData(way.cond, 2) {
+			continue
+		}
+		// Whatever has been checked by then may be all that this branch needs.
+		if !n.In.Body.Has(func(s *syntax.Node) bool {
+			return s.End < n.Start && (a.asksOther(s, c) || s.Kind == syntax.If && a.refusingSide(s) != nil)
+		}) {
+			f := a.bypass(c.what(), a.effectName(n), way)
+			f.onRequest = false // the branch may be meant, so only its coming counts
 			c.fail(f)
 		}
 	}
@@ -86,38 +112,8 @@ func (a *analysis) isSwitch(way turn, c *check) bool {
 	if !a.onRequest(way.cond, 2) {
 		return said.any(flagWords) && !a.readsData(way.cond, 2)
 	}
+	if isForTheAsking(way) && (a.isGuardBody(c) || c.expr.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Compare && asksRight(n) })) {
+		return true
+	}
 	return isSent(way.cond) && said.any(flagWords, vocab("internal trusted")) && a.callerChooses(way, c)
-}
-
-// isWayIn tells whether a condition reads a flag, or holds when a caller sends something that proves nothing.
-func isWayIn(cond *syntax.Node) bool {
-	said := wordsOf(cond.Source())
-	sent := isSent(cond) || said.starts(requestWords) && said.any(vocab("args"))
-	isThere := cond.Is(syntax.Attr, syntax.Index) || cond.Is(syntax.Call) && cond.Last() == "get"
-	return said.any(flagWords) || sent && (said.any(vocab("internal trusted")) || isThere && !said.any(subjects))
-}
-
-// switchedOff finds the early exits and the handlers by which a flag makes a guard allow everything.
-func (a *analysis) switchedOff(g *guard) []fault {
-	var found []fault
-	for n := range a.bodyOf(g).Deep() {
-		if n.Kind == syntax.Catch && !slices.ContainsFunc(a.checksIn(n.In), func(c *check) bool { return n.Parent.X.Holds(c.expr) }) {
-			found = append(found, a.handlerSwitches(n, g.name)...)
-		}
-	}
-	for _, s := range g.fn.Body.List {
-		if s.Kind != syntax.If || len(s.Y.List) == 0 || !isWayIn(s.X) || len(following(s)) == 0 || a.refusingSide(s) != nil {
-			continue
-		}
-		exit := s.Y.List[len(s.Y.List)-1]
-		allows := exit.Kind == syntax.Return && (exit.X.Is(syntax.Bool) && exit.X.Text == g.allow ||
-			(exit.X == nil || exit.X.Is(syntax.Null)) && (g.allow == "null" || g.raises))
-		if value, known := decide(s.X, a.constant); allows && (!known || value) {
-			f := a.bypass("", "", turn{s.X, true})
-			f.at, f.onRequest = s.X, false
-			f.message = fmt.Sprintf("when `%s`, %s allows without checking", s.X.Brief(), g.name)
-			found = append(found, f)
-		}
-	}
-	return found
 }

@@ -1,0 +1,74 @@
+package script
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// isWayIn tells whether a condition reads a flag, or holds when a caller sends something that proves nothing.
+func isWayIn(cond *syntax.Node) bool {
+	said := wordsOf(cond.Source())
+	sent := isSent(cond) || said.starts(requestWords) && said.any(vocab("args"))
+	return said.any(flagWords) || sent && (said.any(vocab("internal trusted")) || isLookUp(cond) && !said.any(subjects))
+}
+
+func isLookUp(n *syntax.Node) bool {
+	return n.Is(syntax.Attr, syntax.Index) || n.Is(syntax.Call) && n.Last() == "get"
+}
+
+// isForTheAsking tells whether a turn is open to anybody who adds a header, a cookie or a
+// parameter to the request, with any value or with one that is written out and is no credential.
+func isForTheAsking(way turn) bool {
+	read := withoutNot(way.cond)
+	holds := way.value == (read == way.cond)
+	if read.Kind == syntax.Compare && (read.Text == "==" || read.Text == "!=") && read.Y.Is(syntax.String) && len(read.Y.List) == 0 {
+		read, holds = read.X, holds == (read.Text == "==")
+	}
+	path := wordsOf(chain(read))
+	return holds && isLookUp(read) && len(path) > 1 && path.starts(vocab("request req ctx")) &&
+		(path[1:].starts(vocab("header headers query cookies args")) || read.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Attr && n.Text == "GET" })) &&
+		!wordsOf(way.cond.Source()).any(subjects, identities)
+}
+
+// switchedOff finds the early exits and the handlers by which a flag makes a guard allow everything.
+func (a *analysis) switchedOff(g *guard) []fault {
+	var found []fault
+	for n := range a.bodyOf(g).Deep() {
+		if n.Kind == syntax.Catch && !slices.ContainsFunc(a.checksIn(n.In), func(c *check) bool { return n.Parent.X.Holds(c.expr) }) {
+			found = append(found, a.handlerSwitches(n, g.name)...)
+		}
+	}
+	for _, body := range appendNew([]*syntax.Func{g.fn}, cmp.Or(a.wrapperIn(g.fn), g.fn)) {
+		for _, s := range body.Body.List {
+			if a.allowsEarly(s, g) {
+				f := a.bypass("", "", turn{s.X, true})
+				f.at, f.onRequest = s.X, false
+				f.message = fmt.Sprintf("when `%s`, %s allows without checking", s.X.Brief(), g.name)
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}
+
+// allowsEarly tells whether a statement of a guard, or of its wrapper, is a way in that skips the rest.
+func (a *analysis) allowsEarly(s *syntax.Node, g *guard) bool {
+	if s.Kind != syntax.If || len(s.Y.List) == 0 || len(following(s)) == 0 {
+		return false
+	}
+	first, exit := s.Y.List[:len(s.Y.List)-1], s.Y.List[len(s.Y.List)-1]
+	asked := isForTheAsking(turn{s.X, true}) && !slices.ContainsFunc(first, func(n *syntax.Node) bool { return !isLog(n) })
+	if exit.Kind != syntax.Return || !asked && !isWayIn(s.X) || a.refusingSide(s) != nil {
+		return false
+	}
+	if call := withoutAwait(exit.X); call.Is(syntax.Call) && a.passesOn(call) {
+		// The ways round a check that protects the handler itself are found from that check.
+		return asked && !slices.ContainsFunc(a.checksIn(s.In), func(c *check) bool { return c.weight >= passing })
+	}
+	allows := exit.X.Is(syntax.Bool) && exit.X.Text == g.allow || (exit.X == nil || exit.X.Is(syntax.Null)) && (g.allow == "null" || g.raises)
+	value, known := decide(s.X, a.constant)
+	return allows && s.In == g.fn && (!known || value)
+}
