@@ -25,6 +25,7 @@ func (a *analysis) judgeOrder(c *check) {
 	a.judgeOperands(c)
 	a.judgeHandler(c)
 	a.judgeOpenBranches(c)
+	a.judgeShortcuts(c)
 	for _, way := range ways {
 		if a.isAlternative(way, c) || a.isNothingToCheck(way, c) || a.isPartOfRule(way, c) {
 			continue
@@ -57,7 +58,7 @@ func (a *analysis) waysToEffect(c *check) []turn {
 	var ways []turn
 	for _, n := range without(c.free.before, nil) {
 		// What two calls put in a session or a cache has nothing to do with each other.
-		if !a.sameEffect(n, c.effect) || isScratch(n) && n.Source() != c.effect.Source() {
+		if !a.sameEffect(n, c.effect) || isScratch(n) && n.Source() != c.effect.Source() || n != c.effect && a.hasOwnCopy(n, c) {
 			continue
 		}
 		for _, way := range c.free.before[n] {
@@ -76,6 +77,14 @@ func (a *analysis) waysToEffect(c *check) []turn {
 func (a *analysis) isGuardedAfter(cond, effect *syntax.Node, c *check) bool {
 	return effect.In.Body.Has(func(n *syntax.Node) bool {
 		return n.Start > cond.End && n.End < effect.Start && a.asksOther(n, c) && precedes(n, effect)
+	})
+}
+
+// hasOwnCopy tells whether a second call of an effect stands behind an inline check that is written as c is.
+func (a *analysis) hasOwnCopy(effect *syntax.Node, c *check) bool {
+	return c.code.Form == scriptsite.Inline && effect.In.Body.Has(func(gate *syntax.Node) bool {
+		return gate.Kind == syntax.If && gate.X != c.expr && gate.End < effect.Start && gate.X.Source() == c.expr.Source() &&
+			gate.Parent.Is(syntax.Block) && gate.Parent.Holds(effect) && a.leaves(gate.Y.List) && a.denialAt(gate, gate.Y.List) != nil
 	})
 }
 
@@ -188,6 +197,9 @@ func (a *analysis) bypass(what, effect string, way turn) fault {
 		rule: evidence.GuardBypassed, key: condition, onRequest: a.onRequest(way.cond, 2),
 		message: fmt.Sprintf("when `%s`, `%s` runs without %s", condition, effect, what),
 		remedy:  "Run the guard on that path too, or have an owner accept the exception.",
+	}
+	if cond := way.cond; cond.Kind == syntax.Compare && cond.Text == "!=" && !way.value {
+		f.key = strings.Replace(cond.Brief(), "!=", "==", 1) // as it reads once the branches are swapped
 	}
 	if value, known := decide(way.cond, func(n *syntax.Node) fact { return a.byDefault(n, 4) }); known && !f.onRequest && value == way.value {
 		f.key += " by default"
