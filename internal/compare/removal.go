@@ -88,7 +88,7 @@ func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.
 			came = append(came, present[guard])
 		}
 	}
-	maps.DeleteFunc(lost, func(_ string, s wiring.Site) bool { return m.livesOn(s, present, now) })
+	maps.DeleteFunc(lost, func(_ string, s wiring.Site) bool { return m.livesOn(s, before, present, now) })
 	// A function that is gone has the first claim to a newcomer, which may be itself renamed.
 	rank := func(guard string) int { return min(slices.Index(m.head.Names, guard), 0) }
 	for _, guard := range slices.SortedFunc(maps.Keys(lost), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
@@ -118,12 +118,21 @@ func condition(guard string) string {
 	return text
 }
 
+// holder gives the function that holds an inline guard.
+func holder(guard string) string {
+	function, _, _ := strings.Cut(guard, ": ")
+	return function
+}
+
 // livesOn reports whether a lost guard's own code still runs at its seam: within
 // another guard, or taken apart. It also excuses one within a guard that has a fault.
-func (m *Maps) livesOn(lost wiring.Site, present, now map[string]wiring.Site) bool {
+func (m *Maps) livesOn(lost wiring.Site, before, present, now map[string]wiring.Site) bool {
 	runs := func(guard string) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(present)), func(other string) bool {
-			return other == guard || condition(guard) != "" && condition(other) == condition(guard)
+			// A twin that was there already, off the lost guard's way, guards other work.
+			_, had := before[other]
+			shared := !had || leadsThrough(lost, holder(other)) || leadsThrough(present[other], holder(guard))
+			return other == guard || shared && condition(guard) != "" && condition(other) == condition(guard)
 		})
 	}
 	inner := slices.Collect(maps.Keys(parts(m.base, lost.Guard)))

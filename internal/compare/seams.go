@@ -69,8 +69,10 @@ func only(a, b map[string]wiring.Site) map[string]wiring.Site {
 func partOf(name, function string) bool { return strings.HasPrefix(name+".", function+".") }
 
 // inside reports whether the site lies within another guard, on its way from the seam.
-func inside(s wiring.Site, guard string) bool {
-	return s.Guard != guard && slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return partOf(step.Name, guard) })
+func inside(s wiring.Site, guard string) bool { return s.Guard != guard && leadsThrough(s, guard) }
+
+func leadsThrough(s wiring.Site, function string) bool {
+	return slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return partOf(step.Name, function) })
 }
 
 // outermost drops the guards that lie within another of them.
