@@ -184,7 +184,8 @@ func (a *analysis) atDeclared(s site, seam *graph.Func) (at site, onStack bool) 
 // configuration, or at values far below the seam.
 func (a *analysis) setsUp(c *check.Check, w way) bool {
 	weak := c.Rank < lexicon.Strong
-	if weak && len(w.hops) > maxValidatorDepth {
+	// One in doubt may only have sunk a call deeper, into a helper.
+	if weak && len(w.hops) > maxValidatorDepth && !a.Known(c.Name) {
 		return true
 	}
 	if a.isSeam(w.seam) && !body.IsCommand(w.seam) {
