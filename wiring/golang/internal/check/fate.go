@@ -21,7 +21,7 @@ const (
 	Escapes Fate = iota
 	// Gates: a refusal keeps something from running.
 	Gates
-	// Returned: the function's caller gets it.
+	// Returned: the function's caller gets it, as a result or by a panic.
 	Returned
 	// Dead: no run gets to the guard.
 	Dead
@@ -111,7 +111,7 @@ func (d *Finder) untested(c *Check) Fate {
 		return Overwritten
 	}
 	switch {
-	case c.returned(), d.handedUp(c):
+	case c.returned(), d.handedUp(c), d.raised(c):
 		return Returned
 	case c.discarded():
 		return Discarded
