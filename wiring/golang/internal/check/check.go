@@ -240,7 +240,7 @@ func (c *Check) behind() []*flow.Node {
 func (c *Check) Effect() *flow.Node {
 	nodes := slices.DeleteFunc(c.behind(), func(n *flow.Node) bool {
 		call := c.In.Act(n).Call
-		return c.In.Mark(n).Grade > body.Unmarked || call != nil && body.IsReturn(n) && lexicon.Failure(call.Name())
+		return c.In.Mark(n).Grade > body.Unmarked && !c.passesOutcome(n) || call != nil && body.IsReturn(n) && lexicon.Failure(call.Name())
 	})
 	if n, kind := c.most(nodes); kind >= body.Replies {
 		return n

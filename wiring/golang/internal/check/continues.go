@@ -60,6 +60,16 @@ func (c *Check) optional() bool {
 	})
 }
 
+// passesOutcome reports whether a statement makes a change and hands its error to a reply, as answer(w, 500, store.Delete(id)) does.
+func (c *Check) passesOutcome(n *flow.Node) bool {
+	act := c.In.Act(n)
+	if act.Kind != body.Changes || act.Call == nil || c.In.Mark(n).Grade != body.Fails {
+		return false
+	}
+	_, passed := c.In.Above(act.Call.Expr).(*ast.CallExpr)
+	return passed && body.IsError(c.In.Type(act.Call.Expr))
+}
+
 // collects reports whether a call is given a list to add to.
 func collects(b *body.Body, expr ast.Expr) bool {
 	call, ok := expr.(*ast.CallExpr)

@@ -16,7 +16,7 @@ import (
 // withEntitling adds the conditions that ask what a caller is entitled to. Such a condition
 // may refuse with a 404, a redirect or no answer at all, so as to give nothing away.
 func (d *Finder) withEntitling(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
-	if !d.serves(f) && len(d.known) == 0 || !d.keepsOut(f) && d.entitlementIn(f, f.Body, d.entitlement) == "" {
+	if !d.servesWithin(f) && len(d.known) == 0 || !d.keepsOut(f) && d.entitlementIn(f, f.Body, d.entitlement) == "" {
 		return conds
 	}
 	return slices.DeleteFunc(slices.Clone(d.Body(f).Conds), func(cond *flow.Cond) bool {
@@ -25,6 +25,15 @@ func (d *Finder) withEntitling(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
 }
 
 func (d *Finder) serves(f *graph.Func) bool { return body.Dispatches(f) || len(d.Forwarding(f)) > 0 }
+
+// servesWithin reports whether a function serves, or is a callback to which a handler leaves its work, as in withID(c, func(id int) {…}).
+func (d *Finder) servesWithin(f *graph.Func) bool {
+	if d.serves(f) || f.Parent == nil {
+		return d.serves(f)
+	}
+	call, ok := f.Above(f.Node).(*ast.CallExpr)
+	return ok && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return body.IsRequest(f.Type(arg)) }) && d.servesWithin(f.Parent)
+}
 
 // keepsOut reports whether a middleware is named for whom it lets in, and yet denies nobody in so many words.
 func (d *Finder) keepsOut(f *graph.Func) bool {
@@ -52,7 +61,7 @@ func (d *Finder) asEntitlement(c *Check) (*Check, bool) {
 		d.follow(&other)
 		_, protected := other.most(other.Protected())
 		_, after := other.most(other.Refused.Order)
-		keepsBack := protected >= body.Changes && after < protected && d.serves(f)
+		keepsBack := protected >= body.Changes && after < protected && d.servesWithin(f)
 		if other.Fate == Gates && (keepsBack || moved && other.certain > body.Unmarked) {
 			return &other, true
 		}
@@ -136,6 +145,9 @@ func (d *Finder) proves(f *graph.Func, value ast.Expr, field string) bool {
 	if id, ok := value.(*ast.SelectorExpr); ok {
 		return lexicon.Owner(field) && strings.EqualFold(id.Sel.Name, "id") && isUser(f, id.X)
 	}
+	if lexicon.Owner(field) && d.namesCaller(f, value) {
+		return true
+	}
 	sent := false
 	if lexicon.Secret(field) {
 		d.Trace(graph.Place{In: f, Expr: value}, func(_ *graph.Func, part ast.Expr) {
@@ -144,6 +156,15 @@ func (d *Finder) proves(f *graph.Func, value ast.Expr, field string) bool {
 		})
 	}
 	return sent
+}
+
+// namesCaller reports whether a value comes from a function that is given only the request, and is named for its user's id.
+func (d *Finder) namesCaller(f *graph.Func, value ast.Expr) bool {
+	if v := d.VarAt(graph.Place{In: f, Expr: value}); v != nil && len(v.Defs) == 1 && v.Defs[0].Index == 0 {
+		value = v.Defs[0].Expr
+	}
+	call := d.CallAt(value)
+	return call != nil && lexicon.Owner(call.Name()) && len(call.Expr.Args) == 1 && body.IsRequest(f.Type(call.Expr.Args[0]))
 }
 
 // given sees through a local variable that is only ever given a field.
