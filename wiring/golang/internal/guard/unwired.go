@@ -130,9 +130,21 @@ func (a *analysis) looksUnwired(f *graph.Func) bool {
 		evident := a.Denies(f) || a.takesRequest(f)
 		return f.Sig.Results().Len() > 0 && (named && (asked || evident) || asked && evident)
 	case lexicon.Weak:
-		return asked && f.Sig.Results().Len() > 0 && a.takesRequest(f)
+		return (asked || vetsCaller(f)) && f.Sig.Results().Len() > 0 && a.takesRequest(f)
 	}
 	return false
+}
+
+// vetsCaller reports whether an unexported function says only yes or no of a user or a session.
+func vetsCaller(f *graph.Func) bool {
+	results := f.Sig.Results()
+	if f.Exported() || results.Len() != 1 || !body.IsBool(results.At(0).Type()) {
+		return false
+	}
+	return slices.ContainsFunc(slices.Collect(f.Sig.Params().Variables()), func(param *types.Var) bool {
+		name := graph.TypeName(param.Type())
+		return name != nil && lexicon.Identity(name.Name())
+	})
 }
 
 func (a *analysis) takesRequest(f *graph.Func) bool {
