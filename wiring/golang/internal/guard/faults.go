@@ -49,6 +49,7 @@ func (a *analysis) judge() {
 	}
 	for _, f := range a.Funcs {
 		a.judgeShortcuts(f)
+		a.judgeUnaborted(f)
 	}
 	a.judgeUnwired()
 	a.judgeRoutes()
@@ -152,7 +153,7 @@ func (a *analysis) judgeFate(c *check.Check, sites []*site) bool {
 	case missing != nil:
 		f.Rule, f.Fix = evidence.RefusalContinues, fixer.Abort(c, missing)
 		f.Message = fmt.Sprintf("when %s refuses, %s answers but does not call Abort, so the next handlers still run", title(c), c.In.Name)
-		f.Remedy = "call Abort, or answer with one of the AbortWith methods, before returning"
+		f.Remedy = abortRemedy
 	case c.Fate == check.Dead:
 		a.reportDead(c.In.Func, c.Asking(), title(c), sites)
 		return true

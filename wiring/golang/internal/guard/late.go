@@ -18,7 +18,7 @@ import (
 )
 
 func (a *analysis) missingAbort(c *check.Check) *flow.Node {
-	if len(a.applied[c.In.Func]) == 0 && !slices.ContainsFunc(a.Forwarding(c.In.Func), func(call *graph.Call) bool { return call.Name() == "Next" }) {
+	if len(a.applied[c.In.Func]) == 0 && !a.callsNext(c.In.Func) {
 		return nil
 	}
 	return a.MissesAbort(c)
