@@ -36,6 +36,9 @@ type Mark struct {
 	Text  string
 }
 
+// SomeError is the mark of an error of which nothing more is known.
+var SomeError = Mark{Fails, "an error"}
+
 func (m *Mark) raise(other Mark) {
 	if other.Grade > m.Grade {
 		*m = other
@@ -180,7 +183,7 @@ func (x *Index) callMark(call *graph.Call) Mark {
 	}
 	mark := nameMark(call.Name(), lexicon.Failure(call.Name()), types.ExprString(call.Expr.Fun))
 	if mark.Grade == Unmarked && x.Replies(call) && reportsFailure(call) {
-		mark = Mark{Fails, "an error"}
+		mark = SomeError
 	}
 	if !call.Dynamic && len(call.Targets) == 1 && mark.Grade < Denies {
 		mark.raise(x.helperMark(call.Targets[0]))
@@ -258,13 +261,13 @@ func (b *Body) failure(n *flow.Node, values []flow.Value) Mark {
 		return Mark{}
 	}
 	if values[last].Same(flow.Nil().Other()) {
-		return Mark{Fails, "an error"}
+		return SomeError
 	}
 	if len(ret.Results) > 0 {
 		err := ret.Results[len(ret.Results)-1]
 		_, literal := err.(*ast.CompositeLit)
 		if call := b.index.CallAt(err); literal || call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap")) {
-			return Mark{Fails, "an error"}
+			return SomeError
 		}
 	}
 	return Mark{}

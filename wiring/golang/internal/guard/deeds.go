@@ -46,8 +46,9 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 	}
 	results := call.Sig().Results()
 	canFail := results.Len() > 0 && body.IsError(results.At(results.Len()-1).Type())
+	bookkeeping := lexicon.Bookkeeping(call.FullName()) && (!stranded || !lexicon.RecordState(call.FullName()))
 	switch {
-	case c.Rank < lexicon.Strong && (!canFail || c.Mark.Grade < body.Rejects), lexicon.Bookkeeping(call.FullName()), lexicon.MakesTool(call.Name()), len(a.applied[c.In.Func]) > 0:
+	case c.Rank < lexicon.Strong && (!canFail || c.Mark.Grade < body.Rejects), bookkeeping, lexicon.MakesTool(call.Name()), len(a.applied[c.In.Func]) > 0:
 		return false
 	case slices.ContainsFunc(a.In(c.In.Func), func(other *check.Check) bool { return other.Call == call }):
 		return false

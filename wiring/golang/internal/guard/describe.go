@@ -64,7 +64,7 @@ func (a *analysis) describeCheck(s *site) {
 	if s.Seam != s.way.seam.Name {
 		s.Path = slices.Insert(s.Path, 0, evidence.Step{Name: s.Seam})
 	}
-	s.Refusal, s.Units = c.Mark.Text, a.tests.Units(s.way.seam)
+	s.Refusal, s.Units = a.refusal(c).Text, a.tests.Units(s.way.seam)
 	if signIn := a.signInBeforeEffect(c); signIn != nil {
 		s.Effect = signIn.FullName()
 	} else if effect := c.Effect(); effect != nil && c.In.Act(effect).Kind > body.Replies && c.In.Act(effect).Call != nil {
@@ -92,6 +92,20 @@ func (a *analysis) describeCheck(s *site) {
 		code.Form = gosite.Inline
 	}
 	s.Code = code
+}
+
+// refusal gives a check's mark, or its guard's denial where the caller only passes the error on or leaves.
+func (a *analysis) refusal(c *check.Check) body.Mark {
+	guard := c.Guard()
+	if guard == nil || c.Allow != "nil" || c.Mark.Grade > body.Unmarked && c.Mark != body.SomeError {
+		return c.Mark
+	}
+	for _, inner := range a.In(guard) {
+		if inner.Mark.Grade == body.Denies {
+			return inner.Mark
+		}
+	}
+	return c.Mark
 }
 
 func effectName(act body.Act) string {

@@ -98,7 +98,7 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 			continue
 		}
 		act := b.Act(n)
-		final := act.Call != nil && c.Mark.Grade == body.Denies && (a.Owns(act.Call.Obj) && lexicon.Destroys(act.Call.Name()) || a.sankBelow(c, n))
+		final := act.Call != nil && a.refusal(c).Grade == body.Denies && (a.Owns(act.Call.Obj) && lexicon.Destroys(act.Call.Name()) || a.sankBelow(c, n))
 		switch {
 		case c.Presence() && act.Kind != body.Forwards:
 		case a.runsEffect(n, declared):

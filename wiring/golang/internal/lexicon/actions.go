@@ -16,23 +16,24 @@ var (
 		notadmin notowner notloggedin toomanyrequests ratelimited throttled resourceexhausted errpermission`)
 	faults = NewSet(`bad invalid missing no wrong failed failure mismatch expired revoked required incorrect insufficient exceeded
 		untrusted unknown err only`)
-	proofs   = NewSet(`referer verification`)
-	rejects  = NewSet(`badrequest invalidargument notfound notallowed unprocessable failedprecondition reject rejected refuse refused`)
-	logins   = NewSet(`login signin`)
-	failures = NewSet(`err error errors fail failure unauthorized forbidden deny denied reject notfound fallback`)
-	onward   = NewSet(`next handler inner wrapped invoker delegate`)
-	dispatch = NewSet(`dispatch consume handle`)
-	work     = NewSet(`process execute exec run serve call invoke on do`)
-	setups   = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
-	builders = NewSet(`new load must`)
-	records  = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused expired stale old nonce state visit visitor temp waitgroup`)
-	bodies   = NewSet(`write encode json xml html string data blob file render serve copy fprint fprintf fprintln execute send respond`)
-	tallies  = NewSet(`count total hits requests calls failures failed rejected refused refusals denials`)
-	setters  = NewSet(`set write add`)
-	sessions = NewSet(`cookie cookies session logout`)
-	safe     = NewSet(`get head`)
-	unsafe   = NewSet(`post put patch`)
-	open     = NewSet(`login logout signin signup register health healthz ping public reset`)
+	proofs     = NewSet(`referer verification`)
+	rejects    = NewSet(`badrequest invalidargument notfound notallowed unprocessable failedprecondition reject rejected refuse refused`)
+	logins     = NewSet(`login signin`)
+	failures   = NewSet(`err error errors fail failure unauthorized forbidden deny denied reject notfound fallback`)
+	onward     = NewSet(`next handler inner wrapped invoker delegate`)
+	dispatch   = NewSet(`dispatch consume handle`)
+	work       = NewSet(`process execute exec run serve call invoke on do`)
+	setups     = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
+	builders   = NewSet(`new load must`)
+	records    = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused expired stale old nonce state visit visitor temp waitgroup`)
+	handshakes = NewSet(`oauth oidc saml sso flow signin pending request`)
+	bodies     = NewSet(`write encode json xml html string data blob file render serve copy fprint fprintf fprintln execute send respond`)
+	tallies    = NewSet(`count total hits requests calls failures failed rejected refused refusals denials`)
+	setters    = NewSet(`set write add`)
+	sessions   = NewSet(`cookie cookies session logout`)
+	safe       = NewSet(`get head`)
+	unsafe     = NewSet(`post put patch`)
+	open       = NewSet(`login logout signin signup register health healthz ping public reset`)
 )
 
 // Changes reports whether a function is named for changing something.
@@ -108,6 +109,13 @@ func Open(name string) bool { return Split(name).Has(open) }
 
 // Bookkeeping reports whether a change of state only keeps track of requests.
 func Bookkeeping(name string) bool { return Split(name).Has(records) || Observes(name) }
+
+// RecordState reports whether a name is about the state of some record, as UpdateOrderState is, and not about that of a sign-in.
+func RecordState(name string) bool {
+	words := Split(name)
+	last := len(words) - 1
+	return last > 0 && words[last] == "state" && !changes[words[last-1]] && !slices.ContainsFunc([]Set{records, observes, secrets, handshakes, limits}, words[:last].Has)
+}
 
 // Middleware reports whether a name says that it is one.
 func Middleware(name string) bool { return slices.Contains(Split(name), "middleware") }
