@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/flow"
@@ -82,8 +83,7 @@ func (b *Body) Describe(e Edge) Condition {
 			expr = &ast.BinaryExpr{X: tag, Op: token.EQL, Y: expr}
 		}
 		at, text := graph.Place{In: b.Func, Expr: expr}, spell(expr, link.Value)
-		bare := b.withoutArguments(expr)
-		texts, keys = append(texts, text), append(keys, b.anonymous(bare, spell(bare, link.Value)))
+		texts, keys = append(texts, text), append(keys, b.key(expr, link.Value))
 		cond.OnRequest = cond.OnRequest || b.index.FromRequest(at)
 		cond.Default = cond.Default && !cond.OnRequest && b.index.Default(at).Is(link.Value)
 	}
@@ -127,6 +127,35 @@ func spell(expr ast.Expr, value bool) string {
 	return types.ExprString(&ast.BinaryExpr{X: compare.X, Op: opposite[compare.Op], Y: compare.Y})
 }
 
+// key spells an outcome for Condition.Key. A local flag that joins some operands
+// stands for them, so that giving them a name makes no new condition.
+func (b *Body) key(expr ast.Expr, value bool) string {
+	switch e := ast.Unparen(expr).(type) {
+	case *ast.Ident:
+		v := b.index.VarAt(graph.Place{In: b.Func, Expr: e})
+		if v != nil && v.Of == nil && len(v.Defs) == 1 && v.Defs[0].In == b.Func && joins(v.Defs[0].Expr) && v.Defs[0].Expr.End() < e.Pos() {
+			return b.key(v.Defs[0].Expr, value)
+		}
+	case *ast.UnaryExpr:
+		if e.Op == token.NOT {
+			return b.key(e.X, !value)
+		}
+	case *ast.BinaryExpr:
+		if joins(e) && value == (e.Op == token.LOR) {
+			return b.key(e.X, value) + " || " + b.key(e.Y, value)
+		} else if joins(e) {
+			return b.key(e.X, value) + " && " + b.key(e.Y, value)
+		}
+	}
+	bare := b.withoutArguments(ast.Unparen(expr))
+	return b.anonymous(bare, spell(bare, value))
+}
+
+func joins(expr ast.Expr) bool {
+	e, ok := expr.(*ast.BinaryExpr)
+	return ok && (e.Op == token.LAND || e.Op == token.LOR)
+}
+
 // withoutArguments leaves a call of one of the tree's functions only its constant
 // arguments, so that a new parameter makes no new condition.
 func (b *Body) withoutArguments(expr ast.Expr) ast.Expr {
@@ -138,10 +167,15 @@ func (b *Body) withoutArguments(expr ast.Expr) ast.Expr {
 	return &ast.CallExpr{Fun: call.Expr.Fun, Args: slices.DeleteFunc(slices.Clone(call.Expr.Args), varies)}
 }
 
-// anonymous puts types in place of the names of local variables in a condition's text.
+// anonymous puts types in place of the names of local variables in a condition's text, and their values in place of imported texts.
 func (b *Body) anonymous(expr ast.Expr, text string) string {
 	locals := map[string]string{}
 	graph.Inspect(expr, func(n ast.Node) {
+		if named, ok := n.(*ast.SelectorExpr); ok {
+			if value, constant := b.Text(named); constant {
+				text = strings.ReplaceAll(text, types.ExprString(named), strconv.Quote(value))
+			}
+		}
 		if id, ok := n.(*ast.Ident); ok {
 			if v, ok := b.Object(id).(*types.Var); ok && !v.IsField() && v.Kind() != types.PackageVar {
 				locals[id.Name] = types.TypeString(v.Type(), (*types.Package).Name)

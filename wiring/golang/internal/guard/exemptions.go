@@ -44,7 +44,7 @@ func (a *analysis) describeExit(b *body.Body, first body.Edge, round *check.Chec
 		}
 		a.reported[e] = true
 		cond := b.Describe(e)
-		texts, keys = append(texts, cond.Text), append(keys, cond.Key)
+		texts, keys = append(texts, cond.Text), append(keys, strings.Split(cond.Key, " || ")...)
 		joined.OnRequest, joined.Default = joined.OnRequest || cond.OnRequest && slices.ContainsFunc(cond.Chain, func(link body.Edge) bool { return a.callerChooses(b, link, round) }), joined.Default || cond.Default
 	}
 	joined.Text, joined.Key = strings.Join(texts, " || "), strings.Join(sorted(keys), " || ")
@@ -78,6 +78,9 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 	})
 	_, isField := subject.(*ast.SelectorExpr)
 	name := types.ExprString(subject)
+	if call := a.CallAt(subject); call != nil && len(call.Targets) > 0 {
+		name = call.Name() // what a predicate is given does not say what it asks
+	}
 	name = name[strings.LastIndexByte(name, '.')+1:]
 	switch empty := against == nil || slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(against)); {
 	case round != nil && round.Call == nil && (!sent || empty == equal) && !strings.Contains(types.ExprString(round.Expr), types.ExprString(subject)):

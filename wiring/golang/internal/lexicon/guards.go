@@ -26,7 +26,7 @@ var (
 	compares = NewSet(`compare match matches matching equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
 	results  = NewSet(`allowed permitted authorized denied forbidden can may`)
 	asks     = NewSet(`is has have`)
-	rights   = NewSet(`admin superuser owner role roles scope scopes permission permissions perm perms access privilege privileges acl rbac`)
+	rights   = NewSet(`admin superuser sudo owner role roles scope scopes permission permissions perm perms access privilege privileges acl rbac`)
 	secrets  = NewSet(`auth authn authz authentication authorization token tokens signature sig hmac mac password passwd htpasswd credential credentials
 		creds csrf xsrf jwt session apikey secret otp totp bearer claims login`)
 	limits     = NewSet(`policy quota ratelimit limiter origin tenant ownership allowlist whitelist denylist blocklist blacklist`)
