@@ -96,6 +96,24 @@ func TestAnUnusedPytestPluginLeavesDjangoItsOwnRunner(t *testing.T) {
 	wantOutcomes(t, archive, newRepo(t, archive+"-- pytest_django.py --\n").Report("check", "--all"))
 }
 
+func TestDjangoMigratesADatabaseInMemoryOnce(t *testing.T) {
+	repo, tally := newRepo(t, fixture(t, "django")), filepath.Join(t.TempDir(), "migrators")
+	repo.Write("shop/tests.py", repo.Read("shop/tests.py")+fmt.Sprintf(`
+import os
+from django.db.models.signals import post_migrate
+migrators = []
+post_migrate.connect(lambda **_: migrators.append(os.getpid()), weak=False)
+class Tally(TestCase):
+    def test_tally(self):
+        with open(%q, "a") as tally:
+            print("itself" if os.getpid() in migrators else "its host", file=tally)
+`, tally))
+	repo.Report("check", "--all").Want(evidence.Verified)
+	if who, err := os.ReadFile(tally); string(who) != "its host\n" {
+		t.Errorf("the job's database was migrated by %q: %v", who, err)
+	}
+}
+
 func TestTheAgentExample(t *testing.T) {
 	repo := newRepo(t, "")
 	if err := os.CopyFS(repo.Dir, os.DirFS(filepath.Join(testkit.Root(), "examples", "agent"))); err != nil {

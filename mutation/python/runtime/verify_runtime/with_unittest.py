@@ -87,6 +87,12 @@ def start_django() -> Any:
     return django
 
 
+def in_memory() -> bool:
+    """Whether Django's test databases all live in this process, so that each fork gets its own copy."""
+    connections = importlib.import_module("django.db").connections.all()
+    return all(c.vendor == "sqlite" and c.settings_dict["TEST"]["NAME"] in (None, ":memory:") for c in connections)
+
+
 def main(files: list[str], serve: Callable[[Callable[[Job], None]], None], is_django: bool) -> bool:
     django = start_django() if is_django else None
     tests: list[tuple[str, Any]] = []
@@ -101,6 +107,11 @@ def main(files: list[str], serve: Callable[[Callable[[Job], None]], None], is_dj
         tests += [(f"{unit}::{type(test).__name__}::{test._testMethodName}", test) for test in found]
         if not found:
             errors[unit] = f"unittest finds no test in {unit}, and pytest is not installed; run: {sys.executable} -m pip install pytest"
+
+    if django and in_memory():
+        # Migrations cost more than most test files, and would otherwise run again in every job.
+        django.setup_databases(aliases=django.get_databases(unittest.TestSuite(test for _, test in tests)))
+        django = None
 
     def run(job: Job) -> None:
         if job.unit in errors:
