@@ -223,3 +223,32 @@ app.listen(3000);
 		},
 	})
 }
+
+func TestAnUnusedFunctionIsNotNewlyUnwiredWhenItsHelperLearnsToRefuse(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, `-- go.mod --
+module example.com/books
+
+go 1.24
+-- main.go --
+package main
+
+import "net/http"
+
+func prepare(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	next.ServeHTTP(w, r)
+}
+
+func Spare(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { prepare(w, r, next) })
+}
+
+func main() { http.ListenAndServe("", http.NotFoundHandler()) }
+`)
+	r.Replace("main.go", "\tnext.ServeHTTP", "\tif r.Host != r.Referer() {\n\t\tw.WriteHeader(http.StatusForbidden)\n\t\treturn\n\t}\n\tnext.ServeHTTP")
+	report := r.Report("check")
+	i := slices.IndexFunc(report.Findings, func(f evidence.Finding) bool { return f.Rule == evidence.GuardUnwired && f.Guard == "main.Spare" })
+	if i < 0 || report.Findings[i].New {
+		t.Error(report.Summary())
+	}
+}

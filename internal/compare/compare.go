@@ -82,6 +82,12 @@ func (m *Maps) InDoubt() []string {
 			guards = append(guards, s.Guard)
 		}
 	}
+	for _, f := range m.head.Faults {
+		// The base may have left it unused too, while it looked less like a guard.
+		if f.Rule == evidence.GuardUnwired && slices.Contains(m.base.Names, f.Guard) && m.inBase(f) < 0 {
+			guards = append(guards, f.Guard)
+		}
+	}
 	guards = slices.Compact(slices.Sorted(slices.Values(guards)))
 	return slices.Compact(slices.Sorted(slices.Values(append(guards, m.heirs(guards)...))))
 }
