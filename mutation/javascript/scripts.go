@@ -47,10 +47,13 @@ var (
 	debugger = regexp.MustCompile(`--inspect(-brk|-wait|Brk)?(=\S*)?(\s|$)`)
 )
 
-// commands lists the runners that a package's test scripts start, "test" first.
+// commands lists the runners that a package's test scripts start, "test" first
+// and those for debugging, which are the likeliest to have gone stale, last.
 func (m *manifest) commands(env []string) []*command {
 	var found []*command
-	for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
+	names := slices.Sorted(maps.Keys(m.Scripts))
+	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "debug") - strings.Count(b, "debug") })
+	for _, name := range names {
 		if !strings.HasPrefix(name, "test") || strings.Contains(name, "watch") {
 			continue
 		}

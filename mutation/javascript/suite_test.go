@@ -221,6 +221,18 @@ func TestANewRedTestDoesNotHideBehindATypeError(t *testing.T) {
 	repo.Report("check").Want(evidence.Unverified, evidence.TestsFailed, evidence.TestsFailed)
 }
 
+func TestAStaleDebugScriptDoesNotHideTheRightOne(t *testing.T) {
+	needNode(t)
+	repo := testkit.NewRepo(t, dispatcher+`-- tools.e2e.test.js --
+test('refuses', () => expect(require('./tools').dispatch({}, () => 'ran')).toBe('denied'));
+`)
+	repo.Write("package.json", `{"jest": {"testRegex": "unit"}, "scripts": {
+		"test": "jest", "test:debug": "node -r absent node_modules/.bin/jest", "test:e2e": "jest --config e2e.json"}}`)
+	repo.Write("e2e.json", `{"testRegex": "e2e.test"}`)
+	install(t, repo)
+	repo.Report("check", "--all").Want(evidence.Verified)
+}
+
 func TestSabotageTellsRealTestsFromShallowOnes(t *testing.T) {
 	repo := testkit.NewRepo(t, "")
 	repo.Unpack(fixture(t, "sabotage.txtar"))
