@@ -15,11 +15,16 @@ func TestOneCauseForManyFilesIsToldAFewTimesAndInFull(t *testing.T) {
 	for i := range 30 {
 		project += fmt.Sprintf("-- test_%d.py --\nimport unittest, broken, app\nclass T(unittest.TestCase):\n    def test_it(self): app.close()\n", i)
 	}
+	vague := func(g evidence.Gap) bool { return !strings.Contains(g.Why, "'unknown_name' is not defined") }
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"with no change": func(t *testing.T, r *testkit.Repo) {
+			if gaps := r.Report("check", "--all").NotVerified; len(gaps) == 0 || slices.ContainsFunc(gaps, vague) {
+				t.Errorf("%+v", gaps)
+			}
+		},
 		"on the base too": func(t *testing.T, r *testkit.Repo) {
 			r.Replace("app.py", `return "closed"`, `return "shut"`)
 			report := r.Report("check")
-			vague := func(g evidence.Gap) bool { return !strings.Contains(g.Why, "'unknown_name' is not defined") }
 			if gaps := report.NotVerified; report.Verdict != evidence.ShallowProof || len(gaps) > 4 || slices.ContainsFunc(gaps, vague) {
 				t.Errorf("%s\n%+v", report.Summary(), gaps)
 			}

@@ -44,7 +44,7 @@ func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []muta
 	for n, r := range suspects(baseline) {
 		switch {
 		case s.base == nil:
-			s.setAsideRed(r, fmt.Sprintf("it does not pass with no mutant (%s)", r.Status))
+			s.setAsideRed(r)
 			s.lab.seen.Unsteady = s.lab.seen.Unsteady || r.Status == mutation.NotRun
 			continue
 		case n == maxRechecks || ctx.Err() != nil:
@@ -85,7 +85,7 @@ func (s *study) blame(ctx context.Context, r mutation.Result) {
 		s.cannotBlame(r, "there it could not run: "+phrase.Ends(old.Output, 400))
 		return
 	case r.Status == mutation.NotRun && old.Status != mutation.Passed:
-		s.setAsideRed(r, "it could not run: "+phrase.Ends(r.Output, 400))
+		s.setAsideRed(r)
 		s.lab.seen.Unsteady = true
 		return
 	case isRed(old) && !breaksCase(old, r):
@@ -119,8 +119,10 @@ func breaksCase(old, now mutation.Result) bool {
 }
 
 // setAsideRed is setAside, but lists only the first few units that cannot start for one cause.
-func (s *study) setAsideRed(r mutation.Result, why string) {
+func (s *study) setAsideRed(r mutation.Result) {
+	why := fmt.Sprintf("it does not pass with no mutant (%s)", r.Status)
 	if r.Status == mutation.NotRun {
+		why = "it could not run: " + phrase.Ends(r.Output, 400)
 		output := strings.TrimSpace(r.Output)
 		cause := output[strings.LastIndexByte(output, '\n')+1:]
 		if s.alike == nil {
