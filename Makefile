@@ -20,8 +20,9 @@ example:
 	bin/verify check examples/shop --all --observe
 
 # The tests run built binaries, whose sources the test cache does not see.
+# Vetting is left to lint: done here too, it would analyse every dependency twice.
 test: build $(TEST_DEPS)
-	go test -count=1 -timeout 15m ./...
+	go test -count=1 -vet=off -timeout 15m ./...
 
 lint: $(GOLANGCI_LINT) $(ACTIONLINT) $(LINTS)
 	go vet ./...

@@ -12,7 +12,7 @@ import (
 
 func TestOneCauseForManyFilesIsToldAFewTimesAndInFull(t *testing.T) {
 	project := ledger + "-- broken.py --\ndef deep(n):\n    return deep(n - 1) if n else unknown_name\ndeep(3)\n"
-	for i := range 30 {
+	for i := range 30 { // more than are run again one by one
 		project += fmt.Sprintf("-- test_%d.py --\nimport unittest, broken, app\nclass T(unittest.TestCase):\n    def test_it(self): app.close()\n", i)
 	}
 	vague := func(g evidence.Gap) bool { return !strings.Contains(g.Why, "'unknown_name' is not defined") }
