@@ -32,13 +32,20 @@ func fixture(t *testing.T, name string) string {
 // install links the packages that make has installed into a repository's node_modules.
 func install(t *testing.T, repo *testkit.Repo) {
 	t.Helper()
-	tools := filepath.Join(testkit.Root(), "mutation", "javascript", "testdata", "tools", "node_modules")
-	entries, err := os.ReadDir(tools)
-	testkit.Need(t, "the packages that `make test` installs", err == nil)
+	entries, _ := os.ReadDir(tools(t))
 	repo.Write("node_modules/.gitignore", "*\n")
 	for _, entry := range entries {
-		link(t, filepath.Join(tools, entry.Name()), filepath.Join(repo.Dir, "node_modules", entry.Name()))
+		link(t, filepath.Join(tools(t), entry.Name()), filepath.Join(repo.Dir, "node_modules", entry.Name()))
 	}
+}
+
+// tools gives the folder of the runners and frameworks that the tests use.
+func tools(t *testing.T) string {
+	t.Helper()
+	dir := filepath.Join(testkit.Root(), "mutation", "javascript", "testdata", "tools", "node_modules")
+	_, err := os.Stat(dir)
+	testkit.Need(t, "the packages that `make test` installs", err == nil)
+	return dir
 }
 
 func link(t *testing.T, target, name string) {
@@ -221,16 +228,21 @@ func TestANewRedTestDoesNotHideBehindATypeError(t *testing.T) {
 	repo.Report("check").Want(evidence.Unverified, evidence.TestsFailed, evidence.TestsFailed)
 }
 
-func TestAStaleDebugScriptDoesNotHideTheRightOne(t *testing.T) {
+func TestTheScriptThatCollectsAFileRunsItAndNoStaleDebugScript(t *testing.T) {
 	needNode(t)
-	repo := testkit.NewRepo(t, dispatcher+`-- tools.e2e.test.js --
+	for _, version := range []string{"jest", "jest29"} {
+		t.Run(version, func(t *testing.T) {
+			repo := testkit.NewRepo(t, dispatcher+`-- tools.e2e.test.js --
 test('refuses', () => expect(require('./tools').dispatch({}, () => 'ran')).toBe('denied'));
 `)
-	repo.Write("package.json", `{"jest": {"testRegex": "unit"}, "scripts": {
-		"test": "jest", "test:debug": "node -r absent node_modules/.bin/jest", "test:e2e": "jest --config e2e.json"}}`)
-	repo.Write("e2e.json", `{"testRegex": "e2e.test"}`)
-	install(t, repo)
-	repo.Report("check", "--all").Want(evidence.Verified)
+			repo.Write("package.json", `{"jest": {"testRegex": "unit"}, "scripts": {
+				"test": "jest", "test:debug": "node -r absent node_modules/.bin/jest", "test:e2e": "jest --config e2e.json"}}`)
+			repo.Write("e2e.json", `{"testRegex": "e2e.test"}`)
+			repo.Write("node_modules/.gitignore", "*\n")
+			link(t, filepath.Join(tools(t), version), filepath.Join(repo.Dir, "node_modules", "jest"))
+			repo.Report("check", "--all").Want(evidence.Verified)
+		})
+	}
 }
 
 func TestSabotageTellsRealTestsFromShallowOnes(t *testing.T) {

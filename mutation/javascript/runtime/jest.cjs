@@ -2,17 +2,26 @@
 // Jest gives every run a new sandbox, so only its own start-up is shared.
 'use strict';
 
+const fs = require('node:fs');
 const { createRequire } = require('node:module');
+const path = require('node:path');
 const host = require('./host.cjs');
 const tests = require('./tests.cjs');
 
 const [manifest, ...args] = process.argv.slice(2);
 const jest = createRequire(manifest)('./');
 
+/** Finds Jest's reader of its command line, which is exported only from version 30 on. */
+function argumentReader() {
+  const build = path.dirname(createRequire(manifest).resolve('jest-cli'));
+  const home = ['run.js', 'cli/index.js'].map((file) => path.join(build, file)).find(fs.existsSync);
+  return jest.buildArgv ?? require(home ?? build).buildArgv;
+}
+
 /** @param {import('./job.cjs').Job} job */
 async function run(job) {
   const before = host.leftovers();
-  const chosen = jest.buildArgv ? await jest.buildArgv(args.length > 0 ? args : ['--ci']) : {};
+  const chosen = await argumentReader()(args.length > 0 ? args : ['--ci']);
   const { results } = await jest.runCLI(
     {
       ...chosen,
