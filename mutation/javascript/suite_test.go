@@ -237,7 +237,7 @@ test('refuses', () => expect(require('./tools').dispatch({}, () => 'ran')).toBe(
 `)
 			repo.Write("package.json", `{"jest": {"testRegex": "unit"}, "scripts": {
 				"test": "jest", "test:debug": "node -r absent node_modules/.bin/jest", "test:e2e": "jest --config e2e.json"}}`)
-			repo.Write("e2e.json", `{"testRegex": "e2e.test"}`)
+			repo.Write("e2e.json", `{"testRegex": "e2e.test", "maxWorkers": 4, "workerIdleMemoryLimit": "1GB"}`)
 			repo.Write("node_modules/.gitignore", "*\n")
 			link(t, filepath.Join(tools(t), version), filepath.Join(repo.Dir, "node_modules", "jest"))
 			repo.Report("check", "--all").Want(evidence.Verified)

@@ -28,6 +28,7 @@ async function run(job) {
       _: [job.file],
       runTestsByPath: true,
       runInBand: true,
+      workerIdleMemoryLimit: null, // with one, Jest 29 starts workers even in band
       testRunner: require.resolve('./jest-circus.cjs'),
       reporters: [require.resolve('./jest-reporter.cjs')],
       cacheDirectory: `${job.work}/jest-cache`,
