@@ -148,7 +148,15 @@ func (c *instrumented) rewriteSite(number int, p *probe) {
 			c.rewriteCall(n, open("call"))
 		}
 	case scriptsite.Use:
-		c.wrapValue(n, open("use"))
+		switch {
+		case n.Parent.Is(syntax.Call) && n.Parent.Last() == "UseGuards":
+			c.wrap(n.Parent, open("guarded"), ")")
+			c.wrap(n, open("guard"), ")")
+		case n.Parent.Is(syntax.Pair) && n.Parent.Text == "useClass":
+			c.wrapValue(n, open("globalGuard"))
+		default:
+			c.wrapValue(n, open("use"))
+		}
 	case scriptsite.Wrap:
 		if site.Next == nil {
 			c.wrapValue(n, open("decorator"))

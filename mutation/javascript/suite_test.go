@@ -111,6 +111,17 @@ func TestEveryRunner(t *testing.T) {
 	}
 }
 
+func TestGuardsUnderNestJS(t *testing.T) {
+	archive := fixture(t, "nest.txtar")
+	repo := testkit.NewRepo(t, archive)
+	install(t, repo)
+	report := repo.Report("check", "--all")
+	wantSites(t, archive, report)
+	if len(report.NotVerified) > 0 {
+		t.Errorf("the probes changed what the tests see:\n%s", report.Summary())
+	}
+}
+
 func TestNoFalseKills(t *testing.T) {
 	archive := fixture(t, "traps.txtar")
 	wantSites(t, archive, testkit.NewRepo(t, archive).Report("check", "--all"))

@@ -8,6 +8,8 @@ const path = require('node:path');
 const host = require('./host.cjs');
 const tests = require('./tests.cjs');
 
+process.env.NODE_ENV ??= 'test'; // as Jest's own command does
+
 const [manifest, ...args] = process.argv.slice(2);
 const jest = createRequire(manifest)('./');
 

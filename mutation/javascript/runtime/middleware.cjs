@@ -134,26 +134,6 @@ function through(passage, guard, source, args) {
 }
 
 /**
- * Wraps a NestJS guard, a class whose canActivate refuses by throwing or by giving false.
- * @param {number} probe
- * @param {any} Guard
- */
-function activator(probe, Guard) {
-  return class extends Guard {
-    /** @param {any} context */
-    async canActivate(context) {
-      const passage = new Passage(probe);
-      const ask = async () => super.canActivate(context);
-      const allowed = passage.mutant !== 'dead' && (await (passage.mutant ? ask().catch(() => false) : ask()));
-      if (!allowed && !passage.mutant) return allowed;
-      if (!allowed) furnish(String(Guard), context.getArgs());
-      passage.pass();
-      return allowed || true;
-    }
-  };
-}
-
-/**
  * Wraps a middleware, or a list of them, that is handed to a framework.
  * @param {number} probe
  * @param {any} middleware
@@ -161,7 +141,6 @@ function activator(probe, Guard) {
  */
 function use(probe, middleware) {
   if (Array.isArray(middleware)) return middleware.map((one) => use(probe, one));
-  if (typeof middleware?.prototype?.canActivate === 'function') return activator(probe, middleware);
   if (typeof middleware !== 'function') return middleware;
   return new Proxy(middleware, {
     apply(_, self, args) {
@@ -229,4 +208,4 @@ function decorator(probe, decorate) {
   };
 }
 
-module.exports = { use, inner, outer, decorator };
+module.exports = { Passage, furnish, use, inner, outer, decorator };

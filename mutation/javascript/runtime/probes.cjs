@@ -4,7 +4,8 @@
 const { standIn } = require('./aftermath.cjs');
 const calls = require('./calls.cjs');
 const job = require('./job.cjs');
-const middleware = require('./middleware.cjs');
+const { use, inner, outer, decorator } = require('./middleware.cjs');
+const nest = require('./nest.cjs');
 const reach = require('./reach.cjs');
 
 /**
@@ -33,4 +34,4 @@ function negate(target, condition) {
   return ran(target) ? !condition : condition;
 }
 
-module.exports = Object.freeze({ ...calls, ...middleware, within: reach.within, steps, ran, negate, standIn });
+module.exports = Object.freeze({ ...calls, ...nest, use, inner, outer, decorator, within: reach.within, steps, ran, negate, standIn });
