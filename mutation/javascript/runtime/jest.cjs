@@ -17,13 +17,15 @@ const jest = createRequire(manifest)('./');
 function argumentReader() {
   const build = path.dirname(createRequire(manifest).resolve('jest-cli'));
   const home = ['run.js', 'cli/index.js'].map((file) => path.join(build, file)).find(fs.existsSync);
-  return jest.buildArgv ?? require(home ?? build).buildArgv;
+  return require(home ?? build).buildArgv;
 }
+
+const buildArgv = jest.buildArgv ?? argumentReader();
 
 /** @param {import('./job.cjs').Job} job */
 async function run(job) {
   const before = host.leftovers();
-  const chosen = await argumentReader()(args.length > 0 ? args : ['--ci']);
+  const chosen = await buildArgv(args.length > 0 ? args : ['--ci']);
   const { results } = await jest.runCLI(
     {
       ...chosen,
