@@ -38,13 +38,16 @@ func markBrowserCode(project script.Project, p *packages) {
 	routed, serving := map[*syntax.Module]bool{}, map[*manifest]bool{}
 	for _, route := range project.Routes {
 		if m := route.At.In.Module; m.Role == syntax.Production {
-			routed[m], serving[nearest(p.manifests, m.File)] = true, true
+			// A page listens to events too.
+			pkg := nearest(p.manifests, m.File)
+			routed[m], serving[pkg] = true, serving[pkg] || !route.Helper
 		}
 	}
 	for _, m := range project.Values.Modules {
 		pkg := nearest(p.manifests, m.File)
 		pages := pkg != nil && !serving[pkg] && pkg.Bin == nil && pkg.uses(viewLibraries) && !pkg.uses(pageServers)
-		m.Browser = servedPath.MatchString(m.File) && !routedPath.MatchString(m.File) || !routed[m] && (pages && !usesNode(m) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) || keepsViewState(m) || scriptsPage(m))
+		served := servedPath.MatchString(m.File) || servedFolder.MatchString(m.File) && !serving[pkg] && !usesNode(m)
+		m.Browser = served && !routedPath.MatchString(m.File) || !routed[m] && (pages && !usesNode(m) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) || keepsViewState(m) || scriptsPage(m))
 	}
 }
 

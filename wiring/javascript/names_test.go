@@ -28,3 +28,14 @@ export class Shelves {
 		t.Errorf("got %q, want %q", seams, want)
 	}
 }
+
+func TestAScriptThatAnotherLanguageServesHoldsNoGuard(t *testing.T) {
+	const script = `function checkAccess(user) { if (!user.admin) throw new ForbiddenError(); }
+export function handle(user) { checkAccess(user); store.save(user); }
+`
+	for file, sites := range map[string]int{"wiki/static/maths/input/tex.js": 0, "wiki/maths/input/tex.js": 1} {
+		if found := analyze(t, "-- "+file+" --\n"+script); len(found.Sites) != sites {
+			t.Errorf("%s: got %+v, want %d sites", file, found.Sites, sites)
+		}
+	}
+}

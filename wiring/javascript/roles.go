@@ -14,7 +14,7 @@ var (
 	foreignPath = regexp.MustCompile(`(^|/)(node_modules|vendor|testdata|dist|coverage|\.next|\.yarn)/|\.d\.[cm]?ts$|[.-](min|bundle)\.js$`)
 	// testName matches the files that a runner takes by their name, and testPath all test code.
 	testName  = regexp.MustCompile(`([._-](test|spec)|(^|/)test(-[^/]*)?)\.[cm]?[jt]sx?$`)
-	testPath  = regexp.MustCompile(`(^|/)(tests?|__tests__|__mocks__|__fixtures__|specs?|e2e|cypress|test-?(utils|helpers))[/.]|(^|/)(setupTests|(vitest|jest)[.-]setup)\.`)
+	testPath  = regexp.MustCompile(`(^|/)(tests?|__tests__|__mocks__|__fixtures__|specs?|e2e|cypress|([^/]*\.)?test-?(utils|helpers))[/.]|(^|/)(setupTests|(vitest|jest)[.-]setup)\.`)
 	asidePath = regexp.MustCompile(`(^|/)(examples?|samples?|demos?|docs?|benchmarks?|bench|migrations|seeds|seeders|\.[^/]+)/|^(\w+/[\w.-]+/)?scripts/` +
 		`|(^|/)\.[^/]*$|\.(stories|examples?)\.\w+$|(^|/)(vite|vitest|jest|webpack|rollup|babel|eslint|tsup|next|tailwind|postcss|playwright)\.config\.\w+$`)
 	// routedPath matches the folders in which names are parts of a URL, whatever they are.

@@ -99,7 +99,7 @@ func (r *registrar) decorator(decorator, def *syntax.Node) {
 		route.Before = slices.Concat(r.listedDependencies(decorator), r.classDependencies(def.Func.Class), r.dependenciesOf(def.Func))
 		r.Routes = append(r.Routes, route)
 	case slices.Contains(workVerbs, verb) && r.isOutside(callee):
-		route.Before = r.permissionDecorators(def)
+		route.Before, route.Wraps = r.permissionDecorators(def), r.isFrom(callee, "rest_framework.")
 		r.Routes = append(r.Routes, route)
 	case slices.Contains(internalVerbs, verb) && r.isOutside(callee):
 		route.Internal = true
@@ -166,7 +166,7 @@ func (r *registrar) added(call *syntax.Node, router values.Value, handler *synta
 	}
 	for n := range handler.All() {
 		for _, v := range r.Values.Of(n) {
-			if v.Kind == values.Class && (n == handler || n.Parent.Text == "as_view") {
+			if v.Kind == values.Class && (n == handler || n.Parent.Text == "as_view" || n.Parent.X == n && r.isFeed(v.Class)) {
 				r.view(v.Class, call)
 				r.Mounts = append(r.Mounts, script.Mount{Parent: router, Child: v, At: call})
 				return

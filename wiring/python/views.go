@@ -25,6 +25,11 @@ func (r *registrar) viewClass(class *syntax.Class) {
 	}
 }
 
+// isFeed tells a Django feed, of which an instance is the view.
+func (r *registrar) isFeed(class *syntax.Class) bool {
+	return slices.Contains(r.Values.OutsideBases(class), "django.contrib.syndication.views.Feed")
+}
+
 // view registers the methods of a class-based view, with the class as their router.
 func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
 	if r.views[class] {
@@ -33,7 +38,7 @@ func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
 	r.views[class] = true
 	router := values.Value{Kind: values.Class, Class: class}
 	for _, method := range values.Methods(class) {
-		if slices.Contains(viewMethods, method.Name) {
+		if slices.Contains(viewMethods, method.Name) || method.Name == "items" && r.isFeed(class) {
 			r.Routes = append(r.Routes, script.Route{Router: router, At: at, Handler: method.Node})
 		}
 	}

@@ -73,6 +73,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 	a.findApplications()
 	a.placeAll()
 	a.findUnguardedRoutes()
+	a.findLaxerRoutes()
 	a.judgeDeclarations()
 	a.findUnwired()
 	a.describeTests()

@@ -47,6 +47,20 @@ func (a *analysis) handlerSwitches(handler *syntax.Node, what string) []fault {
 	return found
 }
 
+// handlerRunsOn finds a handler that sends a middleware's denial and then comes to the call that hands the request on.
+func (a *analysis) handlerRunsOn(handler *syntax.Node, what string) []fault {
+	list := handler.Z.List
+	if len(list) == 0 || len(lead(list)) < len(list) || a.leaves(list) {
+		return nil
+	}
+	sent, after := withoutAwait(list[len(list)-1]), lead(following(handler.Parent))
+	if !sent.Is(syntax.Call) || !a.respondsBy(sent) || a.denialIn(sent) == nil || !slices.ContainsFunc(after, a.handsOn) {
+		return nil
+	}
+	return []fault{{rule: evidence.RefusalContinues, at: sent, remedy: "End the handler with a return.",
+		message: what + " sends its refusal from the handler of an error, and then hands the request on all the same"}}
+}
+
 // handsOn tells whether a statement runs what comes after a middleware.
 func (a *analysis) handsOn(s *syntax.Node) bool {
 	return s.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.passesOn(n) })

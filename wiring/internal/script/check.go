@@ -267,6 +267,11 @@ func (a *analysis) respondsBy(call *syntax.Node) bool {
 		a.Dialect.Braces && (slices.ContainsFunc(call.List, isResponse) || a.isParam(call.X) && continuations.has(call.X.Text))
 }
 
+// sendsAnswer tells whether a call ends a JavaScript response, so that there can be no second one.
+func (a *analysis) sendsAnswer(n *syntax.Node) bool {
+	return a.Dialect.Braces && n.Is(syntax.Call) && n.X.Is(syntax.Attr) && vocab("send sendStatus json end redirect").has(n.X.Text) && a.respondsBy(n)
+}
+
 // fallsInto tells whether the effect would run if exit were not there.
 func (a *analysis) fallsInto(exit, effect *syntax.Node) bool {
 	for n := exit; effect != nil && n.Parent != nil; n = n.Parent {

@@ -38,7 +38,7 @@ func (a *analysis) switchedOff(g *guard) []fault {
 	var found []fault
 	for n := range a.bodyOf(g).Deep() {
 		if n.Kind == syntax.Catch && !slices.ContainsFunc(a.checksIn(n.In), func(c *check) bool { return n.Parent.X.Holds(c.expr) }) {
-			found = append(found, a.handlerSwitches(n, g.name)...)
+			found = slices.Concat(found, a.handlerSwitches(n, g.name), a.handlerRunsOn(n, g.name))
 		}
 	}
 	for _, body := range appendNew([]*syntax.Func{g.fn}, cmp.Or(a.wrapperIn(g.fn), g.fn)) {

@@ -32,13 +32,20 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		}
 		if a.compare(c); a.judgeLibraryPromise(c) || a.judgeUnstopped(c) {
 			found = append(found, c)
-		} else if c.weight >= changing || (c.weight > trivial || a.standsAsGuard(f) && (a.isGuardBody(c) || isCallback(f)) || a.earlyEffect(c) != nil) && slices.ContainsFunc(c.refusing, a.isExit) {
+		} else if c.weight >= changing || a.picksAnswer(c) || (c.weight > trivial || a.standsAsGuard(f) && (a.isGuardBody(c) || isCallback(f)) || a.earlyEffect(c) != nil) && slices.ContainsFunc(c.refusing, a.isExit) {
 			a.describe(c)
 			a.judgeOrder(c)
 			found = append(found, c)
 		}
 	}
 	return found
+}
+
+// picksAnswer tells whether a condition decides if a route sends a status of denial or goes on to its own answer.
+func (a *analysis) picksAnswer(c *check) bool {
+	sends := func(n *syntax.Node) bool { return a.sendsAnswer(n) && a.denialIn(n) == nil }
+	return a.seams[c.expr.In] == routed && c.denial().Kind == syntax.Number && slices.ContainsFunc(c.protected, sends) &&
+		slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return a.sendsAnswer(n) && n.Holds(c.denial()) })
 }
 
 // knownOperands gives the conditions that refuse beside a guard's call in one gate, and stand alone in

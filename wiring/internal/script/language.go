@@ -56,6 +56,8 @@ type Route struct {
 	After []Middleware
 	// Internal is set for a command or a task, which an operator or the program starts, and no stranger.
 	Internal bool
+	// Wraps is set where At is a decorator that only makes the view, which is registered elsewhere with all its decorators.
+	Wraps bool
 	// Helper is set where the handler is no route but a dependency of routes, with dependencies of its own.
 	Helper bool
 }

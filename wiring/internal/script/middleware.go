@@ -148,7 +148,7 @@ func (a *analysis) applyDecorators(def *syntax.Node) {
 }
 
 func (a *analysis) isRegistration(n *syntax.Node) bool {
-	return slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At == n }) || slices.ContainsFunc(a.Uses, func(u Use) bool { return u.Expr == n }) ||
+	return slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At == n && !r.Wraps }) || slices.ContainsFunc(a.Uses, func(u Use) bool { return u.Expr == n }) ||
 		n.Parent.Is(syntax.Def) && a.registers(n)
 }
 

@@ -72,11 +72,18 @@ func (a *analysis) wrappedIn(call *syntax.Node) *syntax.Node {
 		return nil
 	}
 	for _, arg := range slices.Backward(call.List) {
-		if len(a.Values.Callable(a.Values.Of(arg))) > 0 || a.wrappedIn(arg) != nil || arg.Is(syntax.Call) && arg.Last() == "as_view" {
+		if len(a.Values.Callable(a.Values.Of(arg))) > 0 || a.wrappedIn(arg) != nil || a.makesView(arg) {
 			return arg
 		}
 	}
 	return nil
+}
+
+// makesView tells whether a call gives the view of a class: by as_view, or as an instance where the class is routed.
+func (a *analysis) makesView(call *syntax.Node) bool {
+	return call.Is(syntax.Call) && (call.Last() == "as_view" || isConstruction(call) && slices.ContainsFunc(a.Mounts, func(m Mount) bool {
+		return m.Child.Kind == values.Class && m.Child.Class.Name == call.Last() && m.At.In == call.In && m.At.Holds(call)
+	}))
 }
 
 // wrapperIn gives the closure in f that calls what f was given, or nil.

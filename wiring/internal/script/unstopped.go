@@ -25,6 +25,11 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 	}
 	effect, weight := a.heaviest(slices.DeleteFunc(slices.Clone(c.unprotected), func(n *syntax.Node) bool { return n.Start < c.expr.End || inFinally(n) }))
 	goesOn := !c.escapes && (c.denial() != nil || len(c.readings) < 2) && !slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return n.Is(syntax.Return, syntax.Jump) || a.keepsRefusal(n) })
+	if second := a.secondAnswer(c); goesOn && weight < plain && second != nil {
+		c.effect = second
+		return c.fail(fault{rule: evidence.RefusalContinues, message: fmt.Sprintf("when %s refuses, the code runs on into `%s`", c.what(), a.effectName(second)),
+			remedy: "End the refusing branch with a return.", fix: a.withReturn(c)})
+	}
 	if !goesOn || c.weight >= plain || weight < plain && (weight == trivial || c.weight > trivial || a.seams[c.expr.In] < dispatcher && !a.standsAsGuard(c.expr.In)) {
 		return a.judgeSwallowedError(c)
 	}
@@ -49,6 +54,20 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 	}
 	return c.fail(fault{rule: evidence.RefusalContinues, message: fmt.Sprintf("when %s refuses, the code runs on into `%s`", c.what(), name),
 		remedy: "End the refusing branch with a return.", fix: a.withReturn(c)})
+}
+
+// secondAnswer gives the call that answers a request again after its denial has been sent, or nil.
+func (a *analysis) secondAnswer(c *check) *syntax.Node {
+	i := slices.IndexFunc(c.refusing, func(n *syntax.Node) bool { return c.denial() != nil && a.sendsAnswer(n) && n.Holds(c.denial()) })
+	if i < 0 || slices.ContainsFunc(c.refusing, a.isExit) {
+		return nil
+	}
+	for _, later := range following(c.readings[0].test.Statement()) {
+		if call := withoutAwait(later); slices.Contains(c.unprotected, call) && a.sendsAnswer(call) {
+			return call
+		}
+	}
+	return nil
 }
 
 // undoesItself tells whether a check that refuses by raising is all that a try holds, or in a guard

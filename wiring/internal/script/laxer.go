@@ -1,0 +1,98 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring"
+)
+
+// findLaxerRoutes reports a second route to the same work that adds no guard of its own,
+// and leaves off one of the first route's that asks for a right.
+func (a *analysis) findLaxerRoutes() {
+	twins := map[*syntax.Func][]*Route{}
+	for i := range a.Routes {
+		if route := &a.Routes[i]; route.Label != "" && route.Path != "" && len(a.handlers[route]) == 1 {
+			work := a.workOf(a.handlers[route][0])
+			twins[work] = append(twins[work], route)
+		}
+	}
+	for _, work := range a.funcs {
+		for _, lax := range twins[work] {
+			for _, strict := range twins[work] {
+				if g := a.leftOff(lax, strict); g != nil && len(a.checksIn(work)) == 0 {
+					a.reportLaxer(lax, strict, g, work)
+					break
+				}
+			}
+		}
+	}
+}
+
+// workOf gives the function to which a handler leaves everything, or else the handler.
+func (a *analysis) workOf(handler *syntax.Func) *syntax.Func {
+	if len(handler.Body.List) != 1 {
+		return handler
+	}
+	call := handler.Body.List[0]
+	if call.Kind == syntax.Return {
+		call = call.X
+	}
+	if edges := a.targets[withoutAwait(call)]; len(edges) == 1 && !edges[0].unsure && !slices.ContainsFunc(withoutAwait(call).List, func(arg *syntax.Node) bool { return !a.isParam(arg) }) {
+		return edges[0].to
+	}
+	return handler
+}
+
+// leftOff gives the guard of rights that only one of two like routes has, or nil. Like routes are on one router,
+// by one method and about the same records, and the laxer is not for everyone or for the caller's own.
+func (a *analysis) leftOff(lax, strict *Route) *guard {
+	method := func(r *Route) string { return strings.Fields(r.Label)[0] }
+	if lax == strict || lax.Router != strict.Router || method(lax) != method(strict) || strings.Count(lax.Path, ":") != strings.Count(strict.Path, ":") ||
+		wordsOf(lax.Path).any(publicWords, vocab("me self current shared share")) {
+		return nil
+	}
+	has, wants := a.guardsAt(lax), a.guardsAt(strict)
+	among := func(guards []*guard, g *guard) bool {
+		return slices.ContainsFunc(guards, func(other *guard) bool { return other.name == g.name })
+	}
+	if slices.ContainsFunc(has, func(g *guard) bool { return !among(wants, g) }) {
+		return nil
+	}
+	for _, g := range wants {
+		if !among(has, g) && wordsOf(lastName(g.name)).any(rightWords) {
+			return g
+		}
+	}
+	return nil
+}
+
+var rightWords = vocab(`admin superuser staff role roles scope scopes permission permissions owner authorize authorise`)
+
+// guardsAt gives the guards that are applied in a route's registration.
+func (a *analysis) guardsAt(route *Route) []*guard {
+	var guards []*guard
+	for _, applied := range a.applied {
+		at := applied.code.Expr
+		if route.At.Holds(at) && at.In == route.At.In || slices.ContainsFunc(route.Before, func(m Middleware) bool { return m.Expr == at }) {
+			guards = append(guards, applied.guard)
+		}
+	}
+	return guards
+}
+
+func (a *analysis) reportLaxer(lax, strict *Route, g *guard, work *syntax.Func) {
+	at, seam := lax.At, a.nameOf(a.handlers[lax][0])
+	if slices.ContainsFunc(a.out.Faults, func(f wiring.Fault) bool { return f.Rule == evidence.GuardBypassed && f.Seam == seam }) {
+		return
+	}
+	a.out.Faults = append(a.out.Faults, wiring.Fault{
+		Rule: evidence.GuardBypassed, Guard: g.name, Declared: a.isDeclared(g), Seam: seam, Key: lax.Label, File: at.File(), Line: at.Line(), Hash: a.digests.of(at),
+		Message: fmt.Sprintf("%s gets to %s without %s, which guards it in %s", lax.Label, a.nameOf(work), g.name, strict.Label),
+		Remedy:  "Put the guard before this route too, or have an owner accept the exception.",
+		Path:    []evidence.Step{a.step(at), {Name: a.nameOf(work), File: work.Module.File, Line: work.Node.Line()}},
+	})
+}
