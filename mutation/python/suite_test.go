@@ -93,7 +93,7 @@ func TestOutcomes(t *testing.T) {
 
 func TestAnUnusedPytestPluginLeavesDjangoItsOwnRunner(t *testing.T) {
 	archive := fixture(t, "django")
-	wantOutcomes(t, archive, newRepo(t, archive+"-- pytest_django.py --\n").Report("check", "--all"))
+	wantOutcomes(t, archive, newRepo(t, archive+"-- pytest_django.py --\n-- tox.ini --\n[tox]\nrequires = pytest\n").Report("check", "--all"))
 }
 
 func TestDjangoMigratesADatabaseInMemoryOnce(t *testing.T) {

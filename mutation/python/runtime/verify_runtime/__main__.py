@@ -6,6 +6,7 @@ from __future__ import annotations
 import importlib.util
 import json
 import os
+import re
 import site
 import sys
 import tempfile
@@ -58,7 +59,7 @@ def sets_pytest_up(files: list[str]) -> bool:
     configs = [Path(name) for name in ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")]
     return (
         any(name in os.environ for name in ("DJANGO_SETTINGS_MODULE", "PYTEST_ADDOPTS"))
-        or any(config.is_file() and b"pytest" in config.read_bytes() for config in configs)
+        or any(config.is_file() and re.search(rb"\[(tool[.:])?pytest\b", config.read_bytes()) for config in configs)
         or any((folder / "conftest.py").exists() for file in files for folder in Path(file).parents)
     )
 
