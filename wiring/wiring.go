@@ -59,6 +59,8 @@ type Map struct {
 	// this tree, as the policy spells it, to its name (for a glob, its first match).
 	Resolved map[string]string
 	Problems []Problem
+	// Unjudged lists the files to which no rule was applied, because they or what they import do not compile.
+	Unjudged []string
 	// Gaps lists what could not be analysed.
 	Gaps []evidence.Gap
 	// Code is private to the language; its mutation package reads it.

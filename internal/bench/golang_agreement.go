@@ -122,7 +122,7 @@ func (e editor) mutate(kind evidence.MutantKind) string {
 		return e.replace(e.Exits[0], "if false { %s }")
 	case kind == evidence.Dead && e.Form == gosite.Wrap:
 		return e.replace(e.Expr, e.text(e.Next))
-	case kind == evidence.NoReturn || e.Allow == "" || e.Form == gosite.Wrap || e.Form == gosite.Use:
+	case kind == evidence.NoReturn || e.Allow == "" || e.Form != gosite.Call && e.Form != gosite.Inline:
 		return ""
 	case !basic && result != types.Universe.Lookup("error").Type():
 		return ""

@@ -4,6 +4,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
@@ -125,9 +126,9 @@ type Fault struct {
 // Faults gives the head's faults, less the bypasses that are probably meant.
 func (m *Maps) Faults() []Fault {
 	var faults []Fault
-	// A base that does not compile may have had no rule applied. Only its sites can tell what is new.
-	unjudged := len(m.base.Problems) > 0 && len(m.base.Faults) == 0
 	for _, f := range m.head.Faults {
+		// Where no rule was applied to the base, only its sites can tell what is new.
+		unjudged := slices.Contains(m.base.Unjudged, f.File) || len(f.Sites) == 0 && len(m.base.Unjudged) > 0
 		i := m.inBase(f)
 		edited := slices.ContainsFunc(f.Sites, func(id string) bool {
 			// An unwired guard shares its helpers with guards that run, and an edit of those says nothing of it.
@@ -146,8 +147,17 @@ func (m *Maps) Faults() []Fault {
 func (m *Maps) inBase(f wiring.Fault) int {
 	return slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
 		return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.sameSeam(old, f) &&
-			(old.Key == f.Key || old.Key == f.Key+" by default" || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
+			(sameKey(old.Key, f.Key) || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
 	})
+}
+
+// emptiness gives one spelling to the tests of whether a text or a list is empty.
+var emptiness = strings.NewReplacer("len ", "", " <= 0", " == 0", " < 1", " == 0", ` == ""`, " == 0", " > 0", " ! = 0", " >= 1", " ! = 0", ` ! = ""`, " ! = 0")
+
+// sameKey reports whether a fault's key is what it was, or has only ceased to hold by default.
+func sameKey(old, now string) bool {
+	old, now = emptiness.Replace(old), emptiness.Replace(now)
+	return old == now || old == now+" by default"
 }
 
 // Undoubted gives the head's faults, less those that the base has too and that an analysis with no

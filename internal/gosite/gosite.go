@@ -33,6 +33,8 @@ const (
 	// Use: Expr is a middleware or interceptor value that is handed to a router or
 	// a server, as in r.Use(Expr) or r.GET(path, Expr, handler).
 	Use
+	// Hook: Expr is a function that a library runs before a command, which its error stops.
+	Hook
 )
 
 // Func is a declared function or a function literal of the repository.

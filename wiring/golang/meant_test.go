@@ -164,3 +164,19 @@ func TestALookupsFlagHasNoDefault(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesApplyBesideAModuleWhoseDependencyIsMissing(t *testing.T) {
+	t.Parallel()
+	tr := unpack(t, "meant")
+	tr.write("plugin/go.mod", "module example.com/plugin\n\ngo 1.24\n\nrequire example.com/host v0.0.0\n\nreplace example.com/host => ../_host\n")
+	tr.write("_host/go.mod", "module example.com/host\n\ngo 1.24\n")
+	tr.write("_host/host.go", "package host\n\nimport _ \"example.com/gone\"\n")
+	tr.write("plugin/plugin.go", "package plugin\n\nimport _ \"example.com/host\"\n")
+	m := tr.analyze()
+	if len(m.Problems) != 1 || !strings.Contains(m.Problems[0].Message, "example.com/gone") {
+		t.Errorf("the cause is not named: %v", m.Problems)
+	}
+	if !hasRule(m, evidence.VerdictIgnored) || !slices.Equal(m.Unjudged, []string{"plugin/plugin.go"}) {
+		t.Errorf("got %+v, and no rule in %v", m.Faults, m.Unjudged)
+	}
+}

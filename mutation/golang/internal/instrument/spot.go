@@ -44,7 +44,7 @@ func groupSpots(sites []wiring.Site) []*spot {
 	return spots
 }
 
-func (s *spot) middleware() bool { return s.Form == gosite.Wrap || s.Form == gosite.Use }
+func (s *spot) middleware() bool { return s.Form != gosite.Call && s.Form != gosite.Inline }
 
 func (s *spot) typeOf(expr ast.Expr) types.Type { return s.In.Pkg.TypesInfo.TypeOf(expr) }
 
@@ -130,6 +130,8 @@ func (s *spot) rewrite(c *change) (obstacle string) {
 	switch allow, isBool := s.allowingBool(); {
 	case s.Form == gosite.Use:
 		return s.rewriteUse(c)
+	case s.Form == gosite.Hook:
+		c.around(s.Expr, "_vp.Hook(_vp.Middleware{Spot: "+s.name+"}, ", ")")
 	case s.Form == gosite.Inline && !plainBool(s.typeOf(s.Expr)):
 		c.around(s.Expr, fmt.Sprintf("(%s.Cond(%t, func() bool { return bool(", s.name, allow), ") }) == true)")
 	case s.Form == gosite.Inline, s.Form == gosite.Call && isBool && plainBool(s.typeOf(s.Expr)):

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -154,4 +155,21 @@ func (b *Body) Possible(e Edge) bool {
 		}
 	}
 	return true
+}
+
+// ReturnsNil reports whether a node returns nothing but a variable that every run has found to be nil on its way there.
+func (b *Body) ReturnsNil(n *flow.Node) bool {
+	ret, ok := n.AST.(*ast.ReturnStmt)
+	if !ok || len(ret.Results) != 1 || b.identity(ret.Results[0]) == "" {
+		return false
+	}
+	return slices.ContainsFunc(b.Edges(), func(e Edge) bool {
+		if b.identity(b.claimAt(e).subject) != b.identity(ret.Results[0]) {
+			return false
+		}
+		value := b.Implied(e)[ret.Results[0]]
+		stop := func(at *flow.Node) bool { return at == e.Operand }
+		return len(value) == 1 && value[0].Same(flow.Nil()) &&
+			!b.Follow(flow.Walk{From: b.Entry, Stop: stop}).Reached[n] && !b.Follow(flow.Walk{From: e.Other().To(), Stop: stop}).Reached[n]
+	})
 }

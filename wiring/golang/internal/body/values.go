@@ -2,6 +2,7 @@ package body
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"regexp"
@@ -37,7 +38,7 @@ func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 			obj = call.Obj
 		}
 	}
-	if v, ok := obj.(*types.Var); obj == nil || !IsBool(f.Type(expr)) && (!ok || !v.IsField() || !isHook(v.Type())) {
+	if v, ok := obj.(*types.Var); obj == nil || !IsBool(f.Type(expr)) && (!ok || !x.mayStayNil(v)) {
 		return flow.Value{}
 	}
 	value, known := x.fixed[obj]
@@ -47,6 +48,15 @@ func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 		x.fixed[obj] = value
 	}
 	return value
+}
+
+// mayStayNil reports whether a variable is a field for a hook, or a local pointer that is only declared.
+func (x *Index) mayStayNil(v *types.Var) bool {
+	if _, pointer := v.Type().(*types.Pointer); pointer && v.Kind() == types.LocalVar {
+		defs := x.Var(v).Defs
+		return len(defs) == 1 && defs[0].Expr == nil
+	}
+	return v.IsField() && isHook(v.Type())
 }
 
 // isHook reports whether a type is that of a function or an interface.
@@ -137,6 +147,8 @@ func (x *Index) defaultOf(at graph.Place, depth int) flow.Value {
 			return flow.Of(value)
 		}
 		switch e := e.(type) {
+		case *ast.BinaryExpr:
+			return x.defaultOfLength(at.In, e, depth)
 		case *ast.CallExpr:
 			return x.defaultOfCall(at.In, e, depth)
 		case *ast.Ident, *ast.SelectorExpr, *ast.StarExpr:
@@ -146,6 +158,17 @@ func (x *Index) defaultOf(at graph.Place, depth int) flow.Value {
 		}
 		return flow.Value{}
 	})
+}
+
+// defaultOfLength reads a comparison such as len(secret) > 0, where the setting is empty by default.
+func (x *Index) defaultOfLength(f *graph.Func, expr *ast.BinaryExpr, depth int) flow.Value {
+	length, ok := expr.X.(*ast.CallExpr)
+	bound := f.Info().Types[expr.Y].Value
+	if !ok || types.ExprString(length.Fun) != "len" || bound == nil || !IsBool(f.Type(expr)) ||
+		!x.defaultOf(graph.Place{In: f, Expr: length.Args[0]}, depth+1).Same(flow.Zero(types.Typ[types.String])) {
+		return flow.Value{}
+	}
+	return flow.Bool(constant.Compare(constant.MakeInt64(0), expr.Op, bound))
 }
 
 // defaultOfCall reads flag.Bool("name", true, ""), env("NAME", true), os.Getenv("NAME") and getters.

@@ -53,7 +53,7 @@ func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 		if !d.mustBeHeeded(c, known) {
 			return nil
 		}
-	case !d.guards(c) && (!known || b.Runs[c.Node] && !c.filters()):
+	case !d.guards(c) && (!known || b.Runs[c.Node] && !c.filters() && !d.suffices(c)):
 		return nil
 	}
 	if declared == "" {
@@ -140,6 +140,12 @@ func (d *Finder) withholds(c *Check) bool {
 	})
 }
 
+// suffices reports whether a call is one of the ways in which a guard comes to allow, and what it refuses is left to the others.
+func (d *Finder) suffices(c *Check) bool {
+	return c.Fate == Gates && Named(c.In.Func) == lexicon.Strong && d.withholds(c) &&
+		slices.ContainsFunc(c.Branch(), func(n *flow.Node) bool { return body.IsReturn(n) && !d.Grants(c.In, n, c.Refused) })
+}
+
 // decidesByPlace reports whether a call is a guard because its failure is
 // answered with a denial. One that only picks a credential out is noted as such.
 func (d *Finder) decidesByPlace(c *Check) bool {
@@ -188,6 +194,9 @@ func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	}
 	if !known && c.Fate == Unread && r.count == 1 && types.Identical(c.Call.Sig().Results().At(0).Type(), types.Typ[types.String]) {
 		return false // a text is made to be printed
+	}
+	if !known && c.Fate == Unread && c.Target() == nil && len(c.Call.Expr.Args) == 0 && !lexicon.Checks(c.Call.Name()) {
+		return false // it shows a fact about someone, as in Printf("admin: %t", user.IsAdmin())
 	}
 	if !known && d.trustsToken(c) && d.orByData(c, r) != c {
 		return false // it may be meant to read a token without believing it

@@ -113,12 +113,16 @@ func (d *Finder) entitlementIn(f *graph.Func, root ast.Node, of func(*graph.Func
 }
 
 // ownEntitlement gives the name by which an expression asks whether a user is an admin, owns
-// a record or has sent a stored secret, or in a middleware is there at all. Otherwise it gives "".
+// a record or has sent a stored secret, or in a middleware is there at all or is on a list. Otherwise it gives "".
 func (d *Finder) ownEntitlement(f *graph.Func, expr ast.Expr) string {
 	switch e := expr.(type) {
 	case *ast.SelectorExpr:
 		if lexicon.Admin(e.Sel.Name) && isUser(f, e.X) && body.IsBool(f.Type(e)) {
 			return e.Sel.Name
+		}
+	case *ast.CallExpr:
+		if call := d.CallAt(e); call != nil && call.FullName() == "slices.Contains" && lexicon.Roster(types.ExprString(e.Args[0])) && len(d.Forwarding(f)) > 0 {
+			return types.ExprString(e.Args[0])
 		}
 	case *ast.BinaryExpr:
 		if e.Op != token.EQL && e.Op != token.NEQ {

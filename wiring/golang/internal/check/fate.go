@@ -168,6 +168,23 @@ func (c *Check) Holder() *types.Var {
 	return v
 }
 
+// AllowsUnasked reports whether the variable that takes a verdict starts out as one that allows, and is given no other.
+func (d *Finder) AllowsUnasked(c *Check) bool {
+	holder := c.Holder()
+	if holder == nil || c.Inline || holder.Kind() != types.LocalVar {
+		return false
+	}
+	v := d.Var(holder)
+	if len(v.Defs) != 2 || len(v.Addressed) > 0 || v.Defs[1].Expr != c.Expr || v.Defs[0].Part {
+		return false
+	}
+	initial := flow.Zero(holder.Type())
+	if v.Defs[0].Expr != nil {
+		initial = d.Fixed(c.In.Func, v.Defs[0].Expr)
+	}
+	return initial.Known() && initial.Same(c.Allowing[c.Expr][c.Index])
+}
+
 func (c *Check) discarded() bool {
 	switch above := c.In.Above(c.Expr).(type) {
 	case *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
@@ -262,7 +279,7 @@ func (d *Finder) alwaysAllows(c *Check) bool {
 		return false
 	}
 	for n := range c.Refused.Returned {
-		if !d.Grants(c.In, n, c.Refused) || answersNo(n.AST) {
+		if !d.Grants(c.In, n, c.Refused) && !c.In.ReturnsNil(n) || answersNo(n.AST) {
 			return false
 		}
 	}

@@ -70,9 +70,7 @@ func Analyze(g *graph.Graph, req wiring.Request) *wiring.Map {
 	a.placeSites()
 	a.tests = gotest.Read(g)
 	a.describeSites()
-	if a.isSound() {
-		a.judge()
-	}
+	a.judge()
 	return a.result()
 }
 
@@ -165,6 +163,7 @@ func (a *analysis) result() *wiring.Map {
 		program.Packages[i] = p.Package
 	}
 	m := &wiring.Map{Faults: a.faults, Names: a.policy.names, Resolved: a.policy.resolved, Problems: a.Problems, Gaps: a.Gaps, Code: program}
+	m.Unjudged = a.unjudged()
 	if !a.req.Glance {
 		m.Checks = a.innerChecks()
 	}

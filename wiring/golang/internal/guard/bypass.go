@@ -75,7 +75,11 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		return !a.reported[e] && !ownRule && !decides(e.Operand) && escapes(e)
 	}
 	a.judgeFailure(c, sites)
-	for _, e := range forks(b, c.Decision()) {
+	asking := c.Decision()
+	if a.AllowsUnasked(c) {
+		asking = c.Node
+	}
+	for _, e := range forks(b, asking) {
 		if counts(e) && !askedAlready(c, checks, e) {
 			a.reportBypass(b, e, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), title(c)), sites)
 		}
@@ -120,7 +124,7 @@ func (a *analysis) identifies(b *body.Body, n *flow.Node) bool {
 // goalOf gives a test for the statements that do what a check is there to protect.
 func (a *analysis) goalOf(c *check.Check) func(*flow.Node, *flow.Trace) bool {
 	b, declared, effect, protected := c.In, a.declaredAt(c), c.Effect(), c.Protected()
-	passesOn := a.isGuard(b.Func) || c.Fate == check.Returned || effect == nil
+	passesOn := a.isGuard(b.Func) || c.Fate == check.Returned || effect == nil && (c.Rank == lexicon.Strong || len(declared) > 0 || check.Named(b.Func) > lexicon.None)
 	return func(n *flow.Node, trace *flow.Trace) bool {
 		switch {
 		case a.runsEffect(n, declared), passesOn && a.Grants(b, n, trace):

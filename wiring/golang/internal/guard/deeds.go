@@ -69,6 +69,20 @@ func (a *analysis) isStranded(c *check.Check, n *flow.Node) bool {
 		})
 }
 
+// isErrand reports whether a stranded guard stands below one of the tree's functions that is called only for what it
+// does, whatever its name: it gives an error alone, fills nothing in and is no check.
+func (a *analysis) isErrand(c *check.Check, n *flow.Node) bool {
+	call := c.In.Act(n).Call
+	if call == nil || !a.Owns(call.Obj) || !a.isStranded(c, n) || lexicon.Bookkeeping(call.FullName()) || lexicon.Prepares(call.Name()) {
+		return false
+	}
+	results := call.Sig().Results()
+	return results.Len() == 1 && body.IsError(results.At(0).Type()) && !slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
+		address, ok := arg.(*ast.UnaryExpr)
+		return ok && address.Op == token.AND
+	})
+}
+
 // checksDraft reports whether a call changed only a local struct, about which the check then asks.
 func (a *analysis) checksDraft(c *check.Check, change *graph.Call) bool {
 	if c.Call == nil || c.Call.Receiver() == nil || change.Receiver() == nil {

@@ -171,6 +171,8 @@ func (a *analysis) describeUse(s *site) {
 	code := &gosite.Site{Form: gosite.Use, In: ref(u.In), Expr: u.Expr, Guard: ref(u.Func), Err: -1, Next: u.Next}
 	if u.Next != nil {
 		code.Form = gosite.Wrap
+	} else if u.Hook {
+		code.Form = gosite.Hook
 	}
 	s.Code = code
 }

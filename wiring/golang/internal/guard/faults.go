@@ -17,8 +17,8 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/repair"
 )
 
-// isSound reports whether the rules can be applied: what does not compile is at most a
-// program that asks and applies no guard itself. A missing embedded file harms no types.
+// isSound reports whether all that does not compile is a program that asks and applies
+// no guard itself. A missing embedded file harms no types.
 func (a *analysis) isSound() bool {
 	guarded := map[*load.Package]bool{}
 	for _, c := range a.checks {
@@ -32,27 +32,45 @@ func (a *analysis) isSound() bool {
 	})
 }
 
-// judge applies the static rules. Each place gets the most specific that holds.
+// unjudged gives the files of the packages that do not compile.
+func (a *analysis) unjudged() []string {
+	var files []string
+	for _, p := range a.Packages {
+		for _, file := range p.GoFiles {
+			if p.Broken {
+				files = append(files, a.Rel(file))
+			}
+		}
+	}
+	return sorted(files)
+}
+
+// judge applies the static rules to the packages that compile. Each place gets the most specific that holds.
 func (a *analysis) judge() {
 	declaredFirst := slices.SortedStableFunc(slices.Values(a.checks), func(x, y *check.Check) int {
 		return min(len(a.declaredAt(y)), 1) - min(len(a.declaredAt(x)), 1)
 	})
 	for _, c := range declaredFirst {
-		if sites := a.spoiled(c); len(sites) > 0 && !a.judgeFate(c, sites) && !a.judgeOrder(c, sites) && !a.judgeWays(c) {
+		if sites := a.spoiled(c); len(sites) > 0 && !c.In.Pkg.Broken && !a.judgeFate(c, sites) && !a.judgeOrder(c, sites) && !a.judgeWays(c) {
 			a.judgeConditions(c, sites)
 		}
 	}
 	for _, u := range a.uses {
-		if sites := a.byWhat[u]; len(sites) > 0 {
+		if sites := a.byWhat[u]; len(sites) > 0 && !u.In.Pkg.Broken {
 			a.judgeUse(u, sites)
 		}
 	}
 	for _, f := range a.Funcs {
-		a.judgeShortcuts(f)
-		a.judgeUnaborted(f)
+		if !f.Pkg.Broken {
+			a.judgeShortcuts(f)
+			a.judgeUnaborted(f)
+		}
 	}
-	a.judgeUnwired()
-	a.judgeRoutes()
+	// Code that does not compile may hold the very call or middleware that these would miss.
+	if a.isSound() {
+		a.judgeUnwired()
+		a.judgeRoutes()
+	}
 }
 
 // spoiled gives the sites that a fault of a check spoils: its own, or for a part

@@ -109,6 +109,8 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 			return n
 		case act.Kind == body.Replies && protected < body.Replies && a.isAnswer(c, n), a.signsInEarly(c, n):
 			return n
+		case act.Kind == body.Works && c.Fate == check.Gates && a.isErrand(c, n) && !a.apart(c, n):
+			return n
 		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !a.apart(c, n):
 			return n
 		}

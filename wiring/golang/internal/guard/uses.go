@@ -49,7 +49,7 @@ func (a *analysis) judgeUse(u *route.Use, sites []*site) {
 			f.Message = fmt.Sprintf("%s is added after the route to %s, which the router answers with a panic", u.Name, some(handlerNames(late)))
 		}
 		a.report(f, u.Expr, slices.Concat(sites, a.idleGates(u)))
-	default:
+	case !u.Hook:
 		a.judgeSwitch(u, sites)
 	}
 }

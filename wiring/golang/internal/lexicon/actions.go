@@ -8,11 +8,12 @@ var (
 		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate
 		enable disable flush clear toggle submit`)
 	reads    = NewSet(`get list find load fetch read count convert lookup`)
+	decodes  = NewSet(`parse decode unmarshal bind scan init prepare`)
 	tools    = NewSet(`manager client builder service logger store context reader writer handler connection transport temp`)
 	destroys = NewSet(`delete remove destroy drop purge wipe erase truncate transfer withdraw refund`)
 	observes = NewSet(`log logf logger logging slog zap zerolog logrus klog glog print printf println debug debugf info infof warn warnf
 		warning warningf trace tracer span metric metrics prometheus counter histogram gauge stats statsd expvar audit observe inc`)
-	denials = NewSet(`unauthorized unauthorised unauthenticated forbidden denied deny notauthorized notauthenticated notpermitted
+	denials = NewSet(`unauthorized unauthorised unauthenticated forbidden denied deny notauthorized notauthenticated notauthed notpermitted
 		notadmin notowner notloggedin toomanyrequests ratelimited throttled resourceexhausted errpermission`)
 	faults = NewSet(`bad invalid missing no wrong failed failure mismatch expired revoked required incorrect insufficient exceeded
 		untrusted unknown err only`)
@@ -41,6 +42,9 @@ func Changes(name string) bool { return Split(name).Starts(changes) }
 
 // Reads reports whether a function is named for giving what is there.
 func Reads(name string) bool { return Split(name).Starts(reads) && !Split(name).Has(changes) }
+
+// Prepares reports whether a function is named for reading or checking what it is given.
+func Prepares(name string) bool { return Split(name).Starts(decodes) || Checks(name) }
 
 // MakesTool reports whether a function is named for making something to work with.
 func MakesTool(name string) bool {

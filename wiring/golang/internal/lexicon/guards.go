@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	decides = NewSet(`authorize authorise authorized authorised authenticate authenticated permit permits permitted
+	decides = NewSet(`authorize authorise authorized authorised authenticate authenticated permit permits permitted grants
 		enforce enforcer admit forbidden unauthorized denied banned revoked loggedin signedin ratelimited throttled`)
 	checks = NewSet(`check checker verify verified verifier validate validator valid invalid ensure require assert guard gate
 		allow allows allowed can may trusted blocked`)
@@ -41,6 +41,8 @@ var (
 	demands    = NewSet(`require requires required must ensure only restrict restricted`)
 	decoys     = NewSet(`dummy decoy`)
 	auths      = NewSet(`auth authn authz authentication authorization`)
+	rosters    = NewSet(`allowed allowlist whitelist blocked banned denylist blocklist blacklist`)
+	formats    = NewSet(`method methods type types header headers extensions encodings`)
 	owners     = NewSet(`userid ownerid authorid creatorid`)
 	admins     = NewSet(`admin superuser`)
 	shared     = NewSet(`secret password token apikey`)
@@ -131,6 +133,9 @@ func Admin(name string) bool { return Split(name).Has(admins) }
 
 // Secret reports whether a field is named for what a caller must know.
 func Secret(name string) bool { return Split(name).Has(shared) }
+
+// Roster reports whether a list is named for who is let in or kept out, and not for the form of a request.
+func Roster(name string) bool { return Split(name).Has(rosters) && !Split(name).Has(formats) }
 
 // Identity reports whether a name is about who calls.
 func Identity(name string) bool { return Credential(name) || Split(name).Has(identities) }

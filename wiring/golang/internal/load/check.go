@@ -2,6 +2,7 @@ package load
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -133,16 +134,30 @@ func (u *universe) Import(path string) (*types.Package, error) {
 	switch {
 	case u.own[path] != nil:
 		return nil, errors.New("import cycle")
-	case l != nil && l.Error != nil:
-		return nil, errors.New(l.Error.Err)
-	case l == nil || l.Export == "":
-		return nil, fmt.Errorf("it does not compile; run go build %s", path)
+	case l == nil || l.Export == "" || l.Error != nil:
+		return nil, errors.New(cmp.Or(u.cause(l, map[*listed]bool{}), "it does not compile; run go build "+path))
 	}
 	read, err := u.readExport(l)
 	if err != nil {
 		u.tree.unreadable = fmt.Errorf("cannot read what the go command compiled for %s (%w); use a verify that was built with your Go version or a later one", path, err)
 	}
 	return read, err
+}
+
+// cause gives what the go command said of a dependency, or else of the first one below it that it could not load.
+func (u *universe) cause(l *listed, seen map[*listed]bool) string {
+	if l == nil || seen[l] {
+		return ""
+	}
+	if seen[l] = true; l.Error != nil {
+		return l.Error.Err
+	}
+	for _, imported := range l.Imports {
+		if said := u.cause(u.outside[imported], seen); said != "" {
+			return said
+		}
+	}
+	return ""
 }
 
 func (u *universe) readExport(l *listed) (*types.Package, error) {

@@ -23,6 +23,8 @@ type Use struct {
 	Routes, Missed []Route
 	// Dropped is set when nothing takes up what it guards.
 	Dropped bool
+	// Hook is set for a function that a command runs first, and that refuses by its error.
+	Hook bool
 	// Panics is set when the router refuses middleware after a route.
 	Panics bool
 }
@@ -47,6 +49,7 @@ func (r *Finder) Uses(f *graph.Func) []*Use {
 		case *ast.CompositeLit:
 			for _, element := range n.Elts {
 				if pair, ok := element.(*ast.KeyValueExpr); ok {
+					add(r.hook(command{f, n}, pair))
 					element = pair.Value
 				}
 				add(r.handed(graph.Place{In: f, Expr: element}))

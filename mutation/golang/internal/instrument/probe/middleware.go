@@ -77,6 +77,19 @@ func (m Middleware) intercept(f reflect.Value, args []reflect.Value) (results []
 	return results
 }
 
+// Hook stands in for a function that lets a command run by returning no error.
+func Hook[F any](m Middleware, hook F) F {
+	return replace(hook, m.hook).(F)
+}
+
+func (m Middleware) hook(f reflect.Value, args []reflect.Value) (results []reflect.Value) {
+	m.serve(args, func(_ *request, args []reflect.Value) bool {
+		results = invoke(f, args)
+		return results[len(results)-1].IsNil()
+	}, func() { results = zeros(f.Type()) })
+	return results
+}
+
 // Wrap stands in for a function that takes a handler and gives a guarded one.
 func Wrap[F any](m Middleware, wrap F) F {
 	return replace(wrap, m.wrap).(F)
