@@ -44,20 +44,60 @@ func (m *Maps) heirs(guards []string) []string {
 	return heirs
 }
 
+// Uninlined gives the base's sites, less those where the change writes a guard's whole body out in its caller and
+// deletes the function. With no name left, and no check of its own that shows, it would pass for removed.
+// It needs the maps' Code.
+func (m *Maps) Uninlined() []wiring.Site {
+	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
+		_, kept := m.headSites[s.ID]
+		if kept || s.Declared || len(s.Path) < 2 || slices.Contains(m.head.Names, s.Guard) || len(parts(m.base, s.Guard)) > 0 {
+			return false
+		}
+		caller, source := s.Path[len(s.Path)-2].Name, sourceOf(m.base, s.Guard)
+		opening := bodyStart.FindStringIndex(source)
+		if opening == nil {
+			return false
+		}
+		body := wordsIn(source[opening[1]:])
+		return wordsIn(sourceOf(m.head, caller)).holds(body) && !wordsIn(sourceOf(m.base, caller)).holds(body)
+	})
+}
+
+var bodyStart = regexp.MustCompile(`[{:]\r?\n`)
+
 // wording counts the words and operators of a function, less its own name.
 type wording map[string]int
 
 var wordOrOperator = regexp.MustCompile(`[\pL\pN_$]+|[!=<>&|]+`)
 
 func wordingOf(code *wiring.Map, function string) wording {
-	counts := wording{}
-	if program, ok := code.Code.(scope.Program); ok {
-		for _, word := range wordOrOperator.FindAllString(program.Source(function), -1) {
-			counts[word]++
-		}
-	}
+	counts := wordsIn(sourceOf(code, function))
 	delete(counts, lastName(function))
 	return counts
+}
+
+func wordsIn(text string) wording {
+	counts := wording{}
+	for _, word := range wordOrOperator.FindAllString(text, -1) {
+		counts[word]++
+	}
+	return counts
+}
+
+func sourceOf(code *wiring.Map, function string) string {
+	if program, ok := code.Code.(scope.Program); ok {
+		return program.Source(function)
+	}
+	return ""
+}
+
+func (w wording) holds(other wording) bool {
+	for word, n := range other {
+		if w[word] < n {
+			return false
+		}
+	}
+	return true
 }
 
 // likeness runs from 0, for nothing in common, to 1.

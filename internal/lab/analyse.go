@@ -63,6 +63,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		}
 		s.Base = s.base.code
 		err = s.followBase(ctx, request)
+		s.Base.Sites = s.compare(s.Head).Uninlined()
 	}
 	s.maps = s.compare(s.Head)
 	s.Judged, s.Thinned = s.affected(), s.maps.Thinned()
