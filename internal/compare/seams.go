@@ -94,7 +94,7 @@ func (m *Maps) faulty(guard string) bool {
 }
 
 // Activated gives the guards that the base had, and that now run at seams of the
-// base where they did not.
+// base where they did not. It needs the maps' Code.
 func (m *Maps) Activated() []Shift {
 	before, after := m.before, m.after
 	var shifts []Shift
@@ -103,12 +103,22 @@ func (m *Maps) Activated() []Shift {
 			continue
 		}
 		for _, s := range outermost(only(after[seam], before[seam])) {
-			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) {
+			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) && !m.askedBefore(s, before[seam]) {
 				shifts = addShift(shifts, s, seam)
 			}
 		}
 	}
 	return shifts
+}
+
+// askedBefore reports whether a site is in one of the base's guards, which called it then too, though it was no site.
+func (m *Maps) askedBefore(s wiring.Site, guards map[string]wiring.Site) bool {
+	if len(s.Path) < 2 {
+		return false
+	}
+	caller := s.Path[len(s.Path)-2].Name
+	_, guarded := guards[caller]
+	return guarded && wordsIn(sourceOf(m.base, caller))[lastName(s.Guard)] > 0
 }
 
 func addShift(shifts []Shift, s wiring.Site, seam string) []Shift {

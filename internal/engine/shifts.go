@@ -51,7 +51,7 @@ func shiftFinding(rule evidence.Rule, shift compare.Shift, message, remedy strin
 }
 
 func (s *study) reportActivated() {
-	for _, shift := range s.maps.Activated() {
+	for _, shift := range s.Activated {
 		if s.job.Covers(shift.Site.File, shift.Site.Line) {
 			s.addFinding(shiftFinding(evidence.GuardActivated, shift,
 				fmt.Sprintf("%s now runs at %s, where it did not before", shift.Site.Guard, some(shift.Seams)),

@@ -66,7 +66,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		s.Base.Sites = s.compare(s.Head).Uninlined()
 	}
 	s.maps = s.compare(s.Head)
-	s.Judged, s.Thinned = s.affected(), s.maps.Thinned()
+	s.Judged, s.Thinned, s.Activated = s.affected(), s.maps.Thinned(), s.maps.Activated()
 	return s, err
 }
 

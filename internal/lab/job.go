@@ -73,6 +73,8 @@ type Study struct {
 	Renamed map[string]string
 	// Thinned holds the checks that seams have lost while they keep the guard.
 	Thinned []compare.Shift
+	// Activated holds the guards that have come to seams of the base.
+	Activated []compare.Shift
 	// Judged holds the ids of the head's sites that the change affects, or of all.
 	Judged []string
 	// Proofs and BaseProofs are by site id. The base is tried only to tell whether
