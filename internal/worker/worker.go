@@ -15,8 +15,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/org/verify-action/internal/proc"
 )
 
 // Arg, as a program's only argument, asks it to be a worker.
@@ -25,6 +23,8 @@ const Arg = "__worker"
 const (
 	// maxMessage bounds what a worker can make its parent hold.
 	maxMessage = 256 << 20
+	// maxCrash bounds what is reported of a crash.
+	maxCrash = 3 << 10
 	// grace is how long a cancelled worker has to end its own children.
 	grace = 5 * time.Second
 )
@@ -33,6 +33,14 @@ type message[R any] struct {
 	Progress string `json:"progress,omitempty"`
 	Error    string `json:"error,omitempty"`
 	Result   *R     `json:"result,omitempty"`
+}
+
+// opening keeps the start of a worker's error output, where a crash gives its cause.
+type opening []byte
+
+func (o *opening) Write(p []byte) (int, error) {
+	*o = append(*o, p[:min(len(p), maxCrash-len(*o))]...)
+	return len(p), nil
 }
 
 // Asked reports whether a program's arguments, less its name, ask for a worker.
@@ -60,7 +68,7 @@ func Call[R any](ctx context.Context, launcher Launcher, spec Spec, job any, pro
 	})()
 
 	messages, stdout := io.Pipe()
-	var stderr proc.Tail
+	var stderr opening
 	spec.Argv, spec.Readable = []string{self, Arg}, append(spec.Readable, self)
 	spec.Stdin, spec.Stdout, spec.Stderr = stdin, stdout, &stderr
 	ended := make(chan error, 1)
@@ -80,7 +88,7 @@ func Call[R any](ctx context.Context, launcher Launcher, spec Spec, job any, pro
 	case last.Error != "":
 		return nil, errors.New(last.Error)
 	case last.Result == nil || readErr != nil:
-		return nil, fmt.Errorf("the worker ended with no result (%w): %s", errors.Join(readErr, runErr), strings.TrimSpace(stderr.String()))
+		return nil, fmt.Errorf("the worker ended with no result (%w): %s", errors.Join(readErr, runErr), strings.TrimSpace(strings.ToValidUTF8(string(stderr), "")))
 	}
 	return last.Result, nil
 }
