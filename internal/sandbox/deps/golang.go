@@ -94,7 +94,7 @@ var listedImport = regexp.MustCompile(`(?m)^(std|module) (\w[\w.~+/-]*)$`)
 func (s *Step) compileImports(ctx context.Context, f goFolders, checkout string, modules []string) error {
 	for _, file := range modules {
 		listing, _ := s.offline(ctx, sandbox.Job{
-			Args: []string{"go", "list", "-e", "-deps", "-test", "-f", importsFormat, "./..."},
+			Args: []string{"go", "list", "-e", "-pgo=off", "-deps", "-test", "-f", importsFormat, "./..."},
 			Dir:  filepath.Join(checkout, path.Dir(file)), Env: f.env(f.private),
 			Readable: []string{checkout, f.modules, f.std, f.shared}, Writable: []string{f.private},
 		})

@@ -115,6 +115,9 @@ func (b *Builder) flags() []string {
 	if b.Overlay != "" {
 		flags = append(flags, "-overlay="+b.Overlay)
 	}
+	if _, set := b.Tool.flag("pgo"); !set {
+		flags = append(flags, "-pgo=off") // a program's profile would have every dependency compiled again
+	}
 	if _, set := b.Tool.flag("ldflags"); !set {
 		flags = append(flags, "-ldflags=-s -w")
 	}

@@ -125,7 +125,8 @@ func (l *lister) outside(ctx context.Context, own []*listed) ([]*listed, error) 
 }
 
 func (l *lister) list(ctx context.Context, args ...string) ([]*listed, error) {
-	flags := []string{"list", "-e", "-buildvcs=false"}
+	// With a default.pgo, a program would import copies of its dependencies under other names.
+	flags := []string{"list", "-e", "-buildvcs=false", "-pgo=off"}
 	if len(l.req.Tags) > 0 {
 		flags = append(flags, "-tags="+strings.Join(l.req.Tags, ","))
 	}
