@@ -78,6 +78,8 @@ type Site struct {
 	Seam     string
 	// Covers names the further seams behind a middleware that is one site for them all.
 	Covers []string
+	// Routes spells, for each handler behind a middleware, its registrations there. It may be nil.
+	Routes map[string][]string
 	Effect string
 	File   string
 	Line   int

@@ -77,24 +77,26 @@ func main() {
 `
 )
 
-func TestARewrittenCheckIsJudgedByWhatItDoes(t *testing.T) {
-	gives := func(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) {
-		return func(t *testing.T, r *testkit.Repo) {
-			for edit := range slices.Chunk(edits, 2) {
-				r.Replace("main.go", edit[0], edit[1])
-			}
-			report := r.Report("check")
-			var got []string
-			for _, f := range report.Findings {
-				if f.New && f.Rule != evidence.GuardUnreached {
-					got = append(got, string(f.Rule))
-				}
-			}
-			if strings.Join(got, " ") != string(want) {
-				t.Error(report.Summary())
+// gives makes pairs of edits, and wants one new finding of a rule, or none, beside those of unreached guards.
+func gives(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) {
+	return func(t *testing.T, r *testkit.Repo) {
+		for edit := range slices.Chunk(edits, 2) {
+			r.Replace("main.go", edit[0], edit[1])
+		}
+		report := r.Report("check")
+		var got []string
+		for _, f := range report.Findings {
+			if f.New && f.Rule != evidence.GuardUnreached {
+				got = append(got, string(f.Rule))
 			}
 		}
+		if strings.Join(got, " ") != string(want) {
+			t.Error(report.Summary())
+		}
 	}
+}
+
+func TestARewrittenCheckIsJudgedByWhatItDoes(t *testing.T) {
 	inline := func(body string) []string {
 		return []string{formHelper, "", "\treturn validateAgainstSecret(r)\n", body}
 	}

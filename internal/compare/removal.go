@@ -140,8 +140,19 @@ func (m *Maps) livesOn(lost wiring.Site, before, present, now map[string]wiring.
 	stirred := slices.ContainsFunc(slices.Collect(maps.Values(now)), m.Edits)
 	whole := stirred && len(m.base.Checks[lost.Guard]) == 0 && !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
 	dissolved := !slices.Contains(m.head.Names, lost.Guard) && slices.ContainsFunc(inner, runs)
-	return runs(lost.Guard) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return inside(lost, kept) && m.faulty(kept) })
+	return runs(lost.Guard) || extracted(lost, before, now) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return (inside(lost, kept) || implements(lost, kept)) && m.faulty(kept) })
+}
+
+// extracted reports whether a guard that was known by a check in its own body now leaves that to a new helper.
+func extracted(lost wiring.Site, before, now map[string]wiring.Site) bool {
+	own := len(lost.Path) > 1 && lost.Path[len(lost.Path)-2].Name == lost.Guard
+	return own && slices.ContainsFunc(slices.Collect(maps.Values(only(now, before))), func(s wiring.Site) bool { return inside(s, lost.Guard) })
+}
+
+// implements reports whether a site lies in a method that has the name of another guard, as an interface's has.
+func implements(s wiring.Site, guard string) bool {
+	return len(s.Path) > 1 && condition(guard) == "" && lastName(s.Path[len(s.Path)-2].Name) == lastName(guard)
 }
 
 // guessedAnew reports whether a site was a guess at a call, or within one, that is now taken

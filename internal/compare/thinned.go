@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -26,7 +27,7 @@ func (m *Maps) Thinned() []Shift {
 			if !fewer && !demanded && !m.narrowed(*old) || m.ignores(old.File) || m.Explained(Shift{Site: *old, Seams: []string{seam}}, faults) {
 				continue
 			}
-			if work := m.exposed(*old, asks[seam]); work != "" {
+			if work := cmp.Or(m.exposed(*old, asks[seam]), thinnedRoute(old, seam, asked[seam], asks[seam])); work != "" {
 				shifts = addShift(shifts, *old, seam)
 				exposes[old.Guard] = append(exposes[old.Guard], work)
 			} else if demanded && !m.workWent(*old) {
@@ -38,6 +39,27 @@ func (m *Maps) Thinned() []Shift {
 		shifts[i].Exposes = slices.Compact(slices.Sorted(slices.Values(exposes[shift.Site.Guard])))
 	}
 	return shifts
+}
+
+// thinnedRoute gives a route that has lost a middleware and gained none, where its handler keeps that one on another route.
+func thinnedRoute(old *wiring.Site, seam string, before, now []*wiring.Site) string {
+	for _, route := range old.Routes[seam] {
+		guards := func(sites []*wiring.Site) (names []string) {
+			for _, s := range sites {
+				if slices.Contains(s.Routes[seam], route) {
+					names = append(names, s.Guard)
+				}
+			}
+			return names
+		}
+		had, has := guards(before), guards(now)
+		gained := slices.ContainsFunc(now, func(s *wiring.Site) bool { return count(before, s.Guard) == 0 }) ||
+			slices.ContainsFunc(has, func(guard string) bool { return !slices.Contains(had, guard) })
+		if len(has) > 0 && !slices.Contains(has, old.Guard) && !gained {
+			return "the route " + route
+		}
+	}
+	return ""
 }
 
 func count(sites []*wiring.Site, guard string) (n int) {

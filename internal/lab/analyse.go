@@ -63,7 +63,8 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		}
 		s.Base = s.base.code
 		err = s.followBase(ctx, request)
-		s.Base.Sites = s.compare(s.Head).Uninlined()
+		maps := s.compare(s.Head)
+		s.Base.Sites, s.Head.Faults = maps.Uninlined(), maps.Unmoved()
 	}
 	s.maps = s.compare(s.Head)
 	s.Judged, s.Thinned, s.Activated = s.affected(), s.maps.Thinned(), s.maps.Activated()

@@ -148,7 +148,7 @@ func Observes(call *graph.Call) bool {
 
 // KindOf tells what a call does.
 func (x *Index) KindOf(call *graph.Call) Kind {
-	if _, ok := x.Forwards(call); ok {
+	if _, ok := x.Forwards(call); ok || x.Relays(call) {
 		return Forwards
 	}
 	switch {

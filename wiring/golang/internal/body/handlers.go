@@ -95,7 +95,22 @@ func Dispatches(f *graph.Func) bool {
 		return plain || handedOver && !givesVerdict(f.Sig) || f.Exported() && len(f.Callers) == 0 && f.Sig.Results().Len() == 0
 	}
 	named := f.Obj != nil && lexicon.Dispatches(f.Obj.Name()) && !lexicon.Failure(f.Obj.Name()) && !givesVerdict(f.Sig) && !makesHandler(f.Sig)
-	return named || IsRPC(f) || Intercepts(f.Sig) || IsCommand(f)
+	return named || handedOver && Answers(f.Sig) || IsRPC(f) || Intercepts(f.Sig) || IsCommand(f)
+}
+
+// Answers reports whether a function gives the response to a request, for an adaptor to write.
+func Answers(sig *types.Signature) bool {
+	if sig.Params().Len() != 1 || typeName(sig.Params().At(0).Type()) != "http.Request" || sig.Results().Len() == 0 {
+		return false
+	}
+	result := sig.Results().At(0).Type()
+	return IsAnswer(result) || types.Identical(result.Underlying(), types.NewInterfaceType(nil, nil))
+}
+
+// IsAnswer reports whether a type is named for what a handler sends back.
+func IsAnswer(t types.Type) bool {
+	name := graph.TypeName(t)
+	return name != nil && typeName(t) != "http.Response" && lexicon.Answer(name.Name())
 }
 
 // IsCommand reports whether f is what a command-line library runs.
@@ -183,6 +198,18 @@ func (x *Index) PassedOn(call *graph.Call) ast.Expr {
 		}
 	}
 	return nil
+}
+
+// Relays reports whether a call leaves its request to a method of its own object that hands it on, as a proxy's last step does.
+func (x *Index) Relays(call *graph.Call) bool {
+	if call.Dynamic || len(call.Targets) != 1 || call.Receiver() == nil || call.In.Sig == nil || call.In.Sig.Recv() == nil {
+		return false
+	}
+	sig := call.Sig()
+	return serves(sig) && sig.Params().Len() == 2 && sig.Results().Len() == 0 && call.In.Object(call.Receiver()) == call.In.Sig.Recv() &&
+		slices.ContainsFunc(x.Forwarding(call.Targets[0]), func(onward *graph.Call) bool {
+			return onward.Receiver() != nil && lexicon.Onward(types.ExprString(onward.Receiver()))
+		})
 }
 
 // Forwarding gives the calls by which f hands its request on.

@@ -157,6 +157,15 @@ func (b *Body) Possible(e Edge) bool {
 	return true
 }
 
+// Empties reports whether an edge is taken only when one of these texts is empty.
+func (b *Body) Empties(e Edge, texts []ast.Expr) bool {
+	known := b.claimAt(e)
+	subject := b.identity(known.subject)
+	return subject != "" && known.value.Same(flow.Zero(types.Typ[types.String])) && slices.ContainsFunc(texts, func(text ast.Expr) bool {
+		return b.identity(text) == subject && len(b.Implied(e)[text]) > 0
+	})
+}
+
 // ReturnsNil reports whether a node returns nothing but a variable that every run has found to be nil on its way there.
 func (b *Body) ReturnsNil(n *flow.Node) bool {
 	ret, ok := n.AST.(*ast.ReturnStmt)

@@ -24,7 +24,9 @@ func (d *Finder) withEntitling(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
 	})
 }
 
-func (d *Finder) serves(f *graph.Func) bool { return body.Dispatches(f) || len(d.Forwarding(f)) > 0 }
+func (d *Finder) serves(f *graph.Func) bool {
+	return body.Dispatches(f) || len(d.Forwarding(f)) > 0 || slices.ContainsFunc(f.Calls, d.Relays)
+}
 
 // servesWithin reports whether a function serves, or is a callback to which a handler leaves its work, as in withID(c, func(id int) {…}).
 func (d *Finder) servesWithin(f *graph.Func) bool {
@@ -132,6 +134,9 @@ func (d *Finder) ownEntitlement(f *graph.Func, expr ast.Expr) string {
 			return types.ExprString(e.X)
 		}
 		for _, sides := range [][2]ast.Expr{{e.X, e.Y}, {e.Y, e.X}} {
+			if claim, ok := sides[0].(*ast.IndexExpr); ok && hasTypeNamed(f, claim.X, "claims") && !d.Fixed(f, sides[1]).Known() {
+				return types.ExprString(claim)
+			}
 			if stored, ok := d.given(f, sides[0]).(*ast.SelectorExpr); ok && d.proves(f, d.given(f, sides[1]), stored.Sel.Name) {
 				return stored.Sel.Name
 			}
@@ -185,7 +190,9 @@ func (d *Finder) given(f *graph.Func, expr ast.Expr) ast.Expr {
 }
 
 // isUser goes by a value's type, which a variable keeps when it is renamed.
-func isUser(f *graph.Func, expr ast.Expr) bool {
+func isUser(f *graph.Func, expr ast.Expr) bool { return hasTypeNamed(f, expr, "user") }
+
+func hasTypeNamed(f *graph.Func, expr ast.Expr, suffix string) bool {
 	name := graph.TypeName(f.Type(expr))
-	return name != nil && strings.HasSuffix(strings.ToLower(name.Name()), "user")
+	return name != nil && strings.HasSuffix(strings.ToLower(name.Name()), suffix)
 }

@@ -196,7 +196,7 @@ func (d *Finder) compared(c *Check, r results, index int) *Check {
 	if text == "0" && c.Call.PkgPath() == "crypto/subtle" {
 		refuses.Allow = "1"
 	}
-	if text == "nil" || refuses.Allow != "" || lexicon.RefusesWhenTrue(text) {
+	if text == "nil" && !body.IsAnswer(c.Call.Sig().Results().At(index).Type()) || refuses.Allow != "" || lexicon.RefusesWhenTrue(text) {
 		return d.either(c, refuses, allows)
 	}
 	return d.either(c, allows, refuses)

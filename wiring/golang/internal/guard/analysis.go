@@ -59,6 +59,8 @@ type analysis struct {
 	keys map[string]int
 	// reported holds the dead calls, the branches and the seams that have their fault.
 	reported map[any]bool
+	// runOn holds the index of the fault of each decision after whose refusal the code goes on.
+	runOn map[*flow.Node]int
 }
 
 // Analyze finds the sites, faults and tests of a tree.
@@ -80,7 +82,7 @@ func newAnalysis(g *graph.Graph, req wiring.Request) *analysis {
 		applied: map[*graph.Func][]*route.Use{}, served: map[*graph.Func]bool{}, waysTo: map[*graph.Func][]way{},
 		reaches: map[*graph.Func]map[*graph.Func]bool{}, carries: map[*graph.Func][]*declaration{}, byWhat: map[any][]*site{},
 		seams: map[*graph.Func]bool{}, hopsInto: map[*graph.Func][]hop{},
-		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{},
+		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{}, runOn: map[*flow.Node]int{},
 	}
 	index := body.NewIndex(g)
 	a.closures = digest.NewClosures(index)

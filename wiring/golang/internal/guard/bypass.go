@@ -69,9 +69,10 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		trace := onward(b, e, instead)
 		return slices.ContainsFunc(trace.Order, func(n *flow.Node) bool { return !instead(n) && isGoal(n, trace) })
 	}
-	// Inside a guard, what rests on the request is its rule, or for judgeShortcuts.
+	// Inside a guard, what rests on the request is its rule, or for judgeShortcuts. But no rule asks only about nothing.
 	counts := func(e body.Edge) bool {
 		ownRule := a.isGuard(b.Func) && (e.Operand.Cond.Tag != nil || a.FromRequest(graph.Place{In: b.Func, Expr: e.Operand.Expr()}))
+		ownRule = ownRule && (c.Call == nil || !b.Empties(e.Other(), c.Call.Expr.Args))
 		return !a.reported[e] && !ownRule && !decides(e.Operand) && escapes(e)
 	}
 	a.judgeFailure(c, sites)
@@ -244,7 +245,7 @@ func (a *analysis) servedWithout(u *route.Use, b *body.Body, trace *flow.Trace) 
 		}
 		guarded = append(guarded, a.Source(r.At.Expr))
 	}
-	found := len(guarded) == 0
+	found := len(guarded) == 0 || u.Next != nil && a.installed(u)
 	for _, n := range trace.Order {
 		graph.Inspect(n.AST, func(syntax ast.Node) {
 			if expr, ok := syntax.(ast.Expr); ok && n.AST.Pos() < b.Body.Rbrace {
@@ -252,6 +253,18 @@ func (a *analysis) servedWithout(u *route.Use, b *body.Body, trace *flow.Trace) 
 			}
 		})
 	}
+	return found
+}
+
+// installed reports whether the handler that a middleware wraps has already been made a server's own.
+func (a *analysis) installed(u *route.Use) (found bool) {
+	bare := map[types.Object]bool{}
+	a.Trace(graph.Place{In: u.In, Expr: u.Next}, func(f *graph.Func, expr ast.Expr) { bare[f.Object(expr)] = true })
+	graph.Inspect(u.In.Body, func(n ast.Node) {
+		if field, ok := n.(*ast.KeyValueExpr); ok && field.End() < u.Expr.Pos() && types.ExprString(field.Key) == "Handler" {
+			found = found || u.In.Object(field.Value) != nil && bare[u.In.Object(field.Value)]
+		}
+	})
 	return found
 }
 

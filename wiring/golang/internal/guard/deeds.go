@@ -41,7 +41,7 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 		return c.Rank == lexicon.Strong && a.served[c.In.Func] && len(a.Forwarding(c.In.Func)) == 0 &&
 			(!assigns || addsTo(assign) && a.FromRequest(graph.Place{In: c.In.Func, Expr: assign.Rhs[0]})) && !lexicon.Bookkeeping(a.Source(n.AST))
 	}
-	if a.checksDraft(c, call) {
+	if a.checksDraft(c, call) || a.isQuestion(c, n) {
 		return false
 	}
 	results := call.Sig().Results()
@@ -80,6 +80,23 @@ func (a *analysis) isErrand(c *check.Check, n *flow.Node) bool {
 	return results.Len() == 1 && body.IsError(results.At(0).Type()) && !slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
 		address, ok := arg.(*ast.UnaryExpr)
 		return ok && address.Op == token.AND
+	})
+}
+
+// isQuestion reports whether a statement only runs something, such as a plug-in, for an answer that is tested before the check.
+func (a *analysis) isQuestion(c *check.Check, n *flow.Node) bool {
+	call := c.In.Act(n).Call
+	assign, ok := n.AST.(*ast.AssignStmt)
+	if !ok || len(assign.Lhs) < 2 || !lexicon.Works(call.Name()) || !a.Owns(call.Obj) {
+		return false
+	}
+	answer := c.In.Object(assign.Lhs[0])
+	return answer != nil && slices.ContainsFunc(c.In.Edges(), func(e body.Edge) bool {
+		subject := e.Operand.Expr()
+		if compare, ok := subject.(*ast.BinaryExpr); ok && !c.In.Info().Types[compare.Y].IsNil() {
+			subject = compare.X
+		}
+		return c.In.Object(subject) == answer && n.AST.End() <= subject.Pos() && subject.End() <= c.Node.AST.Pos()
 	})
 }
 

@@ -65,8 +65,8 @@ func (a *analysis) describeCheck(s *site) {
 		s.Path = slices.Insert(s.Path, 0, evidence.Step{Name: s.Seam})
 	}
 	s.Refusal, s.Units = a.refusal(c).Text, a.tests.Units(s.way.seam)
-	if signIn := a.signInBeforeEffect(c); signIn != nil {
-		s.Effect = signIn.FullName()
+	if signIn := a.signInBeforeEffect(c); signIn != "" {
+		s.Effect = signIn
 	} else if effect := c.Effect(); effect != nil && c.In.Act(effect).Kind > body.Replies && c.In.Act(effect).Call != nil {
 		s.Effect = effectName(c.In.Act(effect))
 	}
@@ -161,7 +161,11 @@ func (a *analysis) describeUse(s *site) {
 			}
 		}
 	}
+	s.Routes = map[string][]string{}
 	for _, r := range u.Routes {
+		if r.Call != nil && len(r.Call.Expr.Args) > 1 {
+			s.Routes[r.Handler.Name] = append(s.Routes[r.Handler.Name], r.Call.Name()+" "+types.ExprString(r.Call.Expr.Args[0]))
+		}
 		if r.Handler.Name == s.Seam {
 			parts = append(parts, a.closures.Of(r.Handler))
 		}

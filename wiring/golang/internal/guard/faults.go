@@ -154,7 +154,7 @@ func title(c *check.Check) string {
 
 // goal names what a check protects, for a message.
 func goal(c *check.Check) string {
-	if effect := c.Effect(); effect != nil && c.In.Act(effect).Kind > body.Replies && c.In.Act(effect).Call != nil {
+	if effect := c.Effect(); effect != nil && c.In.Act(effect).Kind > body.Replies && c.In.Act(effect).Call != nil && c.In.Act(effect).Call.FullName() != c.Name {
 		return effectName(c.In.Act(effect))
 	}
 	if results := c.In.Sig.Results(); results.Len() > 0 && !body.Dispatches(c.In.Func) {
@@ -185,6 +185,15 @@ func (a *analysis) judgeFate(c *check.Check, sites []*site) bool {
 		f.Message, f.Fix = fmt.Sprintf("the verdict of %s %s, so a refusal does not stop %s", title(c), a.howIgnored(c), goal(c)), fixer.Heed(c)
 	default:
 		return false
+	}
+	// One missing return is one fault, however many checks lead to it.
+	if i, told := a.runOn[c.Decision()]; told && c.Fate == check.Continues {
+		for _, s := range a.withNested(sites) {
+			a.faults[i].Sites = sorted(append(a.faults[i].Sites, s.ID))
+		}
+		return true
+	} else if c.Fate == check.Continues {
+		a.runOn[c.Decision()] = len(a.faults)
 	}
 	a.report(f, c.Pos(), sites)
 	return true

@@ -129,7 +129,7 @@ func (a *analysis) sankBelow(c *check.Check, n *flow.Node) bool {
 	a.Trace(graph.Place{In: b.Func, Expr: c.Asking()}, func(_ *graph.Func, expr ast.Expr) {
 		askable = askable && (expr.End() <= n.AST.Pos() || expr.Pos() >= c.Node.AST.Pos())
 	})
-	return askable || block(b, n) == own && a.Owns(b.Act(n).Call.Obj)
+	return askable || block(b, n) == own && b.Act(n).Call != nil && a.Owns(b.Act(n).Call.Obj)
 }
 
 // block gives the innermost block or case that holds a node.

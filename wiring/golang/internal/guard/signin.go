@@ -11,8 +11,16 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
-// issues reports whether a statement gives the caller a cookie with a credential that its function has just made.
+// issues reports whether a statement gives the caller a cookie with a credential that its function has just made,
+// or puts a user into the session.
 func (a *analysis) issues(b *body.Body, n *flow.Node) (made bool) {
+	if holder, key := keyedWrite(b, n); holder != nil {
+		text, _ := b.Text(key)
+		name := graph.TypeName(b.Type(holder))
+		if name != nil && lexicon.KeepsSession(name.Name()) && lexicon.SignedIn(text) {
+			return true
+		}
+	}
 	if call := b.Act(n).Call; call != nil && lexicon.SetsCookie(call.Name()) {
 		a.Trace(graph.Place{In: b.Func, Expr: call.Expr}, func(_ *graph.Func, expr ast.Expr) {
 			source := a.CallAt(expr)
@@ -22,16 +30,34 @@ func (a *analysis) issues(b *body.Body, n *flow.Node) (made bool) {
 	return made
 }
 
-// signInBeforeEffect gives the call that signs the caller in between a check and its effect, or nil. It stands
+// keyedWrite gives the object and the key of a statement like s.Values[key] = v or s.Set(key, v), or nil.
+func keyedWrite(b *body.Body, n *flow.Node) (holder, key ast.Expr) {
+	if assign, ok := n.AST.(*ast.AssignStmt); ok {
+		if element, ok := assign.Lhs[0].(*ast.IndexExpr); ok {
+			if values, ok := element.X.(*ast.SelectorExpr); ok {
+				return values.X, element.Index
+			}
+		}
+	}
+	if call := b.Act(n).Call; call != nil && len(call.Expr.Args) > 1 && (call.Name() == "Set" || call.Name() == "Put") {
+		return call.Receiver(), call.Expr.Args[len(call.Expr.Args)-2]
+	}
+	return nil, nil
+}
+
+// signInBeforeEffect names what signs the caller in between a check and its effect, or gives "". It stands
 // for the site's effect, so that a change which moves the check below either of them puts the guard in doubt.
-func (a *analysis) signInBeforeEffect(c *check.Check) *graph.Call {
+func (a *analysis) signInBeforeEffect(c *check.Check) string {
 	effect := c.Effect()
 	for _, n := range c.Protected() {
 		if effect != nil && n.AST.Pos() <= effect.AST.Pos() && a.issues(c.In, n) {
-			return c.In.Act(n).Call
+			if call := c.In.Act(n).Call; call != nil {
+				return call.FullName()
+			}
+			return oneLine(a.Source(n.AST))
 		}
 	}
-	return nil
+	return ""
 }
 
 // signsInEarly reports whether a change has moved a denial below the statement that signs the caller in.

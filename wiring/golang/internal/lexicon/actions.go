@@ -1,12 +1,16 @@
 package lexicon
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 var (
 	changes = NewSet(`delete remove destroy drop purge wipe erase truncate create insert save put store update upsert patch
 		write append add exec execute transfer withdraw deposit charge refund pay debit credit publish send enqueue commit apply
 		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate
-		enable disable flush clear toggle submit`)
+		enable disable flush clear toggle submit mkdir rmdir unlink symlink chmod chown`)
 	reads    = NewSet(`get list find load fetch read count convert lookup`)
 	decodes  = NewSet(`parse decode unmarshal bind scan init prepare`)
 	tools    = NewSet(`manager client builder service logger store context reader writer handler connection transport temp`)
@@ -26,10 +30,11 @@ var (
 	work       = NewSet(`process execute exec run serve call invoke on do`)
 	setups     = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
 	builders   = NewSet(`new load must`)
-	records    = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused expired stale old nonce state visit visitor temp waitgroup`)
+	records    = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused lastactivity lastactive expired stale old nonce state visit visitor temp waitgroup`)
 	handshakes = NewSet(`oauth oidc saml sso flow signin pending request`)
 	bodies     = NewSet(`write encode json xml html string data blob file render serve copy fprint fprintf fprintln execute send respond`)
 	tallies    = NewSet(`count total hits requests calls failures failed rejected refused refusals denials`)
+	answers    = NewSet(`response reply responder`)
 	setters    = NewSet(`set write add`)
 	sessions   = NewSet(`cookie cookies session logout`)
 	safe       = NewSet(`get head`)
@@ -60,6 +65,9 @@ func SendsBody(name string) bool {
 	return Split(name).Has(bodies) && !Split(name).Has(records) && !slices.Contains(Split(name), "headers")
 }
 
+// Answer reports whether a type is named for what a handler sends back.
+func Answer(name string) bool { return answers[strings.ToLower(name)] }
+
 // SetsCookie reports whether a function is named for sending a cookie.
 func SetsCookie(name string) bool {
 	return Split(name).Starts(setters) && slices.Contains(Split(name), "cookie")
@@ -78,8 +86,10 @@ func Observes(name string) bool { return Split(name).Has(observes) }
 func Denies(text string) bool {
 	words := Split(text)
 	about := words.Has(secrets) || words.Has(rights) || words.Has(limits) || words.Has(proofs)
-	return words.Has(denials) || about && words.Has(faults)
+	return words.Has(denials) || about && words.Has(faults) || tellsOff.MatchString(text)
 }
+
+var tellsOff = regexp.MustCompile(`(?i)\b(you|user)('re| are| is)? ?(not|n't) allowed to\b`)
 
 // DeniesOutright is Denies for names that need not be of an error.
 func DeniesOutright(name string) bool { return Split(name).Has(denials) }

@@ -44,6 +44,7 @@ var (
 	rosters    = NewSet(`allowed allowlist whitelist blocked banned denylist blocklist blacklist`)
 	formats    = NewSet(`method methods type types header headers extensions encodings`)
 	owners     = NewSet(`userid ownerid authorid creatorid`)
+	members    = NewSet(`user userid uid username authenticated loggedin`)
 	admins     = NewSet(`admin superuser`)
 	shared     = NewSet(`secret password token apikey`)
 	carriers   = NewSet(`header query cookie form url param`)
@@ -127,6 +128,9 @@ func Authentication(name string) bool {
 
 // Owner reports whether a field is named for the user to whom a record belongs.
 func Owner(name string) bool { return Split(name).Has(owners) }
+
+// SignedIn reports whether a session's key is named for who has signed in, and not for who is about to.
+func SignedIn(key string) bool { return members[strings.Join(Split(key), "")] }
 
 // Admin reports whether a flag is named for having every right.
 func Admin(name string) bool { return Split(name).Has(admins) }

@@ -29,11 +29,12 @@ type Finder struct {
 	declared func(types.Object) bool
 	gates    map[*graph.Func][]*graph.Func
 	held     map[*graph.Var]*Middleware
+	leads    map[*graph.Func]bool
 }
 
 // NewFinder makes a Finder.
 func NewFinder(checks *check.Finder, declared func(types.Object) bool) *Finder {
-	return &Finder{checks, declared, map[*graph.Func][]*graph.Func{}, map[*graph.Var]*Middleware{}}
+	return &Finder{checks, declared, map[*graph.Func][]*graph.Func{}, map[*graph.Var]*Middleware{}, map[*graph.Func]bool{}}
 }
 
 // handlerLike reports whether a type can be what a middleware wraps.

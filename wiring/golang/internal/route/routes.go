@@ -55,6 +55,15 @@ func (r *Finder) After(f *graph.Func) []Route {
 	return s.found
 }
 
+// leadsOn reports whether some handler is known behind a function, which may itself be among what it wraps.
+func (r *Finder) leadsOn(f *graph.Func) bool {
+	if _, asked := r.leads[f]; !asked {
+		r.leads[f] = true
+		r.leads[f] = len(r.After(f)) > 0
+	}
+	return r.leads[f]
+}
+
 func (s *search) after(f *graph.Func, params bool) {
 	for _, call := range s.Forwarding(f) {
 		next, _ := s.Forwards(call)
@@ -78,7 +87,7 @@ func (s *search) behind(at graph.Place) {
 		return
 	}
 	if f := s.FuncAt(at.In, at.Expr); f != nil {
-		if len(s.Forwarding(f)) == 0 || len(s.After(f)) == 0 && f.Parent == nil {
+		if len(s.Forwarding(f)) == 0 || f.Parent == nil && !s.leadsOn(f) {
 			s.add(f, at)
 		}
 		s.after(f, true)
@@ -133,6 +142,13 @@ func (s *search) servedBy(at graph.Place) {
 func (s *search) behindCall(f *graph.Func, expr *ast.CallExpr) {
 	call := s.CallAt(expr)
 	wraps := call == nil || nextParam(call.Sig()) >= 0 || len(call.Targets) == 0
+	for _, arg := range expr.Args {
+		// An adaptor writes the response that its argument gives.
+		if adapted := s.FuncAt(f, arg); adapted != nil && body.Answers(adapted.Sig) {
+			s.behind(graph.Place{In: f, Expr: arg})
+			return
+		}
+	}
 	// Beside a handler, another function is only a setting.
 	plain := slices.ContainsFunc(expr.Args, func(arg ast.Expr) bool { return body.IsHandler(f.Type(arg)) })
 	for _, arg := range expr.Args {
@@ -172,14 +188,20 @@ func isRouter(t types.Type) bool {
 	return slices.ContainsFunc([]string{"Use", "Handle", "HandleFunc", "HandlerFunc", "Then", "GET"}, func(name string) bool { return body.HasMethod(t, name) })
 }
 
-// registered adds what is registered on the router that a variable holds. With
+// isChain reports whether values of a type wrap a handler, as a chain of middleware does.
+func isChain(t types.Type) bool {
+	sig, ok := t.Underlying().(*types.Signature)
+	return ok && nextParam(sig) >= 0
+}
+
+// registered adds what is registered on the router or wrapped in the chain that a variable holds. With
 // anchor, each route remembers the use of that variable which led to it.
 func (s *search) registered(v *graph.Var, anchor bool) {
 	if !s.first(v) {
 		return
 	}
 	for _, use := range v.Uses {
-		if use.In.Live && isRouter(use.In.Type(use.Expr)) {
+		if t := use.In.Type(use.Expr); use.In.Live && (isRouter(t) || isChain(t)) {
 			if anchor {
 				s.via = use
 			}
@@ -198,6 +220,9 @@ func (s *search) derived(at, via graph.Place) {
 		}
 	case *ast.CallExpr:
 		call, i := s.CallAt(above), slices.Index(above.Args, at.Expr)
+		if call != nil && isChain(at.In.Type(at.Expr)) {
+			s.chained(call, i)
+		}
 		if call == nil || i < 0 {
 			return
 		}
@@ -208,6 +233,15 @@ func (s *search) derived(at, via graph.Place) {
 		}
 	default:
 		s.registered(s.assignedTo(at), false)
+	}
+}
+
+// chained adds what a chain is applied to by a call, or by way of the longer chain of which it is the argument i.
+func (s *search) chained(call *graph.Call, i int) {
+	if next := nextParam(call.Sig()); i < 0 && next >= 0 && next < len(call.Expr.Args) {
+		s.behind(graph.Place{In: call.In, Expr: call.Expr.Args[next]})
+	} else if t := call.In.Type(call.Expr); i >= 0 && (isChain(t) || isRouter(t)) {
+		s.derived(graph.Place{In: call.In, Expr: call.Expr}, s.via)
 	}
 }
 

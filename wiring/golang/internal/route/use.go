@@ -245,7 +245,7 @@ func (r *Finder) place(u *Use, t taker) {
 	}
 	search := r.search()
 	for _, arg := range t.Expr.Args {
-		if arg != t.arg && !routerMethod(t.Call) && handlerLike(t.In.Type(arg)) && r.valueAt(graph.Place{In: t.In, Expr: arg}) == nil || arg != t.arg && isLastHandler(t, arg) {
+		if arg != t.arg && !routerMethod(t.Call) && handlerLike(t.In.Type(arg)) && !isChain(t.In.Type(arg)) && r.valueAt(graph.Place{In: t.In, Expr: arg}) == nil || arg != t.arg && isLastHandler(t, arg) {
 			search.behind(graph.Place{In: t.In, Expr: arg})
 		}
 	}
