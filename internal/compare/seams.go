@@ -96,6 +96,9 @@ func (m *Maps) faulty(guard string) bool {
 // Activated gives the guards that the base had, and that now run at seams of the
 // base where they did not. It needs the maps' Code.
 func (m *Maps) Activated() []Shift {
+	if len(m.base.Unjudged) > 0 {
+		return nil // where the base's guards ran is not known
+	}
 	before, after := m.before, m.after
 	var shifts []Shift
 	for _, seam := range slices.Sorted(maps.Keys(after)) {

@@ -139,6 +139,11 @@ func wordMark(f *graph.Func, expr ast.Expr) Mark {
 		return Mark{}
 	}
 	obj := f.Object(expr)
+	// A status may be a setting, as in cfg.StatusCodes.Deny.
+	if field, ok := expr.(*ast.SelectorExpr); ok && obj != nil && types.Identical(obj.Type(), types.Typ[types.Int]) &&
+		lexicon.DeniesOutright(field.Sel.Name) && strings.Contains(types.ExprString(field), "Status") {
+		return Mark{Denies, types.ExprString(expr)}
+	}
 	if obj == nil || obj.Pkg() == nil || IsBool(obj.Type()) || obj.Parent() != obj.Pkg().Scope() {
 		return Mark{}
 	}

@@ -55,7 +55,7 @@ func (d *Finder) asEntitlement(c *Check) (*Check, bool) {
 	if e, compares := operand.(*ast.BinaryExpr); compares && !d.keepsOut(f) {
 		allowing = []bool{(e.Op == token.EQL) != asksWho(c.In, e)}
 	} else if _, flag := operand.(*ast.SelectorExpr); flag && !d.keepsOut(f) {
-		allowing = allowing[:1]
+		allowing = []bool{!lexicon.Voided(field)}
 	}
 	for _, good := range allowing {
 		other := *c
@@ -114,12 +114,12 @@ func (d *Finder) entitlementIn(f *graph.Func, root ast.Node, of func(*graph.Func
 	return field
 }
 
-// ownEntitlement gives the name by which an expression asks whether a user is an admin, owns
-// a record or has sent a stored secret, or in a middleware is there at all or is on a list. Otherwise it gives "".
+// ownEntitlement gives the name by which an expression asks whether a user is an admin or is barred, owns
+// a record, has sent a stored secret or has a claim, or in a middleware is there at all or is on a list. Otherwise it gives "".
 func (d *Finder) ownEntitlement(f *graph.Func, expr ast.Expr) string {
 	switch e := expr.(type) {
 	case *ast.SelectorExpr:
-		if lexicon.Admin(e.Sel.Name) && isUser(f, e.X) && body.IsBool(f.Type(e)) {
+		if (lexicon.Admin(e.Sel.Name) && isUser(f, e.X) || lexicon.Voided(e.Sel.Name)) && body.IsBool(f.Type(e)) {
 			return e.Sel.Name
 		}
 	case *ast.CallExpr:

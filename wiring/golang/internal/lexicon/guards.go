@@ -44,6 +44,7 @@ var (
 	rosters    = NewSet(`allowed allowlist whitelist blocked banned denylist blocklist blacklist`)
 	formats    = NewSet(`method methods type types header headers extensions encodings`)
 	owners     = NewSet(`userid ownerid authorid creatorid`)
+	voided     = NewSet(`spent consumed revoked banned suspended`)
 	members    = NewSet(`user userid uid username authenticated loggedin`)
 	admins     = NewSet(`admin superuser`)
 	shared     = NewSet(`secret password token apikey`)
@@ -131,6 +132,9 @@ func Owner(name string) bool { return Split(name).Has(owners) }
 
 // SignedIn reports whether a session's key is named for who has signed in, and not for who is about to.
 func SignedIn(key string) bool { return members[strings.Join(Split(key), "")] }
+
+// Voided reports whether a flag is named for a credential or an account that no longer counts.
+func Voided(name string) bool { return Split(name).Has(voided) }
 
 // Admin reports whether a flag is named for having every right.
 func Admin(name string) bool { return Split(name).Has(admins) }
