@@ -69,7 +69,7 @@ func (a *analysis) screened(sites []*site) bool {
 // it, it is the next handler or a change of state, with none such left to protect.
 func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 	b, decision := c.In, c.Decision()
-	before := flow.Before(decision, false)
+	before, asked := flow.Before(decision, false), flow.Before(c.Node, true)
 	declared := a.declaredAt(c)
 	named := slices.ContainsFunc(declared, func(d *declaration) bool { return len(d.effect) > 0 })
 	guarded := func(n *flow.Node) bool {
@@ -101,6 +101,7 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		final := act.Call != nil && a.refusal(c).Grade == body.Denies && (a.Owns(act.Call.Obj) && lexicon.Destroys(act.Call.Name()) || a.sankBelow(c, n))
 		switch {
 		case c.Presence() && act.Kind != body.Forwards:
+		case !asked[n] && !c.Allowed.Reached[n]: // it is in another branch than the call
 		case a.runsEffect(n, declared):
 			return n
 		case named, looped && !c.Allowed.Reached[n]:

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -90,10 +91,23 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 		return !f.Live || a.Role(f.Pkg) == graph.Library && f.Sig.Recv() == nil || len(a.sitesIn(f)) == 0 || a.isGuard(f)
 	case f.Live && (a.Role(f.Pkg) != graph.Library || !graph.Private(f.Pkg) && !service || f.Short() == "ServeHTTP"):
 		return false
-	case f.Exported() && !graph.Private(f.Pkg) && (!service || isDeprecated(f)):
+	case f.Exported() && !graph.Private(f.Pkg) && (!service || strings.Contains(doc(f), "Deprecated:")):
 		return false
 	}
-	return a.looksUnwired(f) && !signsIn(f) && !a.inTemplate(f)
+	return a.looksUnwired(f) && !signsIn(f) && !a.inTemplate(f) && !a.isVariant(f) && !forTests.MatchString(doc(f))
+}
+
+var forTests = regexp.MustCompile(`(?i)\bonly (used )?(in|for|by) test|\b(in|for|by) test\w* only\b`)
+
+// isVariant reports whether a function only leaves its answer to a namesake that is in use.
+func (a *analysis) isVariant(f *graph.Func) bool {
+	returns := f.Returns()
+	if len(returns) != 1 || len(returns[0].Results) != 1 {
+		return false
+	}
+	call := a.CallAt(returns[0].Results[0])
+	return call != nil && !call.Dynamic && len(call.Targets) == 1 && strings.EqualFold(call.Name(), f.Short()) && call.Targets[0].Live &&
+		slices.ContainsFunc(call.Targets[0].Callers, func(other *graph.Call) bool { return other.In.Live && other.In != f })
 }
 
 // signsIn reports whether f is a client's way to prove itself to somebody else.
@@ -102,9 +116,11 @@ func signsIn(f *graph.Func) bool {
 	return owner != nil && lexicon.SignsIn(f.Pkg.Name, owner.Name(), f.Short())
 }
 
-func isDeprecated(f *graph.Func) bool {
-	decl, ok := f.Node.(*ast.FuncDecl)
-	return ok && strings.Contains(decl.Doc.Text(), "Deprecated:")
+func doc(f *graph.Func) string {
+	if decl, ok := f.Node.(*ast.FuncDecl); ok {
+		return decl.Doc.Text()
+	}
+	return ""
 }
 
 // isEntryGuard reports whether a declared guard is a handler that checks for itself.
