@@ -35,10 +35,6 @@ func (a *analysis) placeAll() {
 			}
 		}
 	}
-	type pending struct {
-		check *check
-		sites []*placed
-	}
 	var all []pending
 	// parts holds the conditions inside guards that have a way round them, which is one round that guard.
 	var parts []*check
@@ -59,9 +55,7 @@ func (a *analysis) placeAll() {
 			}
 		}
 	}
-	for _, p := range all {
-		a.addFaults(p.check.guard, p.check.faults, p.sites)
-	}
+	a.addCheckFaults(all)
 	for _, c := range parts {
 		holder := c.expr.In
 		if g := a.enclosingApplied(holder); g != nil {

@@ -1,0 +1,97 @@
+package main_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
+)
+
+// scriptGives makes edits, each an old text and a new one, and wants one new static finding of a rule, or with "" none.
+func scriptGives(want evidence.Rule, file string, edits ...string) func(*testing.T, *testkit.Repo) {
+	return func(t *testing.T, r *testkit.Repo) {
+		for edit := range slices.Chunk(edits, 2) {
+			r.Replace(file, edit[0], edit[1])
+		}
+		report := r.Report("check")
+		var got []string
+		for _, f := range report.Findings {
+			if f.New && f.Rule != evidence.GuardUnreached {
+				got = append(got, string(f.Rule))
+			}
+		}
+		if strings.Join(got, " ") != string(want) {
+			t.Errorf("want %q, got\n%s", want, report.Summary())
+		}
+	}
+}
+
+func TestAnEditedScriptGuardAnswersOnlyForWaysThatACallerPicks(t *testing.T) {
+	const project = `-- app.py --
+from flask import Flask, abort, request
+app = Flask(__name__)
+def require_staff(user):
+    if user.rank < 3:
+        abort(403)
+def require_owner(user):
+    if user.shelves < 1:
+        abort(403)
+def verify_token(text):
+    if len(text) < 20:
+        return None
+    return app.issuer.holder(text)
+@app.post("/cards/<holder>")
+def renew(holder):
+    own = holder == request.user.id
+    if not own:
+        require_staff(request.user)
+    app.db.save(holder)
+@app.post("/shelves")
+def shelve():
+    quick = request.args.get("mode") == "quick"
+    if not quick:
+        require_owner(request.user)
+    app.db.save(request.form)
+@app.post("/loans")
+def lend():
+    reader = app.cache.get(request.form["pass"])
+    if reader is None:
+        reader = verify_token(request.form["pass"])
+        if reader is None:
+            abort(401)
+    app.db.save(reader)
+`
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"being the owner, in a variable": scriptGives("", "app.py", "rank < 3", "rank < 4"),
+		"a verdict that was cached":      scriptGives("", "app.py", "< 20", "< 30"),
+		"a parameter, in a variable":     scriptGives(evidence.GuardBypassed, "app.py", "shelves < 1", "shelves < 2"),
+	})
+}
+
+func TestAFaultInACallOfSeveralMethodsIsOneFinding(t *testing.T) {
+	const project = `-- app.py --
+from flask import Flask, abort, current_app, request
+app = Flask(__name__)
+class Cached:
+    def has_permission(self, user):
+        return user in self.seen
+class Rights:
+    def has_permission(self, user):
+        return user in self.table
+class SqlRights(Rights):
+    def has_permission(self, user):
+        return user in self.rows
+@app.post("/wipe")
+def wipe():
+    if not current_app.rights.has_permission(request.user):
+        abort(403)
+    app.db.delete(request.form)
+`
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"a lost exit":    scriptGives(evidence.RefusalContinues, "app.py", "abort(403)", "request.response.status = 403"),
+		"a way round":    scriptGives(evidence.GuardBypassed, "app.py", "if not current", "if request.args.get('strict') and not current"),
+		"a new subclass": scriptGives("", "app.py", "@app.post", "class Fixed(Rights):\n    def has_permission(self, user):\n        return user in self.names\n@app.post"),
+	})
+}
