@@ -21,6 +21,14 @@ var comparisons = vocab(`compare_digest timingSafeEqual constant_time_compare ch
 // codeChecks are the libraries' checks of a one-time code, which answer yes or no.
 var codeChecks = vocab(`pyotp.TOTP().verify pyotp.HOTP().verify pyotp.totp.TOTP().verify pyotp.hotp.HOTP().verify`)
 
+// passwordChecks are JavaScript's checks of a password against its hash, which answer yes or no.
+var passwordChecks = vocab(`bcrypt.compare bcrypt.compareSync bcryptjs.compare bcryptjs.compareSync argon2.verify`)
+
+// takesCallback tells whether a library's check of a password gives its answer to a function, and not as its result.
+func takesCallback(call *syntax.Node) bool {
+	return call.Is(syntax.Call) && len(call.List) > 2 && call.Last() == "compare"
+}
+
 // makers start the names of functions whose job is their result, even if they may refuse on the way.
 var makers = vocab(`create make build generate render format serialize encode list`)
 
@@ -36,6 +44,8 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	} else if w.denies() && !w[:len(w)-1].denies() && !w[1:].any(subjects) && (len(w) == 1 || w[0] == "not") && a.onlyAnswers(f) {
 		return unnamed
 	} else if len(w) > 1 && w.starts(vocab("can may")) && wordsOf(f.Module.File).any(vocab("permission* policy policies acl authz")) {
+		return evident
+	} else if w.starts(vocab("unsign")) {
 		return evident
 	}
 	holder := f.Module.Name
@@ -104,7 +114,7 @@ func (a *analysis) outsideGuard(callee *syntax.Node) *guard {
 	g := &guard{name: strings.TrimPrefix(strings.TrimPrefix(chain(callee), "self."), "this.")}
 	answers := false
 	for _, path := range a.Values.Paths(callee) {
-		answers = answers || codeChecks.has(path)
+		answers = answers || codeChecks.has(path) || a.Dialect.Braces && passwordChecks.has(path) && !takesCallback(callee.Parent)
 		if !strings.Contains(path, "()") || a.Dialect.Raising(path) {
 			g.name = strings.ReplaceAll(path, "()", "")
 		}

@@ -89,7 +89,7 @@ func (a *analysis) judgeUnread(c *check) bool {
 		return false
 	}
 	switch {
-	case isDecoy(c.expr), !a.refusesByResultAlone(c), !a.isNamed(g) && wordsOf(c.expr.In.Name).starts(vocab("log print describe")) && !wordsOf(c.expr.In.Name).any(vocab("in out")):
+	case isDecoy(c.expr), a.refusesAnyway(c), !a.refusesByResultAlone(c), !a.isNamed(g) && wordsOf(c.expr.In.Name).starts(vocab("log print describe")) && !wordsOf(c.expr.In.Name).any(vocab("in out")):
 		return false
 	case use.Is(syntax.Block):
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: "the verdict of " + g.name + " is discarded",
@@ -115,6 +115,17 @@ func (a *analysis) judgeUnread(c *check) bool {
 func isDecoy(call *syntax.Node) bool {
 	return len(call.List) == 2 && call.List[0].Source() == call.List[1].Source() ||
 		wordsOf(call.In.Name+" "+call.Source()).any(vocab("dummy fake decoy"))
+}
+
+// refusesAnyway tells whether a library's check is run only to take its time, on the way to a refusal that is certain.
+func (a *analysis) refusesAnyway(c *check) bool {
+	rest := lead(following(c.expr.Statement()))
+	i := slices.IndexFunc(rest, a.isExit)
+	if c.guard.fn != nil || i < 0 || slices.ContainsFunc(rest[:i], func(s *syntax.Node) bool { return !isLog(s) }) {
+		return false
+	}
+	value, known := literalFact(rest[i].X).truth()
+	return a.isRaise(rest[i]) || a.denialIn(rest[i]) != nil || known && !value || rest[i].Has(isErrorValue)
 }
 
 func (a *analysis) isLastCall(call *syntax.Node) bool {

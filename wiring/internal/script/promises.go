@@ -64,19 +64,38 @@ func (a *analysis) judgeLibraryPromise(c *check) bool {
 // of unknown type does if each of the repository's methods by that name gives one.
 func (a *analysis) isPromised(c *check) bool {
 	if c.guard.fn != nil {
-		return givesPromise(c.guard.fn)
+		return a.givesPromise(c.guard.fn, 2)
+	}
+	if slices.ContainsFunc(a.Values.Paths(c.expr.X), promising.has) {
+		return true
 	}
 	if callee := c.expr.X; !a.Dialect.Braces || !callee.Is(syntax.Attr) || !c.guard.boolean || a.isImported(callee) || !wordsOf(callee.Text).any(subjects) {
 		return false
 	}
 	namesakes := slices.DeleteFunc(slices.Clone(a.funcs), func(f *syntax.Func) bool { return f.Name != c.expr.Last() })
-	return len(namesakes) > 0 && !slices.ContainsFunc(namesakes, func(f *syntax.Func) bool { return f.Class == nil || !givesPromise(f) })
+	return len(namesakes) > 0 && !slices.ContainsFunc(namesakes, func(f *syntax.Func) bool { return f.Class == nil || !a.givesPromise(f, 2) })
 }
 
-// givesPromise tells whether a function is async, or makes its own promise on every path.
-func givesPromise(f *syntax.Func) bool {
+// givesPromise tells whether a function is async, is declared to give a promise, or returns one on every path.
+func (a *analysis) givesPromise(f *syntax.Func, depth int) bool {
+	if f.Async || a.Dialect.Braces && f.Result.Root().Last() == "Promise" {
+		return true
+	}
 	isReturn := func(n *syntax.Node) bool { return n.Kind == syntax.Return }
-	return f.Async || slices.ContainsFunc(f.Body.List, isReturn) && !f.Body.Has(func(n *syntax.Node) bool { return isReturn(n) && !makesPromise(n.X) })
+	return a.Dialect.Braces && slices.ContainsFunc(f.Body.List, isReturn) &&
+		!f.Body.Has(func(n *syntax.Node) bool { return isReturn(n) && !a.isPromise(n.X, depth) })
+}
+
+// isPromise tells whether an expression is a promise for certain.
+func (a *analysis) isPromise(n *syntax.Node, depth int) bool {
+	if !n.Is(syntax.Call) {
+		return false
+	}
+	if edges := a.targets[n]; len(edges) > 0 {
+		return depth > 0 && !slices.ContainsFunc(edges, func(e edge) bool { return e.unsure || !a.givesPromise(e.to, depth-1) })
+	}
+	return makesPromise(n) || n.Last() == "then" || chain(n) == "Promise.resolve" ||
+		slices.ContainsFunc(a.Values.Paths(n.X), promising.has) && !takesCallback(n)
 }
 
 func makesPromise(n *syntax.Node) bool {
