@@ -203,6 +203,7 @@ func (a *analysis) gates(c *check) bool {
 	if !c.standing && c.guard.strength != evident || !a.isBail(c.refusing) {
 		return false
 	}
+	leaves = leaves || a.standsAsGuard(f) && endsInNo(c.readings[0].test.Statement(), a.guardOf(f))
 	return c.weight >= changing || len(c.protected) > 0 && (leaves || a.leaves(lead(following(c.readings[0].test.Statement()))) && c.weight >= plain && c.guard.allow == "null") ||
 		(leaves || c.weight == answering) && a.standsAsGuard(f)
 }
@@ -211,14 +212,16 @@ func (a *analysis) gates(c *check) bool {
 // comparison from a library is then no site: it is that guard's body.
 func (a *analysis) isReturned(c *check) bool {
 	f := c.expr.In
-	if c.guard.allow == "" || c.guard.fn == nil || !a.standsAsGuard(f) && a.seams[f] != middleware {
+	// A function that is hung on a request has callers, though none can be seen, and they get what it makes of the verdict.
+	hung := c.guard.strength == evident && a.isGivenAway(f.Node)
+	if c.guard.allow == "" || c.guard.fn == nil || !a.standsAsGuard(f) && a.seams[f] != middleware && !hung {
 		return false
 	}
 	return slices.ContainsFunc(append(slices.Clone(c.free.uses), c.expr), func(n *syntax.Node) bool {
 		for n.Parent.Is(syntax.Await, syntax.Not, syntax.And, syntax.Or) {
 			n = n.Parent
 		}
-		return n.Parent.Is(syntax.Return)
+		return n.Parent.Is(syntax.Return) || hung && n.Statement().Is(syntax.Return)
 	})
 }
 

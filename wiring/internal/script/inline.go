@@ -124,12 +124,12 @@ func (a *analysis) isPreliminary(c *check, all []*check) bool {
 	if c.standing || c.guard.strength == evident || len(c.readings) == 0 || a.isNamed(c.guard) {
 		return false
 	}
-	if c.code.Form == scriptsite.Inline && c.expr.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Compare && !isConstant(n.Y) }) {
+	if c.code.Form == scriptsite.Inline && (asksRight(c.expr) || c.expr.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Compare && !isConstant(n.Y) })) {
 		return false
 	}
 	return slices.ContainsFunc(all, func(later *check) bool {
 		return later.expr.Start > c.expr.End && later.code.Form == scriptsite.Call && c.readings[0].test.Has(func(n *syntax.Node) bool {
-			return n.Kind == syntax.Name && !n.Parent.Is(syntax.Index) && (!n.Parent.Is(syntax.Attr) || n.Parent.Parent.Is(syntax.Call)) &&
+			return n.Kind == syntax.Name && !n.Parent.Is(syntax.Index, syntax.Pair) && (!n.Parent.Is(syntax.Attr) || n.Parent.Parent.Is(syntax.Call)) &&
 				!requestWords.has(n.Text) && a.feeds(n.Text, later.expr, 2)
 		})
 	})

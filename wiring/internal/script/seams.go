@@ -129,6 +129,7 @@ func (a *analysis) findSeams() {
 		}
 	}
 	a.markReachable(slices.DeleteFunc(slices.Clone(a.funcs), func(f *syntax.Func) bool { return !a.isRoot(f, programs[f.Module]) }))
+	lent := a.lentToLibraries()
 	for _, f := range a.funcs {
 		if f.Node == nil || a.seams[f] != noSeam {
 			continue
@@ -136,10 +137,30 @@ func (a *analysis) findSeams() {
 		called := slices.ContainsFunc(a.callers[f], func(e edge) bool { return e.at.In.Node != nil && e.at.In != f && !e.unsure && a.reachable[e.at.In] })
 		if !called && f.Name == "" && f.Outer.Node != nil && f.Node.Parent.Is(syntax.Call, syntax.Pair) {
 			a.connect(edge{at: f.Node, to: f})
-		} else if (!called || a.offered[f]) && !a.standsAsGuard(f) || !called && a.isHandedOn(f) || a.isFrameworkHook(f) || a.declaredSeams[f] {
+		} else if (!called || a.offered[f]) && !a.standsAsGuard(f) || !called && (a.isHandedOn(f) || lent[f]) || a.isFrameworkHook(f) || a.declaredSeams[f] {
 			a.seams[f] = entry
 		}
 	}
+}
+
+// lentToLibraries gives the functions that live code hands to the constructor of a library's class, which is then what calls them.
+func (a *analysis) lentToLibraries() map[*syntax.Func]bool {
+	lent := map[*syntax.Func]bool{}
+	for call, edges := range a.targets {
+		builds := isConstruction(call) || call.X.Root().Is(syntax.Super)
+		if len(edges) > 0 || !builds || !a.reachable[call.In] || vocab("Depends Security").has(call.Last()) {
+			continue
+		}
+		for _, arg := range call.List {
+			if arg.Kind == syntax.Pair {
+				arg = arg.Y
+			}
+			if f := a.functionNamed(arg); f != nil && arg.Is(syntax.Name, syntax.Attr) && !a.declared[f] && a.wrapperIn(f) == nil {
+				lent[f] = true
+			}
+		}
+	}
+	return lent
 }
 
 // isFrameworkHook tells whether f is a method that only a library's base class calls, as it does a form's validators.
