@@ -18,6 +18,9 @@ func (a *analysis) judgeOrder(c *check) {
 			message: fmt.Sprintf("`%s` runs before %s, so a refusal comes too late", a.effectName(early), c.what())})
 		return
 	}
+	if a.judgeCachedEarly(c) || a.judgeStoredEarly(c) {
+		return
+	}
 	ways := a.waysRound(c)
 	if len(ways) == 0 {
 		a.judgeSwitches(c)
@@ -36,6 +39,7 @@ func (a *analysis) judgeOrder(c *check) {
 			c.fail(f)
 		}
 	}
+	a.judgeRepeatedWork(c)
 }
 
 // waysRound gives the turns by which a path gets to the effect without the guard, or past its refusal.
