@@ -95,3 +95,25 @@ def wipe():
 		"a new subclass": scriptGives("", "app.py", "@app.post", "class Fixed(Rights):\n    def has_permission(self, user):\n        return user in self.names\n@app.post"),
 	})
 }
+
+func TestAScriptGuardThatLosesAnInnerRefusalIsOneFinding(t *testing.T) {
+	const (
+		refuse  = "  if (!fits) {\n    throw new Error('pin');\n  }\n"
+		ask     = "  const fits = await bcrypt.compare(pin, card.hash);\n"
+		project = `-- app.js --
+const app = require('express')();
+const bcrypt = require('bcrypt');
+async function validateLogin(card, pin) {
+  if (card.lost) throw new Error('lost');
+` + ask + refuse + `  return db.createSession(card);
+}
+app.post('/login', async (req, res) => res.json(await validateLogin(req.card, req.body.pin)));
+`
+	)
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"its exit":          scriptGives(evidence.RefusalContinues, "app.js", "throw new Error('pin')", "new Error('pin')"),
+		"its test":          scriptGives(evidence.VerdictIgnored, "app.js", refuse, ""),
+		"all of it":         scriptGives(evidence.GuardRemoved, "app.js", ask+refuse, ""),
+		"only the variable": scriptGives("", "app.js", ask, "", "!fits", "!(await bcrypt.compare(pin, card.hash))"),
+	})
+}

@@ -159,9 +159,12 @@ func (a *analysis) saysNo(s *syntax.Node, g *guard) bool {
 	return isFalse(s.X) || isErrorValue(s.X) || s.X.Is(syntax.Sequence, syntax.Dict, syntax.Call) && slices.ContainsFunc(s.X.List, isFalse)
 }
 
-// isSited tells whether a part of a guard is a call of another guard, or an inline check with a site.
+// isSited tells whether a part of a guard is a call of another guard, a test of its verdict, or an inline check with a site.
 func (a *analysis) isSited(n *syntax.Node) bool {
-	return slices.ContainsFunc(a.checksIn(n.In), func(c *check) bool { return n.Holds(c.expr) && !a.isGuardBody(c) })
+	return slices.ContainsFunc(a.checksIn(n.In), func(c *check) bool {
+		reads := slices.ContainsFunc(c.readings, func(r reading) bool { return withoutNot(n) == r.test })
+		return (n.Holds(c.expr) || reads) && !a.isGuardBody(c)
+	})
 }
 
 // isSwallowed tells whether a statement refuses only by raising into a handler that does nothing,
