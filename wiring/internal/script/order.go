@@ -18,6 +18,9 @@ func (a *analysis) judgeOrder(c *check) {
 			message: fmt.Sprintf("`%s` runs before %s, so a refusal comes too late", a.effectName(early), c.what())})
 		return
 	}
+	if a.judgeCachedEarly(c) || a.judgeStoredEarly(c) {
+		return
+	}
 	ways := a.waysRound(c)
 	if len(ways) == 0 {
 		a.judgeSwitches(c)
@@ -36,6 +39,7 @@ func (a *analysis) judgeOrder(c *check) {
 			c.fail(f)
 		}
 	}
+	a.judgeRepeatedWork(c)
 }
 
 // waysRound gives the turns by which a path gets to the effect without the guard, or past its refusal.
@@ -237,49 +241,4 @@ func (a *analysis) isNothingToCheck(way turn, c *check) bool {
 		return n.Kind == syntax.Call && n.End < gate.Start && a.sameEffect(n, c.expr) && precedes(n, gate)
 	})
 	return again || !way.value && gate.X.Is(syntax.Name) && !a.feeds(gate.X.Text, c.expr.Arg(0, ""), 2) && a.feeds(gate.X.Text, c.expr, 2)
-}
-
-// callerChooses tells whether anybody can take a turn: by sending something more, or by
-// sending no credential. Asking for less, being someone in particular and only reading
-// are how working code says when a check is due.
-func (a *analysis) callerChooses(way turn, c *check) bool {
-	n, holds := way.cond, way.value
-	switch n.Kind {
-	case syntax.Not:
-		return a.callerChooses(turn{n.X, !holds}, c)
-	case syntax.And, syntax.Or:
-		return a.callerChooses(turn{n.X, holds}, c) || a.callerChooses(turn{n.Y, holds}, c)
-	case syntax.Compare:
-		if n.Y.Has(func(part *syntax.Node) bool {
-			return part.Kind == syntax.String && vocab("GET HEAD OPTIONS").has(part.Text)
-		}) || !isConstant(n.Y) && !isConstant(n.X) {
-			return false
-		}
-		holds = holds == (n.Text == "==" || n.Text == "in")
-		if isSet, _ := literalFact(n.Y).truth(); !isSet {
-			holds = !holds
-		} else if !holds {
-			return false
-		}
-		n = n.X
-	}
-	if !a.onRequest(n, 2) {
-		return false
-	}
-	name := wordsOf(n.Last())
-	for part := range n.All() {
-		if part.Kind == syntax.String {
-			name = append(name, wordsOf(part.Text)...)
-		}
-	}
-	proves := name.any(vocab("auth authorization token jwt bearer apikey signature sig credential credentials cookie"))
-	isSomeone := name.ends(identities) || name.ends(vocab("agent tenant identity auth")) || name.ends(vocab("id")) && name.any(vocab("agent user tenant session caller"))
-	sent := wordsOf(chain(n)).any(vocab("header headers query cookie cookies args params body"))
-	switch {
-	case c.code.Form == scriptsite.Inline && (!sent || !holds) && !strings.Contains(c.expr.Source(), n.Source()):
-		return false // one comparison among the steps of some other work
-	case !holds:
-		return proves || isSomeone && !name.ends(vocab("password key"))
-	}
-	return sent || proves || !isSomeone && !wordsOf(way.cond.Source()).any(subjects)
 }

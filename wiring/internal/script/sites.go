@@ -35,10 +35,6 @@ func (a *analysis) placeAll() {
 			}
 		}
 	}
-	type pending struct {
-		check *check
-		sites []*placed
-	}
 	var all []pending
 	// parts holds the conditions inside guards that have a way round them, which is one round that guard.
 	var parts []*check
@@ -59,9 +55,7 @@ func (a *analysis) placeAll() {
 			}
 		}
 	}
-	for _, p := range all {
-		a.addFaults(p.check.guard, p.check.faults, p.sites)
-	}
+	a.addCheckFaults(all)
 	for _, c := range parts {
 		holder := c.expr.In
 		if g := a.enclosingApplied(holder); g != nil {
@@ -189,7 +183,7 @@ func (a *analysis) place(g *guard, code scriptsite.Site, w way) *placed {
 	at := code.Expr
 	p := &placed{guard: g, code: code, way: w}
 	p.Guard, p.Declared, p.Seam = g.name, a.isDeclared(g), a.nameOf(w.seam)
-	p.File, p.Line, p.Demand = at.File(), at.Line(), a.demand(at)
+	p.File, p.Line, p.Demand = at.File(), at.Line(), a.demand(at)+a.optedChecks(g, at)
 	for n := at; n != nil && w.seam == at.In; n = n.Parent {
 		if n.Kind == syntax.ClassDef {
 			p.Seam = a.nameIn(at.In.Module, n.Class.Name)
