@@ -90,6 +90,8 @@ type Site struct {
 	Refusal string
 	// Demand spells the constant arguments of the call, such as the role that it asks for. It may be empty.
 	Demand string
+	// Opted spells the denials in the guard that the call's options turn on.
+	Opted []string
 	// Hash covers the site (the call and the branch that it gates) and the guard's
 	// body, without comments and layout: it differs when a change edits them.
 	Hash string

@@ -77,11 +77,11 @@ func main() {
 `
 )
 
-// gives makes pairs of edits, and wants one new finding of a rule, or none, beside those of unreached guards.
-func gives(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) {
+// givesIn makes pairs of edits, and wants one new finding of a rule, or none, beside those of unreached guards.
+func givesIn(want evidence.Rule, file string, edits ...string) func(*testing.T, *testkit.Repo) {
 	return func(t *testing.T, r *testkit.Repo) {
 		for edit := range slices.Chunk(edits, 2) {
-			r.Replace("main.go", edit[0], edit[1])
+			r.Replace(file, edit[0], edit[1])
 		}
 		report := r.Report("check")
 		var got []string
@@ -94,6 +94,10 @@ func gives(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) 
 			t.Error(report.Summary())
 		}
 	}
+}
+
+func gives(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) {
+	return givesIn(want, "main.go", edits...)
 }
 
 func TestARewrittenCheckIsJudgedByWhatItDoes(t *testing.T) {

@@ -32,10 +32,10 @@ def fill(number):
     app.db.save(authorize_shelf(number), request.form)
 `
 	js := func(want evidence.Rule, branch string) func(*testing.T, *testkit.Repo) {
-		return scriptGives(want, "server.js", "// first", branch)
+		return givesIn(want, "server.js", "// first", branch)
 	}
 	py := func(want evidence.Rule, result string) func(*testing.T, *testkit.Repo) {
-		return scriptGives(want, "app.py", "# first", "if request.headers.get('X-Relay'):\n        return "+result)
+		return givesIn(want, "app.py", "# first", "if request.headers.get('X-Relay'):\n        return "+result)
 	}
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
 		"with the same answer":         js(evidence.GuardBypassed, "if (req.headers.range) return res.sendFile(scan.path);"),
@@ -72,8 +72,8 @@ def members(number):
 `
 	)
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
-		"below a deletion": scriptGives(evidence.GuardLate, "app.py", ask, "", "    # last\n", ask),
-		"below a log line": scriptGives("", "app.py", ask, "    app.logger.info(number)\n"+ask),
+		"below a deletion": givesIn(evidence.GuardLate, "app.py", ask, "", "    # last\n", ask),
+		"below a log line": givesIn("", "app.py", ask, "    app.logger.info(number)\n"+ask),
 	})
 }
 
@@ -100,7 +100,46 @@ app.use((req, res, next) => {
 app.post('/loans', (req, res) => res.json(db.save(req.body)));
 `
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
-		"it is only decoded": scriptGives(evidence.GuardRemoved, "server.js", "unsignHex(req.cookies.ticket)", "req.cookies.ticket.split('.')[0]"),
-		"it is written anew": scriptGives("", "server.js", "value ? value : null", "value || null"),
+		"it is only decoded": givesIn(evidence.GuardRemoved, "server.js", "unsignHex(req.cookies.ticket)", "req.cookies.ticket.split('.')[0]"),
+		"it is written anew": givesIn("", "server.js", "value ? value : null", "value || null"),
+	})
+}
+
+func TestOneScriptEditGivesOneFinding(t *testing.T) {
+	const (
+		audience = "    if AUDIENCE and claims_of(token) is None:\n        return None\n"
+		project  = `-- app.py --
+import os, jwt
+from flask import Flask, abort, request
+app = Flask(__name__)
+AUDIENCE = os.environ.get("AUDIENCE")
+def claims_of(token):
+    try:
+        return jwt.decode(token, "key", audience=AUDIENCE)
+    except jwt.PyJWTError:
+        return None
+def verify_token(token):
+` + audience + `    return app.db.profile(token)
+def is_owner(card):
+    return card.owner == request.user
+@app.post("/profile")
+def profile():
+    user = verify_token(request.form["token"])
+    if user is None:
+        abort(401)
+    app.db.save(user)
+@app.delete("/cards")
+def cards():
+    # first
+    if not request.user.is_admin:
+        abort(403)
+    if not is_owner(app.db.card):
+        abort(403)
+    app.db.delete_cards()
+`
+	)
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"a check goes with the guard behind it": givesIn(evidence.GuardRemoved, "app.py", audience, ""),
+		"a branch goes round two guards":        givesIn(evidence.GuardBypassed, "app.py", "# first", "if request.args.get('now'):\n        return app.db.delete_cards()"),
 	})
 }

@@ -1,32 +1,11 @@
 package main_test
 
 import (
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/testkit"
 )
-
-// scriptGives makes edits, each an old text and a new one, and wants one new static finding of a rule, or with "" none.
-func scriptGives(want evidence.Rule, file string, edits ...string) func(*testing.T, *testkit.Repo) {
-	return func(t *testing.T, r *testkit.Repo) {
-		for edit := range slices.Chunk(edits, 2) {
-			r.Replace(file, edit[0], edit[1])
-		}
-		report := r.Report("check")
-		var got []string
-		for _, f := range report.Findings {
-			if f.New && f.Rule != evidence.GuardUnreached {
-				got = append(got, string(f.Rule))
-			}
-		}
-		if strings.Join(got, " ") != string(want) {
-			t.Errorf("want %q, got\n%s", want, report.Summary())
-		}
-	}
-}
 
 func TestAnEditedScriptGuardAnswersOnlyForWaysThatACallerPicks(t *testing.T) {
 	const project = `-- app.py --
@@ -64,9 +43,9 @@ def lend():
     app.db.save(reader)
 `
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
-		"being the owner, in a variable": scriptGives("", "app.py", "rank < 3", "rank < 4"),
-		"a verdict that was cached":      scriptGives("", "app.py", "< 20", "< 30"),
-		"a parameter, in a variable":     scriptGives(evidence.GuardBypassed, "app.py", "shelves < 1", "shelves < 2"),
+		"being the owner, in a variable": givesIn("", "app.py", "rank < 3", "rank < 4"),
+		"a verdict that was cached":      givesIn("", "app.py", "< 20", "< 30"),
+		"a parameter, in a variable":     givesIn(evidence.GuardBypassed, "app.py", "shelves < 1", "shelves < 2"),
 	})
 }
 
@@ -90,9 +69,9 @@ def wipe():
     app.db.delete(request.form)
 `
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
-		"a lost exit":    scriptGives(evidence.RefusalContinues, "app.py", "abort(403)", "request.response.status = 403"),
-		"a way round":    scriptGives(evidence.GuardBypassed, "app.py", "if not current", "if request.args.get('strict') and not current"),
-		"a new subclass": scriptGives("", "app.py", "@app.post", "class Fixed(Rights):\n    def has_permission(self, user):\n        return user in self.names\n@app.post"),
+		"a lost exit":    givesIn(evidence.RefusalContinues, "app.py", "abort(403)", "request.response.status = 403"),
+		"a way round":    givesIn(evidence.GuardBypassed, "app.py", "if not current", "if request.args.get('strict') and not current"),
+		"a new subclass": givesIn("", "app.py", "@app.post", "class Fixed(Rights):\n    def has_permission(self, user):\n        return user in self.names\n@app.post"),
 	})
 }
 
@@ -111,9 +90,9 @@ app.post('/login', async (req, res) => res.json(await validateLogin(req.card, re
 `
 	)
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
-		"its exit":          scriptGives(evidence.RefusalContinues, "app.js", "throw new Error('pin')", "new Error('pin')"),
-		"its test":          scriptGives(evidence.VerdictIgnored, "app.js", refuse, ""),
-		"all of it":         scriptGives(evidence.GuardRemoved, "app.js", ask+refuse, ""),
-		"only the variable": scriptGives("", "app.js", ask, "", "!fits", "!(await bcrypt.compare(pin, card.hash))"),
+		"its exit":          givesIn(evidence.RefusalContinues, "app.js", "throw new Error('pin')", "new Error('pin')"),
+		"its test":          givesIn(evidence.VerdictIgnored, "app.js", refuse, ""),
+		"all of it":         givesIn(evidence.GuardRemoved, "app.js", ask+refuse, ""),
+		"only the variable": givesIn("", "app.js", ask, "", "!fits", "!(await bcrypt.compare(pin, card.hash))"),
 	})
 }

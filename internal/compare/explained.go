@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 )
@@ -32,5 +33,19 @@ func (m *Maps) Tells(f Fault, loss Shift, seam string) bool {
 func (m *Maps) Explained(loss Shift, faults []Fault) bool {
 	return !slices.ContainsFunc(loss.Seams, func(seam string) bool {
 		return !slices.ContainsFunc(faults, func(f Fault) bool { return f.New && m.Tells(f, loss, seam) })
+	})
+}
+
+// Distinct drops the losses of guards that were reached only by a check which another loss takes from a guard's body.
+func Distinct(losses []Shift) []Shift {
+	return slices.DeleteFunc(slices.Clone(losses), func(inner Shift) bool {
+		return slices.ContainsFunc(losses, func(outer Shift) bool {
+			i := slices.IndexFunc(inner.Site.Path, func(step evidence.Step) bool { return step.Name == outer.Site.Guard })
+			if i < 0 || i+1 == len(inner.Site.Path) || len(inner.Drops)+len(inner.Exposes) > 0 || !slices.Equal(inner.Seams, outer.Seams) {
+				return false
+			}
+			call := lastName(inner.Site.Path[i+1].Name) + "("
+			return slices.ContainsFunc(outer.Drops, func(check string) bool { return strings.Contains(check, call) })
+		})
 	})
 }

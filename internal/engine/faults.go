@@ -68,7 +68,7 @@ func (s *study) deleted() []compare.Fault {
 // could be called either, a guard that the policy still declares, or that dead
 // code still calls, is unwired, and any other is removed.
 func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool) {
-	losses := slices.Concat(s.maps.Removed(), s.Thinned, s.maps.Weakened())
+	losses := compare.Distinct(slices.Concat(s.maps.Removed(), s.Thinned, s.maps.Weakened()))
 	dropped := map[string]bool{}
 	for name := range undeclared {
 		if s.Base != nil {
@@ -86,7 +86,7 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 		}
 		reported = append(reported, f)
 	}
-	for _, f := range s.foldRoutes(reported) {
+	for _, f := range foldWays(s.foldRoutes(reported)) {
 		s.faulty[f.Guard] = s.faulty[f.Guard] || f.New
 		if f.New || s.job.All {
 			s.guard(f.Guard, f.Declared)
@@ -134,6 +134,23 @@ func (s *study) foldRoutes(faults []compare.Fault) []compare.Fault {
 	}
 	for i, missed := range routes {
 		folded[i].Message = strings.Replace(folded[i].Message, " "+missed[0]+",", " "+some(missed)+",", 1)
+	}
+	return folded
+}
+
+// foldWays makes one fault of those by which one new branch goes round several discovered guards. Its hash covers them all.
+func foldWays(faults []compare.Fault) []compare.Fault {
+	var folded []compare.Fault
+	for _, f := range faults {
+		i := slices.IndexFunc(folded, func(first compare.Fault) bool {
+			return first.Rule == f.Rule && first.New && !first.Declared && first.File == f.File && first.Key == f.Key && first.Seam == f.Seam
+		})
+		if i < 0 || f.Rule != evidence.GuardBypassed || !f.New || f.Declared || len(f.Sites) == 0 {
+			folded = append(folded, f)
+		} else {
+			folded[i].Hash = evidence.Digest(folded[i].Hash, f.Guard, f.Hash)
+			folded[i].Message += ", and without " + f.Guard
+		}
 	}
 	return folded
 }

@@ -67,7 +67,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		s.Base.Sites, s.Head.Faults = maps.Uninlined(), maps.Unmoved()
 	}
 	s.maps = s.compare(s.Head)
-	s.Judged, s.Thinned, s.Activated = s.affected(), s.maps.Thinned(), s.maps.Activated()
+	s.Judged, s.Thinned, s.Activated = s.affected(), append(s.maps.Thinned(), s.maps.Unopted()...), s.maps.Activated()
 	return s, err
 }
 

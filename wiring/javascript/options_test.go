@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestDemandListsTheDenialsThatOptionsTurnOn(t *testing.T) {
+func TestASiteListsTheDenialsThatOptionsTurnOn(t *testing.T) {
 	const (
 		member, staff, paid = "\n!req.user", "\noptions.staff && !req.user.staff", "\n!free && !req.paid"
 
@@ -36,7 +36,7 @@ app.post('/wipe', USE);
 		"guarded(wipe, { member: true })":               member,
 		"guarded(wipe, { member: true, staff: false })": member,
 		"guarded(wipe, { member: true, staff: true })":  member + staff,
-		"guarded(wipe, STAFF)":                          "STAFF" + member + staff,
+		"guarded(wipe, STAFF)":                          member + staff,
 		"guarded(wipe, { ...STAFF })":                   member + staff,
 		"guarded(wipe, rulesFor('wipe'))":               member + staff,
 		"paywall(), wipe":                               paid,
@@ -45,7 +45,7 @@ app.post('/wipe', USE);
 		var got []string
 		for _, s := range analyze(t, strings.Replace(project, "USE", use, 1)).Sites {
 			if s.Seam == "app.wipe" {
-				got = append(got, s.Demand)
+				got = append(got, strings.Join(append([]string{""}, s.Opted...), "\n"))
 			}
 		}
 		if len(got) != 1 || got[0] != want {

@@ -8,13 +8,13 @@ import (
 )
 
 // optedChecks spells the denials in a guard that are there only by an option, and that the arguments
-// of this use leave on. Each comes after a line break. An option that cannot be read counts as on.
-func (a *analysis) optedChecks(g *guard, use *syntax.Node) string {
+// of this use leave on. An option that cannot be read counts as on.
+func (a *analysis) optedChecks(g *guard, use *syntax.Node) []string {
 	if g.fn == nil || len(g.fn.Params) == 0 {
-		return ""
+		return nil
 	}
 	call := a.callOf(g.fn, use)
-	var on strings.Builder
+	var on []string
 	for gate := range g.fn.Body.Deep() {
 		if gate.Kind != syntax.If || a.denialAt(gate, gate.Y.List) == nil {
 			continue
@@ -27,10 +27,10 @@ func (a *analysis) optedChecks(g *guard, use *syntax.Node) string {
 			}
 		}
 		if opted && !off {
-			on.WriteString("\n" + gate.X.Brief())
+			on = append(on, gate.X.Brief())
 		}
 	}
-	return on.String()
+	return on
 }
 
 // callOf gives the call that hands f its arguments where a guard is used, or nil.

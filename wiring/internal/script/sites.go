@@ -183,7 +183,7 @@ func (a *analysis) place(g *guard, code scriptsite.Site, w way) *placed {
 	at := code.Expr
 	p := &placed{guard: g, code: code, way: w}
 	p.Guard, p.Declared, p.Seam = g.name, a.isDeclared(g), a.nameOf(w.seam)
-	p.File, p.Line, p.Demand = at.File(), at.Line(), a.demand(at)+a.optedChecks(g, at)
+	p.File, p.Line, p.Demand, p.Opted = at.File(), at.Line(), a.demand(at), a.optedChecks(g, at)
 	for n := at; n != nil && w.seam == at.In; n = n.Parent {
 		if n.Kind == syntax.ClassDef {
 			p.Seam = a.nameIn(at.In.Module, n.Class.Name)
