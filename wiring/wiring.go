@@ -78,6 +78,8 @@ type Site struct {
 	Seam     string
 	// Covers names the further seams behind a middleware that is one site for them all.
 	Covers []string
+	// Beyond names the seams that have no route, and that only those behind a middleware call.
+	Beyond []string
 	// Routes spells, for each handler behind a middleware, its registrations there. It may be nil.
 	Routes map[string][]string
 	Effect string

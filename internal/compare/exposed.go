@@ -38,6 +38,27 @@ func (m *Maps) workWent(old wiring.Site) bool {
 	return slices.ContainsFunc(before, func(c scope.Call) bool { return span.Holds(c) && isEffect(c, old) && is[c.Callee] < was[c.Callee] })
 }
 
+// branchWent reports whether the change deletes a branch whole, with a site and the effect behind it, and adds no call to its function.
+func (m *Maps) branchWent(old wiring.Site) bool {
+	span, written := spanOf(old)
+	if !written || span.Depth == 0 || old.Effect == "" {
+		return false
+	}
+	outside, inBranch := map[string]int{}, false
+	for _, c := range callsIn(m.base, old.File, span.In) {
+		if span.Holds(c) {
+			inBranch = inBranch || isEffect(c, old)
+		} else {
+			outside[lastName(c.Callee)]++
+		}
+	}
+	now := callsIn(m.head, old.File, span.In)
+	return inBranch && len(now) > 0 && !slices.ContainsFunc(now, func(c scope.Call) bool {
+		outside[lastName(c.Callee)]--
+		return outside[lastName(c.Callee)] < 0
+	})
+}
+
 func isEffect(c scope.Call, s wiring.Site) bool { return lastName(c.Callee) == lastName(s.Effect) }
 
 // callsNow gives a function's calls in the head. Those of a helper that the change

@@ -46,23 +46,26 @@ func (m *Maps) heirs(guards []string) []string {
 	return heirs
 }
 
-// Uninlined gives the base's sites, less those where the change writes a guard's whole body out in its caller and
-// deletes the function. With no name left, and no check of its own that shows, it would pass for removed.
-// It needs the maps' Code.
-func (m *Maps) Uninlined() []wiring.Site {
+// Owed gives the base's sites, less the discovered ones that would only pass for removed. It needs the maps' Code.
+func (m *Maps) Owed() []wiring.Site {
 	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]
-		if kept || s.Declared || len(s.Path) < 2 || slices.Contains(m.head.Names, s.Guard) || len(parts(m.base, s.Guard)) > 0 {
-			return false
-		}
-		caller, source := s.Path[len(s.Path)-2].Name, sourceOf(m.base, s.Guard)
-		opening := bodyStart.FindStringIndex(source)
-		if opening == nil {
-			return false
-		}
-		body := wordsIn(source[opening[1]:])
-		return wordsIn(sourceOf(m.head, caller)).holds(body) && !wordsIn(sourceOf(m.base, caller)).holds(body)
+		return !kept && !s.Declared && (m.inlined(s) || m.branchWent(s))
 	})
+}
+
+// inlined reports whether the change writes a guard's whole body out in its caller, and deletes the function.
+func (m *Maps) inlined(s wiring.Site) bool {
+	if len(s.Path) < 2 || slices.Contains(m.head.Names, s.Guard) || len(parts(m.base, s.Guard)) > 0 {
+		return false
+	}
+	caller, source := s.Path[len(s.Path)-2].Name, sourceOf(m.base, s.Guard)
+	opening := bodyStart.FindStringIndex(source)
+	if opening == nil {
+		return false
+	}
+	body := wordsIn(source[opening[1]:])
+	return wordsIn(sourceOf(m.head, caller)).holds(body) && !wordsIn(sourceOf(m.base, caller)).holds(body)
 }
 
 // Unmoved gives the head's faults, less the discovered bypasses whose condition was part of a guard's rule

@@ -24,6 +24,11 @@ func (m *Maps) Removed() []Shift {
 		if len(lost) > 0 {
 			now := maps.Clone(m.after[seam])
 			maps.Copy(now, m.handedOn(seam))
+			for _, s := range m.head.Sites {
+				if slices.Contains(s.Beyond, seam) {
+					now[s.Guard] = s
+				}
+			}
 			lost = m.unreplaced(m.before[seam], now)
 		}
 		for _, s := range outermost(lost) {
@@ -84,6 +89,10 @@ func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.
 		_, direct := now[guard]
 		_, had := before[guard]
 		within := func(outer wiring.Site) bool { return inside(present[guard], outer.Guard) }
+		// An option that turns a denial on is as good as an inline guard at that place.
+		for _, denies := range less(now[guard].Opted, before[guard].Opted) {
+			came = append(came, wiring.Site{Guard: guard + ": " + denies})
+		}
 		if !had && (direct || slices.ContainsFunc(slices.Collect(maps.Values(only(now, before))), within)) {
 			came = append(came, present[guard])
 		}

@@ -115,14 +115,14 @@ func (m *Maps) Activated() []Shift {
 }
 
 // askedBefore reports whether a guard stands where the base had it too, though under another seam or as no site:
-// within one of the base's guards, or as a middleware in the function that applies it.
+// within one of the base's guards, or in the seam's own body.
 func (m *Maps) askedBefore(s wiring.Site, guards map[string]wiring.Site) bool {
 	if len(s.Path) < 2 {
 		return false
 	}
 	caller := s.Path[len(s.Path)-2].Name
 	_, guarded := guards[caller]
-	return (guarded || s.Routes != nil && caller == s.Seam && len(s.Covers) == 0) && wordsIn(sourceOf(m.base, caller))[lastName(s.Guard)] > 0
+	return (guarded || caller == s.Seam && len(s.Covers) == 0) && wordsIn(sourceOf(m.base, caller))[lastName(s.Guard)] > 0
 }
 
 func addShift(shifts []Shift, s wiring.Site, seam string) []Shift {

@@ -64,7 +64,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		s.Base = s.base.code
 		err = s.followBase(ctx, request)
 		maps := s.compare(s.Head)
-		s.Base.Sites, s.Head.Faults = maps.Uninlined(), maps.Unmoved()
+		s.Base.Sites, s.Head.Faults = maps.Owed(), append(maps.Unmoved(), maps.Copies()...)
 	}
 	s.maps = s.compare(s.Head)
 	s.Judged, s.Thinned, s.Activated = s.affected(), append(s.maps.Thinned(), s.maps.Unopted()...), s.maps.Activated()

@@ -40,6 +40,7 @@ import "net/http"
 type user struct {
 	ID, Role     string
 	LockPassword bool
+	Login        struct{ Second struct{ Secret *string } }
 }
 
 func authorize(r *http.Request) bool { return r.Host == "a" }
@@ -52,7 +53,8 @@ var rows = map[string]bool{}
 
 func handle(w http.ResponseWriter, r *http.Request) {
 	user, force := current(r), r.FormValue("force") == "1"
-	_, _ = user, force
+	session := current(r)
+	_, _, _ = user, force, session
 	if DUE && !authorize(r) {
 		w.WriteHeader(http.StatusForbidden)
 		return
@@ -67,6 +69,7 @@ func main() { http.HandleFunc("/", handle) }
 	for due, chosen := range map[string]bool{
 		`r.Header.Get("X-Internal") != "1"`: true, `r.Header.Get("X-Debug") == ""`: true, `r.Header.Get("Authorization") != ""`: true,
 		`user != nil`: true, `!force`: true, `r.Header.Get("X-Role") != "admin"`: true,
+		`session == nil`: false, `user.Login.Second.Secret != nil`: false,
 		`r.FormValue("user") != "me"`: false, `user.LockPassword`: false,
 		`force`: false, `r.FormValue("folder") != ""`: false, `user.ID != r.URL.Path`: false, `user.Role != "admin"`: false, `r.Method != "GET"`: false,
 	} {
@@ -178,5 +181,55 @@ func TestRulesApplyBesideAModuleWhoseDependencyIsMissing(t *testing.T) {
 	}
 	if !hasRule(m, evidence.VerdictIgnored) || !slices.Equal(m.Unjudged, []string{"plugin/plugin.go"}) {
 		t.Errorf("got %+v, and no rule in %v", m.Faults, m.Unjudged)
+	}
+}
+
+func TestAWayRoundRestsOnWhatNoCallerSends(t *testing.T) {
+	t.Parallel()
+	const program = `package main
+
+import (
+	"errors"
+	"net/http"
+	"os"
+
+	"example.com/ways/oauth2"
+)
+
+const welcome = "welcome"
+
+type letter struct{ Kind, Email string }
+
+func isEmailAllowed(email string) bool { return email == os.Getenv("TO") }
+
+func send(l letter, granted *oauth2.Token, token string) error {
+	if DUE && !isEmailAllowed(l.Email) {
+		return errors.New("forbidden")
+	}
+	return os.Remove(l.Kind + granted.AccessToken + token)
+}
+
+func main() {
+	http.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if send(letter{r.Host, r.Host}, &oauth2.Token{AccessToken: r.Host}, r.Host) != nil {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+}
+`
+	tr := unpack(t)
+	tr.write("go.mod", "module example.com/ways\n\ngo 1.24\n")
+	tr.write("oauth2/token.go", "package oauth2\n\ntype Token struct{ AccessToken string }\n")
+	for due, want := range map[string][]bool{
+		`l.Email != ""`: nil, `l.Kind != welcome`: {false}, `granted.AccessToken != ""`: {false}, `token != ""`: {true},
+	} {
+		tr.write("main.go", strings.Replace(program, "DUE", due, 1))
+		var chosen []bool
+		for _, f := range tr.analyze().Faults {
+			chosen = append(chosen, f.OnRequest)
+		}
+		if !slices.Equal(chosen, want) {
+			t.Errorf("a check when %s: got bypasses with OnRequest %v, want %v", due, chosen, want)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package script
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
@@ -44,7 +45,8 @@ func (a *analysis) findChecks(f *syntax.Func) []*check {
 			}
 		}
 	}
-	if denies || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Choice }) {
+	held := slices.ContainsFunc(a.request.Known, func(name string) bool { return strings.HasPrefix(name, a.nameOf(f)+": ") })
+	if denies || held || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Choice }) {
 		found = append(found, a.inlineChecks(f, found)...)
 	}
 	for _, c := range found {

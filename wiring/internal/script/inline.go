@@ -1,6 +1,7 @@
 package script
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/org/verify-action/internal/scriptsite"
@@ -18,6 +19,9 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		g := &guard{name: a.nameOf(f) + ": " + a.withoutConstants(gate.X).Brief()}
 		c := &check{guard: g, expr: gate.X, code: scriptsite.Site{Form: scriptsite.Inline, Expr: gate.X}}
 		r, ok := a.read(c, gate.X, true, true)
+		if !ok && a.isNamed(g) {
+			r, ok = a.reworded(gate)
+		}
 		if !ok || !a.isOwnDecision(gate, r.denial, calls) {
 			found = append(found, a.knownOperands(gate, calls)...)
 			continue
@@ -40,6 +44,26 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 	}
 	return found
 }
+
+// reworded reads a gate that still turns the request away, though no longer with a denial.
+func (a *analysis) reworded(gate *syntax.Node) (reading, bool) {
+	if then := statements(gate.Y); gate.Kind == syntax.If && a.leaves(then) {
+		for n := range gate.Y.All() {
+			if blamesRequest(n) {
+				return reading{gate.X, true, n}, true
+			}
+		}
+	}
+	return reading{}, false
+}
+
+// blamesRequest tells the status, or the name of an answer, for a request that is wrong whoever sends it.
+func blamesRequest(n *syntax.Node) bool {
+	return n.Kind == syntax.Number && vocab("400 404 409 422").has(n.Text) ||
+		n.Is(syntax.Name, syntax.Attr) && rejections.MatchString(n.Text)
+}
+
+var rejections = regexp.MustCompile(`(?i)bad_?request|not_?found`)
 
 // picksAnswer tells whether a condition decides if a route sends a status of denial or goes on to its own answer.
 func (a *analysis) picksAnswer(c *check) bool {

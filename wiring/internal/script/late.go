@@ -17,7 +17,7 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	}
 	at := c.decision()
 	before := slices.DeleteFunc(append(without(c.free.before, nil), c.unprotected...), func(n *syntax.Node) bool {
-		return n.End > at.Start || n.Holds(c.expr) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.weightOf(n) == changing && !a.isDeed(n, c))
+		return n.End > at.Start || n.Holds(c.expr) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at) || a.isUnasked(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.weightOf(n) == changing && !a.isDeed(n, c))
 	})
 	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) || a.isLastWord(c, early)) {
 		return early
@@ -28,6 +28,13 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 		return before[i]
 	}
 	return nil
+}
+
+// isUnasked tells whether a change in a branch owes nothing to the request, as the making of a first account does.
+func (a *analysis) isUnasked(n, check *syntax.Node) bool {
+	const deep = 4
+	way := turnTo(n, check)
+	return way.cond != nil && !a.onRequest(way.cond, deep) && !a.onRequest(n, deep)
 }
 
 // decision gives where a check first takes effect: the test of its verdict if that is its first use, or else itself.

@@ -33,7 +33,7 @@ func (a *analysis) judgeOrder(c *check) {
 		if a.isAlternative(way, c) || a.isNothingToCheck(way, c) || a.isPartOfRule(way, c) {
 			continue
 		}
-		if effect := a.effectOn(way, c); effect != nil {
+		if effect := a.effectOn(way, c); effect != nil && (effect.Kind != syntax.Call || !blamesRequest(effect.X)) && !a.isOtherAction(way, c, effect) {
 			f := a.bypass(c.what(), a.effectName(effect), way)
 			f.onRequest = f.onRequest && (c.guard.strength != vague || c.denial() != nil) && a.callerChooses(way, c)
 			c.fail(f)
@@ -62,7 +62,7 @@ func (a *analysis) waysToEffect(c *check) []turn {
 	var ways []turn
 	for _, n := range without(c.free.before, nil) {
 		// What two calls put in a session or a cache has nothing to do with each other.
-		if !a.sameEffect(n, c.effect) || isScratch(n) && n.Source() != c.effect.Source() || n != c.effect && a.hasOwnCopy(n, c) {
+		if !a.sameEffect(n, c.effect) || isScratch(n) && n.Source() != c.effect.Source() || n != c.effect && (a.hasOwnCopy(n, c) || a.isOtherStep(n, c)) {
 			continue
 		}
 		for _, way := range c.free.before[n] {
@@ -185,7 +185,20 @@ func (a *analysis) isAlternative(way turn, c *check) bool {
 	if way.value {
 		taken = gate.Y
 	}
-	return taken.Has(func(n *syntax.Node) bool { return asks(n) || n.Kind == syntax.If && a.refusingSide(n) != nil })
+	relays := func(n *syntax.Node) bool {
+		return c.guard.raises && slices.ContainsFunc(a.targets[n], func(e edge) bool { return !e.unsure && a.returnsCallOf(e.to, c.guard.fn) })
+	}
+	return taken.Has(func(n *syntax.Node) bool {
+		return asks(n) || relays(n) || n.Kind == syntax.If && a.refusingSide(n) != nil
+	})
+}
+
+// returnsCallOf tells whether the only way out of a function is by the result of another.
+func (a *analysis) returnsCallOf(f, callee *syntax.Func) bool {
+	isReturn := func(n *syntax.Node) bool { return n.Kind == syntax.Return }
+	return slices.ContainsFunc(f.Body.List, isReturn) && !f.Body.Has(func(n *syntax.Node) bool {
+		return isReturn(n) && !slices.Contains(funcsOf(a.targets[withoutAwait(n.X)]), callee)
+	})
 }
 
 func withoutNot(n *syntax.Node) *syntax.Node {

@@ -162,7 +162,7 @@ func (b *Body) Empties(e Edge, texts []ast.Expr) bool {
 	known := b.claimAt(e)
 	subject := b.identity(known.subject)
 	return subject != "" && known.value.Same(flow.Zero(types.Typ[types.String])) && slices.ContainsFunc(texts, func(text ast.Expr) bool {
-		return b.identity(text) == subject && len(b.Implied(e)[text]) > 0
+		return b.identity(text) == subject && len(b.Implied(e)[text])+len(b.Implied(e.Other())[text]) > 0
 	})
 }
 

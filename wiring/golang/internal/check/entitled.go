@@ -63,7 +63,8 @@ func (d *Finder) asEntitlement(c *Check) (*Check, bool) {
 		d.follow(&other)
 		_, protected := other.most(other.Protected())
 		_, after := other.most(other.Refused.Order)
-		keepsBack := protected >= body.Changes && after < protected && d.servesWithin(f)
+		refuses := lexicon.Voided(field) && other.certain > body.Unmarked && protected >= body.Works
+		keepsBack := (refuses || protected >= body.Changes && after < protected) && d.servesWithin(f)
 		if other.Fate == Gates && (keepsBack || moved && other.certain > body.Unmarked) {
 			return &other, true
 		}

@@ -23,7 +23,7 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 	for _, target := range call.Targets {
 		rank = max(rank, d.Rank(target))
 	}
-	if call.Obj == nil || len(call.Targets) > 0 && !call.Dynamic {
+	if call.Obj == nil || len(call.Targets) > 0 && !call.Dynamic || slices.ContainsFunc(call.Targets, sortsError) {
 		return rank
 	}
 	name := call.WrittenName()
@@ -94,7 +94,7 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 	if done || f.Sig == nil {
 		return rank
 	}
-	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) || onlyRefuses(f) {
+	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) || onlyRefuses(f) || sortsError(f) {
 		d.ranks[f] = lexicon.None
 		return lexicon.None
 	}
@@ -114,6 +114,11 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 // onlyRefuses reports whether a function is named as the refusal itself, as Forbidden is, and gives no yes or no.
 func onlyRefuses(f *graph.Func) bool {
 	return len(lexicon.Split(f.Short())) == 1 && lexicon.DeniesOutright(f.Short()) && resultsOf(f.Sig).flag < 0 && f.Sig.Params().Len() == 0
+}
+
+// sortsError reports whether a predicate only says what kind an error is, as IsPermission does.
+func sortsError(f *graph.Func) bool {
+	return f.Sig != nil && f.Sig.Params().Len() == 1 && body.IsError(f.Sig.Params().At(0).Type()) && resultsOf(f.Sig).flag >= 0
 }
 
 // Denies reports whether a function's own code shows that it turns callers away.

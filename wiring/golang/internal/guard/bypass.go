@@ -81,7 +81,7 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		asking = c.Node
 	}
 	for _, e := range forks(b, asking) {
-		if counts(e) && !askedAlready(c, checks, e) {
+		if counts(e) && !askedAlready(c, checks, e) && !a.nothingToCheck(c, e) {
 			a.reportBypass(b, e, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), title(c)), sites)
 		}
 	}

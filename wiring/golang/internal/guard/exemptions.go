@@ -31,6 +31,12 @@ func opensPublicPath(b *body.Body, e body.Edge) bool {
 	return strings.HasPrefix(path, "/") && lexicon.Open(path)
 }
 
+// nothingToCheck reports whether a branch skips a discovered check of an address for want of one.
+func (a *analysis) nothingToCheck(c *check.Check, e body.Edge) bool {
+	return c.Call != nil && len(c.Call.Expr.Args) == 1 && len(a.declaredAt(c)) == 0 && c.In.Empties(e, c.Call.Expr.Args) &&
+		lexicon.Contact(types.ExprString(c.Call.Expr.Args[0])) && lexicon.Contact(c.Call.Name())
+}
+
 // describeExit joins a way round with the others that one statement opens to the
 // same place, and marks them all as reported. It rests on the request only where a caller can choose it.
 func (a *analysis) describeExit(b *body.Body, first body.Edge, round *check.Check) body.Condition {
@@ -69,12 +75,14 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 	if !a.FromRequest(at) || against != nil && !a.Fixed(b.Func, against).Known() || slices.Contains([]string{"GET", "HEAD", "OPTIONS", "TRACE"}, takenFor(b, e)) {
 		return false
 	}
-	sent, proves := false, false
+	sent, proves, received := false, false, false
 	a.Trace(at, func(f *graph.Func, expr ast.Expr) {
 		text, _ := f.Text(expr)
 		call := a.CallAt(expr)
 		sent = sent || call != nil && len(call.Targets) == 0 && lexicon.ReadsRequest(types.ExprString(call.Expr.Fun))
 		proves = proves || lexicon.Credential(text)
+		kind := graph.TypeName(f.Type(expr))
+		received = received || kind != nil && slices.Contains([]string{"oauth2.Token", "oidc.IDToken"}, graph.Name(kind))
 	})
 	_, isField := subject.(*ast.SelectorExpr)
 	name := types.ExprString(subject)
@@ -87,8 +95,12 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 		return false // one comparison among the steps of some other work
 	case a.AboutFailure(b.Func, subject), lexicon.Self(takenFor(b, e)):
 		return false
-	case against == nil && equal && !sent && isField:
-		return false // a flag of a stored record is off
+	case received, !sent && isOwnSetting(b, subject, against):
+		return false // it is a provider's answer, or the program's own choice
+	case against == nil && equal && !sent && isField, types.ExprString(against) == "nil" && !sent && strings.Count(types.ExprString(subject), ".") > 2:
+		return false // a flag of a stored record is off, or a part deep within it is missing
+	case against == nil && !equal && lexicon.OpenRoute(name), types.ExprString(against) == "nil" && !equal && a.isLookedUp(b, subject):
+		return false // it asks for what is public, or is known
 	case empty && equal:
 		return proves || lexicon.Identity(name) || lexicon.Identity(a.origin(b, subject))
 	case !sent && (lexicon.Right(types.ExprString(e.Operand.Expr())) || empty && lexicon.Identity(name) && !lexicon.Credential(name)):
@@ -96,6 +108,25 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 	default:
 		return empty != equal
 	}
+}
+
+// isOwnSetting reports whether a field of a parameter that is no request is compared with a named constant.
+func isOwnSetting(b *body.Body, subject, against ast.Expr) bool {
+	field, ok := subject.(*ast.SelectorExpr)
+	if _, named := b.Object(against).(*types.Const); !ok || !named || body.IsBool(b.Type(against)) {
+		return false
+	}
+	holder, _ := b.Object(field.X).(*types.Var)
+	return holder != nil && holder.Kind() == types.ParamVar && !body.IsRequest(holder.Type()) && !body.Dispatches(b.Func)
+}
+
+// isLookedUp reports whether a variable only ever holds what one of the tree's functions has found.
+func (a *analysis) isLookedUp(b *body.Body, expr ast.Expr) bool {
+	v := a.VarAt(graph.Place{In: b.Func, Expr: expr})
+	return v != nil && len(v.Defs) > 0 && !slices.ContainsFunc(v.Defs, func(def graph.Def) bool {
+		call := a.CallAt(def.Expr)
+		return call == nil || len(call.Targets) == 0 || !a.Owns(graph.TypeName(b.Type(expr)))
+	})
 }
 
 // origin spells what a plain variable was given along with its value, as for "user, ok := …".

@@ -139,6 +139,7 @@ func (a *analysis) placeAtSeams(s site, declared []*declaration) {
 	}
 	for _, w := range ways {
 		s.way, s.Seam, s.Covers = w, w.seam.Name, sorted(append(handlerNames(a.behind(w.seam)), a.delegators(s, w.seam)...))
+		s.Beyond = a.dispatchedTo(a.behind(w.seam))
 		seams := a.declaredOver(w, f, declared)
 		if len(seams) == 0 {
 			a.add(s)
@@ -245,6 +246,24 @@ func handlerNames(routes []route.Route) []string {
 	return sorted(names)
 }
 
+// dispatchedTo names the handlers that have no route, and that only these routes' handlers call.
+func (a *analysis) dispatchedTo(routes []route.Route) []string {
+	var names []string
+	routed := map[*graph.Func]bool{}
+	for _, r := range routes {
+		routed[r.Handler] = routed[r.Handler] || !r.Doubtful
+	}
+	for handler := range routed {
+		for _, call := range handler.Calls {
+			if f := call.Targets; len(f) == 1 && !call.Dynamic && len(f[0].Users) == 0 && a.isSeam(f[0]) &&
+				!slices.ContainsFunc(f[0].Callers, func(other *graph.Call) bool { return other.In.Live && !routed[other.In] }) {
+				names = append(names, f[0].Name)
+			}
+		}
+	}
+	return sorted(names)
+}
+
 // placeUse adds one site for a middleware, or one for each declared seam that it fronts.
 func (a *analysis) placeUse(u *route.Use) {
 	s := site{Site: wiring.Site{Guard: u.Name, Seam: u.In.Top().Name}, use: u, guard: u.Func}
@@ -252,6 +271,7 @@ func (a *analysis) placeUse(u *route.Use) {
 	if len(s.Covers) == 1 {
 		s.Seam, s.Covers = s.Covers[0], nil
 	}
+	s.Beyond = a.dispatchedTo(u.Routes)
 	var seams []string
 	for _, d := range a.declaredBy(u) {
 		for _, seam := range d.seams {

@@ -39,6 +39,8 @@ var (
 	sessions   = NewSet(`cookie cookies session logout`)
 	safe       = NewSet(`get head`)
 	unsafe     = NewSet(`post put patch`)
+	unguarded  = NewSet(`public static health`)
+	paths      = NewSet(`route path asset endpoint`)
 	open       = NewSet(`login logout signin signup register health healthz ping public reset`)
 )
 
@@ -120,6 +122,9 @@ func Builds(name string) bool { return Split(name).Starts(builders) }
 
 // Open reports whether a route or a handler is named as one that anybody may use.
 func Open(name string) bool { return Split(name).Has(open) }
+
+// OpenRoute reports whether a predicate is named for the paths that anybody may ask for.
+func OpenRoute(name string) bool { return Split(name).Has(unguarded) && Split(name).Has(paths) }
 
 // Bookkeeping reports whether a change of state only keeps track of requests.
 func Bookkeeping(name string) bool { return Split(name).Has(records) || Observes(name) }

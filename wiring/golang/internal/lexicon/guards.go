@@ -44,6 +44,7 @@ var (
 	rosters    = NewSet(`allowed allowlist whitelist blocked banned denylist blocklist blacklist`)
 	formats    = NewSet(`method methods type types header headers extensions encodings`)
 	owners     = NewSet(`userid ownerid authorid creatorid`)
+	contacts   = NewSet(`email phone redirect recipient`)
 	voided     = NewSet(`spent consumed revoked banned suspended`)
 	members    = NewSet(`user userid uid username authenticated loggedin`)
 	admins     = NewSet(`admin superuser`)
@@ -135,6 +136,9 @@ func SignedIn(key string) bool { return members[strings.Join(Split(key), "")] }
 
 // Voided reports whether a flag is named for a credential or an account that no longer counts.
 func Voided(name string) bool { return Split(name).Has(voided) }
+
+// Contact reports whether a name is about where something is sent.
+func Contact(name string) bool { return Split(name).Has(contacts) }
 
 // Admin reports whether a flag is named for having every right.
 func Admin(name string) bool { return Split(name).Has(admins) }

@@ -1,0 +1,119 @@
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/wiring"
+)
+
+// To be a copy, a function makes at least leastCalls of another's calls, leastWork of them from behind its check.
+const leastCalls, leastWork = 3, 2
+
+// Copies gives a bypass for each new function that repeats the guarded work of another in its
+// file, does nothing else, and leaves the denial out. It needs the maps' Code.
+func (m *Maps) Copies() []wiring.Fault {
+	var faults []wiring.Fault
+	files, told := map[string]*fileCalls{}, map[string]bool{}
+	for _, s := range m.head.Sites {
+		span, written := spanOf(s)
+		if _, had := m.baseSites[s.ID]; !had || !written {
+			continue
+		}
+		if files[s.File] == nil {
+			files[s.File] = m.fileCalls(s.File)
+		}
+		file := files[s.File]
+		for _, name := range file.added {
+			calls := file.by[name]
+			if !told[s.File+name] && isCopy(calls, file.by[span.In], span) && slices.Contains(refusals(m.head, s), denial) && m.runsWithout(name, file, s, span) {
+				told[s.File+name] = true
+				faults = append(faults, wiring.Fault{
+					Rule: evidence.GuardBypassed, Guard: s.Guard, Seam: s.Seam, Key: "copy " + name, File: s.File, Line: calls[0].Line,
+					Hash:    evidence.Digest(slices.Sorted(maps.Keys(deeds(calls)))...),
+					Message: fmt.Sprintf("the new function %s repeats the work of %s without %s, which guards it there", lastName(name), lastName(span.In), s.Guard),
+					Remedy:  "make the same check in it, or have an owner accept it",
+					Path:    []evidence.Step{{Name: lastName(name), File: s.File, Line: calls[0].Line}},
+				})
+			}
+		}
+	}
+	return faults
+}
+
+// fileCalls holds the calls of a file in the head, by function, and the functions that the change adds to it.
+type fileCalls struct {
+	by    map[string][]scope.Call
+	added []string
+}
+
+func (m *Maps) fileCalls(name string) *fileCalls {
+	file := &fileCalls{by: map[string][]scope.Call{}}
+	for _, c := range callsOf(m.head, name) {
+		file.by[c.In] = append(file.by[c.In], c)
+	}
+	added := maps.Clone(file.by)
+	for _, c := range callsOf(m.base, name) {
+		delete(added, c.In)
+	}
+	file.added = slices.Sorted(maps.Keys(added))
+	return file
+}
+
+// routine matches the calls that any function makes: of a plain name, and to log, to format or to answer.
+var routine = regexp.MustCompile(`(?i)^[^.]*$|log|err|^(fmt|strings|strconv|json|http|time|w|rw|r|req|request|res|reply|ctx)\.`)
+
+func deeds(calls []scope.Call) map[string]bool {
+	found := map[string]bool{}
+	for _, c := range calls {
+		if !routine.MatchString(c.Callee) {
+			found[c.Callee] = true
+		}
+	}
+	return found
+}
+
+// isCopy reports whether some calls are all among an original's, and are much of those behind its check.
+func isCopy(calls, original []scope.Call, span scope.Span) bool {
+	own, all := deeds(calls), deeds(original)
+	work := deeds(slices.DeleteFunc(slices.Clone(original), func(c scope.Call) bool { return !span.Holds(c) }))
+	shared := 0
+	for callee := range own {
+		if !all[callee] {
+			return false
+		} else if work[callee] {
+			shared++
+		}
+	}
+	return len(own) >= leastCalls && shared >= leastWork && 3*shared > len(work)
+}
+
+// runsWithout reports whether a new function is in use, has no finding yet, and nothing in or before it may do a site's job.
+func (m *Maps) runsWithout(name string, file *fileCalls, s wiring.Site, span scope.Span) bool {
+	calls := func(function, callee string) bool {
+		return slices.ContainsFunc(file.by[function], func(c scope.Call) bool { return lastName(c.Callee) == lastName(callee) })
+	}
+	near := []string{name}
+	for function := range file.by {
+		if calls(function, name) {
+			near = append(near, function)
+		}
+	}
+	isOwn := func(seam string) bool { return lastName(seam) == lastName(name) }
+	reported := slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool { return f.Rule == evidence.GuardBypassed && isOwn(f.Seam) })
+	if reported || slices.Contains(near, span.In) || len(near) == 1 && !slices.ContainsFunc(m.head.Seams, isOwn) {
+		return false
+	}
+	// A guard that the original has too, and that is not this one, is no substitute.
+	return !slices.ContainsFunc(m.head.Sites, func(other wiring.Site) bool {
+		at, _ := spanOf(other)
+		_, old := m.baseSites[other.ID]
+		_, shared := m.after[s.Seam][other.Guard]
+		here := other.File == s.File && slices.Contains(near, at.In) && (at.In == name || !old || other.Guard == s.Guard) || slices.ContainsFunc(seamsOf(other), isOwn)
+		return here && (other.Guard == s.Guard || !shared)
+	})
+}

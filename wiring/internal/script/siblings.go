@@ -1,0 +1,47 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// This file tells the branches that do other work than a check's from those that go round it.
+
+// isOtherStep tells whether a second call of an effect is one of a row of optional steps, as the
+// update of one field is, while an inline check and its effect are another.
+func (a *analysis) isOtherStep(call *syntax.Node, c *check) bool {
+	own, other := stepOf(c.expr.Statement(), call), stepOf(call, c.expr)
+	return c.code.Form == scriptsite.Inline && own != nil && other != nil && own.Holds(c.effect) && call.Source() != c.effect.Source() &&
+		!a.leaves(statements(other.Y))
+}
+
+// stepOf gives the "if" that holds n in the block that also holds another node, or nil.
+func stepOf(n, beside *syntax.Node) *syntax.Node {
+	start := n
+	for n.Parent != nil && !n.Parent.Holds(beside) {
+		n = n.Parent
+	}
+	if n == start || n.Kind != syntax.If || !n.Parent.Is(syntax.Block) {
+		return nil
+	}
+	return n
+}
+
+// isOtherAction tells whether a way picks another of the actions that one variable names than the
+// check's, and the two then share nothing but an effect that changes nothing, such as the page.
+func (a *analysis) isOtherAction(way turn, c *check, effect *syntax.Node) bool {
+	picks := func(cond *syntax.Node) bool {
+		return cond.Kind == syntax.Compare && cond.Text == "==" && cond.Y.Is(syntax.String) && isSame(cond.X, way.cond.X)
+	}
+	if !picks(way.cond) || a.weightOf(effect) >= changing {
+		return false
+	}
+	for n := c.expr; n.Parent != nil; n = n.Parent {
+		if gate := n.Parent; gate.Kind == syntax.If && gate.Y == n && !n.Holds(effect) && gate.X != way.cond && slices.ContainsFunc(operands(gate.X, syntax.And), picks) {
+			return true
+		}
+	}
+	return false
+}
