@@ -35,6 +35,18 @@ app.post('/close', async (req, res) => {
   await db.books.delete(req.body.year);
   res.json({});
 });
+async function ensureOwner(user, id) {
+  if ((await db.files.find(id)).owner !== user.id) throw new ForbiddenError();
+}
+app.post('/pin', async (req, res) => {
+  const form = req.body;
+  await ensureOwner(req.user, form.noteId);
+  await db.transaction(async (tx) => {
+    // cover
+    await tx.pins.insert(form.noteId);
+  });
+  res.json({});
+});
 -- app.py --
 from flask import Flask, abort, request, render_template
 app = Flask(__name__)
@@ -57,6 +69,8 @@ def drop():
 	}
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
 		"one field gains a check":       js("", "    // name\n", taken),
+		"an optional record is checked": js("", "// cover", "if (form.coverId) await ensureOwner(req.user, form.coverId);"),
+		"a setting skips a check":       js(evidence.GuardBypassed, "// cover", "if (process.env.STRICT) await ensureOwner(req.user, form.coverId);"),
 		"a denial becomes a 400":        js("", "2000) return res.sendStatus(403)", "2000) return res.sendStatus(400)"),
 		"a denial becomes a log":        js(evidence.GuardRemoved, "2000) return res.sendStatus(403)", "2000) console.log('old')"),
 		"a check becomes an option":     js("", signedIn, "", "guarded(rename)", "guarded(rename, { member: true })"),

@@ -253,5 +253,5 @@ func (a *analysis) isNothingToCheck(way turn, c *check) bool {
 	again := c.expr.In.Body.Has(func(n *syntax.Node) bool {
 		return n.Kind == syntax.Call && n.End < gate.Start && a.sameEffect(n, c.expr) && precedes(n, gate)
 	})
-	return again || !way.value && gate.X.Is(syntax.Name) && !a.feeds(gate.X.Text, c.expr.Arg(0, ""), 2) && a.feeds(gate.X.Text, c.expr, 2)
+	return again || lacksRecord(way, c) || !way.value && gate.X.Is(syntax.Name) && !a.feeds(gate.X.Text, c.expr.Arg(0, ""), 2) && a.feeds(gate.X.Text, c.expr, 2)
 }

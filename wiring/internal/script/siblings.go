@@ -45,3 +45,10 @@ func (a *analysis) isOtherAction(way turn, c *check, effect *syntax.Node) bool {
 	}
 	return false
 }
+
+// lacksRecord tells whether a way is taken for want of the id of the very record that a check asks about.
+func lacksRecord(way turn, c *check) bool {
+	id := way.cond
+	return !way.value && id.Is(syntax.Attr) && wordsOf(id.Text).ends(vocab("id")) && !wordsOf(id.Source()).any(subjects, identities) &&
+		c.code.Form == scriptsite.Call && c.expr.Has(func(n *syntax.Node) bool { return isSame(n, id) })
+}

@@ -20,7 +20,8 @@ func (a *analysis) judgeSwitches(c *check) {
 			continue
 		}
 		way := turn{gate.X, false}
-		if a.onRequest(gate.X, 2) && (!isForTheAsking(way) && (!isSent(gate.X) || !a.callerChooses(way, c)) || a.isAlternative(way, c)) || a.walkRemembering(c.expr.In, c.expr).neverTakes(way) {
+		if a.onRequest(gate.X, 2) && (!isForTheAsking(way) && (!isSent(gate.X) || !a.callerChooses(way, c)) || a.isAlternative(way, c)) ||
+			lacksRecord(way, c) || a.walkRemembering(c.expr.In, c.expr).neverTakes(way) {
 			continue
 		}
 		f := a.bypass("", "", way)
