@@ -47,14 +47,16 @@ func authorize(r *http.Request) bool { return r.Host == "a" }
 
 func current(r *http.Request) *user { return r.Context().Value("u").(*user) }
 
+func sent(r *http.Request) []string { return r.Header["Extra"] }
+
 func deleteRow(id string) { rows[id] = false }
 
 var rows = map[string]bool{}
 
 func handle(w http.ResponseWriter, r *http.Request) {
 	user, force := current(r), r.FormValue("force") == "1"
-	session := current(r)
-	_, _, _ = user, force, session
+	session, extras := current(r), sent(r)
+	_, _, _, _ = user, force, session, extras
 	if DUE && !authorize(r) {
 		w.WriteHeader(http.StatusForbidden)
 		return
@@ -68,7 +70,7 @@ func main() { http.HandleFunc("/", handle) }
 	tr.write("go.mod", "module example.com/ways\n\ngo 1.24\n")
 	for due, chosen := range map[string]bool{
 		`r.Header.Get("X-Internal") != "1"`: true, `r.Header.Get("X-Debug") == ""`: true, `r.Header.Get("Authorization") != ""`: true,
-		`user != nil`: true, `!force`: true, `r.Header.Get("X-Role") != "admin"`: true,
+		`user != nil`: true, `extras == nil`: true, `!force`: true, `r.Header.Get("X-Role") != "admin"`: true,
 		`session == nil`: false, `user.Login.Second.Secret != nil`: false,
 		`r.FormValue("user") != "me"`: false, `user.LockPassword`: false,
 		`force`: false, `r.FormValue("folder") != ""`: false, `user.ID != r.URL.Path`: false, `user.Role != "admin"`: false, `r.Method != "GET"`: false,

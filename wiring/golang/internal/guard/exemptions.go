@@ -122,10 +122,10 @@ func isOwnSetting(b *body.Body, subject, against ast.Expr) bool {
 
 // isLookedUp reports whether a variable only ever holds what one of the tree's functions has found.
 func (a *analysis) isLookedUp(b *body.Body, expr ast.Expr) bool {
-	v := a.VarAt(graph.Place{In: b.Func, Expr: expr})
-	return v != nil && len(v.Defs) > 0 && !slices.ContainsFunc(v.Defs, func(def graph.Def) bool {
+	v, kind := a.VarAt(graph.Place{In: b.Func, Expr: expr}), graph.TypeName(b.Type(expr))
+	return v != nil && kind != nil && a.Owns(kind) && len(v.Defs) > 0 && !slices.ContainsFunc(v.Defs, func(def graph.Def) bool {
 		call := a.CallAt(def.Expr)
-		return call == nil || len(call.Targets) == 0 || !a.Owns(graph.TypeName(b.Type(expr)))
+		return call == nil || len(call.Targets) == 0
 	})
 }
 
