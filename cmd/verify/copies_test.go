@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -87,4 +88,13 @@ func requireKey(next http.HandlerFunc) http.HandlerFunc {
 		"for static files": exempts("", "isStaticRoute", `r.URL.Path == "/style.css" || r.URL.Path == "/logo.png"`),
 		"for the asking":   exempts(evidence.GuardBypassed, "isInternal", `r.Header.Get("X-Internal") != ""`),
 	})
+}
+
+func TestALossElsewhereActivatesNoGuard(t *testing.T) {
+	const peek = "func peek(w http.ResponseWriter, r *http.Request) {\n"
+	project := strings.NewReplacer(
+		"// more", peek+askReader+"\t_ = os.Truncate(r.Host, 0)\n}\n\nfunc fetch(w http.ResponseWriter, r *http.Request) { download(w, r) }",
+		"// routes", "http.HandleFunc(\"/peek\", peek)\n\thttp.HandleFunc(\"/fetch\", fetch)",
+	).Replace(library)
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){"at a handler that delegates": gives(evidence.GuardRemoved, peek+askReader, peek)})
 }

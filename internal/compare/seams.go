@@ -117,6 +117,9 @@ func (m *Maps) Activated() []Shift {
 // askedBefore reports whether a guard stands where the base had it too, though under another seam or as no site:
 // within one of the base's guards, or in the seam's own body.
 func (m *Maps) askedBefore(s wiring.Site, guards map[string]wiring.Site) bool {
+	if _, written := spanOf(s); written && m.baseSites[s.ID].ID != "" {
+		return true // it only counts for more seams, as one in doubt does
+	}
 	if len(s.Path) < 2 {
 		return false
 	}
