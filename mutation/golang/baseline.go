@@ -156,7 +156,7 @@ func (r *round) runAll(ctx context.Context) error {
 		}
 	}
 	names, other, err := r.list(ctx, r.job)
-	if err == nil && len(names)+len(r.results) == 0 && other != "" {
+	if err == nil && len(names)+len(r.results) == 0 {
 		r.results = r.unrun(batch{pkg: r.job.pkg}, mutation.NotRun, notStarted(other))
 	}
 	return cmp.Or(err, r.runNamed(ctx, names))

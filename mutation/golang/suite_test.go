@@ -60,7 +60,8 @@ func TestRunningTests(t *testing.T) {
 	must(t, os.WriteFile(outside, nil, 0o644))
 	f.plan.Env = append(f.plan.Env, "SETTINGS="+outside)
 	f.plan.Skip = []string{`policy\.TestLeftOut$`, "TestTable/slow"}
-	f.plan.Map.Tests = []wiring.Test{{Name: "TestNeverBuilt", Unit: "example.com/runs/broken"}, {Name: "TestNeverStarted", Unit: "example.com/runs/nodb"}}
+	f.plan.Map.Tests = []wiring.Test{{Name: "TestNeverBuilt", Unit: "example.com/runs/broken"}, {Name: "TestNeverStarted", Unit: "example.com/runs/nodb"},
+		{Name: "TestNeverAsked", Unit: "example.com/runs/notool"}}
 	suite := f.open(t)
 	baseline, err := suite.Baseline(t.Context(), nil)
 	must(t, err)
@@ -91,6 +92,7 @@ func TestRunningTests(t *testing.T) {
 		want(results["gate.ExampleOpen"], mutation.Passed, "")
 		want(results["broken.TestNeverBuilt"], mutation.NotRun, "undefined: missing")
 		want(results["nodb.TestNeverStarted"], mutation.NotRun, "DATABASE_URL is not set")
+		want(results["notool.TestNeverAsked"], mutation.NotRun, "see TestMain")
 		want(results["policy.TestLeftOut"], mutation.Skipped, "tests.skip")
 		want(results["policy.TestTable"], mutation.Passed, "")
 		want(results["v2/gate.TestSameBinaryName"], mutation.Passed, "")

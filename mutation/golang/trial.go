@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -101,4 +102,6 @@ func (s *suite) pick(j job, name string, o outcome) mutation.Result {
 	return s.bare(j.pkg, name, mutation.NotRun, notStarted(o.Output.String()))
 }
 
-func notStarted(output string) string { return "the test did not start: " + strings.TrimSpace(output) }
+func notStarted(output string) string {
+	return "the test did not start: " + cmp.Or(strings.TrimSpace(output), "its program ended without a word; see TestMain")
+}
