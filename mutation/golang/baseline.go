@@ -12,6 +12,7 @@ import (
 
 	"github.com/org/verify-action/mutation"
 	"github.com/org/verify-action/mutation/golang/internal/gotool"
+	"github.com/org/verify-action/wiring"
 )
 
 const (
@@ -156,10 +157,17 @@ func (r *round) runAll(ctx context.Context) error {
 		}
 	}
 	names, other, err := r.list(ctx, r.job)
-	if err == nil && len(names)+len(r.results) == 0 {
+	if err == nil && len(names)+len(r.results) == 0 && (other != "" || r.declaresTests()) {
 		r.results = r.unrun(batch{pkg: r.job.pkg}, mutation.NotRun, notStarted(other))
 	}
 	return cmp.Or(err, r.runNamed(ctx, names))
+}
+
+// declaresTests reports whether the package's source has tests, which its binary must then list.
+func (r *round) declaresTests() bool {
+	return r.plan.Map != nil && slices.ContainsFunc(r.plan.Map.Tests, func(test wiring.Test) bool {
+		return test.Unit == r.job.pkg.Path && strings.HasPrefix(test.Name, "Test")
+	})
 }
 
 // runNamed runs the tests together, and after a crash the rest of them. Tests
