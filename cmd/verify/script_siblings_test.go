@@ -17,6 +17,7 @@ const app = require('express')();
 const guarded = (handler, options = {}) => (req, res) => {
   if (req.banned) return res.sendStatus(429);
   if (options.member && !req.user) return res.sendStatus(401);
+  if (options.paid && !req.account.paid) return res.sendStatus(403);
   return handler(req, res);
 };
 async function rename(req, res) {
@@ -68,15 +69,16 @@ def drop():
 		return givesIn(want, "server.js", edits...)
 	}
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
-		"one field gains a check":       js("", "    // name\n", taken),
-		"an optional record is checked": js("", "// cover", "if (form.coverId) await ensureOwner(req.user, form.coverId);"),
-		"a setting skips a check":       js(evidence.GuardBypassed, "// cover", "if (process.env.STRICT) await ensureOwner(req.user, form.coverId);"),
-		"a denial becomes a 400":        js("", "2000) return res.sendStatus(403)", "2000) return res.sendStatus(400)"),
-		"a denial becomes a log":        js(evidence.GuardRemoved, "2000) return res.sendStatus(403)", "2000) console.log('old')"),
-		"a check becomes an option":     js("", signedIn, "", "guarded(rename)", "guarded(rename, { member: true })"),
-		"a check goes, with no option":  js(evidence.GuardRemoved, signedIn, ""),
-		"one action gains a check":      givesIn("", "app.py", "# lend", "if not request.user.is_staff:\n            abort(403)"),
-		"a branch goes with its check":  givesIn("", "app.py", secret, ""),
-		"a branch loses only its check": givesIn(evidence.GuardRemoved, "app.py", "        if not request.user.is_admin:\n            abort(403)\n", ""),
+		"one field gains a check":             js("", "    // name\n", taken),
+		"an optional record is checked":       js("", "// cover", "if (form.coverId) await ensureOwner(req.user, form.coverId);"),
+		"a setting skips a check":             js(evidence.GuardBypassed, "// cover", "if (process.env.STRICT) await ensureOwner(req.user, form.coverId);"),
+		"a denial becomes a 400":              js("", "2000) return res.sendStatus(403)", "2000) return res.sendStatus(400)"),
+		"a denial becomes a log":              js(evidence.GuardRemoved, "2000) return res.sendStatus(403)", "2000) console.log('old')"),
+		"a check becomes an option":           js("", signedIn, "", "guarded(rename)", "guarded(rename, { member: true })"),
+		"a check gives way to another option": js(evidence.GuardRemoved, signedIn, "", "guarded(rename)", "guarded(rename, { paid: true })"),
+		"a check goes, with no option":        js(evidence.GuardRemoved, signedIn, ""),
+		"one action gains a check":            givesIn("", "app.py", "# lend", "if not request.user.is_staff:\n            abort(403)"),
+		"a branch goes with its check":        givesIn("", "app.py", secret, ""),
+		"a branch loses only its check":       givesIn(evidence.GuardRemoved, "app.py", "        if not request.user.is_admin:\n            abort(403)\n", ""),
 	})
 }

@@ -31,3 +31,15 @@ func (m *Maps) Unopted() []Shift {
 	}
 	return shifts
 }
+
+// optedInto reports whether a lost inline guard's condition is now part of a denial that a new option turns on.
+func optedInto(lost wiring.Site, before, now map[string]wiring.Site) bool {
+	for guard, s := range now {
+		for _, denies := range less(s.Opted, before[guard].Opted) {
+			if text := condition(lost.Guard); text != "" && wordsIn(denies).holds(wordsIn(text)) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -89,15 +89,11 @@ func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.
 		_, direct := now[guard]
 		_, had := before[guard]
 		within := func(outer wiring.Site) bool { return inside(present[guard], outer.Guard) }
-		// An option that turns a denial on is as good as an inline guard at that place.
-		for _, denies := range less(now[guard].Opted, before[guard].Opted) {
-			came = append(came, wiring.Site{Guard: guard + ": " + denies})
-		}
 		if !had && (direct || slices.ContainsFunc(slices.Collect(maps.Values(only(now, before))), within)) {
 			came = append(came, present[guard])
 		}
 	}
-	maps.DeleteFunc(lost, func(_ string, s wiring.Site) bool { return m.livesOn(s, before, present, now) })
+	maps.DeleteFunc(lost, func(_ string, s wiring.Site) bool { return m.livesOn(s, before, present, now) || optedInto(s, before, now) })
 	// A function that is gone has the first claim to a newcomer, which may be itself renamed.
 	rank := func(guard string) int { return min(slices.Index(m.head.Names, guard), 0) }
 	for _, guard := range slices.SortedFunc(maps.Keys(lost), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
