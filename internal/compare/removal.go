@@ -93,7 +93,9 @@ func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.
 			came = append(came, present[guard])
 		}
 	}
-	maps.DeleteFunc(lost, func(_ string, s wiring.Site) bool { return m.livesOn(s, before, present, now) || optedInto(s, before, now) })
+	maps.DeleteFunc(lost, func(_ string, s wiring.Site) bool {
+		return m.livesOn(s, before, present, now) || optedInto(s, before, now)
+	})
 	// A function that is gone has the first claim to a newcomer, which may be itself renamed.
 	rank := func(guard string) int { return min(slices.Index(m.head.Names, guard), 0) }
 	for _, guard := range slices.SortedFunc(maps.Keys(lost), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
