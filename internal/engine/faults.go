@@ -140,12 +140,16 @@ func (s *study) foldRoutes(faults []compare.Fault) []compare.Fault {
 
 // foldWays makes one fault of those by which one new branch goes round several discovered guards. Its hash covers them all.
 func foldWays(faults []compare.Fault) []compare.Fault {
+	folds := func(f compare.Fault) bool { return f.Rule == evidence.GuardBypassed && f.New && !f.Declared }
 	var folded []compare.Fault
 	for _, f := range faults {
-		i := slices.IndexFunc(folded, func(first compare.Fault) bool {
-			return first.Rule == f.Rule && first.New && !first.Declared && first.File == f.File && first.Key == f.Key && first.Seam == f.Seam
-		})
-		if i < 0 || f.Rule != evidence.GuardBypassed || !f.New || f.Declared || len(f.Sites) == 0 {
+		i := -1
+		if folds(f) && len(f.Sites) > 0 {
+			i = slices.IndexFunc(folded, func(first compare.Fault) bool {
+				return folds(first) && first.File == f.File && first.Key == f.Key && first.Seam == f.Seam
+			})
+		}
+		if i < 0 {
 			folded = append(folded, f)
 		} else {
 			folded[i].Hash = evidence.Digest(folded[i].Hash, f.Guard, f.Hash)

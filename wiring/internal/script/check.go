@@ -277,6 +277,12 @@ func (a *analysis) sendsAnswer(n *syntax.Node) bool {
 	return a.Dialect.Braces && n.Is(syntax.Call) && n.X.Is(syntax.Attr) && vocab("send sendStatus json end redirect").has(n.X.Text) && a.respondsBy(n)
 }
 
+// sendsDenial tells whether a check's refusal ends the response with its denial.
+func (a *analysis) sendsDenial(c *check) bool {
+	denial := c.denial()
+	return denial != nil && slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return a.sendsAnswer(n) && n.Holds(denial) })
+}
+
 // fallsInto tells whether the effect would run if exit were not there.
 func (a *analysis) fallsInto(exit, effect *syntax.Node) bool {
 	for n := exit; effect != nil && n.Parent != nil; n = n.Parent {

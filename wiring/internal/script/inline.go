@@ -68,8 +68,7 @@ var rejections = regexp.MustCompile(`(?i)bad_?request|not_?found`)
 // picksAnswer tells whether a condition decides if a route sends a status of denial or goes on to its own answer.
 func (a *analysis) picksAnswer(c *check) bool {
 	sends := func(n *syntax.Node) bool { return a.sendsAnswer(n) && a.denialIn(n) == nil }
-	return a.seams[c.expr.In] == routed && c.denial().Kind == syntax.Number && slices.ContainsFunc(c.protected, sends) &&
-		slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return a.sendsAnswer(n) && n.Holds(c.denial()) })
+	return a.seams[c.expr.In] == routed && c.denial().Kind == syntax.Number && slices.ContainsFunc(c.protected, sends) && a.sendsDenial(c)
 }
 
 // knownOperands gives the conditions that refuse beside a guard's call in one gate, and stand alone in

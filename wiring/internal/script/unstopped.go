@@ -58,8 +58,7 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 
 // secondAnswer gives the call that answers a request again after its denial has been sent, or nil.
 func (a *analysis) secondAnswer(c *check) *syntax.Node {
-	i := slices.IndexFunc(c.refusing, func(n *syntax.Node) bool { return c.denial() != nil && a.sendsAnswer(n) && n.Holds(c.denial()) })
-	if i < 0 || slices.ContainsFunc(c.refusing, a.isExit) {
+	if !a.sendsDenial(c) || slices.ContainsFunc(c.refusing, a.isExit) {
 		return nil
 	}
 	for _, later := range following(c.readings[0].test.Statement()) {

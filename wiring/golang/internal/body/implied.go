@@ -24,7 +24,7 @@ func (b *Body) claimOf(cond ast.Expr) claim {
 		return claim{cond, flow.Bool(true)}
 	}
 	subject, against, op := ast.Unparen(compare.X), b.constant(compare.Y), compare.Op
-	if sized := b.lengthOf(subject); sized != nil && against.Const == "0" {
+	if sized := lengthOf(b.Func, subject); sized != nil && against.Const == "0" {
 		if op == token.GTR {
 			op = token.NEQ
 		}
@@ -64,8 +64,8 @@ func (b *Body) constant(expr ast.Expr) flow.Value {
 }
 
 // lengthOf gives the x of len(x), or nil.
-func (b *Body) lengthOf(expr ast.Expr) ast.Expr {
-	if call, ok := expr.(*ast.CallExpr); ok && b.Object(call.Fun) == types.Universe.Lookup("len") {
+func lengthOf(f *graph.Func, expr ast.Expr) ast.Expr {
+	if call, ok := expr.(*ast.CallExpr); ok && f.Object(call.Fun) == types.Universe.Lookup("len") {
 		return call.Args[0]
 	}
 	return nil
@@ -93,7 +93,7 @@ func (b *Body) identity(expr ast.Expr) string {
 	case *ast.StarExpr:
 		return join(e.X, "*")
 	case *ast.CallExpr:
-		return join(b.lengthOf(e), "len")
+		return join(lengthOf(b.Func, e), "len")
 	case *ast.BinaryExpr:
 		if y := b.identity(e.Y); y != "" {
 			return join(e.X, e.Op.String()+y)

@@ -71,7 +71,7 @@ func (b *Body) assigns(n *flow.Node, vars []*types.Var) (found bool) {
 func (b *Body) lends(n *flow.Node, vars []*types.Var) (found bool) {
 	graph.Inspect(n.AST, func(syntax ast.Node) {
 		call, ok := syntax.(*ast.CallExpr)
-		if !ok || b.lengthOf(call) != nil || b.index.CallAt(call) != nil && Observes(b.index.CallAt(call)) {
+		if !ok || lengthOf(b.Func, call) != nil || b.index.CallAt(call) != nil && Observes(b.index.CallAt(call)) {
 			return
 		}
 		found = found || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {

@@ -162,10 +162,9 @@ func (x *Index) defaultOf(at graph.Place, depth int) flow.Value {
 
 // defaultOfLength reads a comparison such as len(secret) > 0, where the setting is empty by default.
 func (x *Index) defaultOfLength(f *graph.Func, expr *ast.BinaryExpr, depth int) flow.Value {
-	length, ok := expr.X.(*ast.CallExpr)
-	bound := f.Info().Types[expr.Y].Value
-	if !ok || types.ExprString(length.Fun) != "len" || bound == nil || !IsBool(f.Type(expr)) ||
-		!x.defaultOf(graph.Place{In: f, Expr: length.Args[0]}, depth+1).Same(flow.Zero(types.Typ[types.String])) {
+	sized, bound := lengthOf(f, expr.X), f.Info().Types[expr.Y].Value
+	if sized == nil || bound == nil || !IsBool(f.Type(expr)) ||
+		!x.defaultOf(graph.Place{In: f, Expr: sized}, depth+1).Same(flow.Zero(types.Typ[types.String])) {
 		return flow.Value{}
 	}
 	return flow.Bool(constant.Compare(constant.MakeInt64(0), expr.Op, bound))

@@ -36,10 +36,11 @@ func (a *analysis) isSound() bool {
 func (a *analysis) unjudged() []string {
 	var files []string
 	for _, p := range a.Packages {
+		if !p.Broken {
+			continue
+		}
 		for _, file := range p.GoFiles {
-			if p.Broken {
-				files = append(files, a.Rel(file))
-			}
+			files = append(files, a.Rel(file))
 		}
 	}
 	return sorted(files)

@@ -138,8 +138,9 @@ func (a *analysis) placeAtSeams(s site, declared []*declaration) {
 		return
 	}
 	for _, w := range ways {
-		s.way, s.Seam, s.Covers = w, w.seam.Name, sorted(append(handlerNames(a.behind(w.seam)), a.delegators(s, w.seam)...))
-		s.Beyond = a.dispatchedTo(a.behind(w.seam))
+		routes := a.behind(w.seam)
+		s.way, s.Seam, s.Covers = w, w.seam.Name, sorted(append(handlerNames(routes), a.delegators(s, w.seam)...))
+		s.Beyond = a.dispatchedTo(routes)
 		seams := a.declaredOver(w, f, declared)
 		if len(seams) == 0 {
 			a.add(s)

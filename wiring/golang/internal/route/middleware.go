@@ -66,7 +66,7 @@ func nextParam(sig *types.Signature) int {
 // middlewareType reports whether values of a type can be handed to a router as middleware.
 func middlewareType(t types.Type) bool {
 	sig, ok := t.Underlying().(*types.Signature)
-	return ok && (nextParam(sig) >= 0 || body.Intercepts(sig) || body.IsHandler(t))
+	return ok && (isChain(t) || body.Intercepts(sig) || body.IsHandler(t))
 }
 
 // Of gives the middleware that a function is or makes, or nil.

@@ -1,0 +1,67 @@
+package compare
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/wiring"
+)
+
+// Owed gives the base's sites, less the discovered ones that would only pass for removed. It needs the maps' Code.
+func (m *Maps) Owed() []wiring.Site {
+	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
+		_, kept := m.headSites[s.ID]
+		return !kept && !s.Declared && (m.inlined(s) || m.branchWent(s))
+	})
+}
+
+// inlined reports whether the change writes a guard's whole body out in its caller, and deletes the function.
+func (m *Maps) inlined(s wiring.Site) bool {
+	if len(s.Path) < 2 || slices.Contains(m.head.Names, s.Guard) || len(parts(m.base, s.Guard)) > 0 {
+		return false
+	}
+	caller, source := s.Path[len(s.Path)-2].Name, sourceOf(m.base, s.Guard)
+	opening := bodyStart.FindStringIndex(source)
+	if opening == nil {
+		return false
+	}
+	body := wordsIn(source[opening[1]:])
+	return wordsIn(sourceOf(m.head, caller)).holds(body) && !wordsIn(sourceOf(m.base, caller)).holds(body)
+}
+
+// Unmoved gives the head's faults, less the discovered bypasses whose condition was part of a guard's rule
+// until the change moved it into a new helper. It needs the maps' Code.
+func (m *Maps) Unmoved() []wiring.Fault {
+	isNew := func(step evidence.Step) bool {
+		return slices.Contains(m.head.Names, step.Name) && !slices.Contains(m.base.Names, step.Name)
+	}
+	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
+		if f.Rule != evidence.GuardBypassed || f.Declared || f.OnRequest {
+			return false
+		}
+		_, when, _ := strings.Cut(strings.TrimSuffix(f.Message, ", which is so by default"), " when ")
+		words := plainWord.FindAllString(holderOfField.ReplaceAllString(when, ""), -1)
+		helper := slices.IndexFunc(f.Path, isNew)
+		if len(words) == 0 || helper < 1 {
+			return false
+		}
+		// Where the base has a bypass on that condition, their keys tell whether it is still the same way round.
+		caller := f.Path[helper-1].Name
+		if slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
+			return old.Rule == f.Rule && strings.Contains(old.Message, caller) && wordsIn(old.Message)[words[0]] > 0
+		}) {
+			return false
+		}
+		was, is := wordsIn(sourceOf(m.base, caller)), wordsIn(sourceOf(m.head, caller))
+		return !slices.ContainsFunc(words, func(word string) bool { return is[word] >= was[word] })
+	})
+}
+
+var (
+	holderOfField = regexp.MustCompile(`[\pL_$][\pL\pN_$]*\.`)
+	plainWord     = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+)
+
+var bodyStart = regexp.MustCompile(`[{:]\r?\n`)

@@ -1,0 +1,55 @@
+package compare
+
+import (
+	"regexp"
+
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/wiring"
+)
+
+// wording counts the words and operators of a function, less its own name.
+type wording map[string]int
+
+var wordOrOperator = regexp.MustCompile(`[\pL\pN_$]+|[!=<>&|]+`)
+
+func wordingOf(code *wiring.Map, function string) wording {
+	counts := wordsIn(sourceOf(code, function))
+	delete(counts, lastName(function))
+	return counts
+}
+
+func wordsIn(text string) wording {
+	counts := wording{}
+	for _, word := range wordOrOperator.FindAllString(text, -1) {
+		counts[word]++
+	}
+	return counts
+}
+
+func sourceOf(code *wiring.Map, function string) string {
+	if program, ok := code.Code.(scope.Program); ok {
+		return program.Source(function)
+	}
+	return ""
+}
+
+func (w wording) holds(other wording) bool {
+	for word, n := range other {
+		if w[word] < n {
+			return false
+		}
+	}
+	return true
+}
+
+// likeness runs from 0, for nothing in common, to 1.
+func (w wording) likeness(other wording) float64 {
+	shared, all := 0, 0
+	for word, n := range w {
+		shared, all = shared+min(n, other[word]), all+n
+	}
+	for _, n := range other {
+		all += n
+	}
+	return float64(2*shared) / float64(max(all, 1))
+}
