@@ -140,6 +140,11 @@ type Fault struct {
 	// Route is set for a middleware that is added too late for a route, and Message names it.
 	// Faults that differ only in their route make one finding.
 	Route string
+	// Introduced is set for a fault that a comparison with the base has found in a check that the base has too.
+	Introduced bool
+	// Early names the effect that has run before a late check. The checks of one function that
+	// come after the same effect make one finding.
+	Early string
 	// Called is set for an unwired guard that production code still calls or
 	// applies, where that code is itself unreachable.
 	Called bool

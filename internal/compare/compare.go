@@ -199,7 +199,7 @@ func (m *Maps) bypassCounts(f wiring.Fault, introduced, edited bool) bool {
 			return m.baseSites[id].ID == old.ID || m.seamNow(old.Seam) == m.headSites[id].Seam && m.sameGuard(old.Guard, f.Guard)
 		})
 	})
-	return introduced && wasThere || edited && f.OnRequest
+	return introduced && (wasThere || f.Introduced) || edited && f.OnRequest
 }
 
 // Disables reports whether the fault keeps its sites from ever refusing, so that

@@ -37,7 +37,20 @@ func (m *Maps) Explained(loss Shift, faults []Fault) bool {
 }
 
 // Distinct drops the losses of guards that were reached only by a check which another loss takes from a guard's body.
-func Distinct(losses []Shift) []Shift {
+// Of a check that some seams lose whole, while others keep its guard elsewhere, it makes one loss.
+func Distinct(all []Shift) []Shift {
+	var losses []Shift
+	for _, loss := range all {
+		i := slices.IndexFunc(losses, func(first Shift) bool {
+			return first.Site.Guard == loss.Site.Guard && first.Site.File == loss.Site.File && first.Site.Line == loss.Site.Line &&
+				len(first.Drops)+len(first.Exposes)+len(loss.Drops) == 0
+		})
+		if i < 0 {
+			losses = append(losses, loss)
+		} else {
+			losses[i].Seams = slices.Compact(slices.Sorted(slices.Values(slices.Concat(losses[i].Seams, loss.Seams))))
+		}
+	}
 	return slices.DeleteFunc(slices.Clone(losses), func(inner Shift) bool {
 		return slices.ContainsFunc(losses, func(outer Shift) bool {
 			i := slices.IndexFunc(inner.Site.Path, func(step evidence.Step) bool { return step.Name == outer.Site.Guard })

@@ -18,9 +18,11 @@ func wordingOf(code *wiring.Map, function string) wording {
 	return counts
 }
 
-func wordsIn(text string) wording {
+func wordsIn(text string) wording { return tally(wordOrOperator.FindAllString(text, -1)) }
+
+func tally(words []string) wording {
 	counts := wording{}
-	for _, word := range wordOrOperator.FindAllString(text, -1) {
+	for _, word := range words {
 		counts[word]++
 	}
 	return counts

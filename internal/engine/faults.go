@@ -86,7 +86,7 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 		}
 		reported = append(reported, f)
 	}
-	for _, f := range foldWays(s.foldRoutes(reported)) {
+	for _, f := range foldLate(foldWays(s.foldRoutes(reported))) {
 		s.faulty[f.Guard] = s.faulty[f.Guard] || f.New
 		if f.New || s.job.All {
 			s.guard(f.Guard, f.Declared)
@@ -108,56 +108,6 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 }
 
 func faultID(f compare.Fault) string { return evidence.Digest(string(f.Rule), f.Guard, f.Seam, f.Key) }
-
-// foldRoutes makes one fault of those by which one middleware misses several routes. Its id
-// covers them all, so setting it aside excuses no later route. One that the policy names stays apart.
-func (s *study) foldRoutes(faults []compare.Fault) []compare.Fault {
-	var folded []compare.Fault
-	type place struct {
-		guard, file string
-		line        int
-		isNew       bool
-	}
-	first, routes := map[place]int{}, map[int][]string{}
-	for _, f := range faults {
-		if f.Route == "" || slices.ContainsFunc(s.Policy.Suppress, func(e policy.Suppression) bool { return e.Finding == faultID(f) }) {
-			folded = append(folded, f)
-			continue
-		}
-		at := place{f.Guard, f.File, f.Line, f.New}
-		if i, seen := first[at]; seen {
-			folded[i].Key += " " + f.Key
-		} else {
-			first[at], folded = len(folded), append(folded, f)
-		}
-		routes[first[at]] = append(routes[first[at]], f.Route)
-	}
-	for i, missed := range routes {
-		folded[i].Message = strings.Replace(folded[i].Message, " "+missed[0]+",", " "+some(missed)+",", 1)
-	}
-	return folded
-}
-
-// foldWays makes one fault of those by which one new branch goes round several discovered guards. Its hash covers them all.
-func foldWays(faults []compare.Fault) []compare.Fault {
-	folds := func(f compare.Fault) bool { return f.Rule == evidence.GuardBypassed && f.New && !f.Declared }
-	var folded []compare.Fault
-	for _, f := range faults {
-		i := -1
-		if folds(f) && len(f.Sites) > 0 {
-			i = slices.IndexFunc(folded, func(first compare.Fault) bool {
-				return folds(first) && first.File == f.File && first.Key == f.Key && first.Seam == f.Seam
-			})
-		}
-		if i < 0 {
-			folded = append(folded, f)
-		} else {
-			folded[i].Hash = evidence.Digest(folded[i].Hash, f.Guard, f.Hash)
-			folded[i].Message += ", and without " + f.Guard
-		}
-	}
-	return folded
-}
 
 func (s *study) reportRenames() {
 	for _, g := range s.Policy.Guards {

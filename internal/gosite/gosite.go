@@ -7,6 +7,8 @@ import (
 	"go/token"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/org/verify-action/internal/scope"
 )
 
 // Program is the Code of a Go wiring.Map.
@@ -17,6 +19,8 @@ type Program struct {
 	Packages []*packages.Package
 	// Funcs holds the declared functions, by their names in the map.
 	Funcs map[string]ast.Node
+	// Outlined is what Outlines gives.
+	Outlined map[string]scope.Outline
 }
 
 // Form is how a guard appears at a site.

@@ -25,6 +25,9 @@ func (p *Program) Calls(file string) []scope.Call {
 	return calls
 }
 
+// Outlines implements scope.Program.
+func (p *Program) Outlines() map[string]scope.Outline { return p.Outlined }
+
 // Source implements scope.Program.
 func (p *Program) Source(function string) string {
 	var text strings.Builder

@@ -65,6 +65,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		err = s.followBase(ctx, request)
 		maps := s.compare(s.Head)
 		s.Base.Sites, s.Head.Faults = maps.Owed(), append(maps.Unmoved(), maps.Copies()...)
+		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)
 	}
 	s.maps = s.compare(s.Head)
 	s.Judged, s.Thinned, s.Activated = s.affected(), append(s.maps.Thinned(), s.maps.Unopted()...), s.maps.Activated()
@@ -114,11 +115,12 @@ func (s *study) followBase(ctx context.Context, request wiring.Request) error {
 	before := s.Head
 	errs = append(errs, s.head.analyse(ctx, request))
 	s.Head = s.head.code
-	// What being known brings to light may be in the base too, and is then not the change's doing.
+	// What being known brings to light, or hides, may do so in the base too, and is then not the change's doing.
+	sameSite := func(a, b wiring.Site) bool { return a.ID == b.ID && slices.Equal(a.Covers, b.Covers) }
 	isNew := func(guard string) bool {
 		return !slices.ContainsFunc(s.Base.Sites, func(site wiring.Site) bool { return site.Guard == guard })
 	}
-	if len(s.Head.Faults) > len(before.Faults) || len(s.Head.Sites) > len(before.Sites) || slices.ContainsFunc(request.Known, isNew) {
+	if len(s.Head.Faults) > len(before.Faults) || !slices.EqualFunc(s.Head.Sites, before.Sites, sameSite) || slices.ContainsFunc(request.Known, isNew) {
 		errs = append(errs, s.base.analyse(ctx, onBase))
 		s.Base = s.base.code
 		s.Head.Faults = s.compare(s.Head).Undoubted(before.Faults)

@@ -26,6 +26,8 @@ type Program interface {
 	Calls(file string) []Call
 	// Source gives the text of one of the map's Names, or "".
 	Source(function string) string
+	// Outlines gives the functions that hold checks, by a name that they have in other trees too.
+	Outlines() map[string]Outline
 }
 
 // Site is the Code of a wiring.Site that knows its span. One that is applied to

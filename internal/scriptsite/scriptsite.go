@@ -2,7 +2,10 @@
 // hands to their instrumenters: the syntax behind a wiring.Map and its sites.
 package scriptsite
 
-import "github.com/org/verify-action/internal/syntax"
+import (
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/syntax"
+)
 
 // Program is the Code of a wiring.Map.
 type Program struct {
@@ -10,6 +13,8 @@ type Program struct {
 	Modules []*syntax.Module
 	// Funcs holds the functions, by their names in the map.
 	Funcs map[string]*syntax.Func
+	// Outlined is what Outlines gives.
+	Outlined map[string]scope.Outline
 }
 
 // Form is how a guard appears at a site.

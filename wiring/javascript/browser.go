@@ -43,9 +43,16 @@ func markBrowserCode(project script.Project, p *packages) {
 			routed[m], serving[pkg] = true, serving[pkg] || !route.Helper
 		}
 	}
+	scripting := map[*manifest]int{}
 	for _, m := range project.Values.Modules {
+		if m.Role == syntax.Production && pageUse.Match(m.Source) && !notOnlyPage.Match(m.Source) {
+			scripting[nearest(p.manifests, m.File)]++
+		}
+	}
+	for _, m := range project.Values.Modules {
+		const leastScripts = 3
 		pkg := nearest(p.manifests, m.File)
-		pages := pkg != nil && !serving[pkg] && pkg.Bin == nil && pkg.uses(viewLibraries) && !pkg.uses(pageServers)
+		pages := pkg != nil && !serving[pkg] && pkg.Bin == nil && (pkg.uses(viewLibraries) || scripting[pkg] >= leastScripts) && !pkg.uses(pageServers)
 		served := servedPath.MatchString(m.File) || servedFolder.MatchString(m.File) && !serving[pkg] && !usesNode(m)
 		m.Browser = served && !routedPath.MatchString(m.File) || !routed[m] && (pages && !usesNode(m) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) || keepsViewState(m) || scriptsPage(m))
 	}

@@ -36,7 +36,7 @@ func (r *registry) routerCall(call *syntax.Node) {
 	case slices.Contains(verbs, method) && r.isFramework(call.X.X) && len(call.List) > 1:
 		r.route(call, method, "", call.List[1:])
 	case method == "on" && len(call.List) > 2 && isPath(call.Arg(1, "")):
-		r.route(call, first.Text, call.List[1].Text, call.List[2:])
+		r.route(call, r.methodsIn(first), call.List[1].Text, call.List[2:])
 	case method == "route" && len(call.List) == 2 && isPath(first):
 		r.mount(call, call.List[1], first.Text, nil)
 	case method == "use":
@@ -44,6 +44,15 @@ func (r *registry) routerCall(call *syntax.Node) {
 	default:
 		r.fastifyCall(call)
 	}
+}
+
+// methodsIn spells one HTTP method, or a list of them.
+func (r *registry) methodsIn(n *syntax.Node) string {
+	var methods []string
+	for _, method := range r.flatten([]*syntax.Node{n}) {
+		methods = append(methods, method.Text)
+	}
+	return strings.Join(methods, ",")
 }
 
 func isPath(n *syntax.Node) bool {

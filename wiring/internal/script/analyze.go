@@ -105,7 +105,9 @@ func (a *analysis) report() {
 	}
 	a.out.Faults = slices.DeleteFunc(a.out.Faults, func(f wiring.Fault) bool { return !a.request.Discover && !f.Declared })
 	program := &scriptsite.Program{Modules: a.Values.Modules, Funcs: map[string]*syntax.Func{}}
-	a.out.Code = program
+	if a.out.Code = program; !a.request.Glance {
+		program.Outlined = a.outlines()
+	}
 	for _, f := range a.funcs {
 		if f.Node != nil {
 			a.out.Names, program.Funcs[a.nameOf(f)] = append(a.out.Names, a.nameOf(f)), f

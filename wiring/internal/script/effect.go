@@ -170,7 +170,7 @@ func (a *analysis) isBail(list []*syntax.Node) bool {
 
 // effectName names an effect in the code's own terms.
 func (a *analysis) effectName(n *syntax.Node) string {
-	if edges := a.targets[n]; len(edges) == 1 && !a.passesOn(n) && !a.isDispatch(n) {
+	if edges := a.targets[n]; len(edges) == 1 && !edges[0].unsure && !a.passesOn(n) && !a.isDispatch(n) {
 		return a.nameOf(edges[0].to)
 	}
 	if n.Kind == syntax.Call {

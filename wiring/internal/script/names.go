@@ -36,6 +36,20 @@ func (a *analysis) nameAll() {
 	}
 }
 
+// qualifyLabels puts its module before each route's label that another module has too, as where the
+// routers' prefixes are not known. Under one name, a guard of one route would pass for the other's.
+func (a *analysis) qualifyLabels() {
+	modules := map[string][]*syntax.Module{}
+	for f, label := range a.labels {
+		modules[label] = appendNew(modules[label], f.Module)
+	}
+	for f, label := range a.labels {
+		if len(modules[label]) > 1 {
+			a.labels[f] = dotted(f.Module) + "." + label
+		}
+	}
+}
+
 // roleOf gives the end of a name for an anonymous callback by the event or the key that it is given for, so that
 // its name does not change with the number of those before it. It gives "" where there is none.
 func roleOf(f *syntax.Func) string {
@@ -106,7 +120,7 @@ func (a *analysis) lookUp(spelled string) []*syntax.Func {
 	for _, f := range a.funcs {
 		switch {
 		case f.Node == nil:
-		case a.nameOf(f) == spelled:
+		case a.nameOf(f) == spelled, a.labels[f] == dotted(f.Module)+"."+spelled:
 			exact = append(exact, f)
 		case slices.ContainsFunc(spellings(f.Module, f.Path), matches):
 			loose = append(loose, f)

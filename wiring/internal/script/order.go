@@ -14,7 +14,7 @@ import (
 func (a *analysis) judgeOrder(c *check) {
 	if early := a.earlyEffect(c); early != nil {
 		c.effect = early
-		c.fail(fault{rule: evidence.GuardLate, remedy: "Move the check before `" + a.effectName(early) + "`.",
+		c.fail(fault{rule: evidence.GuardLate, early: a.effectName(early), remedy: "Move the check before `" + a.effectName(early) + "`.",
 			message: fmt.Sprintf("`%s` runs before %s, so a refusal comes too late", a.effectName(early), c.what())})
 		return
 	}
@@ -30,7 +30,7 @@ func (a *analysis) judgeOrder(c *check) {
 	a.judgeOpenBranches(c)
 	a.judgeShortcuts(c)
 	for _, way := range ways {
-		if a.isAlternative(way, c) || a.isNothingToCheck(way, c) || a.isPartOfRule(way, c) {
+		if a.isAlternative(way, c) || a.isNothingToCheck(way, c) || opensPublicPath(way) || a.isPartOfRule(way, c) {
 			continue
 		}
 		if effect := a.effectOn(way, c); effect != nil && (effect.Kind != syntax.Call || !blamesRequest(effect.X)) && !a.isOtherAction(way, c, effect) {
@@ -174,9 +174,11 @@ func (a *analysis) isAlternative(way turn, c *check) bool {
 			return d.Kind == syntax.Assign && d.In == n.In && d.End < n.Start && d.Y != nil && asks(withoutAwait(d.Y)) && wordsOf(n.Text).any(approvals)
 		})
 	}
-	if way.cond.Has(asks) || holdsAnswer(withoutNot(way.cond)) && way.value != way.cond.Is(syntax.Not) {
-		return true
-	}
+	return way.cond.Has(asks) || holdsAnswer(withoutNot(way.cond)) && way.value != way.cond.Is(syntax.Not) || a.leadsToOther(way, c)
+}
+
+// leadsToOther tells whether the branch that a way takes holds a check of its own.
+func (a *analysis) leadsToOther(way turn, c *check) bool {
 	gate := way.cond.Parent
 	if !gate.Is(syntax.If) {
 		return false
@@ -189,7 +191,7 @@ func (a *analysis) isAlternative(way turn, c *check) bool {
 		return c.guard.raises && slices.ContainsFunc(a.targets[n], func(e edge) bool { return !e.unsure && a.returnsCallOf(e.to, c.guard.fn) })
 	}
 	return taken.Has(func(n *syntax.Node) bool {
-		return asks(n) || relays(n) || n.Kind == syntax.If && a.refusingSide(n) != nil
+		return a.asksOther(n, c) || relays(n) || n.Kind == syntax.If && a.refusingSide(n) != nil
 	})
 }
 

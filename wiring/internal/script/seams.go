@@ -41,6 +41,7 @@ func (a *analysis) registerRoutes() {
 			}
 		}
 	}
+	a.qualifyLabels()
 }
 
 // handlersOf gives the functions in a handler expression, from inside any wrappers.

@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
@@ -51,4 +52,11 @@ func lacksRecord(way turn, c *check) bool {
 	id := way.cond
 	return !way.value && id.Is(syntax.Attr) && wordsOf(id.Text).ends(vocab("id")) && !wordsOf(id.Source()).any(subjects, identities) &&
 		c.code.Form == scriptsite.Call && c.expr.Has(func(n *syntax.Node) bool { return isSame(n, id) })
+}
+
+// opensPublicPath tells whether a turn is taken for exactly one path that anybody may ask for.
+func opensPublicPath(way turn) bool {
+	cond := way.cond
+	return cond.Kind == syntax.Compare && (cond.Text == "==" || cond.Text == "!=") && way.value == (cond.Text == "==") &&
+		cond.Y.Is(syntax.String) && strings.HasPrefix(cond.Y.Text, "/") && wordsOf(cond.Y.Text).ends(vocab("login logout signin signup health healthz ping ready"))
 }

@@ -147,7 +147,7 @@ func strengthOf(holder, name string) strength {
 	switch {
 	case comparesPassword(w), len(w) > 2 && w[0] == "is" && w[1] == "safe" && w.any(vocab("redirect url")):
 		return evident
-	case len(w) == 0 || w.starts(otherJobs) || w.ends(plainThings) && !w.starts(checkVerbs) && !w.starts(guardWords):
+	case len(w) == 0 || w.starts(otherJobs) || w.any(vocab("retry retries backoff")) && !w.starts(checkVerbs) || w.ends(plainThings) && !w.starts(checkVerbs) && !w.starts(guardWords):
 		return unnamed
 	case w[0] == "ensure" && w.ends(vocab("token sandbox session secret")) && !w[1:].any(checkVerbs, askVerbs, vocab("in")):
 		return vague // it sees to it that there is one

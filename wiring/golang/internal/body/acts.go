@@ -165,10 +165,11 @@ func (x *Index) KindOf(call *graph.Call) Kind {
 }
 
 // changesThrough reports whether what a call runs changes stored state. A method
-// of a value that the caller has just made, such as a builder, does not.
+// of a value that the caller has just made, such as a builder, does not, and nor does a
+// writer that notes the status or the size of its response.
 func (x *Index) changesThrough(call *graph.Call) bool {
 	if receiver := call.Receiver(); receiver != nil {
-		if v, ok := call.In.Object(receiver).(*types.Var); !ok || v.Kind() == types.LocalVar {
+		if v, ok := call.In.Object(receiver).(*types.Var); !ok || v.Kind() == types.LocalVar || IsWriter(v.Type()) {
 			return false
 		}
 	}
@@ -205,7 +206,7 @@ func (x *Index) Replies(call *graph.Call) bool {
 func givesStatus(call *graph.Call) bool {
 	return slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
 		status, ok := call.In.Object(arg).(*types.Const)
-		return ok && strings.HasPrefix(graph.Name(status), "http.Status")
+		return ok && strings.HasPrefix(graph.Name(status), "http.Status") || statusMark(call.In, arg).Grade > Unmarked
 	})
 }
 

@@ -98,6 +98,17 @@ func (d *Finder) Alternatives(c *Check) []string {
 	return texts
 }
 
+// Peers gives the other operands of an inline check's condition that compare one value with another, as "a.Owner == user" does beside "admin".
+func (d *Finder) Peers(c *Check) []*flow.Node {
+	if c.Call != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.Node.Cond.Operands), func(n *flow.Node) bool {
+		_, compares := n.Expr().(*ast.BinaryExpr)
+		return n == c.Node || !compares || d.weigh(c.In, n.Expr()) <= presence || !d.isRule(c.In, n.Expr())
+	})
+}
+
 // returnedReasons gives the parts of a yes or no that a function works out as it returns,
 // and the calls whose error it returns as its own.
 func (d *Finder) returnedReasons(b *body.Body) []ast.Expr {

@@ -134,7 +134,7 @@ func (d *Finder) verifies(f *graph.Func) bool {
 
 // onlyDecides reports whether a function with no telling name denies and does nothing else.
 func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
-	if r.flag < 0 && r.err < 0 && r.decision < 0 || body.Dispatches(f) || f.Obj != nil && (lexicon.Changes(f.Obj.Name()) || lexicon.Works(f.Obj.Name())) {
+	if r.flag < 0 && r.err < 0 && r.decision < 0 || body.Dispatches(f) || f.Obj != nil && (lexicon.Changes(f.Obj.Name()) || lexicon.WorksBeyondAuth(f.Obj.Name())) {
 		return false
 	}
 	status := r.count > 1 && types.Identical(f.Sig.Results().At(r.count-2).Type(), types.Typ[types.Int]) && r.count > 2

@@ -130,7 +130,8 @@ func (d *Finder) refusesWithoutError(f *graph.Func, r results, good bool) bool {
 			return true
 		}
 		flag, err := d.Fixed(f, ret.Results[r.flag]), ret.Results[r.err]
-		return !flag.Is(good) && f.Info().Types[err].IsNil() || flag.Is(true) && !good && d.isOutcome(f, err)
+		return !flag.Is(good) && f.Info().Types[err].IsNil() || flag.Is(true) && !good && d.isOutcome(f, err) ||
+			!flag.Is(good) && d.CallAt(err) != nil && d.Replies(d.CallAt(err)) // it only tells whether the refusal could be sent
 	})
 }
 

@@ -61,6 +61,8 @@ type analysis struct {
 	reported map[any]bool
 	// runOn holds the index of the fault of each decision after whose refusal the code goes on.
 	runOn map[*flow.Node]int
+	// ruleWays holds the ways round a check that pass for a part of its guard's rule.
+	ruleWays map[*check.Check][]body.Edge
 }
 
 // Analyze finds the sites, faults and tests of a tree.
@@ -81,7 +83,7 @@ func newAnalysis(g *graph.Graph, req wiring.Request) *analysis {
 		req: req, policy: readPolicy(g, req.Declared), asked: map[*graph.Func][]*check.Check{}, shared: map[*graph.Func][]*check.Check{},
 		applied: map[*graph.Func][]*route.Use{}, served: map[*graph.Func]bool{}, waysTo: map[*graph.Func][]way{},
 		reaches: map[*graph.Func]map[*graph.Func]bool{}, carries: map[*graph.Func][]*declaration{}, byWhat: map[any][]*site{},
-		seams: map[*graph.Func]bool{}, hopsInto: map[*graph.Func][]hop{},
+		seams: map[*graph.Func]bool{}, hopsInto: map[*graph.Func][]hop{}, ruleWays: map[*check.Check][]body.Edge{},
 		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{}, runOn: map[*flow.Node]int{},
 	}
 	index := body.NewIndex(g)
@@ -167,7 +169,7 @@ func (a *analysis) result() *wiring.Map {
 	m := &wiring.Map{Faults: a.faults, Names: a.policy.names, Resolved: a.policy.resolved, Problems: a.Problems, Gaps: a.Gaps, Code: program}
 	m.Unjudged = a.unjudged()
 	if !a.req.Glance {
-		m.Checks = a.innerChecks()
+		m.Checks, program.Outlined = a.innerChecks(), a.outlines()
 	}
 	var guards []string
 	for _, s := range a.sites {

@@ -164,7 +164,7 @@ func (a *analysis) judgeDiscoveredRoutes() {
 	a.judgeLaxer(fn)
 }
 
-// protectedBy gives the changes of state and the handlers that a site stands before.
+// protectedBy gives the changes of state, the exports and the handlers that a site stands before.
 func (a *analysis) protectedBy(s *site) (effects, handlers []*graph.Func) {
 	var calls []*graph.Call
 	if s.use != nil {
@@ -175,7 +175,8 @@ func (a *analysis) protectedBy(s *site) (effects, handlers []*graph.Func) {
 		calls = a.CallsIn(effect.AST)
 	}
 	for _, call := range calls {
-		if lexicon.Changes(call.Name()) && !lexicon.Bookkeeping(call.FullName()) && a.KindOf(call) == body.Changes && !a.onlyFetches(call) {
+		changes := lexicon.Changes(call.Name()) && a.KindOf(call) == body.Changes && !a.onlyFetches(call)
+		if (changes || lexicon.Exports(call.Name())) && !lexicon.Bookkeeping(call.FullName()) {
 			effects = append(effects, call.Targets...)
 		}
 	}

@@ -56,9 +56,6 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		return
 	}
 	b, checks := c.In, a.In(c.In.Func)
-	decides := func(n *flow.Node) bool {
-		return slices.ContainsFunc(checks, func(other *check.Check) bool { return other != c && slices.Contains(other.Refused.Decided, n) })
-	}
 	instead := func(n *flow.Node) bool {
 		return slices.ContainsFunc(checks, func(other *check.Check) bool {
 			return other.Node == n && (other.Name == c.Name || other.Rank == lexicon.Strong && (!c.Allowed.Reached[n] || n.Cond == c.Node.Cond && n.Cond != nil))
@@ -73,7 +70,11 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	counts := func(e body.Edge) bool {
 		ownRule := a.isGuard(b.Func) && (e.Operand.Cond.Tag != nil || a.FromRequest(graph.Place{In: b.Func, Expr: e.Operand.Expr()}))
 		ownRule = ownRule && (c.Call == nil || !b.Empties(e.Other(), c.Call.Expr.Args))
-		return !a.reported[e] && !ownRule && !decides(e.Operand) && escapes(e)
+		open := !a.reported[e] && !decidesOn(checks, c, e.Operand) && escapes(e)
+		if open && ownRule {
+			a.ruleWays[c] = append(a.ruleWays[c], e)
+		}
+		return open && !ownRule
 	}
 	a.judgeFailure(c, sites)
 	asking := c.Decision()
@@ -86,13 +87,18 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		}
 	}
 	for _, e := range pardons(c, instead) {
-		if counts(e) && !escapes(e.Other()) && !a.readsFallback(c, e, instead) {
+		if !slices.Contains(a.Peers(c), e.Operand) && counts(e) && !escapes(e.Other()) && !a.readsFallback(c, e, instead) {
 			a.reportBypass(b, e, fmt.Sprintf("%s goes on to %s although %s has refused", b.Name, goal(c), title(c)), sites)
 		}
 	}
 	for _, s := range a.byWhat[c] {
 		a.judgeHops(s)
 	}
+}
+
+// decidesOn reports whether an operand tests the verdict of one of some checks other than c.
+func decidesOn(checks []*check.Check, c *check.Check, operand *flow.Node) bool {
+	return slices.ContainsFunc(checks, func(other *check.Check) bool { return other != c && slices.Contains(other.Refused.Decided, operand) })
 }
 
 // readsFallback reports whether a branch tests the error left by what a refused caller was asked for instead.

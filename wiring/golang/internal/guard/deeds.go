@@ -77,10 +77,7 @@ func (a *analysis) isErrand(c *check.Check, n *flow.Node) bool {
 		return false
 	}
 	results := call.Sig().Results()
-	return results.Len() == 1 && body.IsError(results.At(0).Type()) && !slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
-		address, ok := arg.(*ast.UnaryExpr)
-		return ok && address.Op == token.AND
-	})
+	return results.Len() == 1 && body.IsError(results.At(0).Type()) && !fillsIn(call)
 }
 
 // isQuestion reports whether a statement only runs something, such as a plug-in, for an answer that is tested before the check.

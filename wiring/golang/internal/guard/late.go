@@ -44,7 +44,7 @@ func (a *analysis) judgeOrder(c *check.Check, sites []*site) bool {
 		what = effectName(act)
 	}
 	a.report(wiring.Fault{
-		Rule: evidence.GuardLate, Key: c.In.Top().Name, Hash: digest.Syntax(early.AST, c.Node.AST),
+		Rule: evidence.GuardLate, Key: c.In.Top().Name, Early: what, Hash: digest.Syntax(early.AST, c.Node.AST),
 		Message: fmt.Sprintf("%s has already run when %s gets to refuse", what, title(c)),
 		Remedy:  "move the check, and its return, above " + what,
 	}, c.Pos(), sites)
@@ -113,10 +113,19 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		case act.Kind == body.Works && c.Fate == check.Gates && a.isErrand(c, n) && !a.apart(c, n):
 			return n
 		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !a.apart(c, n):
-			return n
+			if final || protected < body.Works || a.Known(c.Name) || !a.isAuthorized(b, n) {
+				return n
+			}
 		}
 	}
 	return nil
+}
+
+// isAuthorized reports whether a statement stands behind a check of what its caller may do, which is then its own.
+func (a *analysis) isAuthorized(b *body.Body, n *flow.Node) bool {
+	return slices.ContainsFunc(a.In(b.Func), func(c *check.Check) bool {
+		return c.Rank == lexicon.Strong && c.Call != nil && c.Effect() == n && lexicon.Right(c.Name)
+	})
 }
 
 // sankBelow reports whether a change may have moved a check below a statement. A guard that is

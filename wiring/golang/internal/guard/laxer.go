@@ -33,7 +33,7 @@ func (a *analysis) judgeLaxer(fn *fence) {
 				kept := fronted[ref.Expr]
 				adds := slices.ContainsFunc(kept, func(name string) bool { return !slices.Contains(fronted[strict.At.Expr], name) })
 				if ref.In.Live && len(kept) > 0 && !adds && !slices.Contains(kept, u.Name) &&
-					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At)) {
+					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At), a.Changes(strict.Handler)) {
 					a.reportRoute(way{seam: strict.Handler}, u.Name, strict.Handler.Name, ref)
 				}
 			}
@@ -53,9 +53,9 @@ func (a *analysis) decidesItself(fn *fence, handler *graph.Func) bool {
 	return fn.holds(graph.Place{In: handler, Expr: &ast.Ident{NamePos: handler.Node.End()}})
 }
 
-// repeats reports whether a registration offers what a stricter one does: on the same router, about the same
-// records, and neither for reading alone nor for the caller's own. Elsewhere a handler may well do less.
-func repeats(lax, strict route.Registration) bool {
-	return lax.Router != nil && lax.Router == strict.Router && lax.Params == strict.Params &&
+// repeats reports whether a registration offers what a stricter one does: about the same records, and neither for
+// reading alone nor for the caller's own. On another router a handler that changes nothing may well show less.
+func repeats(lax, strict route.Registration, changes bool) bool {
+	return lax.Router != nil && (lax.Router == strict.Router || changes && !lexicon.OnlyReads(lax.Words)) && lax.Params == strict.Params &&
 		!slices.ContainsFunc(lax.Words, lexicon.Self) && (!lexicon.OnlyReads(lax.Words) || lexicon.OnlyReads(strict.Words))
 }

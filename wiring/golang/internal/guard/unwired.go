@@ -106,8 +106,9 @@ func (a *analysis) isVariant(f *graph.Func) bool {
 		return false
 	}
 	call := a.CallAt(returns[0].Results[0])
-	return call != nil && !call.Dynamic && len(call.Targets) == 1 && strings.EqualFold(call.Name(), f.Short()) && call.Targets[0].Live &&
-		slices.ContainsFunc(call.Targets[0].Callers, func(other *graph.Call) bool { return other.In.Live && other.In != f })
+	return call != nil && strings.EqualFold(call.Name(), f.Short()) && slices.ContainsFunc(call.Targets, func(namesake *graph.Func) bool {
+		return namesake != f && slices.ContainsFunc(namesake.Callers, func(other *graph.Call) bool { return other.In.Live && other.In != f })
+	})
 }
 
 // signsIn reports whether f is a client's way to prove itself to somebody else.

@@ -11,6 +11,9 @@ var (
 		write append add exec execute transfer withdraw deposit charge refund pay debit credit publish send enqueue commit apply
 		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate
 		enable disable flush clear toggle submit mkdir rmdir unlink symlink chmod chown`)
+	chores   = NewSet(`lock unlock close wait done sleep begin rollback ping connect open ensure reload refresh touch flush seek normalize sanitize fill populate`)
+	commits  = NewSet(`rollback transaction tx`)
+	exports  = NewSet(`export dump backup`)
 	reads    = NewSet(`get list find load fetch read count convert lookup`)
 	decodes  = NewSet(`parse decode unmarshal bind scan init prepare`)
 	tools    = NewSet(`manager client builder service logger store context reader writer handler connection transport temp`)
@@ -52,6 +55,15 @@ func Reads(name string) bool { return Split(name).Starts(reads) && !Split(name).
 
 // Prepares reports whether a function is named for reading or checking what it is given.
 func Prepares(name string) bool { return Split(name).Starts(decodes) || Checks(name) }
+
+// Chore reports whether a function is named for what is done for the sake of other work.
+func Chore(name string) bool { return Split(name).Starts(chores) }
+
+// Transacts reports whether a function is named for beginning or undoing a transaction.
+func Transacts(name string) bool { return Split(name).Has(commits) }
+
+// Exports reports whether a function is named for giving out all that is stored.
+func Exports(name string) bool { return Split(name).Has(exports) }
 
 // MakesTool reports whether a function is named for making something to work with.
 func MakesTool(name string) bool {
@@ -113,6 +125,12 @@ func Dispatches(name string) bool { return Split(name).Starts(dispatch) || name 
 
 // Works reports whether a function is named for doing a unit of work.
 func Works(name string) bool { return Dispatches(name) || Split(name).Starts(work) }
+
+// WorksBeyondAuth is Works, less the functions whose work is a check of who calls, as doAuthorization's is.
+func WorksBeyondAuth(name string) bool {
+	words := Split(name)
+	return Works(name) && !auths[words[len(words)-1]] && !checks[words[len(words)-1]]
+}
 
 // Settings reports whether a name is about configuration.
 func Settings(name string) bool { return Split(name).Has(setups) }

@@ -28,9 +28,9 @@ var (
 	asks     = NewSet(`is has have`)
 	rights   = NewSet(`admin superuser sudo owner role roles scope scopes permission permissions perm perms access privilege privileges acl rbac`)
 	secrets  = NewSet(`auth authn authz authentication authorization token tokens signature sig hmac mac password passwd htpasswd credential credentials
-		creds csrf xsrf jwt session apikey secret otp totp bearer claims login`)
+		creds csrf xsrf jwt session apikey secret otp totp bearer claims login verifycode verificationcode`)
 	limits     = NewSet(`policy quota ratelimit limiter origin tenant ownership allowlist whitelist denylist blocklist blacklist`)
-	grants     = NewSet(`authorize authorized authz permit permitted can may policy`)
+	grants     = NewSet(`authorize authorized authorization authz permit permitted can may policy`)
 	rates      = NewSet(`ratelimit ratelimited limiter throttled rate`)
 	forms      = NewSet(`valid validate invalid`)
 	picks      = NewSet(`extract parse bearer from`)
@@ -72,8 +72,8 @@ func RankOf(name, owner string) Rank {
 	if VetsRedirect(name) {
 		return Strong
 	}
-	// What parses and verifies a credential is rated by the second of its jobs.
-	if i := slices.Index(words, "and"); i > 0 && words.Starts(makes) && words[i+1:].Starts(checks) && words.Has(secrets) && !words.Has(changes) {
+	// What fetches and then checks is rated by the second of its jobs.
+	if i := slices.Index(words, "and"); i > 0 && words.Starts(makes) && words[i+1:].Starts(checks) && !words.Has(changes) {
 		words = words[i+1:]
 	}
 	if len(words) == 0 || words.Has(notChecks) || words.Starts(makes) || Changes(name) {

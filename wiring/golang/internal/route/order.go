@@ -44,7 +44,7 @@ func (r *Finder) placeOnRouter(u *Use, call *graph.Call) {
 		if earlier && r.ordered(call, found.Call) {
 			u.Missed = append(u.Missed, found)
 		} else {
-			found.Doubtful = earlier && !r.Owns(call.Obj) && !containsAny(call.PkgPath(), unorderedRouters)
+			found.Doubtful = earlier && !r.Owns(call.Obj) && !IgnoresOrder(call)
 			u.Routes = append(u.Routes, found)
 		}
 	}
@@ -52,6 +52,9 @@ func (r *Finder) placeOnRouter(u *Use, call *graph.Call) {
 		return missed.Call.Receiver() != nil && missed.Call.In.Object(missed.Call.Receiver()) == call.In.Object(call.Receiver())
 	})
 }
+
+// IgnoresOrder reports whether a call of Use goes to a library that may apply it to earlier routes too.
+func IgnoresOrder(use *graph.Call) bool { return containsAny(use.PkgPath(), unorderedRouters) }
 
 // idle reports whether a router is a new group that gets middleware and nothing else.
 func (r *Finder) idle(receiver graph.Place) bool {

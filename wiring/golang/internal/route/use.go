@@ -230,7 +230,7 @@ func (r *Finder) beforeHandler(t taker) bool {
 }
 
 // routerMethods holds the methods by which routers take middleware.
-var routerMethods = lexicon.NewSet("Use Pre Group With")
+var routerMethods = lexicon.NewSet("Use UseMiddleware Pre Group With")
 
 func routerMethod(call *graph.Call) bool { return call.Receiver() != nil && routerMethods[call.Name()] }
 

@@ -109,11 +109,21 @@ func (p *Program) outsideResult(call *syntax.Node, callee Value) []Value {
 	case len(callee.Path) > longestPath:
 		return nil
 	}
-	callee.Path += "()"
+	callee.Path = shortened(callee.Path) + "()"
 	if callee.At == nil {
 		callee.At = call
 	}
 	return []Value{callee}
+}
+
+// shortened leaves the middle out of a long chain of calls, so that a router with many routes is still known by how it was made.
+func shortened(path string) string {
+	const kept = 3
+	links := strings.SplitAfter(path, "()")
+	if len(links) <= kept+1 {
+		return path
+	}
+	return strings.Join(links[:kept], "") + links[len(links)-1]
 }
 
 // notePassed finds a function that returns a parameter, such as a registering

@@ -1,0 +1,126 @@
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/wiring"
+)
+
+// Overtaken gives the faults that only the base can show: work that has come out from behind a check, and a
+// condition that has been put in its way. What a check stood before says more than any name. It needs the maps' Code.
+func (m *Maps) Overtaken() []wiring.Fault {
+	if len(m.NewProblems()) > 0 {
+		return nil
+	}
+	told := map[string]bool{}
+	for _, f := range m.Faults() {
+		for _, id := range f.Sites {
+			told[id] = told[id] || f.New
+		}
+	}
+	var faults []wiring.Fault
+	before, after := outlinesOf(m.base), outlinesOf(m.head)
+	for _, function := range slices.Sorted(maps.Keys(after)) {
+		was, is := before[function], after[function]
+		for i, now := range is.Checks {
+			j := earlierSelf(was.Checks, is.Checks, i)
+			if j < 0 || slices.ContainsFunc(now.Sites, func(id string) bool { return told[id] }) {
+				continue
+			}
+			f, found := freedErrand(was.Checks[j:], is.Checks, now)
+			if !found {
+				f, found = addedWay(was, is, was.Checks[j], now)
+			}
+			if site, listed := m.headSites[now.Sites[0]]; found && listed {
+				f.Guard, f.Declared, f.Seam, f.Path, f.Sites = site.Guard, site.Declared, site.Seam, site.Path, now.Sites
+				f.File, f.Hash, f.Introduced = is.File, evidence.Digest(now.Text, f.Key), true
+				faults = append(faults, f)
+			}
+		}
+	}
+	return faults
+}
+
+func outlinesOf(m *wiring.Map) map[string]scope.Outline {
+	if code, ok := m.Code.(scope.Program); ok {
+		return code.Outlines()
+	}
+	return nil
+}
+
+// earlierSelf gives the index of the base's version of a check, or -1: the one that is written alike, or else the
+// one that has gone and of which it holds every word. Like checks are paired in order, if there are as many as before.
+func earlierSelf(before, now []scope.Check, i int) int {
+	alike := func(checks []scope.Check, text string) (found []int) {
+		for k, c := range checks {
+			if c.Text == text {
+				found = append(found, k)
+			}
+		}
+		return found
+	}
+	switch olds, twins := alike(before, now[i].Text), alike(now, now[i].Text); {
+	case len(olds) == len(twins):
+		return olds[slices.Index(twins, i)]
+	case len(olds) > 0 || len(twins) > 1:
+		return -1
+	}
+	return slices.IndexFunc(before, func(old scope.Check) bool {
+		return old.Text != "" && len(alike(now, old.Text)) < len(alike(before, old.Text)) && wordsIn(now[i].Text).holds(wordsIn(old.Text))
+	})
+}
+
+// freedErrand finds an errand that only ran behind a check, and now runs without it. fromOld holds the base's
+// checks from that one on. Two steps may change places, each with the check that is its own.
+func freedErrand(fromOld, checks []scope.Check, now scope.Check) (wiring.Fault, bool) {
+	for _, errand := range now.Ahead {
+		same := func(other scope.Errand) bool { return other.Callee == errand.Callee }
+		tookItsCheck := len(now.Behind) > 0 && slices.ContainsFunc(fromOld[1:], func(later scope.Check) bool {
+			return slices.ContainsFunc(checks, func(c scope.Check) bool {
+				return c.Text == later.Text && c.Line < now.Line && slices.Contains(c.Behind, scope.Errand{Callee: errand.Callee, Line: errand.Line})
+			})
+		})
+		switch old := fromOld[0]; {
+		case !slices.ContainsFunc(old.Behind, same) || slices.ContainsFunc(old.Ahead, same) || tookItsCheck:
+		case errand.When == "":
+			return wiring.Fault{
+				Rule: evidence.GuardLate, Key: "before " + errand.Callee, Line: now.Line, Early: errand.Callee,
+				Message: fmt.Sprintf("the change runs `%s` before %s, so a refusal comes too late", errand.Callee, now.Title),
+				Remedy:  fmt.Sprintf("move the check back above `%s`", errand.Callee),
+			}, true
+		default:
+			return newWay(errand.When, errand.Line, fmt.Sprintf("`%s` now runs without %s", errand.Callee, now.Title)), true
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+// addedWay finds a way round a check that rests on a new condition. A function that has lost a
+// condition too may only have reworded it.
+func addedWay(was, is scope.Outline, old, now scope.Check) (wiring.Fault, bool) {
+	added := tally(is.Conditions)
+	if !added.holds(tally(was.Conditions)) {
+		return wiring.Fault{}, false
+	}
+	for _, condition := range was.Conditions {
+		added[condition]--
+	}
+	for _, way := range now.Ways {
+		had := slices.ContainsFunc(old.Ways, func(other scope.Way) bool { return other.When == way.When })
+		if added[way.Operand] > 0 && !had {
+			return newWay(way.When, way.Line, "the work now goes on without "+now.Title), true
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+func newWay(when string, line int, what string) wiring.Fault {
+	return wiring.Fault{
+		Rule: evidence.GuardBypassed, Key: when, Line: line, Message: fmt.Sprintf("when `%s`, %s", when, what),
+		Remedy: "take this way round out, or have an owner accept it",
+	}
+}

@@ -1,0 +1,41 @@
+package scope
+
+// Outline is how one function decides, and what it does with and without each of its checks.
+// It holds what is usual in working code, and is only suspect when a change brings it about.
+type Outline struct {
+	File string
+	// Conditions holds the operands of the function's conditions, with no negation.
+	Conditions []string
+	// Checks is in the order of the source.
+	Checks []Check
+}
+
+// Check is a call of a guard, an inline condition or, with no Text, the whole of a middleware.
+type Check struct {
+	// Text is the check as written, and Title names it in a sentence.
+	Text, Title string
+	Line        int
+	// Sites holds the ids of the sites that rest on it.
+	Sites []string
+	// Peers holds the other operands of an inline check's condition that say who may, and so can allow in its place.
+	Peers []string
+	// Behind holds the errands that run once it has allowed, and Ahead those that run with it unasked.
+	Behind, Ahead []Errand
+	Ways          []Way
+}
+
+// Errand is a call that is made for what it does, on the way to success.
+type Errand struct {
+	// Callee is what it calls, as written.
+	Callee string
+	Line   int
+	// When is the condition of the branch that never comes to the check, if it lies in one.
+	When string
+}
+
+// Way is a condition under which a check cannot refuse, while its work still runs.
+type Way struct {
+	// Operand is one of the outline's Conditions, and When the condition as it is true on this way.
+	Operand, When string
+	Line          int
+}

@@ -1,0 +1,200 @@
+package guard
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+	"github.com/org/verify-action/wiring/golang/internal/route"
+)
+
+// outlines describes each function in which a site's check is made, called for or applied, for a comparison with another tree.
+func (a *analysis) outlines() map[string]scope.Outline {
+	all := map[string]scope.Outline{}
+	add := func(b *body.Body, c scope.Check, sites []*site) {
+		key := b.Key() + " " + b.Sig.String() // a middleware's closures share its name
+		o, begun := all[key]
+		if !begun {
+			o.File, _ = a.At(b.Node.Pos())
+			for _, cond := range b.Conds {
+				for _, n := range cond.Operands {
+					o.Conditions = append(o.Conditions, types.ExprString(n.Expr()))
+				}
+			}
+		}
+		for _, s := range sites {
+			c.Sites = append(c.Sites, s.ID)
+		}
+		o.Checks = append(o.Checks, c)
+		all[key] = o
+	}
+	for _, c := range a.checks {
+		sites := a.spoiled(c)
+		if len(sites) == 0 || c.Fate != check.Gates || c.In.Pkg.Broken {
+			continue
+		}
+		own := a.outlineOf(c)
+		add(c.In, own, sites)
+		for _, call := range c.In.Callers {
+			if len(own.Behind) > 0 && c.Rank == lexicon.Strong && !call.Dynamic && call.In.Live && call.In.Body != nil {
+				add(a.Body(call.In), scope.Check{Text: a.Source(call.Expr) + " " + own.Text, Title: own.Title, Behind: own.Behind, Ahead: a.shortcutsBefore(call)}, sites)
+			}
+		}
+	}
+	for _, u := range a.uses {
+		if sites := a.byWhat[u]; len(sites) > 0 && len(u.Routes)+len(u.Missed) == 0 && u.In.Body != nil {
+			add(a.Body(u.In), a.outlineOfUse(u), sites)
+		}
+	}
+	return all
+}
+
+func (a *analysis) outlineOf(c *check.Check) scope.Check {
+	b := c.In
+	out := scope.Check{Text: types.ExprString(c.Asking()), Title: title(c), Line: a.line(c.Pos()), Ahead: a.errandsAhead(c)}
+	for _, n := range a.Peers(c) {
+		out.Peers = append(out.Peers, types.ExprString(n.Expr()))
+	}
+	for _, n := range c.Protected() {
+		if errand, ok := a.errandAt(b, n); ok {
+			out.Behind = append(out.Behind, errand)
+		}
+	}
+	for _, e := range a.ruleWays[c] {
+		if text := types.ExprString(e.Operand.Expr()); len(a.Forwarding(b.Func)) > 0 && !lexicon.Right(text) && !opensPublicPath(b, e) {
+			out.Ways = append(out.Ways, scope.Way{Operand: text, When: b.Describe(e).Text, Line: a.line(e.Operand.AST)})
+		}
+	}
+	return out
+}
+
+// outlineOfUse describes a middleware that is given to a router whose routes cannot be seen. Its errands are the calls that get that router.
+func (a *analysis) outlineOfUse(u *route.Use) scope.Check {
+	out := scope.Check{Text: types.ExprString(u.Expr), Title: u.Name, Line: a.line(u.Expr)}
+	taker, _ := u.In.Above(u.Expr).(*ast.CallExpr)
+	use := a.CallAt(taker)
+	if use == nil || use.Receiver() == nil || !strings.HasPrefix(use.Name(), "Use") || route.IgnoresOrder(use) {
+		return out
+	}
+	router := u.In.Object(use.Receiver())
+	for _, call := range u.In.Calls {
+		_, plain := u.In.Above(call.Expr).(*ast.ExprStmt)
+		public := lexicon.Open(strings.TrimPrefix(strings.TrimPrefix(call.Name(), "register"), "Register"))
+		if !plain || public || router == nil || !slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return u.In.Object(arg) == router }) {
+			continue
+		}
+		if errand := (scope.Errand{Callee: types.ExprString(call.Expr.Fun), Line: a.line(call.Expr)}); call.Expr.Pos() > u.Expr.Pos() {
+			out.Behind = append(out.Behind, errand)
+		} else {
+			out.Ahead = append(out.Ahead, errand)
+		}
+	}
+	return out
+}
+
+// shortcutsBefore gives the errands of the branches that leave a block ahead of a call in it, with no check of their own.
+func (a *analysis) shortcutsBefore(call *graph.Call) []scope.Errand {
+	b := a.Body(call.In)
+	at := b.NodeOf(call.Expr)
+	if at == nil {
+		return nil
+	}
+	var found []scope.Errand
+	for _, e := range forks(b, at) {
+		stmt, isIf := e.Operand.Cond.Stmt.(*ast.IfStmt)
+		if !isIf || b.Above(stmt) != block(b, at) || decidesOn(a.In(b.Func), nil, e.Operand) {
+			continue
+		}
+		for _, n := range onward(b, e, a.asks(b, isStrong)).Order {
+			if errand, ok := a.errandAt(b, n); ok && holds(stmt, n.AST) && b.Act(n).Kind == body.Changes {
+				errand.When = b.Describe(e).Text
+				found = append(found, errand)
+			}
+		}
+	}
+	return found
+}
+
+// asks gives a test for the nodes at which a function makes a check of some kind.
+func (a *analysis) asks(b *body.Body, like func(*check.Check) bool) func(*flow.Node) bool {
+	return func(n *flow.Node) bool {
+		return slices.ContainsFunc(a.In(b.Func), func(c *check.Check) bool { return c.Node == n && like(c) })
+	}
+}
+
+func isStrong(c *check.Check) bool { return c.Rank == lexicon.Strong }
+
+func (a *analysis) line(n ast.Node) int { return a.Fset.Position(n.Pos()).Line }
+
+// errandsAhead gives the errands that run with a check unasked, less those that it needs, that a refusal undoes or that
+// lie in a branch with a check of its own.
+func (a *analysis) errandsAhead(c *check.Check) []scope.Errand {
+	b := c.In
+	unasked := b.Follow(flow.Walk{From: b.Entry, Stop: a.asks(b, func(other *check.Check) bool { return other.Name == c.Name })})
+	before := flow.Before(c.Node, false)
+	var found []scope.Errand
+	for _, n := range unasked.Order {
+		errand, ok := a.errandAt(b, n)
+		switch {
+		case !ok:
+		case before[n]:
+			if a.checksRequest(c, n) && !rollsBack(b.Func) {
+				found = append(found, errand)
+			}
+		default:
+			ways := forks(b, c.Node)
+			if i := slices.IndexFunc(ways, func(e body.Edge) bool {
+				return !opensPublicPath(b, e) && !a.nothingToCheck(c, e) && !decidesOn(a.In(b.Func), c, e.Operand) &&
+					onward(b, e, a.asks(b, isStrong)).Reached[n]
+			}); i >= 0 {
+				errand.When = b.Describe(ways[i]).Text
+				found = append(found, errand)
+			}
+		}
+	}
+	return found
+}
+
+// rollsBack reports whether a function works in a transaction, which its error undoes.
+func rollsBack(f *graph.Func) bool {
+	return f != nil && (slices.ContainsFunc(f.Calls, func(call *graph.Call) bool { return lexicon.Transacts(call.Name()) }) || rollsBack(f.Parent))
+}
+
+// errandAt reads a statement as a call that is made for what it does, with success still ahead: it changes
+// something, or it gives no data. Chores, checks and what fills in a local value are none.
+func (a *analysis) errandAt(b *body.Body, n *flow.Node) (errand scope.Errand, ok bool) {
+	act := b.Act(n)
+	if act.Call == nil || act.Kind != body.Works && act.Kind != body.Changes || act.Call.Sig() == nil {
+		return errand, false
+	}
+	call, results := act.Call, act.Call.Sig().Results()
+	canFail := results.Len() > 0 && body.IsError(results.At(results.Len()-1).Type())
+	givesData := results.Len() > 1 || results.Len() == 1 && !canFail
+	receiver, _ := b.Object(call.Receiver()).(*types.Var)
+	switch name := call.Name(); {
+	case lexicon.Chore(name), lexicon.Prepares(name), lexicon.Reads(name), lexicon.MakesTool(name), lexicon.Bookkeeping(types.ExprString(call.Expr.Fun)):
+		return errand, false
+	case givesData && (act.Kind != body.Changes || !canFail), !canFail && (!a.Owns(call.Obj) || receiver != nil && receiver.Kind() == types.LocalVar):
+		return errand, false
+	case act.Kind == body.Works && fillsIn(call), slices.ContainsFunc(a.In(b.Func), func(c *check.Check) bool { return c.Call == call }):
+		return errand, false
+	}
+	return scope.Errand{Callee: types.ExprString(call.Expr.Fun), Line: a.line(call.Expr)},
+		b.Mark(n).Grade == body.Unmarked && b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
+}
+
+// fillsIn reports whether a call is given an address to write to.
+func fillsIn(call *graph.Call) bool {
+	return slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
+		address, ok := arg.(*ast.UnaryExpr)
+		return ok && address.Op == token.AND
+	})
+}

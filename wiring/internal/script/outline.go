@@ -1,0 +1,194 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// outlines describes each function with checks that sites rest on, for a comparison with another tree.
+func (a *analysis) outlines() map[string]scope.Outline {
+	byExpr, byGuard := map[*syntax.Node][]string{}, map[*syntax.Func][]string{}
+	for _, p := range a.placed {
+		byExpr[p.code.Expr] = append(byExpr[p.code.Expr], p.ID)
+		if p.guard.fn != nil {
+			byGuard[p.guard.fn] = append(byGuard[p.guard.fn], p.ID)
+		}
+	}
+	all := map[string]scope.Outline{}
+	for _, f := range a.funcs {
+		if !a.reachable[f] || f.Node == nil {
+			continue
+		}
+		o, around := scope.Outline{File: f.Module.File}, byGuard[f]
+		if g := a.enclosingApplied(f); g != nil {
+			if around = byGuard[g.fn]; a.wraps(f) && len(around) > 0 {
+				o.Checks = append(o.Checks, scope.Check{Title: g.name, Line: f.Node.Line(), Sites: around, Ways: a.earlyPasses(f)})
+			}
+		}
+		for _, c := range a.checks[f] {
+			sites := byExpr[c.expr]
+			if len(sites) == 0 {
+				sites = around
+			}
+			if len(sites) > 0 && c.free.passed {
+				o.Checks = append(o.Checks, scope.Check{
+					Text: spelled(c.expr), Title: c.what(), Line: c.expr.Line(), Sites: sites,
+					Behind: a.errandsIn(c.protected), Ahead: a.errandsAhead(c), Ways: a.waysOf(c),
+				})
+			}
+		}
+		if len(o.Checks) > 0 {
+			slices.SortStableFunc(o.Checks, func(c, d scope.Check) int { return c.Line - d.Line })
+			o.Conditions = conditionsIn(f)
+			all[a.nameOf(f)] = o
+		}
+	}
+	return all
+}
+
+// spelled gives a node's source on one line, at any length.
+func spelled(n *syntax.Node) string { return strings.Join(strings.Fields(n.Source()), " ") }
+
+func conditionsIn(f *syntax.Func) []string {
+	var found []string
+	for n := range f.Body.All() {
+		if n.Is(syntax.If, syntax.Choice) {
+			for _, operand := range simpleTurns(turn{n.X, true}) {
+				found = append(found, spelled(operand.cond))
+			}
+		}
+	}
+	return found
+}
+
+// simpleTurns gives the operands of a turn's condition, each with the truth by which it works towards that turn.
+func simpleTurns(t turn) []turn {
+	switch t.cond.Kind {
+	case syntax.Not:
+		return simpleTurns(turn{t.cond.X, !t.value})
+	case syntax.And, syntax.Or:
+		return append(simpleTurns(turn{t.cond.X, t.value}), simpleTurns(turn{t.cond.Y, t.value})...)
+	}
+	return []turn{t}
+}
+
+// waysOf gives the conditions under which a check is not asked or cannot refuse, and its work runs.
+func (a *analysis) waysOf(c *check) []scope.Way {
+	var turns []turn
+	for _, work := range c.protected {
+		for _, way := range c.free.before[work] {
+			if way.cond != nil && !a.leadsToOther(way, c) && !a.isNothingToCheck(way, c) && !a.isOtherAction(way, c, work) && a.weightOf(work) >= min(c.weight, changing) {
+				turns = appendNew(turns, simpleTurns(way)...)
+			}
+		}
+	}
+	for _, r := range c.readings {
+		// What must hold beside a refusal, for it to stop anything.
+		gate, toFirst := gateOf(r.test)
+		if !gate.Is(syntax.If) {
+			continue
+		}
+		refuses, joint := toFirst == r.refuse, syntax.Or
+		if refuses {
+			joint = syntax.And
+		}
+		if needed := operands(gate.X, joint); len(needed) > 1 {
+			for _, operand := range needed {
+				turns = appendNew(turns, simpleTurns(turn{operand, !refuses})...)
+			}
+		}
+	}
+	return a.asWays(slices.DeleteFunc(turns, func(t turn) bool {
+		return a.isAlternative(t, c) || sparesLookInto(t, c)
+	}))
+}
+
+// sparesLookInto tells whether a turn is taken for want of an object that the check would look into, as in "post && post.owner != user".
+func sparesLookInto(t turn, c *check) bool {
+	tested := t.cond
+	if tested.Kind == syntax.Compare && tested.Y.Is(syntax.Null) {
+		tested = tested.X
+	}
+	return !isAboutCaller(tested) && c.expr.Has(func(n *syntax.Node) bool {
+		return n != tested && isSame(n, tested) && n.Parent.Is(syntax.Attr, syntax.Index, syntax.Call)
+	})
+}
+
+// earlyPasses gives the conditions under which a middleware hands a request on at once, with more still to decide.
+func (a *analysis) earlyPasses(f *syntax.Func) []scope.Way {
+	var turns []turn
+	for _, gate := range f.Body.List {
+		if gate.Kind == syntax.If && a.leaves(gate.Y.List) && slices.ContainsFunc(lead(gate.Y.List), a.handsOn) && !gate.X.Has(func(n *syntax.Node) bool { return a.asksOther(n, &check{}) }) &&
+			slices.ContainsFunc(following(gate), func(s *syntax.Node) bool { return a.denialIn(s) != nil }) && !a.readsData(gate.X, 2) {
+			turns = append(turns, simpleTurns(turn{gate.X, true})...)
+		}
+	}
+	return a.asWays(turns)
+}
+
+// asWays leaves out the turns that only say who else may, and those for a public path.
+func (a *analysis) asWays(turns []turn) []scope.Way {
+	var ways []scope.Way
+	for _, t := range turns {
+		if !asksRight(t.cond) && !wordsOf(t.cond.Source()).any(rightWords) && !opensPublicPath(t) {
+			ways = append(ways, scope.Way{Operand: spelled(t.cond), When: a.conditionText(t), Line: t.cond.Line()})
+		}
+	}
+	return ways
+}
+
+// errandsAhead gives the errands that run with a check unasked, less those that it needs, that a refusal undoes or that
+// lie in a branch with a check of its own.
+func (a *analysis) errandsAhead(c *check) []scope.Errand {
+	var found []scope.Errand
+	for _, n := range without(c.free.before, nil) {
+		errand := a.errandsIn([]*syntax.Node{n})
+		if len(errand) == 0 || n.Holds(c.expr) || handles(c.expr, n) {
+			continue
+		}
+		way := turnTo(n, c.expr)
+		if n.End <= c.expr.Start && (precedes(n, c.expr) || a.runsInto(n, c.expr)) {
+			if !a.informs(n, c) && !(c.escapes && rollsBack(n.In)) {
+				found = append(found, errand[0])
+			}
+			continue
+		}
+		if i := slices.IndexFunc(c.free.before[n], func(t turn) bool { return t.cond != nil }); way.cond == nil && i >= 0 {
+			way = c.free.before[n][i]
+		}
+		if way.cond != nil && !a.isAlternative(way, c) && !a.isGuardedAfter(way.cond, n, c) && !a.isNothingToCheck(way, c) && !opensPublicPath(way) && !asksRight(way.cond) {
+			errand[0].When = a.conditionText(way)
+			found = append(found, errand[0])
+		}
+	}
+	return found
+}
+
+// chores are done for the sake of other work.
+var chores = vocab(`lock unlock acquire release close cancel wait sleep begin rollback connect open init ensure load reload refresh touch parse read
+	check validate verify assert clean cleanup set setdefault setattr emit flash track record get clear sort normalize configure prepare`)
+
+// errandsIn picks the calls that are made for what they do, with success still ahead: they change
+// something, or their result is dropped. Chores, checks, replies and what fills in a local value are none.
+func (a *analysis) errandsIn(nodes []*syntax.Node) []scope.Errand {
+	var found []scope.Errand
+	for _, n := range nodes {
+		if n.Kind != syntax.Call {
+			continue
+		}
+		weight, block := a.weightOf(n), n.Statement().Parent
+		switch {
+		case weight != changing && (weight != plain || !carrier(n).Parent.Is(syntax.Block)):
+		case wordsOf(n.Last()).starts(chores), wordsOf(n.Last())[min(1, len(wordsOf(n.Last()))):].any(tools), wordsOf(chain(n)).any(housekeeping, vocab("messages")):
+		case isScratch(n), isReply(n), n.X.Is(syntax.Attr) && (a.isLocalValue(n.X.X) || weight == plain && mutators.has(n.X.Text)):
+		case inHandler(n), inFinally(n), block.Is(syntax.Block) && block != n.In.Body && (a.denialOf(block.List) != nil || slices.ContainsFunc(block.List, a.isRaise)):
+		case slices.ContainsFunc(a.checks[n.In], func(c *check) bool { return c.expr.Holds(n) }):
+		default:
+			found = append(found, scope.Errand{Callee: n.X.Brief(), Line: n.Line()})
+		}
+	}
+	return found
+}
