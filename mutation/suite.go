@@ -63,6 +63,26 @@ type Suite interface {
 	Close() error
 }
 
+// Ensemble is a Suite that can also run tests as the project's own command does.
+type Ensemble interface {
+	// Together runs all tests of a unit in their order, on the original code. Each
+	// result's Command runs the whole unit.
+	Together(ctx context.Context, unit string) ([]Result, error)
+}
+
+// Find looks for a test among results and their subtests.
+func Find(results []Result, test string) (Result, bool) {
+	for _, result := range results {
+		if result.Test == test {
+			return result, true
+		}
+		if found, ok := Find(result.Subtests, test); ok {
+			return found, true
+		}
+	}
+	return Result{}, false
+}
+
 // Mutant is one change that can be switched on at run time: to a site, or with
 // no Site a sabotage of changed code.
 type Mutant struct {

@@ -35,6 +35,10 @@ type Bench struct {
 	Base func() (Runner, error)
 	// Blind is set for a suite that cannot tell which code a test executed.
 	Blind bool
+	// Broken holds the tests that the change is known to break, if only among the others.
+	Broken []mutation.Result
+	// AmongOthers, if set, gives a test's steady result when its whole unit runs.
+	AmongOthers func(context.Context, mutation.Result) mutation.Result
 
 	first map[string]mutation.Result
 }
@@ -48,7 +52,9 @@ type Experiment struct {
 	// Command runs the test in a checkout.
 	Command string
 	// Flaky is set when the test ended in two ways on the same code.
-	Flaky      bool
+	Flaky bool
+	// Dependent is set when the test fails alone and passes after the others.
+	Dependent  bool
 	RanChanged bool
 	// Blind is set when it could not be seen which code the test executed.
 	Blind bool
@@ -111,10 +117,14 @@ func (b *Bench) try(ctx context.Context, e *Experiment) error {
 		r.repeats = quickRepeats
 	}
 	switch {
-	case head.Status == mutation.Failed || head.Status == mutation.Crashed:
+	case head.Status == mutation.Passed && b.failsAmongOthers(ctx, head, e):
+		return nil
+	case fails(head):
 		// A failure is trusted only if the code fails as it was written.
 		r.limit = firstLimit
-		return r.expect(ctx, b.Head, mutation.Trial{Plain: true}, head.Status, r.repeats)
+		err := r.expect(ctx, b.Head, mutation.Trial{Plain: true}, head.Status, r.repeats)
+		e.Dependent = err == nil && !e.Flaky && b.AmongOthers != nil && b.AmongOthers(ctx, head).Status == mutation.Passed
+		return err
 	case head.Status != mutation.Passed || !head.RanChanged && !b.Blind:
 		return nil
 	}
@@ -131,6 +141,22 @@ func (b *Bench) try(ctx context.Context, e *Experiment) error {
 	}
 	// A test that fails from its second or third run on has told no difference.
 	return r.expect(ctx, b.Head, mutation.Trial{}, mutation.Passed, 1)
+}
+
+func fails(r mutation.Result) bool {
+	return r.Status == mutation.Failed || r.Status == mutation.Crashed
+}
+
+// failsAmongOthers records a failure that comes only when the test's whole unit runs.
+func (b *Bench) failsAmongOthers(ctx context.Context, alone mutation.Result, e *Experiment) bool {
+	if broken, _ := mutation.Find(b.Broken, alone.Test); !fails(broken) || b.AmongOthers == nil {
+		return false
+	}
+	together := b.AmongOthers(ctx, alone)
+	if fails(together) {
+		e.Head, e.Output, e.Command = together.Status, together.Output, together.Command
+	}
+	return fails(together)
 }
 
 // expect runs a trial some times, and marks the test flaky if it ends otherwise than wanted.

@@ -29,6 +29,8 @@ func (e Experiment) Outcome() Outcome {
 		return unrun("was not run to the end: "+e.Stopped, "Run the check again, with a larger tests.budget if time ran out.")
 	case e.Flaky:
 		return unrun("is flaky: it passed and failed on the same code", "Make the test give the same result on every run.")
+	case e.Dependent:
+		return unrun("passes after the other tests, but fails alone"+gist(e.Output), "Have the test set up all that it needs, so that it passes with: "+e.Command)
 	case e.Head == mutation.Failed || e.Head == mutation.Crashed:
 		return Outcome{
 			Status: evidence.StatusFailed, Why: "fails on the head" + gist(e.Output),

@@ -65,6 +65,8 @@ func headClaim(e Experiment) string {
 	switch {
 	case e.Flaky:
 		return "passes and fails on the same code"
+	case e.Dependent:
+		return ending(e.Head) + " on the head when it runs alone"
 	case e.Head != mutation.Passed || e.Blind:
 		return ending(e.Head) + " on the head"
 	case e.RanChanged:

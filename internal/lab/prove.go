@@ -150,7 +150,7 @@ func (s *study) unitsOfRemoved() []string {
 
 // consultBase asks the base whether it has the same red tests, and the same
 // weakness at the sites that the change does not edit.
-func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []mutation.Result) {
+func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []redTest) {
 	var old []wiring.Site
 	// now holds the head's proofs by the base's ids. What the head kills need not be tried there.
 	now := map[string]mutation.Proof{}

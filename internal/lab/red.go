@@ -37,10 +37,17 @@ func suspects(baseline []mutation.Result) []mutation.Result {
 	})
 }
 
+// redTest is a test that does not pass on the head's original code.
+type redTest struct {
+	mutation.Result
+	// amongOthers is set when it passes alone.
+	amongOthers bool
+}
+
 // stillRed gives the baseline's suspects that the change may be to blame for:
 // those that do not pass with no instrumentation either. It sets the others aside.
-func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []mutation.Result {
-	var red []mutation.Result
+func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []redTest {
+	var red []redTest
 	for n, r := range suspects(baseline) {
 		switch {
 		case s.base == nil:
@@ -58,6 +65,10 @@ func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []muta
 		s.lab.progress("running again: " + r.Test)
 		again, err := s.head.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit})
 		if err == nil && again.Status == mutation.Passed {
+			if together := s.head.amongOthers(ctx, r); isRed(together) {
+				red = append(red, redTest{together, true})
+				continue
+			}
 			s.setAside(r.Test, "it did not pass at first, then passed alone with no instrumentation: it may be flaky")
 			s.lab.seen.Unsteady = true
 			continue
@@ -65,17 +76,25 @@ func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []muta
 		if err == nil && isRed(again) {
 			r.Status, r.Output = again.Status, again.Output
 		}
-		red = append(red, r)
+		red = append(red, redTest{Result: r})
 	}
 	return red
 }
 
 // blame counts a red test against the change, unless the base fails it too. One
 // that cannot start counts only if it passes on the base.
-func (s *study) blame(ctx context.Context, r mutation.Result) {
+func (s *study) blame(ctx context.Context, red redTest) {
+	r := red.Result
 	var old mutation.Result
 	if s.base.suite != nil {
 		old, _ = s.base.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit}) // an error leaves no status
+	}
+	if red.amongOthers && old.Status == mutation.Passed {
+		if old = s.base.amongOthers(ctx, r); old.Status == "" && ctx.Err() == nil {
+			s.setAside(r.Test, "it fails among the other tests, and is flaky at the base")
+			s.lab.seen.Unsteady = true
+			return
+		}
 	}
 	switch {
 	case old.Status == "" && ctx.Err() != nil:

@@ -22,6 +22,8 @@ type side struct {
 	// suite is nil until open has succeeded, and err says why it did not.
 	suite mutation.Suite
 	err   error
+	// together holds, by unit, the suite's runs of all tests on the original code.
+	together map[string][][]mutation.Result
 }
 
 func (s *side) analyse(ctx context.Context, request wiring.Request) error {
@@ -57,7 +59,7 @@ func (s *side) open(ctx context.Context, sites []wiring.Site, units []string, ch
 		s.err, l.seen.Unsteady = cmp.Or(context.Cause(ctx), s.err), true
 		return s.err
 	}
-	s.suite = suite
+	s.suite, s.together = suite, map[string][][]mutation.Result{}
 	return nil
 }
 

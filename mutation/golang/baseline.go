@@ -26,7 +26,9 @@ const (
 type batch struct {
 	pkg gotool.Package
 	// names holds the tests to run; nil means all.
-	names   []string
+	names []string
+	// plain runs the original code.
+	plain   bool
 	results []mutation.Result
 	err     error
 }
@@ -84,7 +86,7 @@ func (s *suite) batches(tests []string) (batches []batch, missing []mutation.Res
 }
 
 func (s *suite) runBatch(ctx context.Context, b batch) ([]mutation.Result, error) {
-	binary, err := s.instrumented.Binary(ctx, b.pkg)
+	binary, err := s.builder(b.plain).Binary(ctx, b.pkg)
 	if err != nil || binary == (gotool.Binary{}) && b.names == nil {
 		return nil, err
 	}
@@ -96,7 +98,7 @@ func (s *suite) runBatch(ctx context.Context, b batch) ([]mutation.Result, error
 		return nil, err
 	}
 	defer release()
-	r := &round{suite: s, job: job{pkg: b.pkg, binary: binary.Path, skip: s.skippedSubtests(b.pkg)}, done: map[string]bool{}}
+	r := &round{suite: s, job: job{pkg: b.pkg, binary: binary.Path, plain: b.plain, skip: s.skippedSubtests(b.pkg)}, done: map[string]bool{}}
 	if b.names == nil {
 		err = r.runAll(ctx)
 	} else {
@@ -148,6 +150,9 @@ func (r *round) add(name string, result mutation.Result) {
 func (r *round) runAll(ctx context.Context) error {
 	if len(r.skip) == 0 {
 		o, err := r.once(ctx, nil)
+		if err == nil && o.Complete && o.failed && !slices.ContainsFunc(r.results, isFailure) {
+			r.add(testMain, r.mainResult(r.job.pkg, o))
+		}
 		if err != nil || o.Complete {
 			return err
 		}

@@ -40,9 +40,12 @@ type job struct {
 // outcome is what came of a job.
 type outcome struct {
 	*transcript.Log
-	took     time.Duration
-	timedOut bool
+	took time.Duration
+	ending
 }
+
+// ending is how a process ended.
+type ending struct{ failed, timedOut bool }
 
 func (j job) flags() []string {
 	flags := []string{"-test.v=test2json", "-test.run=" + strings.Join(j.run, "|")}
@@ -64,9 +67,9 @@ func (j job) flags() []string {
 // execute runs a job and reads its transcript. When ctx ends it gives the
 // transcript so far with the context's error.
 func (s *suite) execute(ctx context.Context, j job) (result outcome, err error) {
-	err = s.start(ctx, j, j.flags(), func(log *os.File, took time.Duration, timedOut bool) (err error) {
-		result = outcome{took: took, timedOut: timedOut}
-		result.Log, err = transcript.Read(log, transcript.Options{OneByOne: j.oneByOne, Killed: timedOut, Dir: j.pkg.Dir})
+	err = s.start(ctx, j, j.flags(), func(log *os.File, took time.Duration, end ending) (err error) {
+		result = outcome{took: took, ending: end}
+		result.Log, err = transcript.Read(log, transcript.Options{OneByOne: j.oneByOne, Killed: end.timedOut, Dir: j.pkg.Dir})
 		return err
 	})
 	return result, err
@@ -77,7 +80,7 @@ func (s *suite) execute(ctx context.Context, j job) (result outcome, err error) 
 func (s *suite) list(ctx context.Context, j job) (names []string, other string, err error) {
 	var rest proc.Tail
 	j.limit = listLimit
-	err = s.start(ctx, j, []string{"-test.list=."}, func(log *os.File, _ time.Duration, _ bool) error {
+	err = s.start(ctx, j, []string{"-test.list=."}, func(log *os.File, _ time.Duration, _ ending) error {
 		for lines := bufio.NewScanner(log); lines.Scan(); {
 			if testName.MatchString(lines.Text()) {
 				names = append(names, lines.Text())
@@ -91,7 +94,7 @@ func (s *suite) list(ctx context.Context, j job) (names []string, other string, 
 }
 
 // start runs a binary to its end with a log of its own, and hands that to read.
-func (s *suite) start(ctx context.Context, j job, flags []string, read func(log *os.File, took time.Duration, timedOut bool) error) error {
+func (s *suite) start(ctx context.Context, j job, flags []string, read func(log *os.File, took time.Duration, end ending) error) error {
 	s.running.RLock()
 	defer s.running.RUnlock()
 	if err := cmp.Or(ctx.Err(), s.life.Err()); err != nil {
@@ -102,19 +105,19 @@ func (s *suite) start(ctx context.Context, j job, flags []string, read func(log 
 		return err
 	}
 	began := time.Now()
-	timedOut, err := s.supervise(ctx, j, flags, log.Name())
+	end, err := s.supervise(ctx, j, flags, log.Name())
 	if err == nil {
-		err = read(log, time.Since(began), timedOut)
+		err = read(log, time.Since(began), end)
 	}
 	_, _ = log.Close(), os.Remove(log.Name()) // Close removes what is left
 	return cmp.Or(ctx.Err(), s.life.Err(), err)
 }
 
 // supervise runs the binary with its output appended to a file, as the probes' is.
-func (s *suite) supervise(ctx context.Context, j job, flags []string, log string) (timedOut bool, err error) {
+func (s *suite) supervise(ctx context.Context, j job, flags []string, log string) (end ending, err error) {
 	output, err := os.OpenFile(log, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
-		return false, err
+		return end, err
 	}
 	defer func() { err = errors.Join(err, output.Close()) }()
 	limited, stop := context.WithTimeout(ctx, cmp.Or(j.limit, time.Duration(1<<62)))
@@ -130,12 +133,12 @@ func (s *suite) supervise(ctx context.Context, j job, flags []string, log string
 	cmd.Stdout, cmd.Stderr = output, output
 	if err := cmd.Start(); err != nil {
 		_, err = output.WriteString("the tests could not start: " + err.Error() + "\n")
-		return limited.Err() != nil, err
+		return ending{true, limited.Err() != nil}, err
 	}
 	entry := filepath.Join(s.link.Runs, strconv.Itoa(cmd.Process.Pid))
 	err = os.WriteFile(entry, []byte(run), 0o644)
 	failed := proc.Wait(cmd) != nil // the transcript tells how
-	return failed && limited.Err() != nil, errors.Join(err, os.Remove(entry))
+	return ending{failed, failed && limited.Err() != nil}, errors.Join(err, os.Remove(entry))
 }
 
 // stopFlood stops a process that prints without end.

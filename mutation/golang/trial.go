@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/mutation"
+	"github.com/org/verify-action/mutation/golang/internal/gotool"
 	"github.com/org/verify-action/mutation/golang/internal/instrument/probe"
 )
 
@@ -22,10 +23,7 @@ func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result,
 	if s.skipped(pkg, name) {
 		return s.bare(pkg, name, mutation.Skipped, leftOut), nil
 	}
-	builder := s.instrumented
-	if trial.Plain {
-		builder = s.plain
-	}
+	builder := s.builder(trial.Plain)
 	builder.Start(s.life, s.packages([]string{pkg.Path}), nil)
 	binary, err := builder.Binary(ctx, pkg)
 	if err != nil {
@@ -43,10 +41,19 @@ func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result,
 		}
 		defer release()
 	}
-	return s.runAlone(ctx, name, job{
-		pkg: pkg, binary: binary.Path, run: []string{exactly(name)}, skip: s.skippedSubtests(pkg),
-		mutant: trial.Mutant, plain: trial.Plain, limit: trial.Limit,
-	})
+	j := job{pkg: pkg, binary: binary.Path, skip: s.skippedSubtests(pkg), mutant: trial.Mutant, plain: trial.Plain, limit: trial.Limit}
+	if name == testMain {
+		return s.runMain(ctx, j)
+	}
+	j.run = []string{exactly(name)}
+	return s.runAlone(ctx, name, j)
+}
+
+func (s *suite) builder(plain bool) *gotool.Builder {
+	if plain {
+		return s.plain
+	}
+	return s.instrumented
 }
 
 func noSuchPackage(test string) mutation.Result {

@@ -75,6 +75,9 @@ func (r *runner) Command(unit, test string) string {
 	file, _ := filepath.Rel(c.pkg.dir, unit) // the package holds the unit
 	titles := strings.Split(ordinal.ReplaceAllString(test, ""), separator)
 	file, title := filepath.ToSlash(file), titlePattern(titles[len(titles)-1])+"$"
+	if test == unit {
+		title = ".*"
+	}
 	words := map[string][]string{
 		vitest:   {"npx", "vitest", "run", file, "-t", title},
 		jest:     {"npx", "jest", file, "-t", title},

@@ -54,7 +54,7 @@ func (r *runner) Command(unit, test string) string {
 	if p == nil || p.runsWith() == "pytest" {
 		return prefix + proc.Quote("python", "-m", "pytest", test)
 	}
-	dotted := strings.NewReplacer(".py::", ".", "::", ".", "/", ".").Replace(test)
+	dotted := strings.NewReplacer(".py::", ".", "::", ".", "/", ".").Replace(strings.TrimSuffix(test, ".py"))
 	if p.runsWith() == "django" {
 		return prefix + proc.Quote("python", "manage.py", "test", dotted)
 	}

@@ -66,16 +66,3 @@ func summary(cases []mutation.Result) mutation.Result {
 	}
 	return sum
 }
-
-// find looks for a test among results and their subtests.
-func find(results []mutation.Result, id string) (mutation.Result, bool) {
-	for _, result := range results {
-		if result.Test == id {
-			return result, true
-		}
-		if found, ok := find(result.Subtests, id); ok {
-			return found, true
-		}
-	}
-	return mutation.Result{}, false
-}

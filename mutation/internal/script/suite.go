@@ -44,7 +44,8 @@ type Runner interface {
 	Unit(test string) string
 	// Parent gives the wiring.Test of which a result is one case, or "".
 	Parent(test string) string
-	// Command gives a shell line that runs the test in the user's checkout.
+	// Command gives a shell line that runs the test, or given the unit's name all of
+	// its tests, in the user's checkout.
 	Command(unit, test string) string
 	Close() error
 }
@@ -107,6 +108,15 @@ func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result,
 		return mutation.Result{}, err
 	}
 	return results[0], nil
+}
+
+// Together implements mutation.Ensemble.
+func (s *suite) Together(ctx context.Context, unit string) ([]mutation.Result, error) {
+	results, err := s.runUnit(ctx, Job{Unit: unit, Plain: true}, 0)
+	for i := range results {
+		results[i].Command = s.runner.Command(unit, unit)
+	}
+	return results, err
 }
 
 // Screen runs tests under a mutant, those of one unit in one job and within the limit.
@@ -173,7 +183,7 @@ func (s *suite) complete(job Job, results []mutation.Result, missing mutation.Re
 	if expected != nil {
 		var picked []mutation.Result
 		for _, id := range expected {
-			if result, ok := find(results, id); ok {
+			if result, ok := mutation.Find(results, id); ok {
 				picked = append(picked, result)
 			}
 		}
@@ -186,7 +196,7 @@ func (s *suite) complete(job Job, results []mutation.Result, missing mutation.Re
 		}
 	}
 	for _, id := range expected {
-		if _, ok := find(results, id); !ok {
+		if _, ok := mutation.Find(results, id); !ok {
 			missing.Test, missing.Unit, missing.Command = id, job.Unit, s.runner.Command(job.Unit, id)
 			results = append(results, missing)
 		}
