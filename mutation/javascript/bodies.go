@@ -122,8 +122,10 @@ func (c *instrumented) rewriteTarget(number int, t script.Target) {
 	case t.Sabotage.Kind == script.EmptyFunction:
 	case t.Sabotage.Kind == script.NegateCondition:
 		c.wrap(n, fmt.Sprintf("__verify.negate(%d, (", number), "))")
-	case t.Sabotage.Kind == script.DropStatement && n.Kind == syntax.Raise:
+	case t.Sabotage.Kind == script.DropStatement && n.Is(syntax.Raise, syntax.Return):
 		c.wrap(n, "{if (!"+ran+") ", "}")
+	case t.Sabotage.Kind == script.DropStatement && n.Kind == syntax.Assign && n.Declares && n.Text == "":
+		c.wrap(n.Y, "("+ran+" ? undefined : (", "))")
 	case t.Sabotage.Kind == script.DropStatement:
 		c.wrap(n, ran+" || (", ")")
 	case n.Kind == syntax.Return && n.Text == "implicit":

@@ -24,7 +24,7 @@ type Target struct {
 	// Sabotage has no ID where the probe only records.
 	Sabotage mutation.Mutant
 	// Changed is set when getting here executes a changed line. It is not for a
-	// function whose changed lines all lie in statements of its body.
+	// function whose first line is as it was.
 	Changed bool
 }
 
@@ -33,7 +33,7 @@ func Targets(module *syntax.Module, lines []mutation.Lines) []Target {
 	if module.Role == syntax.Test {
 		return nil
 	}
-	t := targets{at: map[targetKey]int{}}
+	t := targets{at: map[targetKey]int{}, touched: map[*syntax.Node]bool{}}
 	for n := range module.Top.Body.Deep() {
 		first, last := n.Line(), n.Line()
 		if n.Kind == syntax.String {
@@ -43,7 +43,13 @@ func Targets(module *syntax.Module, lines []mutation.Lines) []Target {
 			t.note(n)
 		}
 	}
-	return t.list
+	for i, target := range t.list {
+		// A test could notice the loss of old code, and be credited for the new.
+		if target.Sabotage.Kind == EmptyFunction && !t.rewritten(target.Node.Func) {
+			t.list[i].Sabotage.ID = ""
+		}
+	}
+	return slices.DeleteFunc(t.list, func(target Target) bool { return target.Sabotage.ID == "" && !target.Changed })
 }
 
 type targetKey struct {
@@ -54,10 +60,20 @@ type targetKey struct {
 type targets struct {
 	list []Target
 	at   map[targetKey]int
+	// touched holds the statements that have a part on a changed line.
+	touched map[*syntax.Node]bool
+}
+
+// rewritten reports whether every statement of a function is changed.
+func (t *targets) rewritten(f *syntax.Func) bool {
+	return !f.Body.Has(func(n *syntax.Node) bool {
+		return n.Parent.Is(syntax.Block) && n.Kind != syntax.Block && n.End > n.Start && !t.touched[n]
+	})
 }
 
 // note adds the probes for one node that starts on a changed line.
 func (t *targets) note(n *syntax.Node) {
+	t.touched[n], t.touched[n.Statement()] = true, true
 	statement := n
 	for ; statement.Parent != nil; statement = statement.Parent {
 		parent := statement.Parent
@@ -95,10 +111,14 @@ func declares(statement *syntax.Node) bool {
 	return statement.Is(syntax.ClassDef, syntax.Import, syntax.Spread, syntax.String, syntax.Try, syntax.Block)
 }
 
-// droppable is true of a statement without which the names that follow are still bound.
+// droppable is true of a statement that can be left without effect. A variable
+// that it declares is then still bound, to no value.
 func droppable(statement *syntax.Node) bool {
-	if statement.Kind == syntax.Assign {
-		return !statement.X.Is(syntax.Sequence, syntax.Dict) && (!statement.Declares || statement.Text != "")
+	switch statement.Kind {
+	case syntax.Assign:
+		return !statement.X.Is(syntax.Sequence, syntax.Dict) && (!statement.Y.Is(syntax.Dict) || statement.Y.Text != "enum")
+	case syntax.Return:
+		return statement.Text != "implicit" && !slices.Equal(statement.In.Body.List, []*syntax.Node{statement})
 	}
 	return statement.Is(syntax.Raise, syntax.Await) || statement.Is(syntax.Call) && !statement.X.Is(syntax.Super)
 }

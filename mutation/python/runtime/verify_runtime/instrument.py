@@ -35,6 +35,16 @@ def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
             yield from own_nodes(child)
 
 
+def left_out(statement: Any) -> list[ast.stmt]:
+    """Gives what runs in place of a dropped statement. A variable that it would have bound first is None."""
+    targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target] if isinstance(statement, ast.AnnAssign) else []
+    names = [target.id for target in targets if isinstance(target, ast.Name)]
+    instead = ast.parse("pass\n" + "".join(f"try: {name}\nexcept NameError: {name} = None\n" for name in names))
+    for node in ast.walk(instead):
+        ast.copy_location(node, statement)
+    return instead.body
+
+
 class Instrumenter(ast.NodeTransformer):
     """Expressions are found by their span, and statements by their start."""
 
@@ -128,7 +138,7 @@ class Instrumenter(ast.NodeTransformer):
             instead = ast.Expr(node.value) if isinstance(node, ast.Return) and node.value else ast.Pass()
             result = ast.copy_location(ast.If(probe("stays", node, index), [instead], [result]), node)
         for index in self.targets_at(span, "drop-statement", ""):
-            result = ast.copy_location(ast.If(probe("ran", node, index), [ast.Pass()], [result]), node)
+            result = ast.copy_location(ast.If(probe("ran", node, index), left_out(node), [result]), node)
         return result
 
     def function(self, node: Any, span: str) -> None:
