@@ -92,6 +92,8 @@ type Mutant struct {
 	Kind evidence.MutantKind
 	File string
 	Line int
+	// LastLine is, for a sabotage, where the code that it breaks ends.
+	LastLine int
 	// Change says what the mutant does, in the code's own terms.
 	Change string
 	// NotViable, if set, says why the mutant could not be made.

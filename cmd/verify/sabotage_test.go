@@ -76,3 +76,21 @@ func TestOnlyTheChangedPartOfAScriptIsSabotaged(t *testing.T) {
 		},
 	})
 }
+
+func TestLinesThatTheBaseHasAreNotSabotaged(t *testing.T) {
+	scenarios(t, fees, map[string]func(*testing.T, *testkit.Repo){
+		"beside a deletion": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("fees.go", "\tfee += 5\n", "")
+			r.Replace("fees_test.go", "15", "10")
+			tagGo(r, "", "if Fee(1) == 0 { t.Fatal() }")
+			wantCriterion(t, r, evidence.StatusShallow, "passes on the base too")
+			tagGo(r, "", "if Fee(1) != 10 { t.Fatal() }")
+			wantCriterion(t, r, evidence.StatusVerified, "fails an assertion on the base")
+		},
+		"indented anew": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("fees.go", "\tfee += 5\n", "\tfor range 1 {\n\t\tfee += 5\n\t}\n")
+			tagGo(r, "", "if Fee(1) != 15 { t.Fatal() }")
+			wantCriterion(t, r, evidence.StatusShallow, "passes on the base too")
+		},
+	})
+}

@@ -39,6 +39,9 @@ type Bench struct {
 	Broken []mutation.Result
 	// AmongOthers, if set, gives a test's steady result when its whole unit runs.
 	AmongOthers func(context.Context, mutation.Result) mutation.Result
+	// Old, if set, reports whether a sabotage breaks only code that the base has too.
+	// To notice that tells nothing about the change.
+	Old func(mutation.Mutant) bool
 
 	first map[string]mutation.Result
 }
@@ -199,7 +202,7 @@ func (b *Bench) onBase(ctx context.Context, r runner) (err error) {
 
 func (b *Bench) sabotage(ctx context.Context, r runner, executed []string) error {
 	mutants := slices.DeleteFunc(slices.Clone(b.Head.Mutants()), func(m mutation.Mutant) bool {
-		return m.NotViable != "" || !slices.Contains(executed, m.ID)
+		return m.NotViable != "" || !slices.Contains(executed, m.ID) || b.Old != nil && b.Old(m)
 	})
 	// An emptied function is the likeliest to be noticed.
 	rank := map[evidence.MutantKind]int{"empty-function": -2, "negate-condition": -1}

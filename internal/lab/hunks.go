@@ -28,9 +28,8 @@ func (s *study) changedLines() map[string][]mutation.Lines {
 			continue
 		}
 		if job.Base != nil {
-			before, _ := os.ReadFile(filepath.Join(job.Base.Dir, file)) // a new file was empty
-			after, _ := os.ReadFile(filepath.Join(job.Head.Dir, file))
-			hunks = codeHunks(file, string(before), string(after), hunks)
+			before, after := s.lab.versions(file)
+			hunks = codeHunks(file, before, after, hunks)
 		}
 		if len(hunks) > 0 {
 			changed[file] = hunks
@@ -78,4 +77,48 @@ func codeLines(file, text string) (lines []string, numbers []int) {
 		}
 	}
 	return append(lines, ""), append(numbers, len(all)+1)
+}
+
+// oldCode gives a function that reports whether a sabotage breaks only lines
+// that its file had at the base: those beside a deletion, moved or indented anew.
+func (l *lab) oldCode() func(mutation.Mutant) bool {
+	added := map[string][]int{}
+	return func(m mutation.Mutant) bool {
+		if l.job.Base == nil {
+			return false
+		}
+		if _, known := added[m.File]; !known {
+			before, after := l.versions(m.File)
+			added[m.File] = addedLines(m.File, before, after)
+		}
+		return !slices.ContainsFunc(added[m.File], func(line int) bool { return m.Line <= line && line <= m.LastLine })
+	}
+}
+
+// versions gives a file's text at the base and at the head. A missing file is empty.
+func (l *lab) versions(file string) (before, after string) {
+	old, _ := os.ReadFile(filepath.Join(l.job.Base.Dir, file))
+	now, _ := os.ReadFile(filepath.Join(l.job.Head.Dir, file))
+	return string(old), string(now)
+}
+
+// addedLines gives the numbers of the lines whose code, spacing aside, a file has more often than before.
+func addedLines(file, before, after string) []int {
+	bare := func(line string) string { return strings.Join(strings.Fields(line), " ") }
+	old, _ := codeLines(file, before)
+	lines, numbers := codeLines(file, after)
+	gained := map[string]int{}
+	for _, line := range old {
+		gained[bare(line)]--
+	}
+	for _, line := range lines {
+		gained[bare(line)]++
+	}
+	var added []int
+	for i, line := range lines {
+		if gained[bare(line)] > 0 {
+			added = append(added, numbers[i])
+		}
+	}
+	return added
 }

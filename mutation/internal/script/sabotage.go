@@ -132,7 +132,8 @@ func (t *targets) add(n *syntax.Node, kind evidence.MutantKind, changed bool) {
 	target := Target{Node: n, Changed: changed}
 	if kind != "" {
 		target.Sabotage = mutation.Mutant{
-			ID: fmt.Sprintf("%s:%d:%s", n.File(), n.Start, kind), Kind: kind, File: n.File(), Line: n.Line(), Change: describe(n, kind),
+			ID: fmt.Sprintf("%s:%d:%s", n.File(), n.Start, kind), Kind: kind, Change: describe(n, kind),
+			File: n.File(), Line: n.Line(), LastLine: n.In.Module.Line(n.End),
 		}
 	}
 	t.at[key] = len(t.list)

@@ -26,7 +26,7 @@ func (e *edited) sabotage(kind evidence.MutantKind, node, function ast.Node, wha
 	c := e.tree.change(e.pkg, node)
 	id := e.tree.key(e.name + " " + what)
 	e.tree.sabotages[id] = true
-	e.tree.offer(c, mutation.Mutant{ID: id, Kind: kind, File: e.name, Line: e.line(node.Pos()), Change: what})
+	e.tree.offer(c, mutation.Mutant{ID: id, Kind: kind, File: e.name, Line: e.line(node.Pos()), LastLine: e.line(node.End()), Change: what})
 	c.decls = fmt.Sprintf("var _vm%s = _vp.Mark{ID: %q}\n", id, id)
 	return c, "_vm" + id + ".On()"
 }
