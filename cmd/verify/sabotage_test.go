@@ -94,3 +94,14 @@ func TestLinesThatTheBaseHasAreNotSabotaged(t *testing.T) {
 		},
 	})
 }
+
+func TestAFakeIsNoChangedCode(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, fees)
+	r.Write("fake/fake.go", "package fake\n\nfunc Cap(fee int) int { return min(fee, 100) }\n")
+	tagGo(r, `import "example.com/fees/fake"`, "if fake.Cap(Fee(50)) != 100 { t.Fatal() }")
+	wantCriterion(t, r, evidence.StatusShallow, "executes none of the changed code")
+
+	r.Replace("fees.go", "func Fee", "import \"example.com/fees/fake\"\n\nvar _ = fake.Cap\n\nfunc Fee")
+	wantCriterion(t, r, evidence.StatusVerified, "fake/fake.go")
+}
