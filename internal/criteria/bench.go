@@ -63,6 +63,8 @@ type Experiment struct {
 	Blind bool
 	// Base is how the test ended on the base's code; empty if it was not run there.
 	Base mutation.Status
+	// Reads names a changed file whose text the test seems to read.
+	Reads string
 	// Noticed is the sabotage that made an assertion fail, and Missed holds those
 	// that the test passed under. Broke counts those that made it crash or hang,
 	// and Untried those past the limit.
@@ -77,8 +79,8 @@ type Experiment struct {
 
 // Try runs a test on the head, then on the base, then against sabotages of the
 // changed code that it executes, until its worth is known.
-func (b *Bench) Try(ctx context.Context, test string) Experiment {
-	e := Experiment{Test: test, Blind: b.Blind}
+func (b *Bench) Try(ctx context.Context, trace Trace) Experiment {
+	e := Experiment{Test: trace.Test, Reads: trace.Reads, Blind: b.Blind}
 	if err := b.try(ctx, &e); ctx.Err() != nil {
 		e.Stopped = "the time budget ended"
 	} else if err != nil {
@@ -137,7 +139,7 @@ func (b *Bench) try(ctx context.Context, e *Experiment) error {
 	if err := b.onBase(ctx, r); err != nil || e.Flaky {
 		return err
 	}
-	if e.Base != mutation.Failed {
+	if !e.toldByBase() {
 		if err := b.sabotage(ctx, r, head.Sabotages); err != nil || e.Flaky || e.Noticed == nil {
 			return err
 		}

@@ -15,6 +15,8 @@ type Tests struct {
 	Head, Base []wiring.Test
 	// Changed gives the lines that the change adds or edits, by file.
 	Changed map[string][]mutation.Lines
+	// Differing lists the changed files that are not laid over the base with the tests.
+	Differing []string
 	// Files is the head's tree, and BaseFiles the base's if there is one.
 	Files, BaseFiles fs.FS
 }
@@ -44,6 +46,8 @@ type catalog struct {
 	tests []*declared
 	files fs.FS
 	lines map[string][]string
+	// differing is Tests.Differing.
+	differing []string
 }
 
 func newCatalog(t Tests) *catalog {
@@ -52,7 +56,7 @@ func newCatalog(t Tests) *catalog {
 	for _, test := range t.Base {
 		before[test.ID], before[test.Name+"\x00"+test.Hash] = test, test
 	}
-	c := &catalog{files: t.Files, lines: map[string][]string{}}
+	c := &catalog{files: t.Files, differing: t.Differing, lines: map[string][]string{}}
 	for _, test := range t.Head {
 		old, existed := before[test.ID]
 		if !existed && test.Hash != "" {

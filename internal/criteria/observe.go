@@ -35,7 +35,7 @@ func (a Agenda) Observe(ctx context.Context, tracing Tracing, bench func(unit st
 		if b, err := bench(trace.Unit); err != nil {
 			seen.Experiments[trace.Test] = Experiment{Test: trace.Test, Stopped: err.Error()}
 		} else {
-			seen.Experiments[trace.Test] = b.Try(ctx, trace.Test)
+			seen.Experiments[trace.Test] = b.Try(ctx, trace)
 		}
 	}
 	return seen

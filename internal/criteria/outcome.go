@@ -49,13 +49,17 @@ func (e Experiment) Outcome() Outcome {
 		}
 	case e.Base == mutation.Failed && e.Blind:
 		return Outcome{Status: evidence.StatusVerified, Why: "passes on the head and fails an assertion on the base"}
-	case e.Base == mutation.Failed:
+	case e.toldByBase():
 		return Outcome{Status: evidence.StatusVerified, Why: "passes on the head, executes changed code and fails an assertion on the base"}
 	case e.Noticed != nil:
 		return Outcome{Status: evidence.StatusVerified, Why: "passes on the head and fails an assertion when changed code is sabotaged " + describe(*e.Noticed)}
 	}
 	return e.noticedNothing()
 }
+
+// toldByBase reports whether the test fails on the base for what the code does. One
+// that reads a changed file must notice a sabotage instead, where there can be any.
+func (e Experiment) toldByBase() bool { return e.Base == mutation.Failed && (e.Reads == "" || e.Blind) }
 
 func (e Experiment) noticedNothing() Outcome {
 	o := Outcome{Status: evidence.StatusShallow, Remedy: "Assert on what the change does, so that the test fails without it."}
@@ -79,6 +83,9 @@ func (e Experiment) noticedNothing() Outcome {
 	case "":
 	case mutation.Passed:
 		o.Why = "passes on the base too, and " + o.Why
+	case mutation.Failed:
+		o.Why += "; it fails on the base, but it reads " + e.Reads + ", which differs there"
+		o.Remedy = "Assert on what the changed code does, not on the text of a file. Keep a test's data in testdata or fixtures."
 	default:
 		o.Why += "; on the base it " + ending(e.Base) + ", which tells nothing"
 	}

@@ -42,7 +42,7 @@ func (s settler) record(trace Trace) []evidence.Evidence {
 	if e.Base != "" {
 		base := head
 		base.Claim, base.Commit, base.Reproduce = name+" "+ending(e.Base)+" on the base's code", s.report.Base, s.onBase(e.Command)
-		if e.Base == mutation.Failed {
+		if e.Base == mutation.Failed && e.Noticed == nil {
 			base.Output = e.Complaint
 		}
 		records = append(records, base)

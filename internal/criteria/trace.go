@@ -30,6 +30,8 @@ type Trace struct {
 	Quoted bool
 	// Row is the source around a tag inside a test, which may be a table's row.
 	Row string
+	// Reads names a changed file whose text the test seems to read.
+	Reads string
 	// Shared holds the other criteria for which the same test is claimed.
 	Shared []string
 }
@@ -98,7 +100,7 @@ func (t *tracer) link(item int, test *declared, link evidence.Link) *Trace {
 	if link.File = test.File; link.Line == 0 {
 		link.Line = test.Line
 	}
-	t.Traces = append(t.Traces, Trace{Item: item, Link: link, Root: test.root.ID, Unit: test.root.Unit})
+	t.Traces = append(t.Traces, Trace{Item: item, Link: link, Root: test.root.ID, Unit: test.root.Unit, Reads: t.readsChange(test)})
 	return &t.Traces[len(t.Traces)-1]
 }
 

@@ -49,6 +49,7 @@ func (l *lab) wholeFiles() map[string][]mutation.Lines {
 
 func (l *lab) declaredTests() criteria.Tests {
 	tests := criteria.Tests{Changed: l.job.Hunks, Files: os.DirFS(l.job.Head.Dir)}
+	tests.Differing = where(l.job.Changed, func(file string) bool { return !l.job.Policy.Tests.Holds(file) })
 	if l.job.Base != nil {
 		tests.BaseFiles = os.DirFS(l.job.Base.Dir)
 	}

@@ -1,0 +1,42 @@
+package criteria
+
+import (
+	"math"
+	"path"
+	"regexp"
+	"strings"
+)
+
+var (
+	readsFile   = regexp.MustCompile(`(?i)read_?(?:file|text|bytes)|\bopen\(|ParseFile|\bl?stat(?:Sync)?\(|exists(?:Sync)?\(|is_?file\(`)
+	readsSource = regexp.MustCompile(`\bgetsource|\w\.__file__`)
+	// inert matches a comment on a line of its own, or the name of a file that is loaded as code.
+	inert = regexp.MustCompile(`(?m)^\s*(?://|#).*|\b(?:import|require|from|mock)\s*\(?\s*["'][^"'\n]*["']`)
+)
+
+// readsChange names a changed file whose text a test seems to read, or gives "".
+// Such a test may fail on the base whatever the code does.
+func (c *catalog) readsChange(test *declared) string {
+	lines := strings.Split(c.source(test.File, 1, math.MaxInt), "\n")
+	for _, other := range c.tests {
+		if other.File == test.File && other == other.root && other != test.root && other.Line != test.root.Line {
+			last := max(0, min(other.EndLine, len(lines)))
+			clear(lines[min(max(other.Line-1, 0), last):last])
+		}
+	}
+	code := inert.ReplaceAllString(strings.Join(lines, "\n"), "")
+	if readsSource.MatchString(code) {
+		return "source text"
+	}
+	if !readsFile.MatchString(code) {
+		return ""
+	}
+	for _, file := range c.differing {
+		for _, quote := range []string{`"`, "'", "`"} {
+			if name := path.Base(file) + quote; strings.Contains(code, quote+name) || strings.Contains(code, "/"+name) {
+				return file
+			}
+		}
+	}
+	return ""
+}
