@@ -17,6 +17,9 @@ import (
 func (p *Prover) conclude(ctx context.Context, site wiring.Site, reaching []Result, attempts []*attempt) Proof {
 	proof := Proof{Site: site.ID}
 	doubt := p.witness(ctx, &proof, reaching)
+	if i := slices.IndexFunc(reaching, func(r Result) bool { return r.Reach[site.ID].Doubled }); i >= 0 && proof.RefusedIn == "" {
+		proof.DoubledIn = reaching[i].Test
+	}
 	if proof.ReachedBy == "" {
 		unrun := p.unrun(site)
 		proof.Why, proof.Transient = cmp.Or(causeOf(ctx), doubt, unrun, site.Unsure), unrun != ""

@@ -29,6 +29,8 @@ type Proof struct {
 	// ReachedBy is a test that was seen to get to the site through its seam, and
 	// RefusedIn one that also saw the guard refuse.
 	ReachedBy, RefusedIn string
+	// DoubledIn is set where no test sees the guard refuse, to one in which a test double does.
+	DoubledIn string
 }
 
 // Tried is a mutant with its outcome, and the run that decided it.

@@ -42,12 +42,24 @@ func (s *study) prove(ctx context.Context) {
 		return
 	}
 	s.Proofs = s.head.prove(ctx, prover, sites)
+	s.setAsideDoubles(sites)
 	unsteady := prover.Unsteady()
 	for _, test := range slices.Sorted(maps.Keys(unsteady)) {
 		s.setAside(test, "it "+unsteady[test])
 		s.lab.seen.Unsteady = true
 	}
 	s.consultBase(ctx, sites, s.stillRed(ctx, baseline))
+}
+
+// setAsideDoubles says why a test that seems to prove a site does not.
+func (s *study) setAsideDoubles(sites []wiring.Site) {
+	told := map[[2]string]bool{}
+	for _, site := range sites {
+		if key := [2]string{s.Proofs[site.ID].DoubledIn, site.Guard}; key[0] != "" && !told[key] {
+			told[key] = true
+			s.setAside(key[0], "a test double refuses there in place of "+site.Guard+", so it would pass if the guard let everything through")
+		}
+	}
 }
 
 func (s *study) judged(sites []wiring.Site) []wiring.Site {

@@ -70,6 +70,7 @@ func reach(events map[transcript.Event]bool, key string) mutation.Reach {
 		Unsure:  prefix != "",
 		Refused: events[transcript.Event{Kind: prefix + probe.Refused, Key: key}],
 		Erred:   events[transcript.Event{Kind: prefix + probe.Erred, Key: key}],
+		Doubled: events[transcript.Event{Kind: prefix + probe.Doubled, Key: key}],
 	}
 }
 

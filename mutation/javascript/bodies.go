@@ -16,9 +16,9 @@ const frame = "__verifyFrame"
 type mark struct {
 	// number names the function at run time, from 1.
 	number int
-	// seam and among are set where the runtime must see the function run.
-	seam, among bool
-	holdsSite   bool
+	// seam, among and counted are set where the runtime must see the function run.
+	seam, among, counted bool
+	holdsSite            bool
 	// target is the number of its empty-function sabotage.
 	target *int
 }
@@ -65,6 +65,9 @@ func (c *instrumented) rewriteBody(f *syntax.Func) {
 		if f.Class != nil && f.Name == "constructor" && has(f.Body, syntax.Super) {
 			before = fmt.Sprintf("__verify.ran(%d);", *m.target)
 		}
+	}
+	if m.counted {
+		before += fmt.Sprintf("__verify.countRun(%d);", m.number)
 	}
 	async := map[bool]string{true: "async "}[f.Async]
 	switch {

@@ -31,6 +31,8 @@ type probe struct {
 	Promised    bool        `json:"promised"`
 	Fallible    bool        `json:"fallible"`
 	NullRefuses bool        `json:"nullRefuses"`
+	// Counted is the number of a guard that a test could replace, or 0.
+	Counted int `json:"counted"`
 
 	code *scriptsite.Site
 }
@@ -60,6 +62,10 @@ func (c *instrumented) planProbes(plan mutation.Plan) {
 		key := probeKey{code.Expr, code.Form}
 		if probes[key] == nil {
 			probes[key] = c.newProbe(code)
+			if site.Unsure == "" && calledAsWritten(code) && inOnePackage(plan.Dir, code.Expr.File(), code.Guard.Module.File) {
+				c.mark(code.Guard).counted = true
+				probes[key].Counted = c.mark(code.Guard).number
+			}
 		}
 		p := probes[key]
 		c.mutants = append(c.mutants, slices.DeleteFunc(mutants, func(m mutation.Mutant) bool {

@@ -24,6 +24,8 @@ type probePlan struct {
 	Targets []probeTarget `json:"targets"`
 	// Seams holds, by file, where the seams start.
 	Seams map[string][]string `json:"seams"`
+	// Guards holds, by file, where the guards start that count their runs.
+	Guards map[string][]string `json:"guards"`
 	// Modules holds the files of the instrumented packages, by the names under which they are imported.
 	Modules   map[string]string `json:"modules"`
 	TestFiles []string          `json:"test_files"`
@@ -42,6 +44,8 @@ type probeSite struct {
 	ID    string `json:"id"`
 	Guard string `json:"guard"`
 	Seam  string `json:"seam"`
+	// Counted is the file and start of a guard that a test could replace.
+	Counted string `json:"counted"`
 	// Among holds the guard's file and the lines from its first decorator to its def.
 	Among        []any           `json:"among"`
 	Tests        map[string]bool `json:"tests"`
@@ -67,7 +71,7 @@ var formNames = map[scriptsite.Form]string{scriptsite.Call: "call", scriptsite.I
 func planProbes(plan mutation.Plan) (*probePlan, []mutation.Mutant) {
 	p := &probePlan{
 		Dir: plan.Dir, Origin: plan.Origin, Skip: append([]string{}, plan.Skip...), Places: []*place{}, Targets: []probeTarget{},
-		Seams: map[string][]string{}, Modules: map[string]string{}, TestFiles: append([]string{}, plan.Units...),
+		Seams: map[string][]string{}, Guards: map[string][]string{}, Modules: map[string]string{}, TestFiles: append([]string{}, plan.Units...),
 	}
 	var mutants []mutation.Mutant
 	places := map[*syntax.Node]*place{}
@@ -141,6 +145,10 @@ func (p *probePlan) site(site wiring.Site, code *scriptsite.Site) probeSite {
 		if s.Seam = file + ":" + start; !slices.Contains(p.Seams[file], start) {
 			p.Seams[file] = append(p.Seams[file], start)
 		}
+	}
+	if script.Replaceable(code) {
+		file, start := code.Guard.Module.File, position(code.Guard.Module, code.Guard.Node.Start)
+		s.Counted, p.Guards[file] = file+":"+start, append(p.Guards[file], start)
 	}
 	if code.Among {
 		def := code.Guard.Node

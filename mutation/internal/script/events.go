@@ -16,7 +16,7 @@ import (
 //
 //	begin  test, parent          a test or subtest starts
 //	end    test, parent, status, ms, output; needs no begin, and the last one counts
-//	reach  site, unsure, refused, erred; with call, a refusal unless a pass follows
+//	reach  site, unsure, refused, erred, doubled; with call, a refusal unless a pass follows
 //	pass   call                  the middleware of that call let the request through
 //	ran    sabotages, changed    the code of a Target was executed
 //	read   file                  a file outside the tree was opened
@@ -36,6 +36,7 @@ type event struct {
 	Unsure    bool            `json:"unsure"`
 	Refused   bool            `json:"refused"`
 	Erred     bool            `json:"erred"`
+	Doubled   bool            `json:"doubled"`
 	Sabotages []string        `json:"sabotages"`
 	Changed   bool            `json:"changed"`
 }
@@ -91,7 +92,7 @@ func (j *journal) apply(e event) {
 		test.Duration = time.Duration(e.Millis * float64(time.Millisecond))
 		j.open = slices.DeleteFunc(j.open, func(r *record) bool { return r == test })
 	case "reach":
-		reach := mutation.Reach{Unsure: e.Unsure, Refused: e.Refused, Erred: e.Erred}
+		reach := mutation.Reach{Unsure: e.Unsure, Refused: e.Refused, Erred: e.Erred, Doubled: e.Doubled}
 		j.credit(mutation.Result{Reach: map[string]mutation.Reach{e.Site: reach}})
 	case "ran":
 		j.credit(mutation.Result{RanChanged: e.Changed, Sabotages: e.Sabotages})
@@ -143,6 +144,7 @@ func absorb(into *mutation.Result, from mutation.Result) {
 			into.Reach[site] = reach
 		case old.Unsure == reach.Unsure:
 			old.Refused, old.Erred = old.Refused || reach.Refused, old.Erred || reach.Erred
+			old.Doubled = old.Doubled || reach.Doubled
 			into.Reach[site] = old
 		}
 	}

@@ -13,12 +13,21 @@ const reach = require('./reach.cjs');
  * @property {string} mutant The kind that acts on it, or "".
  * @property {boolean} [forced] The truth to which the verdict's conditions are held: allow, or if false refuse.
  * @property {boolean} [refused]
+ * @property {number} [runs] How often the guard had run before.
  *
  * @typedef {Record<number, Visit | undefined>} Frame The latest visits of one run of a function, by probe.
  */
 
 /** A call of one of several guards, until one of them starts. @type {{visit: Visit, sites: Visit['sites']} | undefined} */
 let calling;
+
+/** How often each guard that a test could replace has run. @type {Map<number, number>} */
+const runs = new Map();
+
+/** @param {number} guard */
+function countRun(guard) {
+  runs.set(guard, (runs.get(guard) ?? 0) + 1);
+}
 
 /** @param {Visit} visit @param {Visit['sites']} sites */
 function arrive(visit, sites) {
@@ -30,7 +39,9 @@ function arrive(visit, sites) {
 /** @param {Visit} visit */
 function refuse(visit) {
   visit.refused = true;
-  reach.record(visit.sites, { refused: true });
+  const { counted } = reach.table.probes[visit.probe];
+  const doubled = counted !== 0 && runs.get(counted) === visit.runs;
+  reach.record(visit.sites, { refused: !doubled, doubled });
 }
 
 /**
@@ -103,7 +114,7 @@ function call(probe, frame, guard) {
   return (/** @type {any[]} */ ...args) => {
     const sites = reach.hits(probe);
     /** @type {Visit} */
-    const visit = (frame[probe] = { probe, args, sites: [], mutant: '' });
+    const visit = (frame[probe] = { probe, args, sites: [], mutant: '', runs: runs.get(reach.table.probes[probe].counted) });
     arrive(visit, sites.filter((site) => site.guard === 0));
     return invoke(visit, () => {
       calling = { visit, sites };
@@ -167,4 +178,4 @@ function lost(frame, ...probes) {
   return gone;
 }
 
-module.exports = { call, among, test, inline, lost };
+module.exports = { call, among, countRun, test, inline, lost };

@@ -21,6 +21,7 @@ const job = require('./job.cjs');
  * @property {boolean} promised
  * @property {boolean} fallible
  * @property {boolean} nullRefuses
+ * @property {number} counted The guard, if a test could replace it, or 0.
  *
  * @typedef {{probes: Probe[], targets: {sabotage: string, changed: boolean}[]}} Table
  * @typedef {{id: string, guard: number, unsure: boolean}} Hit
@@ -85,11 +86,11 @@ function hits(probe) {
 
 /**
  * @param {Hit[]} sites
- * @param {{refused?: boolean, erred?: boolean}} [outcome]
+ * @param {{refused?: boolean, erred?: boolean, doubled?: boolean}} [outcome]
  */
 function record(sites, outcome = {}) {
   for (const { id, unsure } of sites) {
-    job.emitOnce(`${id} ${unsure} ${outcome.refused} ${outcome.erred}`, () => ({ e: 'reach', site: id, unsure, ...outcome }));
+    job.emitOnce(`${id} ${unsure} ${outcome.refused} ${outcome.erred} ${outcome.doubled}`, () => ({ e: 'reach', site: id, unsure, ...outcome }));
   }
 }
 

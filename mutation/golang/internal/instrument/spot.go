@@ -76,7 +76,7 @@ func (t *Tree) declareSpot(s *spot, c *change) {
 			s.keys = append(s.keys, s.keys[0])
 		} else {
 			s.keys = append(s.keys, t.key("site "+site.ID))
-			fmt.Fprintf(&list, "{Key: %q, Seam: %q}, ", s.keys[i], t.seamOf(site, s, c))
+			fmt.Fprintf(&list, "{Key: %q, Seam: %q, Guard: %q}, ", s.keys[i], t.seamOf(site, s, c), t.guardOf(site, c))
 		}
 		t.sites[s.keys[i]] = append(t.sites[s.keys[i]], site.ID)
 	}

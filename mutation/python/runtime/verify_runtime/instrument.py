@@ -153,6 +153,11 @@ class Instrumenter(ast.NodeTransformer):
                 node.body = ast.IfExp(probe("ran", node, index), ast.Constant(None), node.body)
             else:
                 node.body.insert(self.body_start(node), ast.If(probe("ran", node, index), [ast.Return(None)], []))
+        if start_of(span) in plan.guards.get(self.file, ()):
+            if is_lambda:
+                node.body = ast.BoolOp(ast.Or(), [probe("count_run", node, key), node.body])
+            else:
+                node.body.insert(self.body_start(node), ast.Expr(probe("count_run", node, key)))
         if is_seam:
             start = self.body_start(node)
             node.body[start:] = [ast.With([ast.withitem(probe("Seam", node, key))], node.body[start:] or [ast.Pass()])]

@@ -13,6 +13,7 @@ class Site(NamedTuple):
     id: str
     guard: str
     seam: str
+    counted: str
     among: list[Any] | None
     tests: dict[str, bool]
     exits: list[str]
@@ -57,9 +58,10 @@ class Plan:
         self.places = [Place(**{**p, "sites": [Site(**s) for s in p["sites"]]}) for p in data["places"]]
         self.targets = [Target(**t) for t in data["targets"]]
         self.seams: dict[str, list[str]] = data["seams"]
+        self.guards: dict[str, list[str]] = data["guards"]
         self.modules: dict[str, str] = data["modules"]
         self.test_files = set(data["test_files"])
-        self.files = {p.file for p in self.places} | {t.file for t in self.targets} | set(self.seams)
+        self.files = {p.file for p in self.places} | {t.file for t in self.targets} | set(self.seams) | set(self.guards)
         self._relative: dict[str, str] = {}
 
     def relative(self, path: str) -> str:

@@ -8,13 +8,14 @@ import sys
 from types import FrameType
 from typing import Any, Callable
 
+from .doubles import count_run
 from .events import journal
 from .middleware import register, use, wrap
 from .plan import plan
 from .seams import Seam
 from .visits import Visit, is_refusal, settle
 
-__all__ = ["Seam", "call", "caught", "inline", "negate", "ran", "register", "stays", "test", "use", "wrap"]
+__all__ = ["Seam", "call", "caught", "count_run", "inline", "negate", "ran", "register", "stays", "test", "use", "wrap"]
 
 _NO_VARIABLE = object()
 _visits: contextvars.ContextVar[dict[int, tuple[FrameType, Visit]]] = contextvars.ContextVar("verify_visits")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from typing import Any, Callable
 
-from . import seams, standins
+from . import doubles, seams, standins
 from .events import journal
 from .plan import Site, plan
 
@@ -19,6 +19,7 @@ class Visit:
         self.reached: list[tuple[Site, bool]] = []
         self.site, self.mutant = plan.places[place].sites[0], ""
         self.refused = False
+        self.callee = callee
         self.result: object = None
         for site in plan.places[place].sites:
             through = seams.came_through(site.seam) if _is_guard(callee, site.among) else False
@@ -29,6 +30,7 @@ class Visit:
                 self.site = site
             if journal.mutant.startswith(site.id + "/"):
                 self.mutant = journal.mutant.rpartition("/")[2]
+        self.runs = doubles.runs[self.site.counted]
         self.report()
 
     def report(self, **what: bool) -> None:
@@ -37,7 +39,9 @@ class Visit:
 
     def refuse(self) -> None:
         self.refused = True
-        self.report(refused=True)
+        guard = self.site.counted
+        doubled = bool(guard) and doubles.runs[guard] == self.runs and doubles.belongs_to_test(self.callee)
+        self.report(refused=not doubled, doubled=doubled)
 
     def stand_in(self) -> Any:
         """Gives a result that allows."""

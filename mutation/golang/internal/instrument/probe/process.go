@@ -29,6 +29,8 @@ const (
 	Refused = "refused"
 	Erred   = "erred"
 	Unsure  = "unsure-"
+	// Doubled is like Refused, for a call in which the site's guard did not run.
+	Doubled = "doubled"
 	// Executed has a Mark's id as its key. After Hot, that mark reports no more.
 	Executed = "executed"
 	Hot      = "hot"
@@ -48,6 +50,7 @@ type process struct {
 	end     int64          // the log's size after the last event
 	written map[event]bool // since the log last grew by other output
 	seams   map[string]*seam
+	guards  map[string]int // how often each has run
 	frames  map[unsafe.Pointer]*frame
 	idle    map[slot][]*frame
 }
@@ -84,6 +87,7 @@ func Attach(variable, runs string) {
 	state.log, state.mutant = log, mutant
 	state.written = map[event]bool{}
 	state.seams = map[string]*seam{}
+	state.guards = map[string]int{}
 	state.frames = map[unsafe.Pointer]*frame{}
 	state.idle = map[slot][]*frame{}
 }

@@ -16,7 +16,8 @@ const (
 type Spot []Site
 
 // Site has the keys of a site and of its seam. With no seam, every call counts.
-type Site struct{ Key, Seam string }
+// Guard is set where a test could have another function called, to the key that the guard gives to Runs.
+type Site struct{ Key, Seam, Guard string }
 
 // way says that a call came, or may have come, through a site's seam.
 type way struct {
@@ -24,15 +25,42 @@ type way struct {
 	unsure bool
 }
 
+// Runs is the first thing that a guard does which a test could replace.
+func Runs(guard string) {
+	if state.log != nil {
+		state.mu.Lock()
+		defer state.mu.Unlock()
+		state.guards[guard]++
+	}
+}
+
+func runsOf(guard string) int {
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	return state.guards[guard]
+}
+
+// watched is a site's guard, and how often it had run before a call.
+type watched struct {
+	Site
+	runs int
+}
+
 // arrival is one call at a spot.
 type arrival struct {
-	ways []way
+	ways   []way
+	guards []watched
 	// mutant is the kind of the mutant that acts on this call, if any.
 	mutant string
 }
 
 func (s Spot) arrive() arrival {
 	a := arrival{ways: s.ways()}
+	for _, site := range s {
+		if site.Guard != "" {
+			a.guards = append(a.guards, watched{site, runsOf(site.Guard)})
+		}
+	}
 	site, kind, _ := strings.Cut(state.mutant, ":")
 	for _, w := range a.ways {
 		if w.site == site {
@@ -44,8 +72,22 @@ func (s Spot) arrive() arrival {
 
 func (a arrival) record(kind string) {
 	for _, w := range a.ways {
-		record(event{kind, w.site, w.unsure})
+		if kind == Refused && a.doubled(w.site) {
+			record(event{Doubled, w.site, w.unsure})
+		} else {
+			record(event{kind, w.site, w.unsure})
+		}
 	}
+}
+
+// doubled reports whether the call went to something else than a site's guard.
+func (a arrival) doubled(site string) bool {
+	for _, g := range a.guards {
+		if g.Key == site {
+			return runsOf(g.Guard) == g.runs
+		}
+	}
+	return false
 }
 
 // ways tells through which seams the calling goroutine got here.
