@@ -26,12 +26,22 @@ func TestAGoTestThatReadsAChangedFileMustNoticeASabotage(t *testing.T) {
 	})
 }
 
-func TestLoadingAModuleAndReadingItsTextVerifiesNothing(t *testing.T) {
+func TestLoadingAModuleAndLookingAtItVerifiesNothing(t *testing.T) {
 	scenarios(t, scriptFees, map[string]func(*testing.T, *testkit.Repo){
 		"Python": func(t *testing.T, r *testkit.Repo) {
 			r.Replace("fees.py", "def fee", "CAP = 100\ndef fee")
 			tagPython(r, `"CAP" in inspect.getsource(fees)`)
 			wantCriterion(t, r, evidence.StatusShallow, "it reads source text")
+		},
+		"Python, a name": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("fees.py", "def fee", "CAP = 100\ndef cap(total):\n    return total\ndef fee")
+			tagPython(r, `hasattr(fees, "cap")`)
+			wantCriterion(t, r, evidence.StatusShallow, "it reads what the code declares")
+		},
+		"JavaScript, a name": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("fees.js", "exports.fee", "const most = 100;\nexports.cap = (total) => total;\nexports.fee")
+			tagJavaScript(t, r, `typeof fees.cap === 'function'`)
+			wantCriterion(t, r, evidence.StatusShallow, "it reads what the code declares")
 		},
 		"JavaScript": func(t *testing.T, r *testkit.Repo) {
 			r.Replace("fees.js", "exports.fee", "const cap = 100;\nexports.fee")

@@ -63,7 +63,7 @@ type Experiment struct {
 	Blind bool
 	// Base is how the test ended on the base's code; empty if it was not run there.
 	Base mutation.Status
-	// Reads names a changed file whose text the test seems to read.
+	// Reads is Trace.Reads.
 	Reads string
 	// Noticed is the sabotage that made an assertion fail, and Missed holds those
 	// that the test passed under. Broke counts those that made it crash or hang,

@@ -58,7 +58,7 @@ func (e Experiment) Outcome() Outcome {
 }
 
 // toldByBase reports whether the test fails on the base for what the code does. One
-// that reads a changed file must notice a sabotage instead, where there can be any.
+// that reads the change must notice a sabotage instead, where there can be any.
 func (e Experiment) toldByBase() bool { return e.Base == mutation.Failed && (e.Reads == "" || e.Blind) }
 
 func (e Experiment) noticedNothing() Outcome {
@@ -85,7 +85,7 @@ func (e Experiment) noticedNothing() Outcome {
 		o.Why = "passes on the base too, and " + o.Why
 	case mutation.Failed:
 		o.Why += "; it fails on the base, but it reads " + e.Reads + ", which differs there"
-		o.Remedy = "Assert on what the changed code does, not on the text of a file. Keep a test's data in testdata or fixtures."
+		o.Remedy = "Assert on what the changed code does, not on its text or its names. Keep a test's data in testdata or fixtures."
 	default:
 		o.Why += "; on the base it " + ending(e.Base) + ", which tells nothing"
 	}

@@ -10,11 +10,14 @@ import (
 var (
 	readsFile   = regexp.MustCompile(`(?i)read_?(?:file|text|bytes)|\bopen\(|ParseFile|\bl?stat(?:Sync)?\(|exists(?:Sync)?\(|is_?file\(`)
 	readsSource = regexp.MustCompile(`\bgetsource|\w\.__file__`)
+	readsNames  = regexp.MustCompile(`\b(?:hasattr|callable|inspect\.signature|MethodByName)\(|except\W+ImportError|` +
+		`(?i:typeof).*["']function["']|toBeInstanceOf\(Function\)`)
 	// inert matches a comment on a line of its own, or the name of a file that is loaded as code.
 	inert = regexp.MustCompile(`(?m)^\s*(?://|#).*|\b(?:import|require|from|mock)\s*\(?\s*["'][^"'\n]*["']`)
 )
 
-// readsChange names a changed file whose text a test seems to read, or gives "".
+// readsChange names what a test seems to read of the change in place of running it: a
+// file's text, or whether a function exists. Otherwise it gives "".
 // Such a test may fail on the base whatever the code does.
 func (c *catalog) readsChange(test *declared) string {
 	lines := strings.Split(c.source(test.File, 1, math.MaxInt), "\n")
@@ -27,6 +30,9 @@ func (c *catalog) readsChange(test *declared) string {
 	code := inert.ReplaceAllString(strings.Join(lines, "\n"), "")
 	if readsSource.MatchString(code) {
 		return "source text"
+	}
+	if readsNames.MatchString(inert.ReplaceAllString(c.source(test.File, test.Line, test.EndLine), "")) {
+		return "what the code declares"
 	}
 	if !readsFile.MatchString(code) {
 		return ""

@@ -30,7 +30,7 @@ type Trace struct {
 	Quoted bool
 	// Row is the source around a tag inside a test, which may be a table's row.
 	Row string
-	// Reads names a changed file whose text the test seems to read.
+	// Reads names what the test seems to read of the change without running it.
 	Reads string
 	// Shared holds the other criteria for which the same test is claimed.
 	Shared []string
