@@ -86,6 +86,11 @@ func TestTestsThatDependOnEachOther(t *testing.T) {
 			tagGo(r, "var long int\nfunc TestFirst(*testing.T) { long = 50 }", "if Fee(long) != 100 { t.Fatal() }")
 			wantCriterion(t, r, evidence.StatusShallow, "fails alone").Want(evidence.ShallowProof, evidence.CriterionShallow)
 		},
+		"the criterion's test passes only once": func(t *testing.T, r *testkit.Repo) {
+			capFee(r)
+			tagGo(r, `import "os"`, `if err := os.Mkdir("out", 0o700); err != nil { t.Fatal(err) }; `+assertsCap)
+			wantCriterion(t, r, evidence.StatusShallow, "is flaky").Want(evidence.ShallowProof, evidence.CriterionShallow)
+		},
 		"TestMain fails after the tests": func(t *testing.T, r *testkit.Repo) {
 			capFee(r)
 			tagGo(r, "import \"os\"\nfunc TestMain(m *testing.M) { m.Run(); os.Exit(1) }", assertsCap)

@@ -35,6 +35,8 @@ type Bench struct {
 	Base func() (Runner, error)
 	// Blind is set for a suite that cannot tell which code a test executed.
 	Blind bool
+	// Baseline holds the results of the tests' very first run, if there was one.
+	Baseline []mutation.Result
 	// Broken holds the tests that the change is known to break, if only among the others.
 	Broken []mutation.Result
 	// AmongOthers, if set, gives a test's steady result when its whole unit runs.
@@ -129,6 +131,10 @@ func (b *Bench) try(ctx context.Context, e *Experiment) error {
 		r.limit = firstLimit
 		err := r.expect(ctx, b.Head, mutation.Trial{Plain: true}, head.Status, r.repeats)
 		e.Dependent = err == nil && !e.Flaky && b.AmongOthers != nil && b.AmongOthers(ctx, head).Status == mutation.Passed
+		// What its first run left behind may be all that fails it.
+		if first, _ := mutation.Find(b.Baseline, e.Test); first.Status == mutation.Passed && !e.Dependent {
+			e.Flaky = true
+		}
 		return err
 	case head.Status != mutation.Passed || !head.RanChanged && !b.Blind:
 		return nil

@@ -28,7 +28,7 @@ func (e Experiment) Outcome() Outcome {
 	case e.Stopped != "":
 		return unrun("was not run to the end: "+e.Stopped, "Run the check again, with a larger tests.budget if time ran out.")
 	case e.Flaky:
-		return unrun("is flaky: it passed and failed on the same code", "Make the test give the same result on every run.")
+		return unrun("is flaky: it passed and failed on the same code", "Make the test give the same result on every run, and leave nothing behind that the next would meet.")
 	case e.Dependent:
 		return unrun("passes after the other tests, but fails alone"+gist(e.Output), "Have the test set up all that it needs, so that it passes with: "+e.Command)
 	case e.Head == mutation.Failed || e.Head == mutation.Crashed:

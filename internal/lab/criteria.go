@@ -120,7 +120,7 @@ func (b *benches) bench(unit string) (*criteria.Bench, error) {
 }
 
 func (b *benches) addStudy(ctx context.Context, s *study) {
-	bench := &criteria.Bench{Head: s.head.suite, Broken: s.Failures, AmongOthers: s.head.amongOthers, Old: b.oldCode()}
+	bench := &criteria.Bench{Head: s.head.suite, Baseline: s.head.first, Broken: s.Failures, AmongOthers: s.head.amongOthers, Old: b.oldCode()}
 	if s.base != nil {
 		bench.Base = sync.OnceValues(func() (criteria.Runner, error) {
 			if err := b.overlay(); err != nil {

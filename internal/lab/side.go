@@ -22,6 +22,8 @@ type side struct {
 	// suite is nil until open has succeeded, and err says why it did not.
 	suite mutation.Suite
 	err   error
+	// first holds the results of the suite's baseline.
+	first []mutation.Result
 	// together holds, by unit, the suite's runs of all tests on the original code.
 	together map[string][][]mutation.Result
 }
@@ -68,6 +70,7 @@ func (s *side) baseline(ctx context.Context, tests []string) ([]mutation.Result,
 	l := s.study.lab
 	l.progress(fmt.Sprintf("running the %s's %s tests", s.name, s.study.language.Name))
 	results, err := s.suite.Baseline(ctx, tests)
+	s.first = results
 	for _, r := range results {
 		l.seen.Reads = append(l.seen.Reads, r.Reads...)
 	}
