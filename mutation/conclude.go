@@ -17,8 +17,8 @@ import (
 func (p *Prover) conclude(ctx context.Context, site wiring.Site, reaching []Result, attempts []*attempt) Proof {
 	proof := Proof{Site: site.ID}
 	doubt := p.witness(ctx, &proof, reaching)
-	if i := slices.IndexFunc(reaching, func(r Result) bool { return r.Reach[site.ID].Doubled }); i >= 0 && proof.RefusedIn == "" {
-		proof.DoubledIn = reaching[i].Test
+	if !slices.ContainsFunc(reaching, func(r Result) bool { return r.Reach[site.ID].Refused }) && slices.ContainsFunc(reaching, func(r Result) bool { return r.Reach[site.ID].Doubled }) {
+		proof.DoubledIn = proof.RefusedIn
 	}
 	if proof.ReachedBy == "" {
 		unrun := p.unrun(site)
@@ -61,7 +61,7 @@ func causeOf(ctx context.Context) string {
 func (p *Prover) witness(ctx context.Context, proof *Proof, reaching []Result) (doubt string) {
 	for _, wantRefusal := range []bool{true, false} {
 		for _, r := range reaching {
-			if r.Reach[proof.Site].Refused != wantRefusal {
+			if r.Reach[proof.Site].stopped() != wantRefusal {
 				continue
 			}
 			alone := p.control(ctx, r).result
@@ -73,7 +73,7 @@ func (p *Prover) witness(ctx context.Context, proof *Proof, reaching []Result) (
 				doubt = r.Test + " gets there, but whether through the seam could not be told"
 			case reached && alone.Status == Passed:
 				proof.ReachedBy = r.Test
-				if reach.Refused {
+				if reach.stopped() {
 					proof.RefusedIn = r.Test
 				}
 			}

@@ -39,7 +39,7 @@ func (m Mutant) matters(reach map[string]Reach) bool {
 	if m.Kind == evidence.FailOpen {
 		return reach[m.Site].Erred
 	}
-	return reach[m.Site].Refused
+	return reach[m.Site].stopped()
 }
 
 func candidates(m Mutant, reaching []Result) []Result {
@@ -226,3 +226,6 @@ func (p *Prover) recheck(ctx context.Context, a *attempt, steady map[string]bool
 	}
 	steady[name], a.killed = true, true
 }
+
+// stopped reports whether the site was given a refusal, by its guard or by a double.
+func (r Reach) stopped() bool { return r.Refused || r.Doubled }

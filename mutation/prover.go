@@ -29,7 +29,7 @@ type Proof struct {
 	// ReachedBy is a test that was seen to get to the site through its seam, and
 	// RefusedIn one that also saw the guard refuse.
 	ReachedBy, RefusedIn string
-	// DoubledIn is set where no test sees the guard refuse, to one in which a test double does.
+	// DoubledIn is RefusedIn where every refusal is that of a test double.
 	DoubledIn string
 }
 

@@ -164,6 +164,6 @@ type Reach struct {
 	// Refused is set when the guard refused, and Erred when it failed with its own error.
 	Refused bool
 	Erred   bool
-	// Doubled is set when a test double refused in the guard's place. That is no refusal by the guard.
+	// Doubled is set when a test double refused in the guard's place.
 	Doubled bool
 }

@@ -8,11 +8,23 @@ import (
 	"github.com/org/verify-action/internal/testkit"
 )
 
-// wantDoubled checks that a test double's refusal proved nothing, and that the report says so.
-func wantDoubled(t *testing.T, r *testkit.Repo) {
+// wantDoubled checks that a test double's refusal proves the site and is listed, and that it verifies no edit of the guard.
+func wantDoubled(t *testing.T, r *testkit.Repo, file, rule, edited string) {
 	t.Helper()
-	report := r.Report("check", "--all").Want(evidence.ShallowProof, evidence.MutantSurvived)
-	if !strings.Contains(report.Summary(), "a test double refuses") {
+	if report := r.Report("check", "--all").Want(evidence.Verified); !strings.Contains(report.Summary(), "only a test double refuses") {
+		t.Error(report.Summary())
+	}
+	r.Git("add", "-A")
+	r.Git("commit", "-qm", "double", "--allow-empty")
+	r.Replace(file, rule, edited)
+	r.Report("check", "--base", "HEAD").Want(evidence.ShallowProof)
+	r.Replace(file, edited, rule)
+}
+
+// wantOwn checks that the guard's own refusal leaves nothing to list.
+func wantOwn(t *testing.T, r *testkit.Repo) {
+	t.Helper()
+	if report := r.Report("check", "--all").Want(evidence.Verified); strings.Contains(report.Summary(), "test double") {
 		t.Error(report.Summary())
 	}
 }
@@ -24,10 +36,10 @@ func TestAGoFakeDoesNotProveTheGuard(t *testing.T) {
 	r.Replace("api/server.go", "type Server", "var check = auth.Check\n\ntype Server")
 	r.Replace("api/stranger_test.go", `import "testing"`, `import ("net/http"; "testing")`)
 	r.Replace("api/stranger_test.go", "\tif code", "\treal := check\n\tdefer func() { check = real }()\n\tcheck = func(r *http.Request) bool { return false }\n\tif code")
-	wantDoubled(t, r)
+	wantDoubled(t, r, "auth/auth.go", "return r.", `return r.Method == "GET" || r.`)
 
 	r.Replace("api/stranger_test.go", "return false", "return real(r)")
-	r.Report("check", "--all").Want(evidence.Verified)
+	wantOwn(t, r)
 }
 
 func TestAPythonMockDoesNotProveTheGuard(t *testing.T) {
@@ -47,13 +59,13 @@ class T(unittest.TestCase):
         with mock.patch("app.is_authorized", return_value=False):
             self.assertEqual(app.handle_request("", []), 403)
 `)
-	wantDoubled(t, r)
+	wantDoubled(t, r, "app.py", `token == "a"`, `token != "b"`)
 
 	r.Replace("test_app.py", "return_value=False", "new=lambda token: False")
-	wantDoubled(t, r)
+	wantDoubled(t, r, "app.py", `token == "a"`, `token != "b"`)
 
 	r.Replace("test_app.py", "new=lambda token: False", "wraps=app.is_authorized")
-	r.Report("check", "--all").Want(evidence.Verified)
+	wantOwn(t, r)
 }
 
 func TestAJavaScriptMockDoesNotProveTheGuard(t *testing.T) {
@@ -75,8 +87,8 @@ require('node:test')('refuses', (t) => {
   require('node:assert').equal(require('./tools').dispatch({}, () => 'ran'), 'denied');
 });
 `)
-	wantDoubled(t, r)
+	wantDoubled(t, r, "auth.js", "=== 'admin'", "!== 'guest'")
 
 	r.Replace("tools.test.js", ", () => false", "")
-	r.Report("check", "--all").Want(evidence.Verified)
+	wantOwn(t, r)
 }

@@ -105,3 +105,11 @@ func TestAFakeIsNoChangedCode(t *testing.T) {
 	r.Replace("fees.go", "func Fee", "import \"example.com/fees/fake\"\n\nvar _ = fake.Cap\n\nfunc Fee")
 	wantCriterion(t, r, evidence.StatusVerified, "fake/fake.go")
 }
+
+func TestAnExampleIsATest(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, fees)
+	r.Write("cap.go", "package fees\n\nfunc Cap(fee int) int { return min(fee, 100) }\n")
+	r.Write("cap_test.go", "package fees\n\nimport \"fmt\"\n\n// verifies: AC-1\nfunc ExampleCap() {\n\tfmt.Println(Cap(500))\n\t// Output: 100\n}\n")
+	wantCriterion(t, r, evidence.StatusVerified, "ExampleCap")
+}

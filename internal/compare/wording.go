@@ -2,6 +2,8 @@ package compare
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
@@ -33,6 +35,11 @@ func sourceOf(code *wiring.Map, function string) string {
 		return program.Source(function)
 	}
 	return ""
+}
+
+// Rewrites reports whether the change adds or edits a function. It needs the maps' Code.
+func (m *Maps) Rewrites(function string) bool {
+	return m.based && !slices.Equal(strings.Fields(sourceOf(m.base, function)), strings.Fields(sourceOf(m.head, function)))
 }
 
 func (w wording) holds(other wording) bool {

@@ -17,6 +17,8 @@ type Program struct {
 	// Packages holds the repository's own packages, without their test files, with
 	// syntax, types and Module. A package's PkgPath is the Unit of its tests.
 	Packages []*packages.Package
+	// Helpers holds the paths of the packages that only serve the tests of others.
+	Helpers map[string]bool
 	// Funcs holds the declared functions, by their names in the map.
 	Funcs map[string]ast.Node
 	// Outlined is what Outlines gives.

@@ -42,7 +42,7 @@ func (s *study) prove(ctx context.Context) {
 		return
 	}
 	s.Proofs = s.head.prove(ctx, prover, sites)
-	s.setAsideDoubles(sites)
+	s.listDoubles(sites)
 	unsteady := prover.Unsteady()
 	for _, test := range slices.Sorted(maps.Keys(unsteady)) {
 		s.setAside(test, "it "+unsteady[test])
@@ -51,13 +51,17 @@ func (s *study) prove(ctx context.Context) {
 	s.consultBase(ctx, sites, s.stillRed(ctx, baseline))
 }
 
-// setAsideDoubles says why a test that seems to prove a site does not.
-func (s *study) setAsideDoubles(sites []wiring.Site) {
-	told := map[[2]string]bool{}
+// listDoubles lists the guards in whose place only test doubles refuse. That proves the site, but it
+// says nothing of the guard, and so counts against a change that writes or edits it.
+func (s *study) listDoubles(sites []wiring.Site) {
+	told := map[string]bool{}
 	for _, site := range sites {
-		if key := [2]string{s.Proofs[site.ID].DoubledIn, site.Guard}; key[0] != "" && !told[key] {
-			told[key] = true
-			s.setAside(key[0], "a test double refuses there in place of "+site.Guard+", so it would pass if the guard let everything through")
+		if test := s.Proofs[site.ID].DoubledIn; test != "" && !told[site.Guard] {
+			told[site.Guard] = true
+			s.Gaps = append(s.Gaps, evidence.Gap{
+				ID: evidence.Digest("doubled", site.Guard, site.Hash), What: site.Guard + " itself, at " + site.Seam, Counts: s.maps.Rewrites(site.Guard),
+				Why: "only a test double refuses there, as in " + test + ", so the tests would pass if the guard let everything through; add one in which it refuses itself",
+			})
 		}
 	}
 }

@@ -31,11 +31,11 @@ func (t *Tree) addChanged(changed map[string][]mutation.Lines) {
 		return
 	}
 	var files []*edited
-	declared, embedded, support := map[types.Object]bool{}, t.embedded(), testSupport(t.program.Packages)
+	declared, embedded := map[types.Object]bool{}, t.embedded()
 	for _, pkg := range t.program.Packages {
 		for _, syntax := range pkg.Syntax {
 			path := t.program.Fset.File(syntax.Package).Name()
-			if name, err := filepath.Rel(t.dir, path); err == nil && !broken(pkg) && !embedded[path] && !support[pkg.PkgPath] {
+			if name, err := filepath.Rel(t.dir, path); err == nil && !broken(pkg) && !embedded[path] && !t.program.Helpers[pkg.PkgPath] {
 				name = filepath.ToSlash(name)
 				files = append(files, &edited{t, pkg, syntax, name, changed[name], declared})
 				files[len(files)-1].findDeclared()

@@ -3,6 +3,7 @@ package gotest
 
 import (
 	"go/ast"
+	"go/doc"
 	"go/token"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -62,8 +64,15 @@ func (s *Suite) readPackage(p *load.Package, files []*ast.File) {
 		}
 		s.launchers[p] = s.launchers[p] || slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return launches(literal(spec.Path)) })
 		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && isTest(fn) {
+			fn, ok := decl.(*ast.FuncDecl)
+			if !ok || fn.Recv != nil {
+				continue
+			}
+			if output, run := exampleOutput(file, fn); run || isTest(fn) {
 				t := s.describe(p, file, fn, names)
+				if run {
+					t.Hash = evidence.Digest(t.Hash, output)
+				}
 				s.tests = append(s.tests, test{t, names.sought(fn)})
 			}
 		}
@@ -77,6 +86,18 @@ func isTest(fn *ast.FuncDecl) bool {
 	}
 	first, _ := utf8.DecodeRuneInString(rest)
 	return ok && fn.Body != nil && !unicode.IsLower(first) && fn.Name.Name != "TestMain"
+}
+
+// exampleOutput gives what an example says that it prints. The go command runs only those that say so.
+func exampleOutput(file *ast.File, fn *ast.FuncDecl) (output string, run bool) {
+	if name, ok := strings.CutPrefix(fn.Name.Name, "Example"); ok {
+		for _, e := range doc.Examples(file) {
+			if e.Name == name {
+				return e.Output, e.Output != "" || e.EmptyOutput
+			}
+		}
+	}
+	return "", false
 }
 
 func (s *Suite) describe(p *load.Package, file *ast.File, fn *ast.FuncDecl, names *scope) wiring.Test {

@@ -157,14 +157,14 @@ func (a *analysis) declaredBy(u *route.Use) []*declaration {
 }
 
 func (a *analysis) result() *wiring.Map {
-	program := &gosite.Program{Fset: a.Fset, Packages: make([]*packages.Package, len(a.Packages)), Funcs: map[string]ast.Node{}}
+	program := &gosite.Program{Fset: a.Fset, Packages: make([]*packages.Package, len(a.Packages)), Helpers: map[string]bool{}, Funcs: map[string]ast.Node{}}
 	for _, f := range a.Funcs {
 		if f.Obj != nil {
 			program.Funcs[f.Name] = f.Node
 		}
 	}
 	for i, p := range a.Packages {
-		program.Packages[i] = p.Package
+		program.Packages[i], program.Helpers[p.PkgPath] = p.Package, a.Role(p) == graph.Support && !p.HasTests()
 	}
 	m := &wiring.Map{Faults: a.faults, Names: a.policy.names, Resolved: a.policy.resolved, Problems: a.Problems, Gaps: a.Gaps, Code: program}
 	m.Unjudged = a.unjudged()
