@@ -55,3 +55,42 @@ function requireAuth(req, res, next) {
 	suppress(one)
 	wantOne(bypasses(), "POST /dogs and POST /owls")
 }
+
+func TestRoutesOfChainedRoutersAreToldApart(t *testing.T) {
+	routes := strings.Repeat("\n  .get('/more', (c) => c.text(''))", 60)
+	scenarios(t, `-- guards.ts --
+import { createMiddleware } from 'hono/factory';
+export const requireAuth = createMiddleware(async (c, next) => {
+  if (!isKnownToken(c.req.header('token'))) return c.text('', 401);
+  await next();
+});
+function isKnownToken(token: string) { return token === process.env.TOKEN; }
+-- app.ts --
+import { Hono } from 'hono';
+import { metrics } from 'some-metrics';
+import { requireAuth } from './guards';
+const shelves = new Hono()
+  .post('/', requireAuth, (c) => db.addShelf(c))`+routes+`;
+export const app = new Hono().route('/shelves', shelves);
+app.get('/metrics', requireAuth, metrics());
+app.get('/stats', requireAuth, metrics());
+-- books.ts --
+import { Hono } from 'hono';
+import { requireAuth } from './guards';
+export const books = new Hono().post('/', requireAuth, (c) => db.addBook(c));
+-- loans.ts --
+import { Hono } from 'hono';
+import { requireAuth } from './guards';
+export const loans = new Hono().post('/', requireAuth, (c) => db.addLoan(c));
+`, map[string]func(*testing.T, *testkit.Repo){
+		"by their prefix": func(t *testing.T, r *testkit.Repo) {
+			givesIn(evidence.GuardRemoved, "app.ts", "'/', requireAuth,", "'/',")(t, r)
+			if report := r.Report("check"); !strings.Contains(report.Summary(), "guards POST /shelves with") {
+				t.Error(report.Summary())
+			}
+		},
+		"by their module":          givesIn(evidence.GuardRemoved, "books.ts", "'/', requireAuth,", "'/',"),
+		"with a library's handler": givesIn(evidence.GuardRemoved, "app.ts", "'/metrics', requireAuth,", "'/metrics',"),
+		"with a list of guards":    givesIn("", "app.ts", "'/', requireAuth,", "'/', ...guards,", "const shelves", "const guards = [requireAuth];\nconst shelves"),
+	})
+}

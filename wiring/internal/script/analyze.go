@@ -116,6 +116,11 @@ func (a *analysis) report() {
 			a.out.Seams = append(a.out.Seams, a.nameOf(f))
 		}
 	}
+	for i := range a.Routes {
+		if route := &a.Routes[i]; a.isOutsideRoute(route) {
+			a.out.Seams = append(a.out.Seams, route.Label)
+		}
+	}
 	for _, site := range a.out.Sites {
 		a.out.Seams = append(a.out.Seams, site.Seam)
 	}

@@ -23,7 +23,40 @@ func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.No
 			}
 		}
 	}
-	return nil
+	return a.silentDenial(gate, branch)
+}
+
+// silentDenial gives the exit of a branch that changes nothing, where a request has the wrong password or is not an admin's.
+func (a *analysis) silentDenial(gate *syntax.Node, branch []*syntax.Node) *syntax.Node {
+	if gate.Kind != syntax.If || len(branch) == 0 || !branch[len(branch)-1].Is(syntax.Return) || len(lead(branch)) < len(branch) {
+		return nil
+	}
+	exit, taken := branch[len(branch)-1], gate.Y.Holds(branch[0])
+	refuses := slices.ContainsFunc(simpleTurns(turn{gate.X, taken}), func(t turn) bool {
+		if x, y, whenEqual := sides(t.cond); t.cond.Kind == syntax.Compare && x != nil {
+			return t.value != whenEqual && (a.isStoredSecret(x, y) || a.isStoredSecret(y, x))
+		}
+		flag := wordsOf(t.cond.Text)
+		return !t.value && exit.X == nil && len(flag) == 2 && flag[0] == "is" && flag.ends(vocab("admin superuser")) && a.isOfRequest(t.cond)
+	})
+	if !refuses || slices.ContainsFunc(branch, func(s *syntax.Node) bool {
+		return s.Has(func(n *syntax.Node) bool { return a.weightOf(n) >= changing })
+	}) {
+		return nil
+	}
+	return exit
+}
+
+// isStoredSecret tells whether a value is a password that the program knows, and is compared with one that a request holds.
+func (a *analysis) isStoredSecret(stored, sent *syntax.Node) bool {
+	return stored.Is(syntax.Name, syntax.Attr) && wordsOf(stored.Text).ends(vocab("password secret")) && !a.isOfRequest(stored) && a.isOfRequest(sent)
+}
+
+// isOfRequest tells whether a value is read off a request or a client's socket.
+func (a *analysis) isOfRequest(n *syntax.Node) bool {
+	return a.drawsOn(n, 2, func(part *syntax.Node) bool {
+		return part.Kind == syntax.Name && vocab("request req socket").has(part.Text)
+	})
 }
 
 // isLoginPage tells whether n names the login page as the target of a redirect.

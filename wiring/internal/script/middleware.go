@@ -18,6 +18,8 @@ type application struct {
 	// site between them, whose seam is the function that applies the guard.
 	handlers []*syntax.Func
 	shared   bool
+	// label names the seam of a route whose handler is out of sight.
+	label string
 	// missed holds the handlers that were registered too early to be behind it.
 	missed []*syntax.Func
 	// followed is set when routes that the analysis cannot see may be behind it.
@@ -72,9 +74,11 @@ func (a *analysis) findApplications() {
 	for i := range a.Routes {
 		route := &a.Routes[i]
 		for _, m := range route.Before {
-			if applied := a.middlewareGuard(m); applied != nil && len(a.handlers[route]) > 0 {
+			if applied := a.middlewareGuard(m); applied != nil && (len(a.handlers[route]) > 0 || a.isOutsideRoute(route)) {
 				applied.handlers = a.handlers[route]
-				applied.shared = len(applied.handlers) > 1
+				if applied.shared = len(applied.handlers) != 1; len(applied.handlers) == 0 {
+					applied.label = route.Label
+				}
 				a.apply(applied)
 			}
 		}

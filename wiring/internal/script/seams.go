@@ -44,6 +44,11 @@ func (a *analysis) registerRoutes() {
 	a.qualifyLabels()
 }
 
+// isOutsideRoute tells whether a route's handler is a library's, or could not be followed. Its label is then its seam.
+func (a *analysis) isOutsideRoute(route *Route) bool {
+	return len(a.handlers[route]) == 0 && route.Path != "" && route.Label != "" && isProduction(route.At)
+}
+
 // handlersOf gives the functions in a handler expression, from inside any wrappers.
 func (a *analysis) handlersOf(n *syntax.Node, depth int) []*syntax.Func {
 	const deepest = 6

@@ -161,6 +161,9 @@ func (a *analysis) placeApplication(applied *application) []*placed {
 	}
 	if applied.shared {
 		p := a.place(applied.guard, applied.code, way{seam: at.In})
+		if applied.label != "" {
+			p.Seam, p.ID = applied.label, a.digests.id(p.Guard, applied.label, p.Seam)
+		}
 		if p.covers = applied.handlers; slices.ContainsFunc(applied.faults, isBroken) {
 			p.covers = slices.Concat(applied.handlers, applied.missed)
 		}

@@ -34,7 +34,9 @@ func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 	case *ast.Ident, *ast.SelectorExpr:
 		obj = f.Object(e)
 	case *ast.CallExpr:
-		if call := x.CallAt(e); call != nil && !call.Dynamic && len(e.Args) == 0 {
+		if call := x.CallAt(e); call != nil && call.PkgPath() == "testing" && call.Name() == "Testing" {
+			return flow.Bool(false)
+		} else if call != nil && !call.Dynamic && len(e.Args) == 0 {
 			obj = call.Obj
 		}
 	}

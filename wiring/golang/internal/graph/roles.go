@@ -87,7 +87,7 @@ func (g *Graph) inModule(p *load.Package) string {
 
 func (g *Graph) servesTests(p *load.Package) bool {
 	named := strings.HasSuffix(p.Name, "test") && !strings.HasSuffix(p.Name, "attest") && p.Name != "latest" && p.Name != "contest"
-	return named || supportDir.MatchString(g.inModule(p)) || p.Imports["testing"] != nil && !p.HasTests()
+	return named || supportDir.MatchString(g.inModule(p)) || p.Name != "main" && p.Imports["testing"] != nil && !p.HasTests()
 }
 
 // Private reports whether code outside the tree cannot import a package.

@@ -12,7 +12,7 @@ var (
 	makers  = strings.Fields("Map Set WeakMap dict list set collections.defaultdict collections.OrderedDict collections.deque")
 	keepers = strings.Fields(`list tuple set dict sorted reversed iter enumerate staticmethod classmethod functools.partial
 		Map Set Object.values Object.entries Object.freeze Object.assign Array.from Promise.resolve functools.update_wrapper
-		functools.wraps() asgiref.sync.sync_to_async asgiref.sync.async_to_sync util.promisify fastify-plugin`)
+		functools.wraps() asgiref.sync.sync_to_async asgiref.sync.async_to_sync util.promisify fastify-plugin hono/factory.createMiddleware`)
 	getters   = strings.Fields("get pop find shift at setdefault")
 	views     = strings.Fields("values items entries copy slice filter concat sort reverse")
 	adders    = strings.Fields("append push add insert unshift set setdefault appendleft")
@@ -51,11 +51,15 @@ func (p *Program) Callable(values []Value) []Value {
 }
 
 func (p *Program) result(call *syntax.Node) []Value {
-	var found []Value
+	var found, callees []Value
 	if call.X.Is(syntax.Attr) {
-		found = p.methodResult(call)
+		// The receiver is worked out once, or each link of a chain would double the time.
+		receivers := p.holders(call.X.X)
+		found, callees = p.methodResult(call, receivers), p.attribute(call.X, receivers)
+	} else {
+		callees = p.Of(call.X)
 	}
-	for _, callee := range p.Unwrapped(p.Of(call.X)) {
+	for _, callee := range p.Unwrapped(callees) {
 		switch callee.Kind {
 		case Class:
 			found = appendNew(found, Value{Kind: Instance, Class: callee.Class})
@@ -76,15 +80,16 @@ func (p *Program) result(call *syntax.Node) []Value {
 	return found
 }
 
-func (p *Program) methodResult(call *syntax.Node) []Value {
+func (p *Program) methodResult(call *syntax.Node, receivers []Value) []Value {
 	switch method := call.X.Text; {
 	case method == "bind":
-		return only(Function, p.Of(call.X.X))
+		return only(Function, receivers)
 	case slices.Contains(views, method):
-		return only(Object, p.Of(call.X.X))
+		return only(Object, receivers)
+	case method == "get" && call.Arg(0, "").Is(syntax.String) && strings.HasPrefix(call.Arg(0, "").Text, "/") && len(only(Object, receivers)) == 0:
+		// A router's second argument is a handler, and no default.
 	case slices.Contains(getters, method):
-		objects := only(Object, p.Of(call.X.X))
-		return appendNew(p.index(objects, call.Arg(0, "")), only(Function, p.Of(call.Arg(1, "")))...)
+		return appendNew(p.index(only(Object, receivers), call.Arg(0, "")), only(Function, p.Of(call.Arg(1, "")))...)
 	}
 	return nil
 }

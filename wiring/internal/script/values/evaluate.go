@@ -17,7 +17,7 @@ func (p *Program) evaluate(n *syntax.Node) []Value {
 	case syntax.Self:
 		return p.receiver(n)
 	case syntax.Attr:
-		return p.attribute(n)
+		return p.attribute(n, p.holders(n.X))
 	case syntax.Index:
 		return p.index(p.Of(n.X), n.Y)
 	case syntax.Call:
@@ -92,9 +92,9 @@ func (p *Program) family(class *syntax.Class, kind Kind) []Value {
 	return family[:min(len(family), most)]
 }
 
-func (p *Program) attribute(n *syntax.Node) []Value {
+func (p *Program) attribute(n *syntax.Node, holders []Value) []Value {
 	var found set
-	for _, holder := range p.holders(n.X) {
+	for _, holder := range holders {
 		for _, v := range p.member(holder, n.Text) {
 			if v.Kind == Function && v.Func.Getter {
 				found.add(p.read(v.Func, results)...)
