@@ -137,6 +137,8 @@ type Fault struct {
 	// OnRequest is set for a bypass that a caller can choose, by what a request holds
 	// or by leaving a credential out. Analyzers report every bypass; the engine picks.
 	OnRequest bool
+	// Skips holds, for a bypass by one branch, the code that the branch leaves out.
+	Skips string
 	// Route is set for a middleware that is added too late for a route, and Message names it.
 	// Faults that differ only in their route make one finding.
 	Route string

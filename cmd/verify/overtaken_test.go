@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -159,5 +160,22 @@ func main() {
 		"on a router out of sight":    gives(evidence.GuardLate, mount, "", "\taddHealth(api)\n", mount+"\taddHealth(api)\n"),
 		"for a public route there":    gives("", "\taddHealth(api)\n", "", mount, "\taddHealth(api)\n"+mount),
 		"by no joining of two ways":   gives("", admin+same, joined),
+	})
+}
+
+func TestAGuardGainsAStricterCheckUnderASetting(t *testing.T) {
+	const (
+		goOld   = "\t\tif r.Header.Get(\"Token\") != os.Getenv(\"TOKEN\") {\n"
+		goNew   = "\t\tif os.Getenv(\"PINNED\") != \"\" && r.RemoteAddr != os.Getenv(\"HOME_ADDR\") {\n\t\t\thttp.Error(w, \"no\", http.StatusUnauthorized)\n\t\t\treturn\n\t\t}\n"
+		pyOld   = "        if request.user.role != \"admin\":\n"
+		pyNew   = "        if os.environ.get(\"MFA_ENABLED\"):\n            if request.user.factor != request.form[\"factor\"]:\n                abort(403)\n"
+		flagged = "\t\tif os.Getenv(\"PINNED\") != \"\" && r.Header.Get(\"Token\") != os.Getenv(\"TOKEN\") {\n"
+	)
+	python, _, _ := strings.Cut(ledger, "-- go.mod --")
+	scenarios(t, library+python, map[string]func(*testing.T, *testkit.Repo){
+		"in Go":                        gives("", goOld, goNew+goOld),
+		"and its old one a setting":    gives(evidence.GuardBypassed, goOld, goNew+flagged),
+		"in Python":                    givesIn("", "app.py", pyOld, pyNew+pyOld),
+		"and a way round them all too": givesIn(evidence.GuardBypassed, "app.py", pyOld, "        if os.environ.get(\"DEBUG\"):\n            return view()\n"+pyNew+pyOld),
 	})
 }

@@ -44,32 +44,42 @@ func (m *Maps) inlined(s wiring.Site) bool {
 	return wordsIn(sourceOf(m.head, caller)).holds(body) && !wordsIn(sourceOf(m.base, caller)).holds(body)
 }
 
-// Unmoved gives the head's faults, less the discovered bypasses whose condition was part of a guard's rule
-// until the change moved it into a new helper. It needs the maps' Code.
-func (m *Maps) Unmoved() []wiring.Fault {
+// Unexcused gives the head's faults, less the discovered bypasses that open nothing which the base kept shut. It needs the maps' Code.
+func (m *Maps) Unexcused() []wiring.Fault {
+	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
+		return f.Rule == evidence.GuardBypassed && !f.Declared && !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f))
+	})
+}
+
+// skipsOnlyAdditions reports whether the change has added to a guard all that a bypass leaves out, as with a stricter check under a setting.
+func (m *Maps) skipsOnlyAdditions(f wiring.Fault) bool {
+	added, was := wordsIn(sourceOf(m.head, f.Guard)), wordsIn(sourceOf(m.base, f.Guard))
+	for word, n := range was {
+		added[word] -= n
+	}
+	return f.Skips != "" && len(was) > 0 && added.holds(wordsIn(f.Skips))
+}
+
+// movedToHelper reports whether a bypass's condition was part of a guard's rule until the change moved it into a new helper.
+func (m *Maps) movedToHelper(f wiring.Fault) bool {
 	isNew := func(step evidence.Step) bool {
 		return slices.Contains(m.head.Names, step.Name) && !slices.Contains(m.base.Names, step.Name)
 	}
-	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
-		if f.Rule != evidence.GuardBypassed || f.Declared || f.OnRequest {
-			return false
-		}
-		_, when, _ := strings.Cut(strings.TrimSuffix(f.Message, ", which is so by default"), " when ")
-		words := plainWord.FindAllString(holderOfField.ReplaceAllString(when, ""), -1)
-		helper := slices.IndexFunc(f.Path, isNew)
-		if len(words) == 0 || helper < 1 {
-			return false
-		}
-		// Where the base has a bypass on that condition, their keys tell whether it is still the same way round.
-		caller := f.Path[helper-1].Name
-		if slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
-			return old.Rule == f.Rule && strings.Contains(old.Message, caller) && wordsIn(old.Message)[words[0]] > 0
-		}) {
-			return false
-		}
-		was, is := wordsIn(sourceOf(m.base, caller)), wordsIn(sourceOf(m.head, caller))
-		return !slices.ContainsFunc(words, func(word string) bool { return is[word] >= was[word] })
-	})
+	_, when, _ := strings.Cut(strings.TrimSuffix(f.Message, ", which is so by default"), " when ")
+	words := plainWord.FindAllString(holderOfField.ReplaceAllString(when, ""), -1)
+	helper := slices.IndexFunc(f.Path, isNew)
+	if len(words) == 0 || helper < 1 {
+		return false
+	}
+	// Where the base has a bypass on that condition, their keys tell whether it is still the same way round.
+	caller := f.Path[helper-1].Name
+	if slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
+		return old.Rule == f.Rule && strings.Contains(old.Message, caller) && wordsIn(old.Message)[words[0]] > 0
+	}) {
+		return false
+	}
+	was, is := wordsIn(sourceOf(m.base, caller)), wordsIn(sourceOf(m.head, caller))
+	return !slices.ContainsFunc(words, func(word string) bool { return is[word] >= was[word] })
 }
 
 var (

@@ -64,7 +64,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		s.Base = s.base.code
 		err = s.followBase(ctx, request)
 		maps := s.compare(s.Head)
-		s.Base.Sites, s.Head.Faults = maps.Owed(), append(maps.Unmoved(), maps.Copies()...)
+		s.Base.Sites, s.Head.Faults = maps.Owed(), append(maps.Unexcused(), maps.Copies()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)
 	}
 	s.maps = s.compare(s.Head)

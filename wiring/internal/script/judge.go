@@ -15,7 +15,7 @@ type fault struct {
 	rule            evidence.Rule
 	at              *syntax.Node
 	key, route      string
-	early           string
+	early, skips    string
 	message, remedy string
 	onRequest       bool
 	fix             []evidence.Edit

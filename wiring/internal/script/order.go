@@ -213,7 +213,7 @@ func withoutNot(n *syntax.Node) *syntax.Node {
 func (a *analysis) bypass(what, effect string, way turn) fault {
 	condition := a.conditionText(way)
 	f := fault{
-		rule: evidence.GuardBypassed, key: condition, onRequest: a.onRequest(way.cond, 2),
+		rule: evidence.GuardBypassed, key: condition, onRequest: a.onRequest(way.cond, 2), skips: a.skippedBy(way),
 		message: fmt.Sprintf("when `%s`, `%s` runs without %s", condition, effect, what),
 		remedy:  "Run the guard on that path too, or have an owner accept the exception.",
 	}

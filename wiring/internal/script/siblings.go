@@ -54,6 +54,26 @@ func lacksRecord(way turn, c *check) bool {
 		c.code.Form == scriptsite.Call && c.expr.Has(func(n *syntax.Node) bool { return isSame(n, id) })
 }
 
+// skippedBy spells the condition of a way, and the statements that it leaves out.
+func (a *analysis) skippedBy(way turn) string {
+	gate, toFirst := gateOf(way.cond)
+	if gate.Kind != syntax.If {
+		return ""
+	}
+	taken, skipped := statements(gate.Z), gate.Y.List
+	if toFirst == way.value {
+		taken, skipped = skipped, taken
+	}
+	if a.leaves(taken) {
+		skipped = slices.Concat(skipped, following(gate))
+	}
+	text := gate.X.Source()
+	for _, s := range skipped {
+		text += " " + s.Source()
+	}
+	return text
+}
+
 // opensPublicPath tells whether a turn is taken for exactly one path that anybody may ask for.
 func opensPublicPath(way turn) bool {
 	cond := way.cond

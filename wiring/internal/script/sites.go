@@ -239,7 +239,7 @@ func (a *analysis) addFaults(g *guard, faults []fault, sites []*placed) {
 		reported := wiring.Fault{
 			Rule: f.rule, Guard: g.name, Declared: a.isDeclared(g), Seam: sites[0].Seam, Path: sites[0].Path,
 			Key: a.nameOf(f.at.In) + " " + f.key, File: f.at.File(), Line: f.at.Line(), Hash: a.siteHash(sites[0]),
-			Message: f.message, Remedy: f.remedy, OnRequest: f.onRequest, Route: f.route, Early: f.early, Fix: f.fix,
+			Message: f.message, Remedy: f.remedy, OnRequest: f.onRequest, Route: f.route, Early: f.early, Skips: f.skips, Fix: f.fix,
 		}
 		if isBroken(f) {
 			reported.Key += strconv.Itoa(a.digests.count(string(f.rule), g.name, reported.Key))

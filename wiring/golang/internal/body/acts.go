@@ -156,7 +156,7 @@ func (x *Index) KindOf(call *graph.Call) Kind {
 		return Quiet
 	case x.Replies(call) && !x.changesThrough(call):
 		return Replies
-	case purePackages[call.PkgPath()], x.onRequest(call):
+	case purePackages[call.PkgPath()], x.onRequest(call), typeName(call.In.Type(call.Expr.Fun)) == "context.CancelFunc":
 		return Computes
 	case lexicon.Changes(call.Name()) && !x.fillsBuffer(call), x.changesThrough(call):
 		return Changes

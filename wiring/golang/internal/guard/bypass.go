@@ -284,7 +284,7 @@ func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []
 	}
 	cond := a.describeExit(b, e, c)
 	f := wiring.Fault{
-		Rule: evidence.GuardBypassed, Key: cond.Key, Hash: evidence.Digest(cond.Key), OnRequest: cond.OnRequest,
+		Rule: evidence.GuardBypassed, Key: cond.Key, Hash: evidence.Digest(cond.Key), OnRequest: cond.OnRequest, Skips: a.skipped(b, e),
 		Message: what + " when " + cond.Text, Remedy: "take this way round out, or have an owner accept it",
 	}
 	if cond.Default {

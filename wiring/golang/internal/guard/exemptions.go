@@ -37,6 +37,18 @@ func (a *analysis) nothingToCheck(c *check.Check, e body.Edge) bool {
 		lexicon.Contact(types.ExprString(c.Call.Expr.Args[0])) && lexicon.Contact(c.Call.Name())
 }
 
+// skipped spells the rest of a branch's condition, and what only its other outcome runs.
+func (a *analysis) skipped(b *body.Body, e body.Edge) string {
+	var texts []string
+	taken, other := onward(b, e, nil), onward(b, e.Other(), nil)
+	for _, n := range b.Nodes {
+		if (n.Cond == e.Operand.Cond || other.Reached[n] && !taken.Reached[n]) && n.AST.Pos() < b.Body.Rbrace {
+			texts = append(texts, a.Source(n.AST))
+		}
+	}
+	return strings.Join(texts, " ")
+}
+
 // describeExit joins a way round with the others that one statement opens to the
 // same place, and marks them all as reported. It rests on the request only where a caller can choose it.
 func (a *analysis) describeExit(b *body.Body, first body.Edge, round *check.Check) body.Condition {
