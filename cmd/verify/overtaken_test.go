@@ -165,16 +165,17 @@ func main() {
 
 func TestAGuardGainsAStricterCheckUnderASetting(t *testing.T) {
 	const (
-		goOld   = "\t\tif r.Header.Get(\"Token\") != os.Getenv(\"TOKEN\") {\n"
-		goNew   = "\t\tif os.Getenv(\"PINNED\") != \"\" && r.RemoteAddr != os.Getenv(\"HOME_ADDR\") {\n\t\t\thttp.Error(w, \"no\", http.StatusUnauthorized)\n\t\t\treturn\n\t\t}\n"
+		goOld   = "\tif r.Header.Get(\"Signature\") != secret {\n"
+		goEnd   = "\treturn nil\n}\n\nfunc validateAgainst"
+		goNew   = "\tif os.Getenv(\"PINNED\") != \"\" {\n\t\tif r.RemoteAddr != os.Getenv(\"PINNED\") {\n\t\t\treturn errors.New(\"bad signature\")\n\t\t}\n\t}\n"
 		pyOld   = "        if request.user.role != \"admin\":\n"
 		pyNew   = "        if os.environ.get(\"MFA_ENABLED\"):\n            if request.user.factor != request.form[\"factor\"]:\n                abort(403)\n"
-		flagged = "\t\tif os.Getenv(\"PINNED\") != \"\" && r.Header.Get(\"Token\") != os.Getenv(\"TOKEN\") {\n"
+		flagged = "\t\tif os.Getenv(\"PINNED\") != \"\" && r.Header.Get(\"Signature\") != secret {\n"
 	)
 	python, _, _ := strings.Cut(ledger, "-- go.mod --")
-	scenarios(t, library+python, map[string]func(*testing.T, *testkit.Repo){
-		"in Go":                        gives("", goOld, goNew+goOld),
-		"and its old one a setting":    gives(evidence.GuardBypassed, goOld, goNew+flagged),
+	scenarios(t, terminal+python, map[string]func(*testing.T, *testkit.Repo){
+		"in Go":                        gives("", goEnd, goNew+goEnd),
+		"and its old one a setting":    gives(evidence.GuardBypassed, goEnd, goNew+goEnd, goOld, flagged),
 		"in Python":                    givesIn("", "app.py", pyOld, pyNew+pyOld),
 		"and a way round them all too": givesIn(evidence.GuardBypassed, "app.py", pyOld, "        if os.environ.get(\"DEBUG\"):\n            return view()\n"+pyNew+pyOld),
 	})
