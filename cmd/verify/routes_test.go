@@ -94,3 +94,19 @@ export const loans = new Hono().post('/', requireAuth, (c) => db.addLoan(c));
 		"with a list of guards":    givesIn("", "app.ts", "'/', requireAuth,", "'/', ...guards,", "const shelves", "const guards = [requireAuth];\nconst shelves"),
 	})
 }
+
+func TestANewHookRenamesNoOther(t *testing.T) {
+	scenarios(t, `-- auth.js --
+function requireInvitation(user) { if (!user.invited) throw new ForbiddenError(); }
+function requireSeat(user) { if (!user.seat) throw new ForbiddenError(); }
+module.exports = require('some-auth')({
+  hooks: {
+    user: { before: (user) => { requireInvitation(user); db.save(user); } },
+    session: { before: (user) => { requireSeat(user); db.save(user); } },
+  },
+});
+`, map[string]func(*testing.T, *testkit.Repo){
+		"ahead of them":     givesIn("", "auth.js", "hooks: {", "hooks: {\n    account: { before: (user) => { db.save(user); } },"),
+		"and hides no loss": givesIn(evidence.GuardRemoved, "auth.js", "requireSeat(user); db", "db", "hooks: {", "hooks: {\n    account: { before: (user) => { requireSeat(user); db.save(user); } },"),
+	})
+}

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -26,9 +27,14 @@ func (a *analysis) nameAll() {
 			claim(f.Module, f.Class.Name)
 		}
 	}
-	taken := map[string]bool{}
+	taken, numbered := map[string]bool{}, map[namesake]bool{}
 	for _, f := range a.funcs {
-		if role := roleOf(f); role != "" && a.labels[f] == "" {
+		if f.Name != "" && !strings.HasSuffix(f.Path, f.Name) {
+			numbered[namesake{f.Outer, f.Name}] = true
+		}
+	}
+	for _, f := range a.funcs {
+		if role := cmp.Or(roleOf(f), keysTo(f, numbered)); role != "" && a.labels[f] == "" {
 			if label := a.nameOf(f.Outer) + role; !taken[label] && owners[label] == nil {
 				a.labels[f], taken[label] = label, true
 			}
@@ -66,6 +72,27 @@ func roleOf(f *syntax.Func) string {
 		return "." + holder.X.Text
 	}
 	return ""
+}
+
+// namesake is a name that the functions within one other may share.
+type namesake struct {
+	outer *syntax.Func
+	name  string
+}
+
+// keysTo gives the end of a name for a function in nested objects that shares its own key with others, so that
+// it goes by the keys that lead to it, and not by the number of those before it. It gives "" for any other.
+func keysTo(f *syntax.Func, numbered map[namesake]bool) (keys string) {
+	if !numbered[namesake{f.Outer, f.Name}] || !f.Node.Parent.Is(syntax.Pair) {
+		return ""
+	}
+	for n := f.Node.Parent; n.Is(syntax.Pair) && n.Text != ""; n = n.Parent.Parent {
+		keys = "." + n.Text + keys
+	}
+	if strings.Count(keys, ".") < 2 {
+		return ""
+	}
+	return keys
 }
 
 // nameOf gives a function's name as reports and policies spell it.
