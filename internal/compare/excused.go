@@ -12,9 +12,13 @@ import (
 
 // Owed gives the base's sites, less the discovered ones that would only pass for removed. It needs the maps' Code.
 func (m *Maps) Owed() []wiring.Site {
+	unfollowed := m.Unfollowed()
 	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]
-		return !kept && !s.Declared && (m.inlined(s) || m.branchWent(s) || m.joined(s))
+		if slices.ContainsFunc(unfollowed, func(loss Shift) bool { return leadsThrough(s, loss.Site.Guard) && (!kept || len(s.Covers) > 0) }) {
+			return !s.Declared
+		}
+		return !kept && !s.Declared && (m.inlined(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s))
 	})
 }
 

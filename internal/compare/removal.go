@@ -186,9 +186,17 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 		// It is still there, so this is a swap, and one old guard for another is for an owner to judge.
 		return (same || unknown && resembles(lost.Guard, came.Guard)) && !slices.Contains(m.base.Names, came.Guard)
 	case condition(lost.Guard) != "" && condition(came.Guard) != "":
-		return (same || unknown) && !m.isRemnant(came, lost)
+		return (same || unknown || asksTheSame(came, lost)) && !m.isRemnant(came, lost)
 	}
 	return unknown || slices.Contains(was, denial) == slices.Contains(is, denial)
+}
+
+var comparedField = regexp.MustCompile(`^[\pL\pN_$]+(\.[\pL\pN_$]+) [!=]=+ [\pL_$]`)
+
+// asksTheSame reports whether an inline guard refuses for a lost one's reason among others, or compares the same field with a variable.
+func asksTheSame(came, lost wiring.Site) bool {
+	is, was := comparedField.FindStringSubmatch(condition(came.Guard)), comparedField.FindStringSubmatch(condition(lost.Guard))
+	return is != nil && was != nil && is[1] == was[1] || slices.Contains(alternatives.Split(condition(came.Guard), -1), condition(lost.Guard))
 }
 
 var alternatives = regexp.MustCompile(` (or|\|\|) `)

@@ -106,12 +106,18 @@ func (m *Maps) Activated() []Shift {
 			continue
 		}
 		for _, s := range outermost(only(after[seam], before[seam])) {
-			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) && !m.askedBefore(s, before[seam]) {
+			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) && !m.askedBefore(s, before[seam]) && !m.onlyFronts(s, seam) {
 				shifts = addShift(shifts, s, seam)
 			}
 		}
 	}
 	return shifts
+}
+
+// onlyFronts reports whether a seam is a middleware's own, and a site there stands for the handlers behind it.
+func (m *Maps) onlyFronts(s wiring.Site, seam string) bool {
+	_, written := spanOf(s)
+	return !written && len(handlers(m.head, []string{seam})) == 0
 }
 
 // askedBefore reports whether a guard stands where the base had it too, though under another seam or as no site:

@@ -15,6 +15,7 @@ import (
 	"github.com/org/verify-action/internal/criteria"
 	"github.com/org/verify-action/internal/git"
 	"github.com/org/verify-action/internal/lab"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/spelling"
 )
@@ -138,7 +139,7 @@ func (k *check) reportUnsupported() {
 	}
 	for _, language := range slices.Sorted(maps.Keys(byLanguage)) {
 		k.addGap(evidence.Gap{
-			What: language + " code (" + some(byLanguage[language]) + ")",
+			What: language + " code (" + phrase.Some(byLanguage[language]) + ")",
 			Why:  "Verify does not analyse " + language + ", so guards there are not checked",
 		})
 	}
@@ -151,7 +152,7 @@ func (k *check) reportOutside() {
 	})
 	if len(outside) > 0 {
 		k.addGap(evidence.Gap{
-			What: "code outside the checked folder (" + some(outside) + ")", Why: "guards there are not checked; check a folder that holds them",
+			What: "code outside the checked folder (" + phrase.Some(outside) + ")", Why: "guards there are not checked; check a folder that holds them",
 		})
 	}
 }
@@ -210,16 +211,4 @@ func (k *check) sourceLine(ctx context.Context, read map[string][]string, file s
 		return ""
 	}
 	return fmt.Sprintf("%.300s", strings.TrimSpace(read[file][line-1]))
-}
-
-// some names the first few items and counts the rest.
-func some(items []string) string {
-	const shown = 3
-	switch n := len(items); {
-	case n > shown+1:
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), n-shown)
-	case n > 1:
-		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
-	}
-	return strings.Join(items, "")
 }

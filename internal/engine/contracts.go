@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/contracts"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/policy"
 )
 
@@ -94,7 +95,7 @@ func (k *check) reportProbes(c policy.Contract) {
 		}
 	}
 	for _, why := range reasons {
-		k.addGap(evidence.Gap{What: "contract " + c.Name + ", probe " + some(unjudged[why]), Why: why, Counts: true})
+		k.addGap(evidence.Gap{What: "contract " + c.Name + ", probe " + phrase.Some(unjudged[why]), Why: why, Counts: true})
 	}
 }
 

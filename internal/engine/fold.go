@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/policy"
 )
 
@@ -34,7 +35,7 @@ func (s *study) foldRoutes(faults []compare.Fault) []compare.Fault {
 		routes[first[at]] = append(routes[first[at]], f.Route)
 	}
 	for i, missed := range routes {
-		folded[i].Message = strings.Replace(folded[i].Message, " "+missed[0]+",", " "+some(missed)+",", 1)
+		folded[i].Message = strings.Replace(folded[i].Message, " "+missed[0]+",", " "+phrase.Some(missed)+",", 1)
 	}
 	return folded
 }

@@ -7,16 +7,17 @@ import (
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/wiring"
 )
 
 func removalFinding(shift compare.Shift) evidence.Finding {
-	guarded, what, remedy := some(shift.Seams), shift.Site.Guard, "put the guard back, or have an owner accept its removal"
+	guarded, what, remedy := phrase.Some(shift.Seams), shift.Site.Guard, "put the guard back, or have an owner accept its removal"
 	if len(shift.Exposes) > 0 {
-		guarded = some(shift.Exposes) + " at " + guarded
+		guarded = phrase.Some(shift.Exposes) + " at " + guarded
 	}
 	if len(shift.Drops) > 0 {
-		what, remedy = "the check of "+some(shift.Drops)+" in "+what, "put the check back, or have an owner accept its removal"
+		what, remedy = "the check of "+phrase.Some(shift.Drops)+" in "+what, "put the check back, or have an owner accept its removal"
 	} else if shift.Site.Demand != "" {
 		what += " for " + shift.Site.Demand
 	}
@@ -54,7 +55,7 @@ func (s *study) reportActivated() {
 	for _, shift := range s.Activated {
 		if s.job.Covers(shift.Site.File, shift.Site.Line) {
 			s.addFinding(shiftFinding(evidence.GuardActivated, shift,
-				fmt.Sprintf("%s now runs at %s, where it did not before", shift.Site.Guard, some(shift.Seams)),
+				fmt.Sprintf("%s now runs at %s, where it did not before", shift.Site.Guard, phrase.Some(shift.Seams)),
 				"check that the callers there can pass it"))
 		}
 	}
@@ -65,7 +66,7 @@ func (s *study) reportHidden() {
 	for _, shift := range s.maps.Hidden() {
 		site := shift.Site
 		s.addGap(evidence.Gap{
-			ID: evidence.Digest("hidden", site.Guard, site.Hash), What: site.Guard + " at " + some(shift.Seams), File: site.File, Line: site.Line,
+			ID: evidence.Digest("hidden", site.Guard, site.Hash), What: site.Guard + " at " + phrase.Some(shift.Seams), File: site.File, Line: site.Line,
 			Why: "the change moves it into " + site.File + ", which the policy ignores", Counts: true,
 		})
 	}

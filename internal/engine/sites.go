@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/proc"
 	"github.com/org/verify-action/mutation"
 	"github.com/org/verify-action/wiring"
@@ -165,7 +166,7 @@ func (s *study) reportPresenceTests(unproven map[string]bool) {
 		s.addFinding(evidence.Finding{
 			ID: evidence.Digest(string(evidence.PresenceOnlyTest), test.ID), Hash: test.Hash,
 			Rule: evidence.PresenceOnlyTest, File: test.File, Line: test.Line, New: isNew, Guard: guards[0],
-			Message: fmt.Sprintf("%s looks for %s in source text, so it passes whether or not the guard runs", test.Name, some(guards)),
+			Message: fmt.Sprintf("%s looks for %s in source text, so it passes whether or not the guard runs", test.Name, phrase.Some(guards)),
 			Remedy:  "replace it with a test that calls the seam with input that " + strings.Join(guards, " or ") + " refuses, and asserts the refusal",
 		})
 	}

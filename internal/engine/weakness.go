@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/mutation"
 	"github.com/org/verify-action/wiring"
 )
@@ -74,7 +75,7 @@ var ifMutated = map[evidence.MutantKind]string{
 
 // explain says what is unproven, and which test is missing.
 func (w *weakSpot) explain() (message, remedy string) {
-	guard, seams := w.site.Guard, some(w.seams)
+	guard, seams := w.site.Guard, phrase.Some(w.seams)
 	refusal := "the refusal"
 	if w.site.Refusal != "" {
 		refusal += " (" + w.site.Refusal + ")"
@@ -92,7 +93,7 @@ func (w *weakSpot) explain() (message, remedy string) {
 		kinds = append(kinds, string(kind))
 	}
 	first := w.survivors[0]
-	message = fmt.Sprintf("no test through %s fails when %s %s (survived: %s)", seams, guard, cmp.Or(ifMutated[first], "is sabotaged"), some(kinds))
+	message = fmt.Sprintf("no test through %s fails when %s %s (survived: %s)", seams, guard, cmp.Or(ifMutated[first], "is sabotaged"), phrase.Some(kinds))
 	switch test := w.proof.RefusedIn; {
 	case test == "":
 		remedy = fmt.Sprintf("tests such as %s get there, but none sees a refusal: %s", w.proof.ReachedBy, addTest)

@@ -9,11 +9,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/sourcegraph/conc"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/policy"
 	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
@@ -64,12 +66,24 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		s.Base = s.base.code
 		err = s.followBase(ctx, request)
 		maps := s.compare(s.Head)
+		s.listUnfollowed(maps.Unfollowed())
 		s.Base.Sites, s.Head.Faults = maps.Owed(), append(maps.Unexcused(), maps.Copies()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)
 	}
 	s.maps = s.compare(s.Head)
 	s.Judged, s.Thinned, s.Activated = s.affected(), append(s.maps.Thinned(), s.maps.Unopted()...), s.maps.Activated()
 	return s, err
+}
+
+// listUnfollowed lists each middleware that may or may not still guard its seams.
+func (s *study) listUnfollowed(shifts []compare.Shift) {
+	for _, shift := range shifts {
+		s.Gaps = append(s.Gaps, evidence.Gap{
+			ID: evidence.Digest("unfollowed", shift.Site.Guard, strings.Join(shift.Seams, " ")), Counts: true,
+			What: "whether " + shift.Site.Guard + " still guards " + phrase.Some(shift.Seams),
+			Why:  "the change hands it to other code, or puts it in a table, and Verify could not follow it from there",
+		})
+	}
 }
 
 func (s *study) compare(head *wiring.Map) *compare.Maps {

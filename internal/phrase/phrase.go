@@ -46,3 +46,15 @@ func Position(file string, line int) string {
 	}
 	return fmt.Sprintf("%s:%d", file, line)
 }
+
+// Some lists a few items in a sentence, and counts the rest.
+func Some(items []string) string {
+	const shown = 3
+	switch n := len(items); {
+	case n > shown+1:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), n-shown)
+	case n > 1:
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+	return strings.Join(items, "")
+}

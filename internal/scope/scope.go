@@ -30,6 +30,12 @@ type Program interface {
 	Outlines() map[string]Outline
 }
 
+// Lender is a Program that knows where it has lost track of a guard.
+type Lender interface {
+	// HandedAway counts the places that give a middleware to other code, and are no site.
+	HandedAway(guard string) int
+}
+
 // Site is the Code of a wiring.Site that knows its span. One that is applied to
 // a handler, as a middleware is, has none.
 type Site interface {

@@ -24,6 +24,9 @@ func (p *Program) Calls(file string) []scope.Call {
 // Outlines implements scope.Program.
 func (p *Program) Outlines() map[string]scope.Outline { return p.Outlined }
 
+// HandedAway implements scope.Lender.
+func (p *Program) HandedAway(guard string) int { return p.Handed[guard] }
+
 // Source implements scope.Program.
 func (p *Program) Source(function string) string {
 	if f := p.Funcs[function]; f != nil {

@@ -13,6 +13,8 @@ type Program struct {
 	Modules []*syntax.Module
 	// Funcs holds the functions, by their names in the map.
 	Funcs map[string]*syntax.Func
+	// Handed is what HandedAway reads.
+	Handed map[string]int
 	// Outlined is what Outlines gives.
 	Outlined map[string]scope.Outline
 }

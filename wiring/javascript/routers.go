@@ -97,10 +97,18 @@ func (r *registry) route(call *syntax.Node, method, path string, args []*syntax.
 		r.applyAll(call, path, args)
 		return
 	}
+	if isChainedAll(call) && r.continues(handler) {
+		return
+	}
 	path = strings.ReplaceAll(path, syntax.Hole, "…")
 	route := script.Route{Router: r.routerOf(call.X.X), At: call, Handler: handler, Path: path, After: after}
 	if path != "" {
 		route.Label = strings.ToUpper(method) + " " + path
+	}
+	for link := call.X.X; link.Is(syntax.Call) && link.X.Is(syntax.Attr) && !isPath(r.constant(call.Arg(0, ""))); link = link.X.X {
+		if isChainedAll(link) {
+			args = append(r.flatten(link.List), args...)
+		}
 	}
 	for _, arg := range args[:len(args)-1] {
 		if options := r.constant(arg); options.Is(syntax.Dict) {
@@ -110,6 +118,11 @@ func (r *registry) route(call *syntax.Node, method, path string, args []*syntax.
 		}
 	}
 	r.Routes = append(r.Routes, route)
+}
+
+// isChainedAll tells the call in app.route('/path').all(a).get(b) that gives the later methods their middleware.
+func isChainedAll(call *syntax.Node) bool {
+	return call.X.Text == "all" && call.X.X.Is(syntax.Call) && call.X.X.Last() == "route" && call.Parent.Is(syntax.Attr)
 }
 
 // flatten puts the items of lists in their place, also of a list that has a name.

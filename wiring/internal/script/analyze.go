@@ -106,7 +106,7 @@ func (a *analysis) report() {
 	a.out.Faults = slices.DeleteFunc(a.out.Faults, func(f wiring.Fault) bool { return !a.request.Discover && !f.Declared })
 	program := &scriptsite.Program{Modules: a.Values.Modules, Funcs: map[string]*syntax.Func{}}
 	if a.out.Code = program; !a.request.Glance {
-		program.Outlined = a.outlines()
+		program.Outlined, program.Handed = a.outlines(), a.handedAway()
 	}
 	for _, f := range a.funcs {
 		if f.Node != nil {

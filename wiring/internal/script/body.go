@@ -37,6 +37,12 @@ func (a *analysis) bodyChecks(g *guard) []string {
 			found = appendNew(found, n.Brief())
 		}
 	}
+	for n := range a.bodyOf(g).Deep() {
+		// "look_up(token) if token else None" still turns away whoever has no token.
+		if n.Kind == syntax.Choice && n.Z.Is(syntax.Null) && a.isSited(n.Y) {
+			found = appendNew(found, a.conditionText(turn{n.X, false}))
+		}
+	}
 	return found
 }
 

@@ -184,6 +184,9 @@ func (a *analysis) sameEffect(n, other *syntax.Node) bool {
 	if n.Kind != syntax.Call || other.Kind != syntax.Call {
 		return n == other
 	}
+	if n.Last() == other.Last() && a.passesOn(n) != a.passesOn(other) {
+		return false // next(error) is no next()
+	}
 	return a.effectName(n) == a.effectName(other) || a.weightOf(n) == passing && a.weightOf(other) == passing ||
 		n.X.Is(syntax.Attr) && other.X.Is(syntax.Attr) && n.X.Text == other.X.Text && (a.isNameFor(n.X.X, other.X.X) || a.isNameFor(other.X.X, n.X.X))
 }

@@ -53,6 +53,9 @@ func (a *analysis) reworded(gate *syntax.Node) (reading, bool) {
 				return reading{gate.X, true, n}, true
 			}
 		}
+		if exit := then[len(then)-1]; exit.Kind == syntax.Raise && exit.X != nil && !isCaught(exit, a.raisedNames(exit)) {
+			return reading{gate.X, true, exit.X}, true
+		}
 	}
 	return reading{}, false
 }
@@ -71,7 +74,7 @@ func (a *analysis) picksAnswer(c *check) bool {
 	return a.seams[c.expr.In] == routed && c.denial().Kind == syntax.Number && slices.ContainsFunc(c.protected, sends) && a.sendsDenial(c)
 }
 
-// knownOperands gives the conditions that refuse beside a guard's call in one gate, and stand alone in
+// knownOperands gives the conditions that refuse beside a guard's call, or with no denial, in one gate, and stand alone in
 // the other tree. Without them, what is left when that call is deleted would pass for its successor.
 func (a *analysis) knownOperands(gate *syntax.Node, calls []*check) []*check {
 	var found []*check
@@ -81,7 +84,12 @@ func (a *analysis) knownOperands(gate *syntax.Node, calls []*check) []*check {
 			continue
 		}
 		c := &check{guard: g, expr: cond, code: scriptsite.Site{Form: scriptsite.Inline, Expr: cond}}
-		if r, ok := a.read(c, cond, true, true); ok && r.denial != nil {
+		r, ok := a.read(c, cond, true, true)
+		if !ok || r.denial == nil {
+			r, ok = a.reworded(gate)
+			r.test = cond
+		}
+		if ok {
 			c.readings, c.free = []reading{r}, a.walk(gate.In, scenario{}, cond)
 			a.compare(c)
 			found = append(found, c)

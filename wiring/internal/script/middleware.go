@@ -107,6 +107,32 @@ func (a *analysis) findApplications() {
 			}
 		}
 	}
+	a.extendThroughMiddleware()
+}
+
+// extendThroughMiddleware puts a guard that decorates a middleware, or another guard's wrapper, before all that lies behind that.
+func (a *analysis) extendThroughMiddleware() {
+	for _, inner := range a.applied {
+		def := inner.code.Expr.Parent
+		if !def.Is(syntax.Def) || inner.code.Form != scriptsite.Wrap || a.seams[def.Func] == routed {
+			continue
+		}
+		var further []*syntax.Func
+		for _, outer := range a.applied {
+			if outer != inner && outer.guard.fn != nil && isWithin(def.Func.Outer, outer.guard.fn) && a.wraps(def.Func) {
+				further = append(further, outer.handlers...)
+			}
+		}
+		for _, use := range a.Uses {
+			if use.Expr.Parent == def {
+				handlers, _ := a.behindUse(use)
+				further = append(further, handlers...)
+			}
+		}
+		if len(further) > 0 {
+			inner.handlers, inner.shared = appendNew(slices.Clone(inner.handlers), further...), true
+		}
+	}
 }
 
 // apply adds an application, or its handlers to the one that is already at its place.
@@ -168,7 +194,9 @@ func (a *analysis) registers(decorator *syntax.Node) bool {
 func (a *analysis) applyWrapper(call, inner *syntax.Node) {
 	g := a.appliedGuard(call)
 	// A library that is given a strategy's name and a function takes that for a callback.
-	if g == nil || g.fn == nil && a.Dialect.Braces && call.Arg(0, "").Is(syntax.String) || a.passesOn(call.Parent) || slices.ContainsFunc(a.applied, func(other *application) bool { return other.code.Expr.Holds(call) }) {
+	if g == nil || g.fn == nil && a.Dialect.Braces && call.Arg(0, "").Is(syntax.String) || a.passesOn(call.Parent) || slices.ContainsFunc(a.applied, func(other *application) bool {
+		return other.code.Expr.Holds(call) && !other.code.Next.Holds(call)
+	}) {
 		return
 	}
 	applied := &application{guard: g, handlers: a.handlersOf(inner, 0), code: scriptsite.Site{Form: scriptsite.Wrap, Expr: call, Next: inner, Guard: g.fn}}

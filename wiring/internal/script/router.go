@@ -17,16 +17,7 @@ func (a *analysis) applyToRouter(use Use) {
 		return
 	}
 	applied.shared = true
-	for i := range a.Routes {
-		route := &a.Routes[i]
-		if at, path := a.below(route, use.Router); at == nil || route.Helper || !isBelow(path, use.Prefix) && route.Path != "" {
-			continue
-		} else if use.Shadowed || use.Ordered && a.comesBefore(at, use.Expr, 3) {
-			applied.missed = appendNew(applied.missed, a.handlers[route]...)
-		} else {
-			applied.handlers = appendNew(applied.handlers, a.handlers[route]...)
-		}
-	}
+	applied.handlers, applied.missed = a.behindUse(use)
 	if use.Shadowed {
 		applied.faults = []fault{{rule: evidence.GuardLate, at: use.Expr, remedy: "List it first among the base classes.",
 			message: applied.guard.name + " is listed behind the view's base class, so it never runs"}}
@@ -37,6 +28,21 @@ func (a *analysis) applyToRouter(use Use) {
 	a.judgeMissed(applied)
 	a.judgeSwitchedUse(applied)
 	a.apply(applied)
+}
+
+// behindUse gives the handlers that a middleware runs for, and those that it comes too late for.
+func (a *analysis) behindUse(use Use) (handlers, missed []*syntax.Func) {
+	for i := range a.Routes {
+		route := &a.Routes[i]
+		if at, path := a.below(route, use.Router); at == nil || route.Helper || !isBelow(path, use.Prefix) && route.Path != "" {
+			continue
+		} else if use.Shadowed || use.Ordered && a.comesBefore(at, use.Expr, 3) {
+			missed = appendNew(missed, a.handlers[route]...)
+		} else {
+			handlers = appendNew(handlers, a.handlers[route]...)
+		}
+	}
+	return handlers, missed
 }
 
 // isBelow tells whether a path starts with the whole segments of a prefix.

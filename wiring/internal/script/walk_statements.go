@@ -13,7 +13,17 @@ func (w *walker) assign(n *syntax.Node, in []state) []state {
 		w.note(n, slices.Concat(yes, no))
 		return merge(w.set(n.X, yes, func(state) fact { return truthy }), w.set(n.X, no, func(state) fact { return nothing }))
 	}
-	if in = w.run(n.Y, in); n.X.Is(syntax.Attr, syntax.Index) {
+	if choice := n.Y; n.Text == "" && n.X.Is(syntax.Name) && choice.Is(syntax.Choice) && w.holdsSite(choice) && !w.holdsSite(choice.X) {
+		// Where the guard is not asked, the variable holds what the other side gives.
+		yes, no := w.test(choice.X, in)
+		return merge(w.assignFrom(n, choice.Y, w.branch(choice, true, yes, choice.Z)), w.assignFrom(n, choice.Z, w.branch(choice, false, no, choice.Y)))
+	}
+	return w.assignFrom(n, n.Y, in)
+}
+
+// assignFrom runs an assignment whose value is that of one expression.
+func (w *walker) assignFrom(n, value *syntax.Node, in []state) []state {
+	if in = w.run(value, in); n.X.Is(syntax.Attr, syntax.Index) {
 		in = w.run(n.X, in)
 	}
 	w.note(n, in)
@@ -25,10 +35,10 @@ func (w *walker) assign(n *syntax.Node, in []state) []state {
 			return verdict
 		case !n.X.Is(syntax.Name):
 			return unknown
-		case isConstruction(n.Y) && w.denialIn(n.Y) != nil:
+		case isConstruction(value) && w.denialIn(value) != nil:
 			return truthy
 		}
-		return w.know(s, n.Y)
+		return w.know(s, value)
 	})
 }
 

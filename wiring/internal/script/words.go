@@ -15,7 +15,7 @@ func wordsOf(name string) words {
 		return words{name}
 	}
 	var found words
-	runes, start := []rune(name), 0
+	runes, start := []rune(strings.ReplaceAll(name, "ireGuard", "ireguard")), 0 // WireGuard is no guard
 	for i := 0; i <= len(runes); i++ {
 		ends := i == len(runes) || !unicode.IsLetter(runes[i])
 		if !ends && !startsWord(runes, i) {

@@ -14,7 +14,7 @@ type Words []string
 // Split splits at changes of case and at everything but letters.
 func Split(name string) Words {
 	var words Words
-	runes := []rune(name)
+	runes := []rune(strings.ReplaceAll(name, "ireGuard", "ireguard")) // WireGuard is no guard
 	start := 0
 	cut := func(end, next int) {
 		if end > start {
