@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
-	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -20,18 +19,6 @@ func (m *Maps) Owed() []wiring.Site {
 		}
 		return !kept && !s.Declared && (m.inlined(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s))
 	})
-}
-
-// joined reports whether an inline guard may have become a new comparison in the condition of another in its function.
-func (m *Maps) joined(s wiring.Site) bool {
-	for function, was := range outlinesOf(m.base) {
-		if condition(s.Guard) != "" && was.File == s.File && slices.ContainsFunc(was.Checks, func(c scope.Check) bool { return c.Line == s.Line }) {
-			return slices.ContainsFunc(outlinesOf(m.head)[function].Checks, func(c scope.Check) bool {
-				return slices.ContainsFunc(c.Peers, func(peer string) bool { return !slices.Contains(was.Conditions, peer) })
-			})
-		}
-	}
-	return false
 }
 
 // inlined reports whether the change writes a guard's whole body out in its caller, and deletes the function.

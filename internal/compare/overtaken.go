@@ -85,7 +85,7 @@ func freedErrand(fromOld, checks []scope.Check, now scope.Check) (wiring.Fault, 
 			})
 		})
 		switch old := fromOld[0]; {
-		case !slices.ContainsFunc(old.Behind, same) || slices.ContainsFunc(old.Ahead, same) || tookItsCheck:
+		case !slices.ContainsFunc(old.Behind, same) || slices.ContainsFunc(slices.Concat(old.Unasked, old.Ahead), same) || tookItsCheck:
 		case errand.When == "":
 			return wiring.Fault{
 				Rule: evidence.GuardLate, Key: "before " + errand.Callee, Line: now.Line, Early: errand.Callee,

@@ -196,7 +196,9 @@ var comparedField = regexp.MustCompile(`^[\pL\pN_$]+(\.[\pL\pN_$]+) [!=]=+ [\pL_
 // asksTheSame reports whether an inline guard refuses for a lost one's reason among others, or compares the same field with a variable.
 func asksTheSame(came, lost wiring.Site) bool {
 	is, was := comparedField.FindStringSubmatch(condition(came.Guard)), comparedField.FindStringSubmatch(condition(lost.Guard))
-	return is != nil && was != nil && is[1] == was[1] || slices.Contains(alternatives.Split(condition(came.Guard), -1), condition(lost.Guard))
+	quotes := strings.NewReplacer("'", `"`)
+	now, old := quotes.Replace(condition(came.Guard)), quotes.Replace(condition(lost.Guard))
+	return is != nil && was != nil && is[1] == was[1] || now == old || slices.Contains(alternatives.Split(now, -1), old)
 }
 
 var alternatives = regexp.MustCompile(` (or|\|\|) `)
@@ -227,7 +229,7 @@ func refusals(code *wiring.Map, site wiring.Site) []string {
 	var kinds []string
 	for _, s := range append(slices.Collect(maps.Values(parts(code, site.Guard))), site) {
 		text := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(lastName(s.Refusal), "_", "")), "status")
-		text = cmp.Or(statuses[text], text)
+		text = cmp.Or(statuses[text], strings.ReplaceAll(text, "'", `"`))
 		if deniesAccess.MatchString(text) {
 			text = denial
 		}

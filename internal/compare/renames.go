@@ -29,6 +29,9 @@ func (m *Maps) followSeams() {
 		return lastName(old) == lastName(now) && shareSite(m.before[old], m.after[now])
 	})
 	pair(func(old, now string) bool { return strings.EqualFold(lastName(old), lastName(now)) })
+	pair(func(old, now string) bool {
+		return len(went) == len(came) && len(m.before[old]) > 0 && slices.Equal(hashesOf(m.before[old]), hashesOf(m.after[now]))
+	})
 	pair(func(old, now string) bool { return resembles(old, now) && shareSite(m.before[old], m.after[now]) })
 	pair(func(old, now string) bool { return shareSite(m.before[old], m.after[now]) && len(went) == len(came) })
 	// A middleware's own seam comes and goes with it, and is paired with no handler.
@@ -54,6 +57,15 @@ func resembles(a, b string) bool {
 	a, b = strings.ToLower(lastName(a)), strings.ToLower(lastName(b))
 	short := min(len(a), len(b))
 	return short > 3 && (strings.Contains(a, b) || strings.Contains(b, a)) || 3*spelling.Distance(a, b) <= short
+}
+
+func hashesOf(sites map[string]wiring.Site) []string {
+	var hashes []string
+	for _, s := range sites {
+		hashes = append(hashes, s.Hash)
+	}
+	slices.Sort(hashes)
+	return hashes
 }
 
 func shareSite(a, b map[string]wiring.Site) bool {

@@ -26,14 +26,13 @@ var (
 	validator = regexp.MustCompile(`(?i)valid`)
 	ofAccess  = regexp.MustCompile(`(?i)auth|token|sign|password|secret|key|session|csrf|access|permission|owner|origin|url|redirect|path`)
 	// vetting matches a call that is named for checking the form of what it is given.
-	vetting = regexp.MustCompile(`(?i:schema|valid|errors$|problems$)|[a-z](Input|Model|DTO|Payload)$`)
+	vetting = regexp.MustCompile(`(?i:schema|valid|safeParse|errors$|problems$)|[a-z](Input|Model|DTO|Payload)$`)
 )
 
-// revalidated reports whether the change deletes a validator of plain input, and its caller has a new way to vet that, such as a schema.
+// revalidated reports whether a function has lost a validator of plain input, and has a new way to vet that, such as a schema.
 func (m *Maps) revalidated(s wiring.Site) bool {
 	span, written := spanOf(s)
-	if name := lastName(s.Guard); !written || condition(s.Guard) != "" || !validator.MatchString(name) || ofAccess.MatchString(name) ||
-		slices.Contains(m.head.Names, s.Guard) || slices.Contains(refusals(m.base, s), denial) {
+	if name := lastName(s.Guard); !written || condition(s.Guard) != "" || !validator.MatchString(name) || ofAccess.MatchString(name) || slices.Contains(refusals(m.base, s), denial) {
 		return false
 	}
 	_, had := split(callsIn(m.base, s.File, span.In), nil, nil)
@@ -45,25 +44,38 @@ var (
 	answering  = regexp.MustCompile(`(?i)status|json|abort|error|exception|send\(|respon|redirect|header`)
 )
 
-// retired reports whether the change deletes a function whole, with a site and the errands behind it, and the seam that called it does nothing in its place.
+// retired reports whether the change deletes all errands behind a site, with or without their function,
+// and the seam does nothing in their place.
 func (m *Maps) retired(s wiring.Site) bool {
-	if len(s.Path) < 3 {
+	_, old, found := m.outlined(s)
+	if !found || len(old.Behind) == 0 || len(s.Path) < 2 || slices.ContainsFunc(m.base.Sites, func(other wiring.Site) bool { return inside(s, other.Guard) }) {
 		return false
 	}
-	holder := s.Path[len(s.Path)-2].Name
-	if !slices.Contains(m.base.Names, holder) || slices.Contains(m.head.Names, holder) || !m.hadErrands(s) {
-		return false
+	function := s.Path[len(s.Path)-2].Name
+	if !slices.Contains(m.head.Names, function) && len(s.Path) > 2 {
+		function = s.Path[len(s.Path)-3].Name
 	}
-	was, is := tally(callOfName.FindAllString(sourceOf(m.base, s.Path[len(s.Path)-3].Name), -1)), sourceOf(m.head, s.Path[len(s.Path)-3].Name)
-	return is != "" && !slices.ContainsFunc(callOfName.FindAllString(is, -1), func(call string) bool { return was[call] == 0 && !answering.MatchString(call) }) &&
-		!slices.ContainsFunc(m.base.Sites, func(other wiring.Site) bool { return other.Guard == holder })
+	had, is := tally(callOfName.FindAllString(sourceOf(m.base, function), -1)), sourceOf(m.head, function)
+	return is != "" && !slices.ContainsFunc(callOfName.FindAllString(is, -1), func(call string) bool {
+		wasWork := slices.ContainsFunc(old.Behind, func(errand scope.Errand) bool { return lastName(errand.Callee)+"(" == call })
+		return wasWork || had[call] == 0 && !answering.MatchString(call)
+	})
 }
 
-func (m *Maps) hadErrands(s wiring.Site) bool {
-	for _, o := range outlinesOf(m.base) {
-		if o.File == s.File && slices.ContainsFunc(o.Checks, func(c scope.Check) bool { return c.Line == s.Line && len(c.Behind) > 0 }) {
-			return true
+// joined reports whether an inline guard may have become a new comparison in the condition of another in its function.
+func (m *Maps) joined(s wiring.Site) bool {
+	function, _, found := m.outlined(s)
+	return found && condition(s.Guard) != "" && slices.ContainsFunc(outlinesOf(m.head)[function].Checks, func(c scope.Check) bool {
+		return slices.ContainsFunc(c.Peers, func(peer string) bool { return !slices.Contains(outlinesOf(m.base)[function].Conditions, peer) })
+	})
+}
+
+// outlined finds the check that a site of the base is, and its function.
+func (m *Maps) outlined(s wiring.Site) (function string, c scope.Check, found bool) {
+	for function, o := range outlinesOf(m.base) {
+		if i := slices.IndexFunc(o.Checks, func(c scope.Check) bool { return c.Line == s.Line && slices.Contains(c.Sites, s.ID) && c.Text != "" }); o.File == s.File && i >= 0 {
+			return function, o.Checks[i], true
 		}
 	}
-	return false
+	return "", c, false
 }

@@ -19,9 +19,10 @@ type Check struct {
 	Sites []string
 	// Peers holds the other operands of an inline check's condition that say who may, and so can allow in its place.
 	Peers []string
-	// Behind holds the errands that run once it has allowed, and Ahead those that run with it unasked.
-	Behind, Ahead []Errand
-	Ways          []Way
+	// Behind holds the errands that run once it has allowed, and Unasked those that run without it.
+	// Ahead holds those of Unasked for which nothing else stands in.
+	Behind, Unasked, Ahead []Errand
+	Ways                   []Way
 }
 
 // Errand is a call that is made for what it does, on the way to success.

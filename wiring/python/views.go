@@ -47,26 +47,38 @@ func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
 			r.Uses = append(r.Uses, script.Use{Middleware: script.Middleware{Expr: item, Style: style}, Router: router})
 		}
 	}
-	if class.Node.Y != nil {
-		shadowed := false
-		for _, base := range class.Node.Y.List {
-			if strings.HasSuffix(base.Last(), "Mixin") {
+	// A view has the mixins of its bases too, and their lists unless it gives its own.
+	listed := map[string]bool{}
+	for _, ancestor := range r.Values.Lineage(class) {
+		// A mixin of the repository stands for those that it is made of.
+		shadowed, whole := false, ancestor != class && strings.HasSuffix(ancestor.Name, "Mixin")
+		for _, base := range basesOf(ancestor) {
+			if strings.HasSuffix(base.Last(), "Mixin") && !whole {
 				use(styleMixin, base)
 				r.Uses[len(r.Uses)-1].Shadowed = shadowed && r.isFrom(base, "django.contrib.auth.")
 			}
 			// Django's View.dispatch calls no further base class.
 			shadowed = shadowed || r.isFrom(base, "django.views.") && strings.HasSuffix(base.Last(), "View")
 		}
-	}
-	for _, member := range class.Node.Z.List {
-		switch {
-		case member.Kind != syntax.Assign:
-		case member.X.Text == "permission_classes":
-			use(stylePermission, conjuncts(r.itemsOf(member.Y))...)
-		case member.X.Text == "decorators" || member.X.Text == "method_decorators":
-			use(styleDecorator, r.itemsOf(member.Y)...)
+		for _, member := range ancestor.Node.Z.List {
+			if member.Kind != syntax.Assign || listed[member.X.Text] {
+				continue
+			}
+			switch listed[member.X.Text] = true; member.X.Text {
+			case "permission_classes":
+				use(stylePermission, conjuncts(r.itemsOf(member.Y))...)
+			case "decorators", "method_decorators":
+				use(styleDecorator, r.itemsOf(member.Y)...)
+			}
 		}
 	}
+}
+
+func basesOf(class *syntax.Class) []*syntax.Node {
+	if class.Node.Y == nil {
+		return nil
+	}
+	return class.Node.Y.List
 }
 
 func (r *registrar) isFrom(n *syntax.Node, prefix string) bool {

@@ -35,22 +35,31 @@ func (a *analysis) handedAway() map[string]int {
 	return counts
 }
 
-// isPutToUse tells whether a value is given to a call, itself or in a table, and whether what holds it then is read.
+// isPutToUse tells whether a guard is given to a call, itself or in a table, and whether what holds it then is read.
+// One that is no middleware must be waited for there.
 func (a *analysis) isPutToUse(n *syntax.Node) bool {
 	held := n
-	if n.Parent.Is(syntax.Call) && n.Parent.X == n && len(a.targets[n.Parent]) == 1 && a.wrapperIn(a.targets[n.Parent][0].to) != nil {
-		held = n.Parent // what a factory makes
+	if call := n.Parent; call.Is(syntax.Call) && call.X == n && len(a.targets[call]) == 1 {
+		if a.wrapperIn(a.targets[call][0].to) != nil || call.Parent.Is(syntax.Sequence) && chain(call.Parent.Parent) == "Promise.all" {
+			held = call // what a factory makes, or one of several promises
+		}
 	}
 	if !held.Parent.Is(syntax.Call, syntax.Sequence, syntax.Pair) || held.Parent.X == held {
 		return false
 	}
-	s := held.Statement()
-	if s.Kind != syntax.Assign || !s.X.Is(syntax.Name) {
-		return s.Is(syntax.Call, syntax.Return) && !isLog(s)
-	}
-	return slices.ContainsFunc(a.funcs, func(f *syntax.Func) bool {
-		return a.reachable[f] && f.Body.Has(func(use *syntax.Node) bool {
-			return use.Kind == syntax.Name && use.Text == s.X.Text && !isTarget(use) && !isListing(use) && !use.Parent.Is(syntax.Block)
+	switch s := held.Statement(); {
+	case s.Kind == syntax.Call:
+		f := a.functionNamed(n)
+		return !isLog(s) && (f == nil || a.wraps(f) || a.wrapperIn(f) != nil)
+	case s.Kind != syntax.Assign:
+		return s.Is(syntax.Await, syntax.Return)
+	case !s.X.Is(syntax.Name) || s.MemberOf() != nil || slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At == s }):
+		return true
+	default:
+		return slices.ContainsFunc(a.funcs, func(f *syntax.Func) bool {
+			return a.reachable[f] && f.Body.Has(func(use *syntax.Node) bool {
+				return use.Kind == syntax.Name && use.Text == s.X.Text && !isTarget(use) && !isListing(use) && !use.Parent.Is(syntax.Block)
+			})
 		})
-	})
+	}
 }

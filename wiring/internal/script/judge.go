@@ -65,6 +65,9 @@ func (a *analysis) judgeUnawaited(c *check) bool {
 		return false
 	}
 	use := c.expr.Parent
+	if use.Last() == "catch" && use.Parent.Is(syntax.Call) && !use.Parent.Parent.Is(syntax.Block) {
+		use = use.Parent.Parent // it is a promise still
+	}
 	switch {
 	case use.Is(syntax.Assign) && use.X.Is(syntax.Name):
 		if slices.ContainsFunc(c.free.uses, func(n *syntax.Node) bool { return n.Parent.Is(syntax.Await) }) ||

@@ -62,7 +62,7 @@ func (a *analysis) returnedError(g *guard) *syntax.Node {
 		return nil
 	}
 	for n := range g.fn.Body.All() {
-		if n.Kind == syntax.Return && n.X.Is(syntax.Call) && n.X.Last() == "HTTPException" {
+		if n.Kind == syntax.Return && n.X.Is(syntax.Call) && slices.ContainsFunc(append(a.resultsOf(n.X), n.X), func(made *syntax.Node) bool { return made.Last() == "HTTPException" }) {
 			return n
 		}
 	}
@@ -165,7 +165,10 @@ func (a *analysis) applyDecorators(def *syntax.Node) {
 		if def.Kind == syntax.Def {
 			applied.handlers = []*syntax.Func{def.Func}
 		} else {
-			applied.handlers = slices.DeleteFunc(values.Methods(def.Class), func(f *syntax.Func) bool { return a.seams[f] != routed })
+			applied.handlers = slices.DeleteFunc(values.Methods(def.Class), func(f *syntax.Func) bool {
+				only := decorator.Arg(1, "name")
+				return a.seams[f] != routed || decorator.Last() == "method_decorator" && only.Is(syntax.String) && only.Text != "dispatch" && only.Text != f.Name
+			})
 		}
 		if j := slices.IndexFunc(def.List[i:], a.isRegistration); j > 0 {
 			route := def.List[i+j]

@@ -40,6 +40,7 @@ func (a *analysis) judgeOrder(c *check) {
 		}
 	}
 	a.judgeRepeatedWork(c)
+	a.judgeCachedAnswer(c)
 }
 
 // waysRound gives the turns by which a path gets to the effect without the guard, or past its refusal.
@@ -255,5 +256,5 @@ func (a *analysis) isNothingToCheck(way turn, c *check) bool {
 	again := c.expr.In.Body.Has(func(n *syntax.Node) bool {
 		return n.Kind == syntax.Call && n.End < gate.Start && a.sameEffect(n, c.expr) && precedes(n, gate)
 	})
-	return again || lacksRecord(way, c) || !way.value && gate.X.Is(syntax.Name) && !a.feeds(gate.X.Text, c.expr.Arg(0, ""), 2) && a.feeds(gate.X.Text, c.expr, 2)
+	return again || lacksRecord(way, c) || lacksInput(way, c) || !way.value && gate.X.Is(syntax.Name) && !a.feeds(gate.X.Text, c.expr.Arg(0, ""), 2) && a.feeds(gate.X.Text, c.expr, 2)
 }

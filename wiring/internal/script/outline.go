@@ -36,7 +36,7 @@ func (a *analysis) outlines() map[string]scope.Outline {
 			if len(sites) > 0 && c.free.passed {
 				o.Checks = append(o.Checks, scope.Check{
 					Text: spelled(c.expr), Title: c.what(), Line: c.expr.Line(), Sites: sites,
-					Behind: a.errandsIn(c.protected), Ahead: a.errandsAhead(c), Ways: a.waysOf(c),
+					Behind: a.errandsIn(c.protected), Unasked: a.errandsIn(without(c.free.before, nil)), Ahead: a.errandsAhead(c), Ways: a.waysOf(c),
 				})
 			}
 		}
@@ -156,8 +156,12 @@ func (a *analysis) errandsAhead(c *check) []scope.Errand {
 			}
 			continue
 		}
-		if i := slices.IndexFunc(c.free.before[n], func(t turn) bool { return t.cond != nil }); way.cond == nil && i >= 0 {
-			way = c.free.before[n][i]
+		if n.End > c.expr.Start {
+			// What comes later is reached by a turn round the check, or else past a loop that had nothing to check.
+			way = turn{}
+			if i := slices.IndexFunc(c.free.before[n], func(t turn) bool { return t.cond != nil }); i >= 0 {
+				way = c.free.before[n][i]
+			}
 		}
 		if way.cond != nil && !a.isAlternative(way, c) && !a.isGuardedAfter(way.cond, n, c) && !a.isNothingToCheck(way, c) && !opensPublicPath(way) && !asksRight(way.cond) {
 			errand[0].When = a.conditionText(way)

@@ -103,3 +103,45 @@ func (a *analysis) failLate(c *check, write *syntax.Node, deed string) bool {
 	return c.fail(fault{rule: evidence.GuardLate, remedy: "Move the check before `" + name + "`.",
 		message: fmt.Sprintf("`%s` %s before %s has run, so a refusal comes too late", name, deed, c.what())})
 }
+
+// judgeCachedAnswer finds a result that is kept once a check has allowed, and then given out ahead of that check to
+// whoever asks for its key. A key that holds the caller keeps callers apart.
+func (a *analysis) judgeCachedAnswer(c *check) {
+	if !a.isSure(c) && !a.isDenied(c) || a.standsAsGuard(c.expr.In) || len(c.faults) > 0 {
+		return
+	}
+	for _, write := range c.protected {
+		store, key := entryAt(write, "set")
+		if write.Kind == syntax.Assign {
+			store, key = entryAt(write.X, "")
+		}
+		if store == nil || !a.isShared(store) || a.drawsOn(key, 2, isAboutCaller) {
+			continue
+		}
+		for exit := range c.expr.In.Body.All() {
+			if exit.Kind != syntax.Return || exit.X == nil || exit.End > c.expr.Start || turnTo(exit, c.expr).cond == nil {
+				continue
+			}
+			if way := turnTo(exit, c.expr); !a.isAlternative(way, c) && a.drawsOn(exit.X, 1, func(n *syntax.Node) bool {
+				from, asked := entryAt(n, "get")
+				return from != nil && isSame(from, store) && isSame(asked, key)
+			}) {
+				f := a.bypass("", "", way)
+				f.onRequest, f.message = false, fmt.Sprintf("when `%s`, what `%s` has kept for one caller is given to any without %s", a.conditionText(way), store.Brief(), c.what())
+				c.fail(f)
+				return
+			}
+		}
+	}
+}
+
+// entryAt gives the store and the key in store[key], or in a call of a store's method with this name.
+func entryAt(n *syntax.Node, method string) (store, key *syntax.Node) {
+	switch {
+	case n.Is(syntax.Index):
+		return n.X, n.Y
+	case n.Is(syntax.Call) && n.X.Is(syntax.Attr) && n.X.Text == method && len(n.List) > 0:
+		return n.X.X, n.List[0]
+	}
+	return nil, nil
+}

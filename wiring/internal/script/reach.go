@@ -160,6 +160,10 @@ type way struct {
 // delegatingTo gives the seams that hand their work to a dispatcher. Its sites stand for them
 // too, so that moving a route's body into a function named "handle…" takes no guard from it.
 func (a *analysis) delegatingTo(seam *syntax.Func) []*syntax.Func {
+	if seam.Class != nil && seam.Name == "dispatch" && a.wraps(seam) {
+		// A view's own dispatch stands before its methods.
+		return slices.DeleteFunc(values.Methods(seam.Class), func(f *syntax.Func) bool { return a.seams[f] != routed })
+	}
 	if a.seams[seam] != dispatcher {
 		return nil
 	}

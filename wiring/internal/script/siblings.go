@@ -54,6 +54,16 @@ func lacksRecord(way turn, c *check) bool {
 		c.code.Form == scriptsite.Call && c.expr.Has(func(n *syntax.Node) bool { return isSame(n, id) })
 }
 
+// lacksInput tells whether a way is taken for want of the very value that a validator would be given.
+func lacksInput(way turn, c *check) bool {
+	given, there := way.cond, way.value
+	if given.Kind == syntax.Compare && given.Y.Is(syntax.Null) {
+		given, there = given.X, there == (given.Text == "!=")
+	}
+	plain := c.guard.fn != nil && strengthOf("", c.guard.fn.Name) == vague && !c.guard.denies
+	return !there && plain && slices.ContainsFunc(c.expr.List, func(arg *syntax.Node) bool { return isSame(arg, given) })
+}
+
 // skippedBy spells the condition of a way, and the statements that it leaves out.
 func (a *analysis) skippedBy(way turn) string {
 	gate, toFirst := gateOf(way.cond)

@@ -157,6 +157,17 @@ func (b *Body) Possible(e Edge) bool {
 	return true
 }
 
+// Admits reports whether a run that takes an edge can get to a node, given the earlier operands of the edge's
+// condition. After tool != "read" && tool != "write", neither of those cases is taken.
+func (b *Body) Admits(e Edge, n *flow.Node) bool {
+	for link, ok := edgeInto(e.Operand); ok && link.Operand.Cond == e.Operand.Cond; link, ok = edgeInto(link.Operand) {
+		if !b.Follow(flow.Walk{From: e.To(), Assume: b.Implied(link)}).Reached[n] {
+			return false
+		}
+	}
+	return true
+}
+
 // Empties reports whether an edge is taken only when one of these texts is empty.
 func (b *Body) Empties(e Edge, texts []ast.Expr) bool {
 	known := b.claimAt(e)

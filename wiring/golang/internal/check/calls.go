@@ -53,7 +53,7 @@ func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 		if !d.mustBeHeeded(c, known) {
 			return nil
 		}
-	case !d.guards(c) && (!known || b.Runs[c.Node] && !c.filters() && !d.suffices(c)):
+	case !d.guards(c) && (!known || b.Runs[c.Node] && !c.filters() && !d.suffices(c) && !d.setsAside(c)):
 		return nil
 	}
 	if declared == "" {
@@ -144,6 +144,36 @@ func (d *Finder) withholds(c *Check) bool {
 func (d *Finder) suffices(c *Check) bool {
 	return c.Fate == Gates && Named(c.In.Func) == lexicon.Strong && d.withholds(c) &&
 		slices.ContainsFunc(c.Branch(), func(n *flow.Node) bool { return body.IsReturn(n) && !d.Grants(c.In, n, c.Refused) })
+}
+
+// setsAside reports whether a refusal is added to a list of errors, or leads to other work in place of what the guard protects.
+func (d *Finder) setsAside(c *Check) bool {
+	effect := c.Effect()
+	if c.Fate != Gates || effect == nil || c.In.Act(effect).Kind < body.Works {
+		return c.Allow == "nil" && slices.ContainsFunc(c.Refused.Reads, func(id *ast.Ident) bool {
+			call, ok := c.In.Above(id).(*ast.CallExpr)
+			return ok && types.ExprString(call.Fun) == "append" && decidesBy(c.In, types.ExprString(call.Args[0]))
+		})
+	}
+	work := c.In.Act(effect).Call
+	return work != nil && !slices.ContainsFunc(c.Branch(), func(n *flow.Node) bool {
+		return slices.ContainsFunc(d.CallsIn(n.AST), func(call *graph.Call) bool { return call.Obj == work.Obj || d.KindOf(call) == body.Forwards })
+	})
+}
+
+// decidesBy reports whether a function tests or returns a variable.
+func decidesBy(b *body.Body, variable string) bool {
+	return slices.ContainsFunc(b.Nodes, func(n *flow.Node) bool {
+		if n.Cond == nil && !body.IsReturn(n) {
+			return false
+		}
+		for part := range ast.Preorder(n.AST) {
+			if id, ok := part.(*ast.Ident); ok && id.Name == variable {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // decidesByPlace reports whether a call is a guard because its failure is

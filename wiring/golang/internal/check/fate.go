@@ -111,6 +111,8 @@ func (d *Finder) untested(c *Check) Fate {
 		return Overwritten
 	}
 	switch {
+	case c.returned() && c.lastRoundWins():
+		return Overwritten
 	case c.returned(), d.handedUp(c), d.raised(c):
 		return Returned
 	case c.discarded():

@@ -143,6 +143,16 @@ func evalCall(info *types.Info, call *ast.CallExpr, leaf func(ast.Expr) Value) V
 	switch fn.Pkg().Name() + "." + fn.Name() {
 	case "errors.New", "errors.Errorf", "fmt.Errorf", "status.Error", "status.Errorf":
 		return Nil().Other()
+	case "errors.Join":
+		var joined Value
+		for _, arg := range call.Args {
+			err := Eval(info, arg, leaf)
+			if err.Same(Nil().Other()) {
+				return err
+			}
+			joined.Assumed = joined.Assumed || err.Assumed
+		}
+		return joined
 	case "errors.Is", "errors.As":
 		err := Eval(info, call.Args[0], leaf)
 		if err.Same(Nil()) {

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 
@@ -224,6 +225,10 @@ func (g *Graph) link() {
 			continue
 		}
 		for _, call := range f.Calls {
+			if _, named := call.Obj.(*types.Func); f.Live && call.Dynamic && !named {
+				// Only code that never runs can have put such a function into the variable.
+				call.Targets = slices.DeleteFunc(slices.Clone(call.Targets), func(target *Func) bool { return !target.Live })
+			}
 			for _, target := range call.Targets {
 				target.Callers = append(target.Callers, call)
 			}

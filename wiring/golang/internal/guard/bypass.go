@@ -64,7 +64,7 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	isGoal := a.goalOf(c)
 	escapes := func(e body.Edge) bool {
 		trace := onward(b, e, instead)
-		return slices.ContainsFunc(trace.Order, func(n *flow.Node) bool { return !instead(n) && isGoal(n, trace) })
+		return slices.ContainsFunc(trace.Order, func(n *flow.Node) bool { return !instead(n) && isGoal(n, trace) && b.Admits(e, n) })
 	}
 	// Inside a guard, what rests on the request is its rule, or for judgeShortcuts. But no rule asks only about nothing.
 	counts := func(e body.Edge) bool {

@@ -59,7 +59,8 @@ func (a *analysis) outlines() map[string]scope.Outline {
 
 func (a *analysis) outlineOf(c *check.Check) scope.Check {
 	b := c.In
-	out := scope.Check{Text: types.ExprString(c.Asking()), Title: title(c), Line: a.line(c.Pos()), Ahead: a.errandsAhead(c)}
+	out := scope.Check{Text: types.ExprString(c.Asking()), Title: title(c), Line: a.line(c.Pos())}
+	out.Unasked, out.Ahead = a.errandsAhead(c)
 	for _, n := range a.Peers(c) {
 		out.Peers = append(out.Peers, types.ExprString(n.Expr()))
 	}
@@ -134,17 +135,18 @@ func isStrong(c *check.Check) bool { return c.Rank == lexicon.Strong }
 
 func (a *analysis) line(n ast.Node) int { return a.Fset.Position(n.Pos()).Line }
 
-// errandsAhead gives the errands that run with a check unasked, less those that it needs, that a refusal undoes or that
-// lie in a branch with a check of its own.
-func (a *analysis) errandsAhead(c *check.Check) []scope.Errand {
+// errandsAhead gives all errands that run with a check unasked, and those of them that it does not need, that no
+// refusal undoes and that lie in no branch with a check of its own.
+func (a *analysis) errandsAhead(c *check.Check) (all, found []scope.Errand) {
 	b := c.In
 	unasked := b.Follow(flow.Walk{From: b.Entry, Stop: a.asks(b, func(other *check.Check) bool { return other.Name == c.Name })})
 	before := flow.Before(c.Node, false)
-	var found []scope.Errand
 	for _, n := range unasked.Order {
 		errand, ok := a.errandAt(b, n)
-		switch {
-		case !ok:
+		if !ok {
+			continue
+		}
+		switch all = append(all, errand); {
 		case before[n]:
 			if a.checksRequest(c, n) && !rollsBack(b.Func) {
 				found = append(found, errand)
@@ -160,7 +162,7 @@ func (a *analysis) errandsAhead(c *check.Check) []scope.Errand {
 			}
 		}
 	}
-	return found
+	return all, found
 }
 
 // rollsBack reports whether a function works in a transaction, which its error undoes.

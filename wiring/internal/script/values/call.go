@@ -103,6 +103,8 @@ func (p *Program) outsideResult(call *syntax.Node, callee Value) []Value {
 			found = appendNew(found, p.picked(holder, call.Arg(1, ""))...)
 		}
 		return found
+	case callee.Path == "fastapi.Depends" && len(p.provided(first)) > 0:
+		return p.provided(first)
 	case callee.Path == "typing.cast":
 		return p.Of(call.Arg(1, ""))
 	case first != nil && slices.Contains(keepers, callee.Path):
@@ -119,6 +121,20 @@ func (p *Program) outsideResult(call *syntax.Node, callee Value) []Value {
 		callee.At = call
 	}
 	return []Value{callee}
+}
+
+// provided gives the repository's objects that a dependency makes.
+func (p *Program) provided(dependency *syntax.Node) []Value {
+	var found []Value
+	for _, v := range p.Of(dependency) {
+		switch v.Kind {
+		case Class:
+			found = appendNew(found, Value{Kind: Instance, Class: v.Class})
+		case Function:
+			found = appendNew(found, only(Instance, p.read(v.Func, results))...)
+		}
+	}
+	return found
 }
 
 // shortened leaves the middle out of a long chain of calls, so that a router with many routes is still known by how it was made.
