@@ -151,7 +151,7 @@ func (a *analysis) errandsAhead(c *check) []scope.Errand {
 		}
 		way := turnTo(n, c.expr)
 		if n.End <= c.expr.Start && (precedes(n, c.expr) || a.runsInto(n, c.expr)) {
-			if !a.informs(n, c) && !(c.escapes && rollsBack(n.In)) {
+			if !a.informs(n, c) && (!c.escapes || !rollsBack(n.In)) {
 				found = append(found, errand[0])
 			}
 			continue
