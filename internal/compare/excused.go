@@ -38,8 +38,15 @@ func (m *Maps) inlined(s wiring.Site) bool {
 // Unexcused gives the head's faults, less the discovered bypasses that open nothing which the base kept shut. It needs the maps' Code.
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
-		return f.Rule == evidence.GuardBypassed && !f.Declared && !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f))
+		return f.Rule == evidence.GuardBypassed && !f.Declared && !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f))
 	})
+}
+
+// followsFromLoss reports whether a seam lacks a guard that it never had, and stands out for that only because
+// the change takes another from it. That loss is the finding.
+func (m *Maps) followsFromLoss(f wiring.Fault) bool {
+	_, had := m.before[f.Seam][f.Guard]
+	return len(f.Sites) == 0 && !had && len(m.before[f.Seam]) > len(m.after[f.Seam]) && len(f.Path) > 0 && !m.Rewrites(f.Path[0].Name)
 }
 
 // skipsOnlyAdditions reports whether the change has added to a guard all that a bypass leaves out, as with a stricter check under a setting.

@@ -27,12 +27,15 @@ func (m *Maps) Overtaken() []wiring.Fault {
 	for _, function := range slices.Sorted(maps.Keys(after)) {
 		was, is := before[function], after[function]
 		for i, now := range is.Checks {
-			j := earlierSelf(was.Checks, is.Checks, i)
-			if j < 0 || slices.ContainsFunc(now.Sites, func(id string) bool { return told[id] }) {
+			if slices.ContainsFunc(now.Sites, func(id string) bool { return told[id] }) {
 				continue
 			}
-			f, found := freedErrand(was.Checks[j:], is.Checks, now)
-			if !found {
+			f, found := lostAwait(was.Checks, now)
+			j := earlierSelf(was.Checks, is.Checks, i)
+			if !found && j >= 0 {
+				f, found = freedErrand(was.Checks[j:], is.Checks, now)
+			}
+			if !found && j >= 0 {
 				f, found = addedWay(was, is, was.Checks[j], now)
 			}
 			if site, listed := m.headSites[now.Sites[0]]; found && listed {
@@ -72,6 +75,17 @@ func earlierSelf(before, now []scope.Check, i int) int {
 	return slices.IndexFunc(before, func(old scope.Check) bool {
 		return old.Text != "" && len(alike(now, old.Text)) < len(alike(before, old.Text)) && wordsIn(now[i].Text).holds(wordsIn(old.Text))
 	})
+}
+
+// lostAwait finds a library's guard that its function awaited each time, and no longer does. Only an owner can
+// tell whether the await was needless.
+func lostAwait(before []scope.Check, now scope.Check) (wiring.Fault, bool) {
+	olds := slices.DeleteFunc(slices.Clone(before), func(old scope.Check) bool { return old.Title != now.Title })
+	return wiring.Fault{
+		Rule: evidence.GuardBypassed, Key: "unawaited", Line: now.Line,
+		Message: fmt.Sprintf("the change no longer awaits %s; if that gives a promise, the work goes on whatever its verdict", now.Title),
+		Remedy:  "await it, or have an owner accept that it answers at once",
+	}, now.Unawaited && len(olds) > 0 && !slices.ContainsFunc(olds, func(old scope.Check) bool { return !old.Awaited })
 }
 
 // freedErrand finds an errand that only ran behind a check, and now runs without it. fromOld holds the base's

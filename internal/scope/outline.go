@@ -23,6 +23,8 @@ type Check struct {
 	// Ahead holds those of Unasked for which nothing else stands in.
 	Behind, Unasked, Ahead []Errand
 	Ways                   []Way
+	// Awaited is set for a call that is awaited, and Unawaited for one of a library whose result is taken as it comes.
+	Awaited, Unawaited bool
 }
 
 // Errand is a call that is made for what it does, on the way to success.

@@ -51,7 +51,9 @@ func (a *analysis) findChecks(f *syntax.Func) []*check {
 	}
 	for _, c := range found {
 		a.judgeSelfCompared(c)
+		a.judgeLastRound(c)
 	}
+	a.shareFaults(found)
 	if denies {
 		a.judgeFallbacks(f, found)
 	}
@@ -111,7 +113,7 @@ func (a *analysis) follow(c *check) bool {
 	if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed {
 		return a.isSure(c) && a.judgeDead(c)
 	}
-	if a.isSure(c) && (a.judgeUnawaited(c) || a.judgeLostVerdict(c)) {
+	if a.isSure(c) && (a.judgeUnawaited(c) || a.judgeLostVerdict(c) || a.judgeTruthAsNull(c)) {
 		return true
 	}
 	c.readings = a.readings(c, c.free)

@@ -1,10 +1,12 @@
 package script
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
 )
 
 // fact is what is known of a value: one of the constants below, or "=" and a literal.
@@ -67,10 +69,13 @@ func decide(n *syntax.Node, know func(*syntax.Node) fact) (value, known bool) {
 }
 
 // constant gives a literal, or the value of a constant: a module's variable with a
-// name in capitals, or in JavaScript with any name, that production code sets once.
+// name in capitals, or in JavaScript with any name or a private field, that production code sets once.
 func (a *analysis) constant(n *syntax.Node) fact {
 	if !n.Is(syntax.Name, syntax.Attr) {
 		return literalFact(n)
+	}
+	if n.Kind == syntax.Attr && n.X.Is(syntax.Self) && a.Dialect.Braces {
+		return a.privateConstant(n)
 	}
 	if n.Text != strings.ToUpper(n.Text) && (!a.Dialect.Braces || n.Kind != syntax.Name) || slices.ContainsFunc(a.Values.Stores(n.Text), isProduction) {
 		return unknown
@@ -80,6 +85,33 @@ func (a *analysis) constant(n *syntax.Node) fact {
 		return unknown
 	}
 	return literalFact(d[0].Y)
+}
+
+// privateField matches the declaration of a field that only its own class can set.
+var privateField = regexp.MustCompile(`^(private\s|#)`)
+
+// privateConstant gives the truth with which a private field is declared, if nothing ever sets it.
+func (a *analysis) privateConstant(field *syntax.Node) fact {
+	class := values.ClassOf(field)
+	if class == nil || slices.ContainsFunc(a.Values.Stores(field.Text), isProduction) {
+		return unknown
+	}
+	for _, d := range class.Node.Z.List {
+		if d.Kind == syntax.Assign && d.X.Text == field.Text && d.Y.Is(syntax.Bool) && privateField.MatchString(d.Source()) && !fillsItself(class) {
+			return literalFact(d.Y)
+		}
+	}
+	return unknown
+}
+
+// fillsItself tells whether a class may set its fields by computed names, as Object.assign(this, options) does.
+func fillsItself(class *syntax.Class) bool {
+	for n := range class.Node.Deep() {
+		if n.Kind == syntax.Self && (n.Parent.Is(syntax.Index) || n.Parent.Is(syntax.Call) && n.Parent.Last() != "bind") {
+			return true
+		}
+	}
+	return false
 }
 
 func isProduction(n *syntax.Node) bool { return n.In.Module.Role == syntax.Production }

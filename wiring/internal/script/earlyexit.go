@@ -28,6 +28,10 @@ func isForTheAsking(way turn) bool {
 		read, holds = read.X, holds == (read.Text == "==")
 	}
 	path := wordsOf(chain(read))
+	if len(path) > 2 && path[1] == "req" && read.Kind == syntax.Call {
+		// Hono reads a request by calls, as in c.req.query("name").
+		return holds && vocab("query header").has(path[2]) && !wordsOf(way.cond.Source()).any(subjects, identities)
+	}
 	return holds && isLookUp(read) && len(path) > 1 && path.starts(vocab("request req ctx")) &&
 		(path[1:].starts(vocab("header headers query cookies args")) || read.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Attr && n.Text == "GET" })) &&
 		!wordsOf(way.cond.Source()).any(subjects, identities)

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/org/verify-action/internal/syntax"
@@ -21,7 +22,7 @@ func (a *analysis) judgeRepeatedWork(c *check) {
 			!precedes(gate, c.expr) || a.isAlternative(way, c) || a.refusingSide(gate) != nil || gate.X.Has(isAboutCaller) {
 			continue
 		}
-		work := a.repeatedIn(gate.Y, c)
+		work := cmp.Or(a.repeatedIn(gate.Y, c), a.sameRecordIn(gate.Y, c))
 		if work == nil {
 			continue
 		}
@@ -63,6 +64,18 @@ func (a *analysis) repeatedIn(branch *syntax.Node, c *check) *syntax.Node {
 		}
 	}
 	return work
+}
+
+// sameRecordIn gives the look-up by which a branch answers with the very record that a check keeps back, or nil.
+func (a *analysis) sameRecordIn(branch *syntax.Node, c *check) *syntax.Node {
+	exit := branch.List[len(branch.List)-1]
+	for _, call := range c.protected {
+		if call.Kind == syntax.Call && carrier(call).Parent.Is(syntax.Assign) && wordsOf(call.Last()).starts(vocab("get find load fetch read")) && a.givesData(call) &&
+			exit.Kind == syntax.Return && a.drawsOn(exit, 2, func(n *syntax.Node) bool { return branch.Holds(n) && isSame(n, call) }) {
+			return call
+		}
+	}
+	return nil
 }
 
 // givesData tells whether a call works on the program's data, and is more than a fixed answer or a redirect.

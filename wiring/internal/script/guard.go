@@ -95,7 +95,7 @@ func (a *analysis) standsAsGuard(f *syntax.Func) bool {
 	case vague:
 		return called && (g.denies || g.relays || !g.works && (g.raises || g.allow != "" || g.returns && strings.HasPrefix(f.Name, "validate")))
 	}
-	return called && !g.works && !wordsOf(f.Name).any(dispatchers) && !wordsOf(f.Name).starts(makers) && !isNameOfDenial(f.Name) && (g.relays || g.denies && (g.raises && g.firm || g.allow == "null" || g.boolean))
+	return called && !g.works && !wordsOf(f.Name).any(dispatchers) && !wordsOf(f.Name).starts(makers) && (!isNameOfDenial(f.Name) || g.allow == "null" && g.denies && wordsOf(f.Name).any(subjects)) && (g.relays || g.denies && (g.raises && g.firm || g.allow == "null" || g.boolean))
 }
 
 // keepsCallback tells whether f registers the function that it is given, as the

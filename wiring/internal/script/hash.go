@@ -109,12 +109,24 @@ func (a *analysis) closureHash(p *placed) string {
 		funcs = append(funcs, e.to)
 	}
 	for _, f := range funcs {
-		if f != nil && f.Node != nil {
+		switch {
+		case f == nil || f.Node == nil:
+		case f == p.code.Expr.In && p.code.Form == scriptsite.Use:
+			// The other handlers that this function registers are nothing to the site.
+			sums = append(sums, a.digests.of(f.Node))
+			a.drawsOn(p.code.Expr, mostSteps, func(n *syntax.Node) bool {
+				sums = append(sums, a.wholeHash(n))
+				return false
+			})
+		default:
 			sums = append(sums, a.wholeHash(f.Node))
 		}
 	}
 	return evidence.Digest(sums...)
 }
+
+// mostSteps is the number of local variables through which a middleware is followed to what it is made of.
+const mostSteps = 8
 
 // wholeHash hashes a node with every definition and dependency version that it uses, however remotely.
 func (a *analysis) wholeHash(n *syntax.Node) string {
@@ -165,7 +177,7 @@ func (a *analysis) usage(n *syntax.Node) usage {
 			return
 		}
 		for _, d := range a.Values.Definitions(part) {
-			if d.In != part.In || d.In.Node == nil {
+			if (d.In != part.In || d.In.Node == nil) && !isPassingArgument(d) {
 				add(d)
 			}
 		}
@@ -177,4 +189,14 @@ func (a *analysis) usage(n *syntax.Node) usage {
 	})
 	a.digests.used[n] = u
 	return u
+}
+
+// isPassingArgument tells whether an entry of an object is written for one call that logs, or that makes an
+// error to raise. It sets nothing up, so it counts only where that call does, and not for all who share the callee.
+func isPassingArgument(entry *syntax.Node) bool {
+	if entry.Kind != syntax.Pair || !entry.Parent.Is(syntax.Dict) {
+		return false
+	}
+	call := entry.Parent.Parent
+	return call.Is(syntax.Call) && (call.Parent.Is(syntax.Raise) || call.Parent.Is(syntax.Block) && isLog(call))
 }

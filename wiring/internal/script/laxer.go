@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
 )
@@ -23,13 +24,18 @@ func (a *analysis) findLaxerRoutes() {
 	for _, work := range a.funcs {
 		for _, lax := range twins[work] {
 			for _, strict := range twins[work] {
-				if g := a.leftOff(lax, strict); g != nil && len(a.checksIn(work)) == 0 {
+				if g := a.leftOff(lax, strict); g != nil && !slices.ContainsFunc(a.checksIn(work), mayAskRight) {
 					a.reportLaxer(lax, strict, g, work)
 					break
 				}
 			}
 		}
 	}
+}
+
+// mayAskRight tells whether a handler's own check may do the job of a guard of rights.
+func mayAskRight(c *check) bool {
+	return c.code.Form == scriptsite.Inline || c.guard.strength == evident || isAboutRights(c.guard, c.expr)
 }
 
 // workOf gives the function to which a handler leaves everything, or else the handler.
@@ -48,37 +54,47 @@ func (a *analysis) workOf(handler *syntax.Func) *syntax.Func {
 }
 
 // leftOff gives the guard of rights that only one of two like routes has, or nil. Like routes are on one router,
-// by one method and about the same records, and the laxer is not for everyone or for the caller's own.
+// by one method or by two that write, and about the same records, and the laxer is not for everyone or for the caller's own.
 func (a *analysis) leftOff(lax, strict *Route) *guard {
 	method := func(r *Route) string { return strings.Fields(r.Label)[0] }
-	if lax == strict || lax.Router != strict.Router || method(lax) != method(strict) || strings.Count(lax.Path, ":") != strings.Count(strict.Path, ":") ||
+	writes := vocab("POST PUT PATCH DELETE").has
+	if lax == strict || lax.Router != strict.Router || method(lax) != method(strict) && (!writes(method(lax)) || !writes(method(strict))) ||
+		strings.Count(lax.Path, ":") != strings.Count(strict.Path, ":") ||
 		wordsOf(lax.Path).any(publicWords, vocab("me self current shared share")) {
 		return nil
 	}
 	has, wants := a.guardsAt(lax), a.guardsAt(strict)
-	among := func(guards []*guard, g *guard) bool {
-		return slices.ContainsFunc(guards, func(other *guard) bool { return other.name == g.name })
+	among := func(all []*application, one *application) bool {
+		return slices.ContainsFunc(all, func(other *application) bool { return other.guard.name == one.guard.name })
 	}
-	if slices.ContainsFunc(has, func(g *guard) bool { return !among(wants, g) }) {
+	if slices.ContainsFunc(has, func(one *application) bool { return !among(wants, one) }) {
 		return nil
 	}
-	for _, g := range wants {
-		if !among(has, g) && wordsOf(lastName(g.name)).any(rightWords) {
-			return g
+	for _, one := range wants {
+		if !among(has, one) && isAboutRights(one.guard, one.code.Expr) {
+			return one.guard
 		}
 	}
 	return nil
 }
 
+// isAboutRights tells a guard that asks for more than a signed-in user, by its name or by what it is given.
+func isAboutRights(g *guard, use *syntax.Node) bool {
+	name := wordsOf(lastName(g.name))
+	return name.any(rightWords) || name.starts(vocab("can may")) || use.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.String && wordsOf(n.Text).any(rightWords)
+	})
+}
+
 var rightWords = vocab(`admin superuser staff role roles scope scopes permission permissions owner authorize authorise`)
 
 // guardsAt gives the guards that are applied in a route's registration.
-func (a *analysis) guardsAt(route *Route) []*guard {
-	var guards []*guard
+func (a *analysis) guardsAt(route *Route) []*application {
+	var guards []*application
 	for _, applied := range a.applied {
 		at := applied.code.Expr
 		if route.At.Holds(at) && at.In == route.At.In || slices.ContainsFunc(route.Before, func(m Middleware) bool { return m.Expr == at }) {
-			guards = append(guards, applied.guard)
+			guards = append(guards, applied)
 		}
 	}
 	return guards
@@ -89,9 +105,13 @@ func (a *analysis) reportLaxer(lax, strict *Route, g *guard, work *syntax.Func) 
 	if slices.ContainsFunc(a.out.Faults, func(f wiring.Fault) bool { return f.Rule == evidence.GuardBypassed && f.Seam == seam }) {
 		return
 	}
+	goal := a.nameOf(work)
+	if a.labels[work] != "" {
+		goal = "its handler"
+	}
 	a.out.Faults = append(a.out.Faults, wiring.Fault{
 		Rule: evidence.GuardBypassed, Guard: g.name, Declared: a.isDeclared(g), Seam: seam, Key: lax.Label, File: at.File(), Line: at.Line(), Hash: a.digests.of(at),
-		Message: fmt.Sprintf("%s gets to %s without %s, which guards it in %s", lax.Label, a.nameOf(work), g.name, strict.Label),
+		Message: fmt.Sprintf("%s gets to %s without %s, which guards it in %s", lax.Label, goal, g.name, strict.Label),
 		Remedy:  "Put the guard before this route too, or have an owner accept the exception.",
 		Path:    []evidence.Step{a.step(at), {Name: a.nameOf(work), File: work.Module.File, Line: work.Node.Line()}},
 	})

@@ -3,6 +3,7 @@ package script
 import (
 	"slices"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/syntax"
 )
 
@@ -36,6 +37,30 @@ func (a *analysis) addCheckFaults(all []pending) {
 			a.addFaults(p.check.guard, []fault{f}, sites)
 		}
 	}
+}
+
+// shareFaults gives one fault to all the checks that lead into a branch which has lost its
+// exit, and one to the discovered checks that stand behind one constant.
+func (a *analysis) shareFaults(checks []*check) {
+	for _, first := range checks {
+		for _, other := range checks {
+			if len(first.faults) > 0 && first.expr != other.expr && (sharesBranch(first, other) || sharesBarrier(first, other) && !a.isDeclared(other.guard)) {
+				other.faults = first.faults[:1:1]
+			}
+		}
+	}
+}
+
+func sharesBranch(broken, other *check) bool {
+	if broken.faults[0].rule != evidence.RefusalContinues || len(broken.readings) == 0 {
+		return false
+	}
+	gate, _ := gateOf(broken.readings[0].test)
+	return gate.Kind == syntax.If && gate.X.Holds(other.expr)
+}
+
+func sharesBarrier(dead, other *check) bool {
+	return dead.faults[0].rule == evidence.GuardDead && len(dead.free.blocked) > 0 && !other.free.passed && slices.Contains(other.free.blocked, dead.free.blocked[0])
 }
 
 func sharesFault(c, other *check, f fault) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
 )
 
@@ -37,6 +38,7 @@ func (a *analysis) outlines() map[string]scope.Outline {
 				o.Checks = append(o.Checks, scope.Check{
 					Text: spelled(c.expr), Title: c.what(), Line: c.expr.Line(), Sites: sites,
 					Behind: a.errandsIn(c.protected), Unasked: a.errandsIn(without(c.free.before, nil)), Ahead: a.errandsAhead(c), Ways: a.waysOf(c),
+					Awaited: c.code.Await != nil, Unawaited: isTakenAtOnce(c),
 				})
 			}
 		}
@@ -47,6 +49,16 @@ func (a *analysis) outlines() map[string]scope.Outline {
 		}
 	}
 	return all
+}
+
+// isTakenAtOnce tells whether the result of code that cannot be read is tested as it comes, or dropped, with no await.
+func isTakenAtOnce(c *check) bool {
+	if c.code.Form != scriptsite.Call || c.guard.fn != nil || c.code.Await != nil || isHandedBack(c.expr) {
+		return false
+	}
+	isTest := func(n *syntax.Node) bool { return slices.Contains(c.free.tests, n) || isLog(n.Statement()) }
+	return c.expr.Parent.Is(syntax.Block) || isTest(c.expr) || len(c.free.tests) > 0 && !slices.ContainsFunc(c.free.uses, func(use *syntax.Node) bool { return !isTest(use) }) &&
+		c.expr.Parent.Is(syntax.Assign)
 }
 
 // spelled gives a node's source on one line, at any length.
@@ -151,7 +163,7 @@ func (a *analysis) errandsAhead(c *check) []scope.Errand {
 		}
 		way := turnTo(n, c.expr)
 		if n.End <= c.expr.Start && (precedes(n, c.expr) || a.runsInto(n, c.expr)) {
-			if !a.informs(n, c) && (!c.escapes || !rollsBack(n.In)) {
+			if (!a.informs(n, c) || storesRecord(n)) && (!c.escapes || !rollsBack(n.In)) {
 				found = append(found, errand[0])
 			}
 			continue
@@ -169,6 +181,12 @@ func (a *analysis) errandsAhead(c *check) []scope.Errand {
 		}
 	}
 	return found
+}
+
+// storesRecord tells a call that makes a lasting record, whatever else its result is needed for.
+func storesRecord(call *syntax.Node) bool {
+	name := wordsOf(call.Last())
+	return name.starts(vocab("create insert save")) && !name[1:].any(tools) && wordsOf(chain(call)).any(stores)
 }
 
 // chores are done for the sake of other work.

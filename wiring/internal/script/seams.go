@@ -36,7 +36,7 @@ func (a *analysis) registerRoutes() {
 				continue
 			}
 			a.seams[f], a.hasRoutes = routed, true
-			if f.Name == "" && route.Label != "" {
+			if f.Name == "" && a.labels[f] == "" {
 				a.labels[f] = route.Label
 			}
 		}

@@ -18,7 +18,7 @@ type shape struct {
 	// denies is set when one of its own branches is a denial, and relays when it
 	// only hands on the verdicts of other guards.
 	denies, relays bool
-	// firm is set when a denial is more than a message: a status, or an error of its own.
+	// firm is set when a denial is more than a message: a status, an error of its own, or one beside a test of rights.
 	firm bool
 	// works is set when it does more than decide.
 	works bool
@@ -39,6 +39,7 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 			s.firm = s.firm || n.Kind == syntax.Catch || a.refusingSide(n).Kind != syntax.String
 		}
 	}
+	s.firm = s.firm || s.denies && f.Body.Has(weighsRights)
 	if !open && f.Body.Has(a.isRaise) && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Kind != syntax.Bool || n.Text != "true" }) {
 		results = nil // it raises to refuse, and its "true" says nothing
 	}
@@ -54,6 +55,14 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 		return n.Start > lastGate && (a.weightOf(n) >= changing || lastGate >= 0 && a.weightOf(n) == plain && n.Kind == syntax.Call)
 	})
 	return s
+}
+
+// weighsRights tells a branch on the rights that the caller holds.
+func weighsRights(gate *syntax.Node) bool {
+	return gate.Kind == syntax.If && gate.X.Has(func(n *syntax.Node) bool {
+		path := wordsOf(chain(n))
+		return n.Kind == syntax.Attr && path.ends(rightWords) && (path.starts(requestWords) || path.any(vocab("user")))
+	})
 }
 
 // translates tells whether a handler only gives another form to a denial that was made elsewhere.

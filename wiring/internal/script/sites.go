@@ -231,9 +231,12 @@ func (a *analysis) addFaults(g *guard, faults []fault, sites []*placed) {
 		return
 	}
 	for _, f := range faults {
-		if slices.ContainsFunc(a.out.Faults, func(other wiring.Fault) bool {
+		if i := slices.IndexFunc(a.out.Faults, func(other wiring.Fault) bool {
 			return other.Rule == f.rule && other.File == f.at.File() && other.Line == f.at.Line() && other.Message == f.message
-		}) {
+		}); i >= 0 {
+			if f.rule == evidence.RefusalContinues || f.rule == evidence.GuardDead {
+				blame(&a.out.Faults[i], sites)
+			}
 			continue
 		}
 		reported := wiring.Fault{
@@ -245,11 +248,16 @@ func (a *analysis) addFaults(g *guard, faults []fault, sites []*placed) {
 			reported.Key += strconv.Itoa(a.digests.count(string(f.rule), g.name, reported.Key))
 			sites = appendNew(slices.Clone(sites), a.sitesAround(f.at.In)...)
 		}
-		for _, p := range sites {
-			p.faulty = p.faulty || isBroken(f)
-			reported.Sites, reported.Declared = append(reported.Sites, p.ID), reported.Declared || p.Declared
-		}
+		blame(&reported, sites)
 		a.out.Faults = append(a.out.Faults, reported)
+	}
+}
+
+// blame adds sites to those that a fault concerns.
+func blame(f *wiring.Fault, sites []*placed) {
+	for _, p := range sites {
+		p.faulty = p.faulty || f.Rule != evidence.GuardBypassed
+		f.Sites, f.Declared = appendNew(f.Sites, p.ID), f.Declared || p.Declared
 	}
 }
 

@@ -40,6 +40,67 @@ func (a *analysis) findUnguardedRoutes() {
 		}
 	}
 	a.findUnguardedTwins(guarded, reported)
+	a.findLaxestCallers(reported)
+}
+
+// findLaxestCallers reports a route that makes a change for whoever is signed in, with no check of its own and
+// no look at who that is, where each other route that makes this change asks for a right as well.
+func (a *analysis) findLaxestCallers(reported map[*syntax.Func]bool) {
+	sites := map[*syntax.Func][]*placed{}
+	for _, p := range a.placed {
+		for _, f := range append([]*syntax.Func{p.way.seam}, p.covers...) {
+			sites[f] = append(sites[f], p)
+		}
+	}
+	for _, lax := range a.funcs {
+		if a.seams[lax] != routed || len(sites[lax]) == 0 || reported[lax] || len(a.checksIn(lax)) > 0 || wordsOf(a.nameOf(lax)).any(publicWords) ||
+			lax.Body.Has(namesCaller) || slices.ContainsFunc(sites[lax], func(p *placed) bool { return p.code.Expr.In != lax && isAboutRights(p.guard, p.code.Expr) }) {
+			continue
+		}
+		for call := range lax.Body.All() {
+			effect := a.changeMadeBy(call)
+			if effect == nil || reported[lax] || !keepsRecords(effect) {
+				continue
+			}
+			if p := a.rightAskedFor(effect, lax, sites); p != nil {
+				reported[lax] = true
+				a.reportRound(p.guard, way{lax, []edge{{at: call, to: effect}}}, fault{key: a.nameOf(lax),
+					message: fmt.Sprintf("%s gets to %s without %s, which guards it in %s", a.nameOf(lax), a.nameOf(effect), p.Guard, p.Seam)})
+			}
+		}
+	}
+}
+
+// keepsRecords tells a function that changes what is stored from one that sends or runs something for any caller.
+func keepsRecords(f *syntax.Func) bool {
+	return !wordsOf(f.Name).any(dispatchers, vocab("send process run execute exec write publish forward")) &&
+		!slices.ContainsFunc(f.Params, func(param *syntax.Node) bool { return replyWords.has(param.Text) })
+}
+
+// namesCaller tells a name for the one who asks.
+func namesCaller(n *syntax.Node) bool {
+	return n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).any(identities, vocab("me auth tenant"))
+}
+
+// rightAskedFor gives a site that asks for a right before an effect, if every route but one that calls it has such a site.
+func (a *analysis) rightAskedFor(effect, except *syntax.Func, sites map[*syntax.Func][]*placed) *placed {
+	var found *placed
+	least := 0
+	for _, e := range a.callers[effect] {
+		route := e.at.In
+		if route == except || a.seams[route] != routed {
+			continue
+		}
+		i := slices.IndexFunc(sites[route], func(p *placed) bool { return !p.faulty && isAboutRights(p.guard, p.code.Expr) })
+		if i < 0 {
+			return nil
+		}
+		// The shortest route says best what the effect itself needs.
+		if size := len(route.Node.Source()); found == nil || size < least {
+			found, least = sites[route][i], size
+		}
+	}
+	return found
 }
 
 // findUnguardedTwins reports a route with no guard at all that makes the very change which another
@@ -78,11 +139,20 @@ func (a *analysis) effectsOf(p *placed) []*syntax.Func {
 	}
 	var found []*syntax.Func
 	for _, call := range calls {
-		if edges := a.targets[call]; len(edges) == 1 && !edges[0].unsure && a.weightOf(call) == changing && wordsOf(edges[0].to.Name).any(changeWords) && !wordsOf(edges[0].to.Name).ends(requestWords) {
-			found = appendNew(found, edges[0].to)
+		if effect := a.changeMadeBy(call); effect != nil {
+			found = appendNew(found, effect)
 		}
 	}
 	return found
+}
+
+// changeMadeBy gives the function of the repository that a call surely runs, if that is named for a change.
+func (a *analysis) changeMadeBy(call *syntax.Node) *syntax.Func {
+	edges := a.targets[call]
+	if len(edges) != 1 || edges[0].unsure || a.weightOf(call) != changing || !wordsOf(edges[0].to.Name).any(changeWords) || wordsOf(edges[0].to.Name).ends(requestWords) {
+		return nil
+	}
+	return edges[0].to
 }
 
 // reportRound reports a way from a seam to an effect that passes no site of the guard.

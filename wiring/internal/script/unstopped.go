@@ -129,8 +129,19 @@ func (a *analysis) keepsRefusal(n *syntax.Node) bool {
 	if !n.X.Is(syntax.Name) {
 		return (a.denialIn(n.Y) == nil || !isReply(n.X) && !isScratch(n.X) || wordsOf(n.X.Text).any(negatives)) && n.Text == ""
 	}
-	isRead := n.In.Body.Has(func(use *syntax.Node) bool { return use.Kind == syntax.Name && use.Text == n.X.Text && !isTarget(use) })
+	isRead := n.In.Body.Has(func(use *syntax.Node) bool { return isSame(use, n.X) && !isTarget(use) && a.readsLater(use, n) })
 	return (isRead || !a.isLocal(n.X)) && (!n.Y.Is(syntax.Bool) || n.Y.Text == "false" || !wordsOf(n.X.Text).any(approvals))
+}
+
+// readsLater tells whether a use of a variable may act on what an assignment in a branch has put there. Within that
+// branch, only a use that hands it to a function of the caller's does, or one under a further condition.
+func (a *analysis) readsLater(use, set *syntax.Node) bool {
+	s := use.Statement()
+	if s.Parent == set.Parent && set.Parent.Parent.Is(syntax.If) {
+		return s.Kind == syntax.If || withoutAwait(s).Kind == syntax.Call && a.isParam(withoutAwait(s).X)
+	}
+	value := a.valueAt(use)
+	return !isLog(s) && (value == nil || value == set.Y || value.Start < set.Start || mentionsName(value, use.Text))
 }
 
 func (a *analysis) fixedOutcome(c *check) *turn {

@@ -88,7 +88,7 @@ var (
 	askVerbs    = vocab(`is has have can may should user`)
 	judgeVerbs  = vocab(`evaluate decide assess admit`)
 	vagueVerbs  = vocab(`check verify validate valid invalid ensure require reject refuse`)
-	otherJobs   = vocab(`create make build generate gen new set add update delete remove list send render format parse serialize encode sign issue register init setup configure save store load fetch find log record test mock on to clear reset refresh revoke grant`)
+	otherJobs   = vocab(`create make build generate gen new set add update delete remove list send render format parse serialize encode sign issue register init setup configure save store load fetch find log record test mock on to clear reset refresh revoke grant supports uses`)
 	plainThings = vocab(`url uri header headers message msg page form view template email name names list config settings error exception response result cache count type types enabled disabled configured`)
 	negatives   = vocab(`deny denied denies forbid forbids forbidden unauthorized unauthorised blocked block banned revoked expired invalid exceed* over limited throttled reject* refuse* blacklisted denylisted violat* disallowed not lacks missing unsafe dangerous needs`)
 	identities  = vocab(`authenticate user token session principal identity claims password key login account actor caller`)
@@ -102,6 +102,7 @@ var (
 		"invalid signature", "bad signature", "signature mismatch", "invalid token", "bad token", "invalid credentials", "credentials exception",
 		"invalid api key", "invalid grant", "invalid client", "too many requests", "rate limit", "rate limited", "quota exceeded", "login required", "admin only", "admins only",
 		"admin required", "insufficient permission", "insufficient permissions", "insufficient scope", "enough permissions", "enough privileges",
+		"not have permission", "t have permission", "not have access", "t have access",
 	}
 	pairStarts  = vocab(`not no permission auth authentication authorization access security policy signature invalid bad credentials too rate quota login admin admins insufficient enough`)
 	proofs      = vocab(`signature signatures hmac csrf credentials otp totp`)
