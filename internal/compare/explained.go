@@ -36,7 +36,7 @@ func (m *Maps) Explained(loss Shift, faults []Fault) bool {
 	})
 }
 
-// Distinct drops the losses of guards that were reached only by a check which another loss takes from a guard's body.
+// Distinct drops the losses of guards that were reached only by a guard that is lost too, or by a check that has left a guard's body.
 // Of a check that some seams lose whole, while others keep its guard elsewhere, it makes one loss.
 func Distinct(all []Shift) []Shift {
 	var losses []Shift
@@ -54,8 +54,11 @@ func Distinct(all []Shift) []Shift {
 	return slices.DeleteFunc(slices.Clone(losses), func(inner Shift) bool {
 		return slices.ContainsFunc(losses, func(outer Shift) bool {
 			i := slices.IndexFunc(inner.Site.Path, func(step evidence.Step) bool { return step.Name == outer.Site.Guard })
-			if i < 0 || i+1 == len(inner.Site.Path) || len(inner.Drops)+len(inner.Exposes) > 0 || !slices.Equal(inner.Seams, outer.Seams) {
+			if i < 0 || i+1 == len(inner.Site.Path) || len(inner.Drops) > 0 || !slices.Equal(inner.Seams, outer.Seams) {
 				return false
+			}
+			if len(inner.Exposes) > 0 {
+				return len(outer.Drops)+len(outer.Exposes) == 0
 			}
 			call := lastName(inner.Site.Path[i+1].Name) + "("
 			return slices.ContainsFunc(outer.Drops, func(check string) bool { return strings.Contains(check, call) })

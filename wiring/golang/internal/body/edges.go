@@ -226,14 +226,14 @@ func (x *Index) FromRequest(at graph.Place) bool {
 	return found
 }
 
-// Denying gives the conditions of which one outcome, and only one, ends in a
-// denial on every path. It costs one pass, where following a condition costs several.
-func (b *Body) Denying() []*flow.Cond {
+// Denying gives the conditions of which one outcome, and only one, ends in a refusal of at least
+// this grade on every path. It costs one pass, where following a condition costs several.
+func (b *Body) Denying(least Grade) []*flow.Cond {
 	escapes := flow.Set{b.Exit: true}
 	for queue := []*flow.Node{b.Exit}; len(queue) > 0; queue = queue[1:] {
 		for _, n := range queue[0].Preds {
-			exits := n.AST != nil && queue[0] == b.Exit && !IsReturn(n) && b.lastWords(n).Grade == Denies
-			if !escapes[n] && !exits && b.Mark(n).Grade < Denies {
+			exits := n.AST != nil && queue[0] == b.Exit && !IsReturn(n) && b.lastWords(n).Grade >= least
+			if !escapes[n] && !exits && b.Mark(n).Grade < least {
 				escapes[n], queue = true, append(queue, n)
 			}
 		}

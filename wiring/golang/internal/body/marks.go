@@ -184,6 +184,9 @@ func (x *Index) callMark(call *graph.Call) Mark {
 		return Mark{}
 	}
 	if strings.Contains(strings.ToLower(call.Name()), "redirect") && lexicon.Login(types.ExprString(call.Expr)) {
+		if lexicon.Breakdown(types.ExprString(call.Expr)) {
+			return SomeError
+		}
 		return Mark{Denies, "a redirect to the login page"}
 	}
 	mark := nameMark(call.Name(), lexicon.Failure(call.Name()), types.ExprString(call.Expr.Fun))

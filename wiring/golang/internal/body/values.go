@@ -29,6 +29,9 @@ func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 		}
 		return flow.Of(value)
 	}
+	if value := x.settledByEarlier(f, expr); value.Known() {
+		return value
+	}
 	var obj types.Object
 	switch e := expr.(type) {
 	case *ast.Ident, *ast.SelectorExpr:

@@ -225,7 +225,7 @@ func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	if !known && c.Fate == Unread && r.count == 1 && types.Identical(c.Call.Sig().Results().At(0).Type(), types.Typ[types.String]) {
 		return false // a text is made to be printed
 	}
-	if !known && c.Fate == Unread && c.Target() == nil && len(c.Call.Expr.Args) == 0 && !lexicon.Checks(c.Call.Name()) {
+	if !known && c.Fate == Unread && (c.Target() == nil || len(c.Refused.Reads) > 0) && len(c.Call.Expr.Args) == 0 && !lexicon.Checks(c.Call.Name()) {
 		return false // it shows a fact about someone, as in Printf("admin: %t", user.IsAdmin())
 	}
 	if !known && d.trustsToken(c) && d.orByData(c, r) != c {

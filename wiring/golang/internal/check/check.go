@@ -103,9 +103,12 @@ func (d *Finder) all(f *graph.Func) []*Check {
 	d.checks[f] = nil
 	var denying []*flow.Cond
 	if f.Pkg.Name == "main" || d.MarkIn(f, f.Body).Grade == body.Denies {
-		denying = d.Body(f).Denying()
+		denying = d.Body(f).Denying(body.Denies)
 	}
 	tested := d.testedBy(f, denying)
+	if len(denying) > 0 && len(d.Forwarding(f)) > 0 {
+		denying = d.withVeiled(f, denying)
+	}
 	for _, call := range f.Calls {
 		if c := d.ofCall(call, tested[call.Expr]); c != nil {
 			checks = append(checks, c)

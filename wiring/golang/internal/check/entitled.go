@@ -146,14 +146,16 @@ func (d *Finder) ownEntitlement(f *graph.Func, expr ast.Expr) string {
 	return ""
 }
 
-// proves reports whether a value is a user's id for an owner's field, or a part of the request for a secret's.
+// proves reports whether a value is the id of a user or a tenant for an owner's field, or a part of the request for a secret's.
 func (d *Finder) proves(f *graph.Func, value ast.Expr, field string) bool {
 	// A guard in doubt may have moved to where the other side is only a parameter.
 	if (lexicon.Owner(field) || lexicon.Secret(field)) && d.doubted(field) && !d.Fixed(f, value).Known() {
 		return true
 	}
 	if id, ok := value.(*ast.SelectorExpr); ok {
-		return lexicon.Owner(field) && strings.EqualFold(id.Sel.Name, "id") && isUser(f, id.X)
+		holder := graph.TypeName(f.Type(id.X))
+		belongs := holder != nil && lexicon.Tenant(holder.Name()) && strings.EqualFold(field, holder.Name()+"ID")
+		return strings.EqualFold(id.Sel.Name, "id") && (belongs || lexicon.Owner(field) && isUser(f, id.X))
 	}
 	if lexicon.Owner(field) && d.namesCaller(f, value) {
 		return true

@@ -116,7 +116,7 @@ func (d *Finder) ofOperand(b *body.Body, operand *flow.Node, shared bool) *Check
 	if c.certain < body.Denies {
 		c, entitled = d.asEntitlement(c)
 	}
-	if c.certain < body.Denies && !entitled && !d.known[c.Name] || c.Fate == Escapes || d.mapsError(c) {
+	if c.certain < body.Denies && !entitled && !d.veils(c) && !d.known[c.Name] || c.Fate == Escapes || d.mapsError(c) {
 		return nil
 	}
 	allowing := c.Allow == "true"
@@ -129,6 +129,20 @@ func (d *Finder) ofOperand(b *body.Body, operand *flow.Node, shared bool) *Check
 		c.Fate = Dead
 	}
 	return c
+}
+
+// withVeiled adds a middleware's conditions after which every way is a refusal of some kind.
+func (d *Finder) withVeiled(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
+	refusing := d.Body(f).Denying(body.Rejects)
+	return slices.DeleteFunc(slices.Clone(d.Body(f).Conds), func(cond *flow.Cond) bool {
+		return !slices.Contains(conds, cond) && !slices.Contains(refusing, cond)
+	})
+}
+
+// veils reports whether a middleware's check denies some callers, and tells the others that there is nothing to find.
+func (d *Finder) veils(c *Check) bool {
+	_, protected := c.most(c.Protected())
+	return c.certain == body.Rejects && c.Mark.Grade == body.Denies && protected == body.Forwards
 }
 
 // refusesAlone reports whether each operand of a condition can lead to the refusal by itself.

@@ -138,7 +138,8 @@ func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
 		return false
 	}
 	status := r.count > 1 && types.Identical(f.Sig.Results().At(r.count-2).Type(), types.Typ[types.Int]) && r.count > 2
-	if r.hasData() && !status && !lexicon.Identity(f.Short()) {
+	// In a package named for a credential, Parse is named for that too.
+	if r.hasData() && !status && !lexicon.Identity(f.Short()) && (!lexicon.Extracts(f.Short()) || !lexicon.Credential(f.Pkg.Name)) {
 		return false
 	}
 	if r.hasData() && lexicon.Extracts(f.Short()) && !d.verifies(f) {

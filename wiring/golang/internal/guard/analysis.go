@@ -59,8 +59,8 @@ type analysis struct {
 	keys map[string]int
 	// reported holds the dead calls, the branches and the seams that have their fault.
 	reported map[any]bool
-	// runOn holds the index of the fault of each decision after whose refusal the code goes on.
-	runOn map[*flow.Node]int
+	// byCause holds the index of the fault of each decision after whose refusal the code goes on, and of each constant condition.
+	byCause map[any]int
 	// ruleWays holds the ways round a check that pass for a part of its guard's rule.
 	ruleWays map[*check.Check][]body.Edge
 }
@@ -84,7 +84,7 @@ func newAnalysis(g *graph.Graph, req wiring.Request) *analysis {
 		applied: map[*graph.Func][]*route.Use{}, served: map[*graph.Func]bool{}, waysTo: map[*graph.Func][]way{},
 		reaches: map[*graph.Func]map[*graph.Func]bool{}, carries: map[*graph.Func][]*declaration{}, byWhat: map[any][]*site{},
 		seams: map[*graph.Func]bool{}, hopsInto: map[*graph.Func][]hop{}, ruleWays: map[*check.Check][]body.Edge{},
-		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{}, runOn: map[*flow.Node]int{},
+		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{}, byCause: map[any]int{},
 	}
 	index := body.NewIndex(g)
 	a.closures = digest.NewClosures(index)

@@ -188,15 +188,22 @@ func (a *analysis) judgeFate(c *check.Check, sites []*site) bool {
 		return false
 	}
 	// One missing return is one fault, however many checks lead to it.
-	if i, told := a.runOn[c.Decision()]; told && c.Fate == check.Continues {
-		for _, s := range a.withNested(sites) {
-			a.faults[i].Sites = sorted(append(a.faults[i].Sites, s.ID))
-		}
-		return true
-	} else if c.Fate == check.Continues {
-		a.runOn[c.Decision()] = len(a.faults)
+	if c.Fate != check.Continues || !a.joins(c.Decision(), sites) {
+		a.report(f, c.Pos(), sites)
 	}
-	a.report(f, c.Pos(), sites)
+	return true
+}
+
+// joins adds sites to the fault that has been reported for the same cause. If there is none, the next is taken to be it.
+func (a *analysis) joins(cause any, sites []*site) bool {
+	i, told := a.byCause[cause]
+	if !told {
+		a.byCause[cause] = len(a.faults)
+		return false
+	}
+	for _, s := range a.withNested(sites) {
+		a.faults[i].Sites = sorted(append(a.faults[i].Sites, s.ID))
+	}
 	return true
 }
 
@@ -244,6 +251,9 @@ func (a *analysis) reportDead(in *graph.Func, at ast.Node, what string, sites []
 	f := wiring.Fault{Rule: evidence.GuardDead, Key: in.Top().Name, Hash: digest.Syntax(at)}
 	b := a.Body(in)
 	if cond := b.Barrier(at); cond != nil {
+		if !slices.ContainsFunc(sites, a.restsOnPolicy) && a.joins(cond, sites) {
+			return
+		}
 		text, outcome := types.ExprString(cond.Expr), "never true"
 		if a.Fixed(in, cond.Expr).Is(true) {
 			outcome = "always true"

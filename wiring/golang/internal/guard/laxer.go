@@ -2,6 +2,7 @@ package guard
 
 import (
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/org/verify-action/wiring/golang/internal/check"
@@ -33,7 +34,7 @@ func (a *analysis) judgeLaxer(fn *fence) {
 				kept := fronted[ref.Expr]
 				adds := slices.ContainsFunc(kept, func(name string) bool { return !slices.Contains(fronted[strict.At.Expr], name) })
 				if ref.In.Live && len(kept) > 0 && !adds && !slices.Contains(kept, u.Name) &&
-					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At), a.Changes(strict.Handler)) {
+					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At), a.Changes(strict.Handler), !looksAtCaller(strict.Handler)) {
 					a.reportRoute(way{seam: strict.Handler}, u.Name, strict.Handler.Name, ref)
 				}
 			}
@@ -53,9 +54,27 @@ func (a *analysis) decidesItself(fn *fence, handler *graph.Func) bool {
 	return fn.holds(graph.Place{In: handler, Expr: &ast.Ident{NamePos: handler.Node.End()}})
 }
 
+// looksAtCaller reports whether a handler names who calls, or what they may do.
+func looksAtCaller(handler *graph.Func) (found bool) {
+	graph.Inspect(handler.Body, func(n ast.Node) {
+		id, ok := n.(*ast.Ident)
+		if !ok {
+			return
+		}
+		switch obj := handler.Object(id).(type) {
+		case *types.Func:
+			found = found || lexicon.Identity(id.Name) || lexicon.Right(id.Name)
+		case *types.Var:
+			found = found || lexicon.Identity(id.Name) || lexicon.Right(id.Name) && !obj.IsField()
+		}
+	})
+	return found
+}
+
 // repeats reports whether a registration offers what a stricter one does: about the same records, and neither for
-// reading alone nor for the caller's own. On another router a handler that changes nothing may well show less.
-func repeats(lax, strict route.Registration, changes bool) bool {
-	return lax.Router != nil && (lax.Router == strict.Router || changes && !lexicon.OnlyReads(lax.Words)) && lax.Params == strict.Params &&
+// reading alone nor for the caller's own. On another router a handler that changes nothing may well show less,
+// unless it is blind to who asks.
+func repeats(lax, strict route.Registration, changes, blind bool) bool {
+	return lax.Router != nil && (lax.Router == strict.Router || blind && lax.Params > 0 && !slices.ContainsFunc(lax.Words, lexicon.Open) || changes && !lexicon.OnlyReads(lax.Words)) && lax.Params == strict.Params &&
 		!slices.ContainsFunc(lax.Words, lexicon.Self) && (!lexicon.OnlyReads(lax.Words) || lexicon.OnlyReads(strict.Words))
 }

@@ -27,13 +27,14 @@ var (
 	proofs     = NewSet(`referer verification`)
 	rejects    = NewSet(`badrequest invalidargument notfound notallowed unprocessable failedprecondition reject rejected refuse refused`)
 	logins     = NewSet(`login signin`)
+	breakdowns = NewSet(`internalerror servererror`)
 	failures   = NewSet(`err error errors fail failure unauthorized forbidden deny denied reject notfound fallback`)
 	onward     = NewSet(`next handler inner wrapped invoker delegate`)
 	dispatch   = NewSet(`dispatch consume handle`)
 	work       = NewSet(`process execute exec run serve call invoke on do`)
 	setups     = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
 	builders   = NewSet(`new load must`)
-	records    = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused lastactivity lastactive expired stale old nonce state visit visitor temp waitgroup`)
+	records    = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused lastactivity lastactive heartbeat expired stale old nonce state visit visitor temp waitgroup`)
 	handshakes = NewSet(`oauth oidc saml sso flow signin pending request`)
 	bodies     = NewSet(`write encode json xml html string data blob file render serve copy fprint fprintf fprintln execute send respond`)
 	tallies    = NewSet(`count total hits requests calls failures failed rejected refused refusals denials`)
@@ -114,6 +115,9 @@ func Rejects(name string) bool { return Split(name).Has(rejects) }
 // Login reports whether a path or a name is that of a login page.
 func Login(text string) bool { return Split(text).Has(logins) }
 
+// Breakdown reports whether a text blames the server itself.
+func Breakdown(text string) bool { return Split(text).Has(breakdowns) }
+
 // Failure reports whether a function or a handler is named for what goes wrong.
 func Failure(name string) bool { return Split(name).Has(failures) }
 
@@ -145,7 +149,15 @@ func Open(name string) bool { return Split(name).Has(open) }
 func OpenRoute(name string) bool { return Split(name).Has(unguarded) && Split(name).Has(paths) }
 
 // Bookkeeping reports whether a change of state only keeps track of requests.
-func Bookkeeping(name string) bool { return Split(name).Has(records) || Observes(name) }
+func Bookkeeping(name string) bool {
+	return Split(name).Has(records) || Observes(name) || notesLast(Split(name))
+}
+
+// notesLast reports whether a name ends in the last time of something, as updateAgentLastWork does.
+func notesLast(words Words) bool {
+	n := len(words)
+	return n > 2 && words[n-2] == "last" && words[n-1] != "name" && !words.Has(destroys)
+}
 
 // RecordState reports whether a name is about the state of some record, as UpdateOrderState is, and not about that of a sign-in.
 func RecordState(name string) bool {

@@ -44,6 +44,7 @@ var (
 	rosters    = NewSet(`allowed allowlist whitelist blocked banned denylist blocklist blacklist`)
 	formats    = NewSet(`method methods type types header headers extensions encodings`)
 	owners     = NewSet(`userid ownerid authorid creatorid`)
+	tenants    = NewSet(`org organization organisation team tenant workspace account project repo repository company group`)
 	contacts   = NewSet(`email phone redirect recipient`)
 	voided     = NewSet(`spent consumed revoked banned suspended`)
 	members    = NewSet(`user userid uid username authenticated loggedin`)
@@ -130,6 +131,9 @@ func Authentication(name string) bool {
 
 // Owner reports whether a field is named for the user to whom a record belongs.
 func Owner(name string) bool { return Split(name).Has(owners) }
+
+// Tenant reports whether a type is named for something whose records are kept from those of others like it.
+func Tenant(name string) bool { return tenants[strings.ToLower(name)] }
 
 // SignedIn reports whether a session's key is named for who has signed in, and not for who is about to.
 func SignedIn(key string) bool { return members[strings.Join(Split(key), "")] }

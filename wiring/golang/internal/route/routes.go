@@ -2,6 +2,7 @@ package route
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -231,8 +232,23 @@ func (s *search) derived(at, via graph.Place) {
 				s.registered(s.Var(target.Sig.Params().At(i)), false)
 			}
 		}
+	case *ast.AssignStmt:
+		s.registeredSince(s.assignedTo(at), at, above)
 	default:
 		s.registered(s.assignedTo(at), false)
+	}
+}
+
+// registeredSince is registered for a variable that may have held another router before, as in r = r.With(auth).
+func (s *search) registeredSince(v *graph.Var, at graph.Place, assign *ast.AssignStmt) {
+	if _, local := assign.Lhs[0].(*ast.Ident); assign.Tok != token.ASSIGN || !local || !isRouter(at.In.Type(at.Expr)) {
+		s.registered(v, false)
+		return
+	}
+	if s.first(assign) {
+		later := *v
+		later.Uses = slices.DeleteFunc(slices.Clone(v.Uses), func(use graph.Place) bool { return use.In == at.In && use.Expr.Pos() < assign.End() })
+		s.registered(&later, false)
 	}
 }
 
