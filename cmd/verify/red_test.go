@@ -179,3 +179,41 @@ func TestAnOldRedGoTestIsNotBlamedOnTheChange(t *testing.T) {
 		},
 	})
 }
+
+func TestManyOldRedTestsAreSetAsideAtOnce(t *testing.T) {
+	project := `-- app.py --
+def is_authorized(token):
+    return token == "a"
+def total():
+    return 1
+def handle_request(token, rows):
+    if not is_authorized(token):
+        return 403
+    rows.clear()
+    return 200
+-- test_app.py --
+import unittest, app
+class T(unittest.TestCase):
+    def test_guard(self): self.assertEqual(app.handle_request("", []), 403)
+    def test_total(self): self.assertEqual(app.total(), 1)
+`
+	for i := range 30 { // more than are run again one by one
+		project += fmt.Sprintf("    def test_old_%d(self): self.fail('no database')\n", i)
+	}
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"it breaks none": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `"a"`, `"b"`)
+			report := r.Report("check").Want(evidence.Verified)
+			if gaps := report.NotVerified; len(gaps) != 3 || !slices.ContainsFunc(gaps, func(g evidence.Gap) bool { return g.What == "28 more tests of test_app.py" }) {
+				t.Errorf("%+v", gaps)
+			}
+		},
+		"it breaks one more": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("app.py", `"a"`, `"b"`)
+			r.Replace("app.py", "return 1", "return 2")
+			if report := r.Report("check").Want(evidence.Unverified, evidence.TestsFailed); !strings.Contains(report.Findings[0].Message, "test_total") {
+				t.Error(report.Summary())
+			}
+		},
+	})
+}

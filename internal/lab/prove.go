@@ -48,7 +48,7 @@ func (s *study) prove(ctx context.Context) {
 		s.setAside(test, "it "+unsteady[test])
 		s.lab.seen.Unsteady = true
 	}
-	s.consultBase(ctx, sites, s.stillRed(ctx, baseline))
+	s.consultBase(ctx, sites, suspects(baseline))
 }
 
 // listDoubles lists the guards in whose place only test doubles refuse. That proves the site, but it
@@ -166,7 +166,7 @@ func (s *study) unitsOfRemoved() []string {
 
 // consultBase asks the base whether it has the same red tests, and the same
 // weakness at the sites that the change does not edit.
-func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []redTest) {
+func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []mutation.Result) {
 	var old []wiring.Site
 	// now holds the head's proofs by the base's ids. What the head kills need not be tried there.
 	now := map[string]mutation.Proof{}
@@ -191,7 +191,7 @@ func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []redT
 			s.BaseProofs = s.base.prove(ctx, s.base.prover(baseline).Only(inQuestion), old)
 		}
 	}
-	for _, r := range red {
+	for _, r := range s.stillRed(ctx, s.lessRedBefore(ctx, red)) {
 		s.blame(ctx, r)
 	}
 }

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +16,9 @@ import (
 const (
 	// maxRechecks bounds how many red tests are run again, one by one.
 	maxRechecks = 25
-	// maxAlike bounds how many units that cannot start for one and the same cause are listed.
+	// manyRed is the number of red tests from which their unit is run whole on the base.
+	manyRed = 3
+	// maxAlike bounds how many are listed of the units that cannot start for one cause, and of a unit's old red tests.
 	maxAlike = 2
 	// rerunLimit is the time for one test that is run with no instrumentation.
 	rerunLimit = 5 * time.Minute
@@ -44,11 +47,43 @@ type redTest struct {
 	amongOthers bool
 }
 
-// stillRed gives the baseline's suspects that the change may be to blame for:
+// lessRedBefore sets aside the suspects that the base fails too, where a unit has so many
+// that one run of it there costs less than running each again on both sides.
+func (s *study) lessRedBefore(ctx context.Context, all []mutation.Result) []mutation.Result {
+	if s.base == nil {
+		return all
+	}
+	suite, can := s.base.suite.(mutation.Ensemble)
+	byUnit, old := map[string][]mutation.Result{}, map[string]bool{}
+	for _, r := range where(all, isRed) {
+		byUnit[r.Unit] = append(byUnit[r.Unit], r)
+	}
+	for _, unit := range slices.Sorted(maps.Keys(byUnit)) {
+		if !can || len(byUnit[unit]) < manyRed || !slices.Contains(testUnits(s.Base.Tests), unit) {
+			continue
+		}
+		s.lab.progress("running on the base: the tests of " + unit)
+		results, _ := suite.Together(ctx, unit) // an error leaves no results
+		red := where(byUnit[unit], func(r mutation.Result) bool {
+			before, _ := mutation.Find(results, r.Test)
+			return isRed(before) && before.Status == r.Status && !breaksCase(before, r)
+		})
+		for n, r := range red {
+			if old[r.Test] = true; n < maxAlike || len(red) == maxAlike+1 {
+				s.setAside(r.Test, "it is already red at the base")
+			} else if n == maxAlike {
+				s.Gaps = append(s.Gaps, evidence.Gap{What: fmt.Sprintf("%d more tests of %s", len(red)-n, unit), Why: "set aside: they are already red at the base"})
+			}
+		}
+	}
+	return where(all, func(r mutation.Result) bool { return !old[r.Test] })
+}
+
+// stillRed gives the suspects that the change may be to blame for:
 // those that do not pass with no instrumentation either. It sets the others aside.
-func (s *study) stillRed(ctx context.Context, baseline []mutation.Result) []redTest {
+func (s *study) stillRed(ctx context.Context, suspects []mutation.Result) []redTest {
 	var red []redTest
-	for n, r := range suspects(baseline) {
+	for n, r := range suspects {
 		switch {
 		case s.base == nil:
 			s.setAsideRed(r)
