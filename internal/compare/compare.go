@@ -63,7 +63,8 @@ func (m *Maps) Edits(s wiring.Site) bool {
 // Affects reports whether the change touches any code that the site rests on.
 func (m *Maps) Affects(s wiring.Site) bool {
 	old := m.baseSites[s.ID]
-	return m.Edits(s) || old.ID != s.ID || old.Closure != s.Closure
+	renamed := old.ID != s.ID && (old.Guard == s.Guard || !sameCode(old.Guard, s.Guard))
+	return m.Edits(s) || renamed || old.Closure != s.Closure
 }
 
 // InDoubt gives the guards that both trees are to be analysed as known for: those that have
@@ -146,7 +147,7 @@ func (m *Maps) Faults() []Fault {
 // inBase gives the index of the base's version of a fault, or -1.
 func (m *Maps) inBase(f wiring.Fault) int {
 	return slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
-		return old.Rule == f.Rule && m.sameGuard(old.Guard, f.Guard) && m.sameSeam(old, f) &&
+		return old.Rule == f.Rule && (m.sameGuard(old.Guard, f.Guard) || f.Rule == evidence.GuardBypassed && m.nowHolds(f.Guard, old.Guard)) && m.sameSeam(old, f) &&
 			(sameKey(old.Key, f.Key) || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
 	})
 }
@@ -157,7 +158,7 @@ var emptiness = strings.NewReplacer("len ", "", " <= 0", " == 0", " < 1", " == 0
 // sameKey reports whether a fault's key is what it was, or has only ceased to hold by default.
 func sameKey(old, now string) bool {
 	old, now = emptiness.Replace(old), emptiness.Replace(now)
-	return old == now || old == now+" by default"
+	return sameCode(old, now) || sameCode(old, now+" by default")
 }
 
 // Undoubted gives the head's faults, less those that the base has too and that an analysis with no
@@ -174,7 +175,7 @@ func (m *Maps) Undoubted(discovered []wiring.Fault) []wiring.Fault {
 // moved reports whether a bypass has only gone into another function, such as a helper or a
 // transaction's callback, or with its function into another module or class.
 func (m *Maps) moved(old, now wiring.Fault) bool {
-	alike := unqualified(m.base, old.Message) == unqualified(m.head, now.Message)
+	alike := layout.Replace(unqualified(m.base, old.Message)) == layout.Replace(unqualified(m.head, now.Message))
 	return now.Rule == evidence.GuardBypassed && alike && !slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool {
 		return f.Rule == old.Rule && f.Guard == old.Guard && f.Key == old.Key
 	})

@@ -60,7 +60,7 @@ func outlinesOf(m *wiring.Map) map[string]scope.Outline {
 func earlierSelf(before, now []scope.Check, i int) int {
 	alike := func(checks []scope.Check, text string) (found []int) {
 		for k, c := range checks {
-			if c.Text == text {
+			if sameCode(c.Text, text) {
 				found = append(found, k)
 			}
 		}
@@ -92,10 +92,10 @@ func lostAwait(before []scope.Check, now scope.Check) (wiring.Fault, bool) {
 // checks from that one on. Two steps may change places, each with the check that is its own.
 func freedErrand(fromOld, checks []scope.Check, now scope.Check) (wiring.Fault, bool) {
 	for _, errand := range now.Ahead {
-		same := func(other scope.Errand) bool { return other.Callee == errand.Callee }
+		same := func(other scope.Errand) bool { return sameCode(other.Callee, errand.Callee) }
 		tookItsCheck := len(now.Behind) > 0 && slices.ContainsFunc(fromOld[1:], func(later scope.Check) bool {
 			return slices.ContainsFunc(checks, func(c scope.Check) bool {
-				return c.Text == later.Text && c.Line < now.Line && slices.Contains(c.Behind, scope.Errand{Callee: errand.Callee, Line: errand.Line})
+				return sameCode(c.Text, later.Text) && c.Line < now.Line && slices.Contains(c.Behind, scope.Errand{Callee: errand.Callee, Line: errand.Line})
 			})
 		})
 		switch old := fromOld[0]; {
@@ -116,16 +116,18 @@ func freedErrand(fromOld, checks []scope.Check, now scope.Check) (wiring.Fault, 
 // addedWay finds a way round a check that rests on a new condition. A function that has lost a
 // condition too may only have reworded it.
 func addedWay(was, is scope.Outline, old, now scope.Check) (wiring.Fault, bool) {
-	added := tally(is.Conditions)
-	if !added.holds(tally(was.Conditions)) {
-		return wiring.Fault{}, false
+	added := wording{}
+	for _, condition := range is.Conditions {
+		added[layout.Replace(condition)]++
 	}
 	for _, condition := range was.Conditions {
-		added[condition]--
+		if added[layout.Replace(condition)]--; added[layout.Replace(condition)] < 0 {
+			return wiring.Fault{}, false
+		}
 	}
 	for _, way := range now.Ways {
-		had := slices.ContainsFunc(old.Ways, func(other scope.Way) bool { return other.When == way.When })
-		if added[way.Operand] > 0 && !had {
+		had := slices.ContainsFunc(old.Ways, func(other scope.Way) bool { return sameCode(other.When, way.When) })
+		if added[layout.Replace(way.Operand)] > 0 && !had {
 			return newWay(way.When, way.Line, "the work now goes on without "+now.Title), true
 		}
 	}

@@ -98,6 +98,9 @@ func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.
 	})
 	// A function that is gone has the first claim to a newcomer, which may be itself renamed.
 	rank := func(guard string) int { return min(slices.Index(m.head.Names, guard), 0) }
+	came = slices.DeleteFunc(came, func(s wiring.Site) bool {
+		return condition(s.Guard) != "" && quotes(slices.Collect(maps.Keys(before)), s.Guard) // it is only laid out anew
+	})
 	for _, guard := range slices.SortedFunc(maps.Keys(lost), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
 		if i := slices.IndexFunc(came, func(s wiring.Site) bool { return m.standsIn(s, lost[guard]) }); i >= 0 {
 			if delete(lost, guard); condition(guard) == "" && len(parts(m.base, guard)) == 0 {
@@ -139,7 +142,7 @@ func (m *Maps) livesOn(lost wiring.Site, before, present, now map[string]wiring.
 			// A twin that was there already, off the lost guard's way, guards other work.
 			_, had := before[other]
 			shared := !had || leadsThrough(lost, holder(other)) || leadsThrough(present[other], holder(guard))
-			return other == guard || shared && condition(guard) != "" && condition(other) == condition(guard)
+			return other == guard || shared && condition(guard) != "" && sameCode(condition(other), condition(guard))
 		})
 	}
 	inner := slices.Collect(maps.Keys(parts(m.base, lost.Guard)))
@@ -196,9 +199,8 @@ var comparedField = regexp.MustCompile(`^[\pL\pN_$]+(\.[\pL\pN_$]+) [!=]=+ [\pL_
 // asksTheSame reports whether an inline guard refuses for a lost one's reason among others, or compares the same field with a variable.
 func asksTheSame(came, lost wiring.Site) bool {
 	is, was := comparedField.FindStringSubmatch(condition(came.Guard)), comparedField.FindStringSubmatch(condition(lost.Guard))
-	quotes := strings.NewReplacer("'", `"`)
-	now, old := quotes.Replace(condition(came.Guard)), quotes.Replace(condition(lost.Guard))
-	return is != nil && was != nil && is[1] == was[1] || now == old || slices.Contains(alternatives.Split(now, -1), old)
+	now, old := condition(came.Guard), condition(lost.Guard)
+	return is != nil && was != nil && is[1] == was[1] || sameCode(now, old) || quotes(alternatives.Split(now, -1), old)
 }
 
 var alternatives = regexp.MustCompile(` (or|\|\|) `)
@@ -207,7 +209,7 @@ var alternatives = regexp.MustCompile(` (or|\|\|) `)
 // a lost one refused, with no other new site at its seam to hold the rest.
 func (m *Maps) isRemnant(came, lost wiring.Site) bool {
 	reasons := alternatives.Split(condition(lost.Guard), -1)
-	return len(reasons) > 1 && slices.Contains(reasons, condition(came.Guard)) && !slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
+	return len(reasons) > 1 && quotes(reasons, condition(came.Guard)) && !slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
 		_, had := m.baseSites[s.ID]
 		return !had && s.Guard != came.Guard && s.Seam == came.Seam
 	})

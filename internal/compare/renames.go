@@ -105,3 +105,8 @@ func (m *Maps) sameGuard(old, now string) bool {
 	}
 	return old == now || uses(m.base, old) && !uses(m.head, old) && uses(m.head, now) && !uses(m.base, now)
 }
+
+// nowHolds reports whether a guard is a function that the change adds, and has taken a guard of the base into its body.
+func (m *Maps) nowHolds(guard, old string) bool {
+	return !slices.Contains(m.base.Names, guard) && slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { return s.Guard == old && inside(s, guard) })
+}

@@ -67,7 +67,7 @@ var connective = regexp.MustCompile(` (and|or|&&|\|\|) `)
 func (m *Maps) gainsChecks(old, now string) bool {
 	was := m.base.Checks[old]
 	return slices.ContainsFunc(less(m.head.Checks[now], was), func(check string) bool {
-		return slices.ContainsFunc(connective.Split(check, -1), func(operand string) bool { return !slices.Contains(was, operand) })
+		return slices.ContainsFunc(connective.Split(check, -1), func(operand string) bool { return !quotes(was, operand) })
 	})
 }
 
@@ -84,14 +84,14 @@ func isListed(code *wiring.Map, inline string) bool {
 
 // spells reports whether an inline guard is this check in the body of a guard.
 func spells(inline, guard, check string) bool {
-	return partOf(holder(inline), guard) && strings.Contains(condition(inline), check)
+	return partOf(holder(inline), guard) && strings.Contains(layout.Replace(condition(inline)), layout.Replace(check))
 }
 
 // less gives the checks that others do not hold, even with other names for their variables or a slight rewording.
 func less(checks, others []string) []string {
 	const slight = 3
-	rest := slices.DeleteFunc(slices.Clone(others), func(other string) bool { return slices.Contains(checks, other) })
-	checks = slices.DeleteFunc(slices.Clone(checks), func(check string) bool { return slices.Contains(others, check) })
+	rest := slices.DeleteFunc(slices.Clone(others), func(other string) bool { return quotes(checks, other) })
+	checks = slices.DeleteFunc(slices.Clone(checks), func(check string) bool { return quotes(others, check) })
 	for _, limit := range []int{0, slight} {
 		checks = slices.DeleteFunc(checks, func(check string) bool {
 			i := slices.IndexFunc(rest, func(other string) bool {

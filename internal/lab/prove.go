@@ -191,7 +191,7 @@ func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []muta
 			s.BaseProofs = s.base.prove(ctx, s.base.prover(baseline).Only(inQuestion), old)
 		}
 	}
-	for _, r := range s.stillRed(ctx, s.lessRedBefore(ctx, red)) {
+	for _, r := range s.stillRed(ctx, s.lessStalledBefore(ctx, s.lessRedBefore(ctx, red))) {
 		s.blame(ctx, r)
 	}
 }

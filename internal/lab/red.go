@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +15,6 @@ import (
 const (
 	// maxRechecks bounds how many red tests are run again, one by one.
 	maxRechecks = 25
-	// manyRed is the number of red tests from which their unit is run whole on the base.
-	manyRed = 3
 	// maxAlike bounds how many are listed of the units that cannot start for one cause, and of a unit's old red tests.
 	maxAlike = 2
 	// rerunLimit is the time for one test that is run with no instrumentation.
@@ -45,38 +42,6 @@ type redTest struct {
 	mutation.Result
 	// amongOthers is set when it passes alone.
 	amongOthers bool
-}
-
-// lessRedBefore sets aside the suspects that the base fails too, where a unit has so many
-// that one run of it there costs less than running each again on both sides.
-func (s *study) lessRedBefore(ctx context.Context, all []mutation.Result) []mutation.Result {
-	if s.base == nil {
-		return all
-	}
-	suite, can := s.base.suite.(mutation.Ensemble)
-	byUnit, old := map[string][]mutation.Result{}, map[string]bool{}
-	for _, r := range where(all, isRed) {
-		byUnit[r.Unit] = append(byUnit[r.Unit], r)
-	}
-	for _, unit := range slices.Sorted(maps.Keys(byUnit)) {
-		if !can || len(byUnit[unit]) < manyRed || !slices.Contains(testUnits(s.Base.Tests), unit) {
-			continue
-		}
-		s.lab.progress("running on the base: the tests of " + unit)
-		results, _ := suite.Together(ctx, unit) // an error leaves no results
-		red := where(byUnit[unit], func(r mutation.Result) bool {
-			before, _ := mutation.Find(results, r.Test)
-			return isRed(before) && before.Status == r.Status && !breaksCase(before, r)
-		})
-		for n, r := range red {
-			if old[r.Test] = true; n < maxAlike || len(red) == maxAlike+1 {
-				s.setAside(r.Test, "it is already red at the base")
-			} else if n == maxAlike {
-				s.Gaps = append(s.Gaps, evidence.Gap{What: fmt.Sprintf("%d more tests of %s", len(red)-n, unit), Why: "set aside: they are already red at the base"})
-			}
-		}
-	}
-	return where(all, func(r mutation.Result) bool { return !old[r.Test] })
 }
 
 // stillRed gives the suspects that the change may be to blame for:
@@ -177,8 +142,7 @@ func (s *study) setAsideRed(r mutation.Result) {
 	why := fmt.Sprintf("it does not pass with no mutant (%s)", r.Status)
 	if r.Status == mutation.NotRun {
 		why = "it could not run: " + phrase.Ends(r.Output, 400)
-		output := strings.TrimSpace(r.Output)
-		cause := output[strings.LastIndexByte(output, '\n')+1:]
+		cause := causeOf(r)
 		if s.alike == nil {
 			s.alike = map[string]int{}
 		}
@@ -187,6 +151,12 @@ func (s *study) setAsideRed(r mutation.Result) {
 		}
 	}
 	s.setAside(r.Test, why)
+}
+
+// causeOf gives the last line of what a test that could not start has printed.
+func causeOf(r mutation.Result) string {
+	output := strings.TrimSpace(r.Output)
+	return output[strings.LastIndexByte(output, '\n')+1:]
 }
 
 func (s *study) setAside(test, why string) {

@@ -26,6 +26,9 @@ func (a *analysis) appliedGuard(n *syntax.Node) *guard {
 		var g *guard
 		switch v.Kind {
 		case values.Function:
+			if made := a.libraryGuardFrom(v.Func); made != nil {
+				return made
+			}
 			g = a.guardOf(v.Func)
 		case values.Class, values.Instance:
 			if g = a.classGuard(v.Class); g == nil && slices.ContainsFunc(a.Values.OutsideBases(v.Class), isOutsideMiddleware) {
@@ -41,6 +44,20 @@ func (a *analysis) appliedGuard(n *syntax.Node) *guard {
 		}
 	}
 	return nil
+}
+
+// libraryGuardFrom gives the middleware of a library that a function does nothing but set up and return, or nil.
+func (a *analysis) libraryGuardFrom(f *syntax.Func) *guard {
+	if len(f.Body.List) != 1 || f.Body.List[0].Kind != syntax.Return || a.declared[f] {
+		return nil
+	}
+	call := f.Body.List[0].X
+	if !call.Is(syntax.Call) || len(a.Values.Callees(call)) > 0 || slices.ContainsFunc(call.List, a.isParam) && slices.ContainsFunc(f.Params, func(param *syntax.Node) bool {
+		return requestWords.has(param.Text)
+	}) {
+		return nil
+	}
+	return a.appliedGuard(call)
 }
 
 // waivers mark what takes a guard off, as login_not_required does.

@@ -81,6 +81,12 @@ func (a *analysis) connectCall(call *syntax.Node, invoked map[*syntax.Node]bool)
 	if !a.isSharedCallback(call) {
 		a.connect(a.targets[call]...)
 	}
+	// A name for caught(handler) runs that handler, though the wrapper's closure may run any.
+	if d := a.Values.Definitions(call.X); len(d) == 1 && d[0].Kind == syntax.Assign && a.wrappedIn(d[0].Y) != nil {
+		for _, handler := range a.handlersOf(d[0].Y, 0) {
+			a.connect(edge{at: call, to: handler})
+		}
+	}
 	for _, helper := range a.targets[call] {
 		for i, param := range helper.to.Params {
 			arg := call.Arg(i, param.Text)

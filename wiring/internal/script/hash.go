@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scriptsite"
@@ -59,6 +60,9 @@ func parts(n *syntax.Node, yield func(*syntax.Node)) {
 	}
 }
 
+// unescaped spells a text alike, whichever quotes stand around it.
+var unescaped = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `"`)
+
 // of hashes a node without its comments and layout.
 func (d digests) of(n *syntax.Node) string {
 	if sum, known := d.own[n]; known {
@@ -66,7 +70,7 @@ func (d digests) of(n *syntax.Node) string {
 	}
 	var text []byte
 	parts(n, func(part *syntax.Node) {
-		text = fmt.Appendf(text, "%d %q %d %t %t %t %t;", part.Kind, part.Text, len(part.List), part.X != nil, part.Y != nil, part.Z != nil,
+		text = fmt.Appendf(text, "%d %q %d %t %t %t %t;", part.Kind, unescaped.Replace(part.Text), len(part.List), part.X != nil, part.Y != nil, part.Z != nil,
 			part.Kind == syntax.Def && part.Func.Async)
 	})
 	d.own[n] = fmt.Sprintf("%.12x", sha256.Sum256(text))

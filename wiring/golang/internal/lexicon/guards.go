@@ -36,6 +36,7 @@ var (
 	picks      = NewSet(`extract parse bearer from`)
 	identities = NewSet(`user principal identity caller account actor agent key`)
 	selves     = NewSet(`me self current`)
+	poses      = NewSet(`impersonate impersonation sudo behalf`)
 	vetted     = NewSet(`allowed permitted trusted safe valid`)
 	protects   = NewSet(`protect protected guard`)
 	demands    = NewSet(`require requires required must ensure only restrict restricted`)
@@ -209,6 +210,9 @@ func ReadsRequest(name string) bool { return Split(name).Has(carriers) }
 
 // Self reports whether a text is a name by which a request means its own caller.
 func Self(text string) bool { return selves[text] }
+
+// Impersonates reports whether a header or a parameter is named for acting as someone else.
+func Impersonates(text string) bool { return Split(text).Has(poses) }
 
 // Decoy reports whether a name says that a check is run only to take its time.
 func Decoy(name string) bool { return Split(name).Has(decoys) }

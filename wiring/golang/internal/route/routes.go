@@ -227,6 +227,9 @@ func (s *search) derived(at, via graph.Place) {
 		if call == nil || i < 0 {
 			return
 		}
+		if t := at.In.Type(at.Expr); body.HasMethod(t, "Then") && types.Identical(t, at.In.Type(above)) {
+			s.derived(graph.Place{In: at.In, Expr: above}, s.via) // a chain becomes a part of a longer one
+		}
 		for _, target := range call.Targets {
 			if i < target.Sig.Params().Len() && isRouter(target.Sig.Params().At(i).Type()) {
 				s.registered(s.Var(target.Sig.Params().At(i)), false)

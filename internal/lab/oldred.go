@@ -1,0 +1,75 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/mutation"
+)
+
+// This file finds cheaply the tests that were broken before the change.
+
+// manyRed is the number of red tests from which their unit is run whole on the base.
+const manyRed = 3
+
+// lessRedBefore sets aside the suspects that the base fails too, where a unit has so many
+// that one run of it there costs less than running each again on both sides.
+func (s *study) lessRedBefore(ctx context.Context, all []mutation.Result) []mutation.Result {
+	if s.base == nil {
+		return all
+	}
+	suite, can := s.base.suite.(mutation.Ensemble)
+	byUnit, old := map[string][]mutation.Result{}, map[string]bool{}
+	for _, r := range where(all, isRed) {
+		byUnit[r.Unit] = append(byUnit[r.Unit], r)
+	}
+	for _, unit := range slices.Sorted(maps.Keys(byUnit)) {
+		if !can || len(byUnit[unit]) < manyRed || !slices.Contains(testUnits(s.Base.Tests), unit) {
+			continue
+		}
+		s.lab.progress("running on the base: the tests of " + unit)
+		results, _ := suite.Together(ctx, unit) // an error leaves no results
+		red := where(byUnit[unit], func(r mutation.Result) bool {
+			before, _ := mutation.Find(results, r.Test)
+			return isRed(before) && before.Status == r.Status && !breaksCase(before, r)
+		})
+		for n, r := range red {
+			if old[r.Test] = true; n < maxAlike || len(red) == maxAlike+1 {
+				s.setAside(r.Test, "it is already red at the base")
+			} else if n == maxAlike {
+				s.Gaps = append(s.Gaps, evidence.Gap{What: fmt.Sprintf("%d more tests of %s", len(red)-n, unit), Why: "set aside: they are already red at the base"})
+			}
+		}
+	}
+	return where(all, func(r mutation.Result) bool { return !old[r.Test] })
+}
+
+// lessStalledBefore sets aside the suspects that cannot start on the base either, for the same cause. Once a run of the
+// original code has shown a cause there, the base's first run is believed for the others.
+func (s *study) lessStalledBefore(ctx context.Context, all []mutation.Result) []mutation.Result {
+	if s.base == nil || s.base.suite == nil {
+		return all
+	}
+	shown, runs := map[string]bool{}, 0
+	return where(all, func(r mutation.Result) bool {
+		if r.Status != mutation.NotRun || !slices.Contains(testUnits(s.Base.Tests), r.Unit) {
+			return true
+		}
+		before, ran := mutation.Find(s.base.first, r.Test)
+		if !ran || !shown[causeOf(r)] {
+			if runs++; runs > maxRechecks {
+				return true
+			}
+			before, _ = s.base.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit}) // an error leaves no status
+		}
+		if before.Status != mutation.NotRun || causeOf(before) != causeOf(r) {
+			return true
+		}
+		shown[causeOf(r)], s.lab.seen.Unsteady = true, true
+		s.setAsideRed(r)
+		return false
+	})
+}
