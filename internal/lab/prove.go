@@ -41,14 +41,46 @@ func (s *study) prove(ctx context.Context) {
 	if prover == nil {
 		return
 	}
-	s.Proofs = s.head.prove(ctx, prover, sites)
+	red := suspects(baseline)
+	base := &inquiry{study: s, red: red}
+	s.Proofs = map[string]mutation.Proof{}
+	// Each lot is settled on both sides before the next, so that what is done when the budget ends is whole.
+	for queue := s.editedFirst(sites); len(queue) > 0; {
+		lot := queue[:min(len(queue), lotSize)]
+		queue = queue[len(lot):]
+		maps.Copy(s.Proofs, s.head.prove(ctx, prover, lot, len(queue)))
+		queue = slices.Concat(queue, s.discredit(sites, prover.Unsteady()))
+		base.ask(ctx, lot, queue)
+	}
 	s.listDoubles(sites)
 	unsteady := prover.Unsteady()
 	for _, test := range slices.Sorted(maps.Keys(unsteady)) {
 		s.setAside(test, "it "+unsteady[test])
 		s.lab.seen.Unsteady = true
 	}
-	s.consultBase(ctx, sites, suspects(baseline))
+	base.open(ctx, nil)
+	for _, r := range s.stillRed(ctx, s.lessStalledBefore(ctx, s.lessRedBefore(ctx, red))) {
+		s.blame(ctx, r)
+	}
+}
+
+// lotSize is the number of sites that are proven together.
+const lotSize = 40
+
+// discredit takes back the proofs that rest on a kill by a test which has since turned out unsteady, and gives their sites.
+func (s *study) discredit(sites []wiring.Site, unsteady map[string]string) []wiring.Site {
+	doubted := where(sites, func(site wiring.Site) bool {
+		return slices.ContainsFunc(s.Proofs[site.ID].Mutants, func(t mutation.Tried) bool { return t.Outcome == evidence.Killed && unsteady[t.Test] != "" })
+	})
+	for _, site := range doubted {
+		delete(s.Proofs, site.ID)
+	}
+	return doubted
+}
+
+// editedFirst puts the sites that the change adds or edits before those that it only affects.
+func (s *study) editedFirst(sites []wiring.Site) []wiring.Site {
+	return append(where(sites, s.maps.Edits), where(sites, func(site wiring.Site) bool { return !s.maps.Edits(site) })...)
 }
 
 // listDoubles lists the guards in whose place only test doubles refuse. That proves the site, but it
@@ -162,38 +194,6 @@ func (s *study) unitsOfRemoved() []string {
 	}
 	left := testUnits(s.Head.Tests)
 	return where(unitsOf(removed), func(unit string) bool { return slices.Contains(left, unit) })
-}
-
-// consultBase asks the base whether it has the same red tests, and the same
-// weakness at the sites that the change does not edit.
-func (s *study) consultBase(ctx context.Context, sites []wiring.Site, red []mutation.Result) {
-	var old []wiring.Site
-	// now holds the head's proofs by the base's ids. What the head kills need not be tried there.
-	now := map[string]mutation.Proof{}
-	for _, site := range sites {
-		proof := s.Proofs[site.ID]
-		if (proof.Status == evidence.SiteWeak || proof.Status == evidence.SiteUnreached) && !s.lab.job.All && !s.maps.Edits(site) {
-			site, _ = s.maps.BaseSite(site)
-			old, now[site.ID] = append(old, site), proof
-		}
-	}
-	inQuestion := func(m mutation.Mutant) bool {
-		return !slices.ContainsFunc(now[m.Site].Mutants, func(t mutation.Tried) bool { return t.Kind == m.Kind && t.Outcome == evidence.Killed })
-	}
-	units := unitsOf(old)
-	for _, r := range red {
-		if s.base != nil && slices.Contains(testUnits(s.Base.Tests), r.Unit) {
-			units = append(units, r.Unit)
-		}
-	}
-	if s.base != nil && len(units)+len(old) > 0 && s.base.open(ctx, old, units, nil) == nil && len(old) > 0 {
-		if baseline, err := s.base.baseline(ctx, nil); err == nil {
-			s.BaseProofs = s.base.prove(ctx, s.base.prover(baseline).Only(inQuestion), old)
-		}
-	}
-	for _, r := range s.stillRed(ctx, s.lessStalledBefore(ctx, s.lessRedBefore(ctx, red))) {
-		s.blame(ctx, r)
-	}
 }
 
 func where[T any](items []T, keep func(T) bool) []T {

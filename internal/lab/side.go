@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/mutation"
 	"github.com/org/verify-action/wiring"
 )
@@ -86,10 +87,14 @@ func (s *side) prover(baseline []mutation.Result) *mutation.Prover {
 	return mutation.NewProver(s.suite, baseline, s.study.lab.job.Policy.Tests.Serial)
 }
 
-func (s *side) prove(ctx context.Context, prover *mutation.Prover, sites []wiring.Site) map[string]mutation.Proof {
-	proofs := map[string]mutation.Proof{}
+// prove settles some sites. waiting is the number of those that are still to come after them.
+func (s *side) prove(ctx context.Context, prover *mutation.Prover, sites []wiring.Site, waiting int) map[string]mutation.Proof {
+	proofs, more := map[string]mutation.Proof{}, ""
+	if waiting > 0 {
+		more = ", with " + phrase.Count(waiting, "site", "sites") + " to follow"
+	}
 	for _, proof := range prover.Prove(ctx, sites, func(done, total int) {
-		s.study.lab.progress(fmt.Sprintf("trying mutants on the %s: %d of %d", s.name, done, total))
+		s.study.lab.progress(fmt.Sprintf("trying mutants on the %s%s: %d of %d", s.name, more, done, total))
 	}) {
 		proofs[proof.Site] = proof
 	}
