@@ -3,6 +3,7 @@ package main_test
 import (
 	"testing"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/testkit"
 )
 
@@ -102,4 +103,61 @@ func main() {
 		"a setting asks for a password": gives("", "// first",
 			"if password := r.FormValue(\"password\"); Mode == \"strict\" && password == \"\" {\n\t\thttp.Error(w, \"no\", http.StatusForbidden)\n\t\treturn\n\t}"),
 	})
+}
+
+func TestAGoMiddlewareWithASecondParameterIsProven(t *testing.T) {
+	t.Parallel()
+	testkit.NewRepo(t, `-- go.mod --
+module example.com/files
+
+go 1.22
+-- files.go --
+package files
+
+import "net/http"
+
+type (
+	Settings struct{ Key string }
+	Link     func(*Settings, http.Handler) http.Handler
+	Chain    []Link
+)
+
+func NewChain(links ...Link) Chain { return links }
+
+func (c Chain) Then(next http.Handler) http.Handler {
+	for _, link := range c {
+		next = link(&Settings{"key"}, next)
+	}
+	return next
+}
+
+func requireKey(s *Settings, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Key") != s.Key {
+			http.Error(w, "no", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+var removed bool
+
+func remove(http.ResponseWriter, *http.Request) { removed = true }
+
+func Routes() http.Handler { return NewChain(requireKey).Then(http.HandlerFunc(remove)) }
+-- files_test.go --
+package files
+
+import (
+	"net/http/httptest"
+	"testing"
+)
+
+func TestStranger(t *testing.T) {
+	if Routes().ServeHTTP(httptest.NewRecorder(), httptest.NewRequest("GET", "/", nil)); removed {
+		t.Error("removed")
+	}
+}
+`).Report("check", "--all").Want(evidence.Verified)
 }

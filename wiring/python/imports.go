@@ -1,6 +1,7 @@
 package python
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -32,11 +33,42 @@ func resolveImports(modules []*syntax.Module) *importer {
 			im.roots = append(im.roots, root)
 		}
 	}
+	im.roots = append(im.roots, im.workingFolders(modules)...)
 	for _, m := range modules {
 		im.link(m)
 	}
 	loadSettings(modules)
 	return im
+}
+
+// workingFolders gives the packages that are run from within, so that their modules import each other
+// with the package's name left out. One such import might be a library's, so it takes two, and none with that name.
+func (im *importer) workingFolders(modules []*syntax.Module) []string {
+	inner, byName := map[string]map[string]bool{}, map[string]bool{}
+	for _, m := range modules {
+		for n := range m.Top.Body.Deep() {
+			if n.Kind != syntax.Import || m.Role != syntax.Production || strings.HasPrefix(n.Text, ".") {
+				continue
+			}
+			first, _, _ := strings.Cut(n.Text, ".")
+			byName[first] = true
+			for folder := path.Dir(m.File); folder != "." && im.find(m, n.Text) == nil; folder = path.Dir(folder) {
+				if found := im.at[path.Join(folder, strings.ReplaceAll(n.Text, ".", "/"))]; found != nil && found != m && im.isPackage(folder) && !im.isPackage(path.Dir(folder)) {
+					if inner[folder] == nil {
+						inner[folder] = map[string]bool{}
+					}
+					inner[folder][first] = true
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(inner)), func(folder string) bool {
+		return len(inner[folder]) < 2 || byName[path.Base(folder)] || !im.holdsProgram(folder)
+	})
+}
+
+func (im *importer) holdsProgram(folder string) bool {
+	return slices.ContainsFunc(strings.Fields("main app server run manage wsgi asgi"), func(name string) bool { return im.at[path.Join(folder, name)] != nil })
 }
 
 // loadSettings notes that Django loads its settings, and through them the whole site, for every test.

@@ -34,6 +34,12 @@ func (a *analysis) refusesByResultAlone(c *check) bool {
 	})
 }
 
+// isSpareQuestion tells whether a fact about someone is looked up in a helper that neither refuses nor changes anything.
+func (a *analysis) isSpareQuestion(c *check) bool {
+	f := c.expr.In
+	return !a.isNamed(c.guard) && wordsOf(c.expr.Last()).starts(vocab("is has")) && a.seams[f] < dispatcher && !a.guardOf(f).denies && !a.standsAsGuard(f) && !a.changesAfter(c)
+}
+
 // neverSaysNo tells whether a guard's only answer is yes, so that it must refuse in another way.
 func neverSaysNo(g *guard) bool {
 	return !g.fn.Body.Has(func(n *syntax.Node) bool {

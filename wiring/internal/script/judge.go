@@ -102,7 +102,7 @@ func (a *analysis) judgeUnread(c *check) bool {
 		return false
 	case use.X.Has(func(n *syntax.Node) bool { return n.Is(syntax.Attr, syntax.Index) }):
 		return false
-	case slices.ContainsFunc(c.free.uses, func(n *syntax.Node) bool { return !isLog(n.Statement()) }):
+	case slices.ContainsFunc(c.free.uses, func(n *syntax.Node) bool { return !isLog(n.Statement()) }), a.isSpareQuestion(c):
 		return false
 	}
 	f := fault{rule: evidence.VerdictIgnored, message: "the verdict of " + g.name + " is stored and never tested",

@@ -17,7 +17,7 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	}
 	at := c.decision()
 	before := slices.DeleteFunc(append(without(c.free.before, nil), c.unprotected...), func(n *syntax.Node) bool {
-		return n.End > at.Start || n.Holds(c.expr) || handles(c.expr, n) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at) || a.isUnasked(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) || a.weightOf(n) == changing && !a.isDeed(n, c))
+		return n.End > at.Start || n.Holds(c.expr) || handles(c.expr, n) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at) || a.isUnasked(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) && (!a.isNamed(c.guard) || !storesRecord(n)) || a.weightOf(n) == changing && !a.isDeed(n, c))
 	})
 	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) || a.isLastWord(c, early)) {
 		return early

@@ -97,6 +97,7 @@ func (a *analysis) waysOf(c *check) []scope.Way {
 			}
 		}
 	}
+	turns = append(turns, a.roundsSkipped(c)...)
 	for _, r := range c.readings {
 		// What must hold beside a refusal, for it to stop anything.
 		gate, toFirst := gateOf(r.test)
@@ -116,6 +117,26 @@ func (a *analysis) waysOf(c *check) []scope.Way {
 	return a.asWays(slices.DeleteFunc(turns, func(t turn) bool {
 		return a.isAlternative(t, c) || sparesLookInto(t, c)
 	}))
+}
+
+// roundsSkipped gives the turns on which a round of a loop takes its item as the check's own work does, and ends ahead of the check.
+func (a *analysis) roundsSkipped(c *check) []turn {
+	var turns []turn
+	body := c.expr.Statement().Parent
+	if !body.Is(syntax.Block) || !body.Parent.Is(syntax.Loop) {
+		return nil
+	}
+	for _, gate := range body.List {
+		repeats := func(n *syntax.Node) bool {
+			return n.Kind == syntax.Call && n.Parent == gate.Y && !isLog(n) && slices.ContainsFunc(c.protected, func(work *syntax.Node) bool {
+				return work.Kind == syntax.Call && body.Holds(work) && isSame(work.X, n.X)
+			})
+		}
+		if gate.Kind == syntax.If && gate.End < c.expr.Start && a.leaves(gate.Y.List) && gate.Y.Has(repeats) {
+			turns = append(turns, simpleTurns(turn{gate.X, true})...)
+		}
+	}
+	return turns
 }
 
 // sparesLookInto tells whether a turn is taken for want of an object that the check would look into, as in "post && post.owner != user".
@@ -183,10 +204,10 @@ func (a *analysis) errandsAhead(c *check) []scope.Errand {
 	return found
 }
 
-// storesRecord tells a call that makes a lasting record, whatever else its result is needed for.
+// storesRecord tells a call that changes what is stored, whatever else its result is needed for.
 func storesRecord(call *syntax.Node) bool {
 	name := wordsOf(call.Last())
-	return name.starts(vocab("create insert save")) && !name[1:].any(tools) && wordsOf(chain(call)).any(stores)
+	return name.starts(vocab("create insert save update edit delete")) && !name[1:].any(tools) && wordsOf(chain(call)).any(stores, vocab("crud"))
 }
 
 // chores are done for the sake of other work.

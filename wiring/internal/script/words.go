@@ -112,7 +112,7 @@ var (
 	logWords = vocab(`log logs logger logging console print debug warn warning info trace metric metrics counter audit stats statsd span tracer sentry telemetry`)
 	alarms   = vocab(`warn warning error exception critical`)
 	// changeWords mark a call that changes something or starts work.
-	changeWords = vocab(`delete remove destroy drop purge wipe erase unlink rmtree save store write insert update upsert create put patch commit persist
+	changeWords = vocab(`delete remove destroy drop purge wipe erase unlink rmtree save store write insert update edit upsert create put patch commit persist
 		execute exec run spawn popen system invoke dispatch perform apply process handle deploy publish send transfer withdraw deposit pay charge refund
 		grant revoke promote ban kill shutdown restart rename upload enqueue forward`)
 	mutators     = vocab(`append push add pop clear set extend splice discard remove delete update insert`)
@@ -148,8 +148,10 @@ func strengthOf(holder, name string) strength {
 	switch {
 	case comparesPassword(w), len(w) > 2 && w[0] == "is" && w[1] == "safe" && w.any(vocab("redirect url")):
 		return evident
-	case len(w) == 0 || w.starts(otherJobs) || w.any(vocab("retry retries backoff")) && !w.starts(checkVerbs) || w.ends(plainThings) && !w.starts(checkVerbs) && !w.starts(guardWords):
+	case len(w) == 0 || w.starts(otherJobs) || w.any(vocab("retry retries backoff")) && !w.starts(checkVerbs) || w.ends(plainThings) && !w.starts(checkVerbs) && !w.starts(guardWords) && w[0] != "can":
 		return unnamed
+	case len(w) > 2 && w.starts(vocab("validate")) && w.ends(vocab("config configuration")):
+		return unnamed // it looks at the program's own set-up
 	case w[0] == "ensure" && w.ends(vocab("token sandbox session secret")) && !w[1:].any(checkVerbs, askVerbs, vocab("in")):
 		return vague // it sees to it that there is one
 	case w[0] == "get" || slices.Contains(w, "and") && !checksAndRenews(w) || w[len(w)-1] == "exists":

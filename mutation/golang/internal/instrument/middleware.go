@@ -40,11 +40,14 @@ func (s *spot) rewriteUse(c *change) (obstacle string) {
 	}
 	params := slices.Collect(sig.Params().Variables())
 	next := slices.IndexFunc(params, func(p *types.Var) bool { return signatureOf(p.Type()) != nil })
+	wrapped := slices.IndexFunc(params, func(p *types.Var) bool {
+		return sig.Results().Len() > 0 && isHandler(p.Type()) && wraps(sig) && (len(params) == 1 || types.Identical(p.Type(), sig.Results().At(0).Type()) && strings.Contains(p.Type().String(), "Handle"))
+	})
 	switch {
 	case len(params) == 1 && sig.Results().Len() == 0 && isChain(params[0].Type()):
 		c.around(s.Expr, "_vp.Chain("+s.describe(c, 0, nil, nil)+", ", ")")
-	case len(params) == 1 && sig.Results().Len() > 0 && isHandler(params[0].Type()) && wraps(sig):
-		c.around(s.Expr, "_vp.Wrap("+s.describe(c, 0, params[0].Type(), sig.Results().At(0).Type())+", ", ")")
+	case wrapped >= 0:
+		c.around(s.Expr, "_vp.Wrap("+s.describe(c, wrapped, params[wrapped].Type(), sig.Results().At(0).Type())+", ", ")")
 	case next >= 0:
 		c.around(s.Expr, "_vp.Intercept("+s.describe(c, next, nil, nil)+", ", ")")
 	default:

@@ -59,6 +59,7 @@ func (p *Program) result(call *syntax.Node) []Value {
 	} else {
 		callees = p.Of(call.X)
 	}
+	found = appendNew(slices.Clip(found), p.recordOf(call)...)
 	for _, callee := range p.Unwrapped(callees) {
 		switch callee.Kind {
 		case Class:
