@@ -40,10 +40,11 @@ func mayAskRight(c *check) bool {
 
 // workOf gives the function to which a handler leaves everything, or else the handler.
 func (a *analysis) workOf(handler *syntax.Func) *syntax.Func {
-	if len(handler.Body.List) != 1 {
+	last := len(handler.Body.List) - 1
+	if last < 0 || slices.ContainsFunc(handler.Body.List[:last], func(s *syntax.Node) bool { return s.Kind != syntax.Call || !isLog(s) && !isReply(s) }) {
 		return handler
 	}
-	call := handler.Body.List[0]
+	call := handler.Body.List[last]
 	if call.Kind == syntax.Return {
 		call = call.X
 	}
@@ -81,7 +82,7 @@ func (a *analysis) leftOff(lax, strict *Route) *guard {
 // isAboutRights tells a guard that asks for more than a signed-in user, by its name or by what it is given.
 func isAboutRights(g *guard, use *syntax.Node) bool {
 	name := wordsOf(lastName(g.name))
-	return name.any(rightWords) || name.starts(vocab("can may")) || use.Has(func(n *syntax.Node) bool {
+	return name.any(rightWords) || name.starts(vocab("can may has")) || use.Has(func(n *syntax.Node) bool {
 		return n.Kind == syntax.String && wordsOf(n.Text).any(rightWords)
 	})
 }

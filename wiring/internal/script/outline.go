@@ -25,7 +25,7 @@ func (a *analysis) outlines() map[string]scope.Outline {
 		}
 		o, around := scope.Outline{File: f.Module.File}, byGuard[f]
 		if g := a.enclosingApplied(f); g != nil {
-			if around = byGuard[g.fn]; a.wraps(f) && len(around) > 0 {
+			if around = byGuard[g.fn]; len(around) > 0 && (a.wraps(f) || f.Body.Has(a.runsGuard)) {
 				o.Checks = append(o.Checks, scope.Check{Title: g.name, Line: f.Node.Line(), Sites: around, Ways: a.earlyPasses(f)})
 			}
 		}
@@ -87,92 +87,6 @@ func simpleTurns(t turn) []turn {
 	return []turn{t}
 }
 
-// waysOf gives the conditions under which a check is not asked or cannot refuse, and its work runs.
-func (a *analysis) waysOf(c *check) []scope.Way {
-	var turns []turn
-	for _, work := range c.protected {
-		for _, way := range c.free.before[work] {
-			if way.cond != nil && !a.leadsToOther(way, c) && !a.isNothingToCheck(way, c) && !a.isOtherAction(way, c, work) && a.weightOf(work) >= min(c.weight, changing) {
-				turns = appendNew(turns, simpleTurns(way)...)
-			}
-		}
-	}
-	turns = append(turns, a.roundsSkipped(c)...)
-	for _, r := range c.readings {
-		// What must hold beside a refusal, for it to stop anything.
-		gate, toFirst := gateOf(r.test)
-		if !gate.Is(syntax.If) {
-			continue
-		}
-		refuses, joint := toFirst == r.refuse, syntax.Or
-		if refuses {
-			joint = syntax.And
-		}
-		if needed := operands(gate.X, joint); len(needed) > 1 {
-			for _, operand := range needed {
-				turns = appendNew(turns, simpleTurns(turn{operand, !refuses})...)
-			}
-		}
-	}
-	return a.asWays(slices.DeleteFunc(turns, func(t turn) bool {
-		return a.isAlternative(t, c) || sparesLookInto(t, c)
-	}))
-}
-
-// roundsSkipped gives the turns on which a round of a loop takes its item as the check's own work does, and ends ahead of the check.
-func (a *analysis) roundsSkipped(c *check) []turn {
-	var turns []turn
-	body := c.expr.Statement().Parent
-	if !body.Is(syntax.Block) || !body.Parent.Is(syntax.Loop) {
-		return nil
-	}
-	for _, gate := range body.List {
-		repeats := func(n *syntax.Node) bool {
-			return n.Kind == syntax.Call && n.Parent == gate.Y && !isLog(n) && slices.ContainsFunc(c.protected, func(work *syntax.Node) bool {
-				return work.Kind == syntax.Call && body.Holds(work) && isSame(work.X, n.X)
-			})
-		}
-		if gate.Kind == syntax.If && gate.End < c.expr.Start && a.leaves(gate.Y.List) && gate.Y.Has(repeats) {
-			turns = append(turns, simpleTurns(turn{gate.X, true})...)
-		}
-	}
-	return turns
-}
-
-// sparesLookInto tells whether a turn is taken for want of an object that the check would look into, as in "post && post.owner != user".
-func sparesLookInto(t turn, c *check) bool {
-	tested := t.cond
-	if tested.Kind == syntax.Compare && tested.Y.Is(syntax.Null) {
-		tested = tested.X
-	}
-	return !isAboutCaller(tested) && c.expr.Has(func(n *syntax.Node) bool {
-		return n != tested && isSame(n, tested) && n.Parent.Is(syntax.Attr, syntax.Index, syntax.Call)
-	})
-}
-
-// earlyPasses gives the conditions under which a middleware hands a request on at once, with more still to decide.
-func (a *analysis) earlyPasses(f *syntax.Func) []scope.Way {
-	var turns []turn
-	for _, gate := range f.Body.List {
-		if gate.Kind == syntax.If && a.leaves(gate.Y.List) && slices.ContainsFunc(lead(gate.Y.List), a.handsOn) && !gate.X.Has(func(n *syntax.Node) bool { return a.asksOther(n, &check{}) }) &&
-			slices.ContainsFunc(following(gate), func(s *syntax.Node) bool { return a.denialIn(s) != nil }) && !a.readsData(gate.X, 2) {
-			turns = append(turns, simpleTurns(turn{gate.X, true})...)
-		}
-	}
-	return a.asWays(turns)
-}
-
-// asWays leaves out the turns that only say who else may, and those for a public path.
-func (a *analysis) asWays(turns []turn) []scope.Way {
-	var ways []scope.Way
-	for _, t := range turns {
-		if !asksRight(t.cond) && !wordsOf(t.cond.Source()).any(rightWords) && !opensPublicPath(t) {
-			ways = append(ways, scope.Way{Operand: spelled(t.cond), When: a.conditionText(t), Line: t.cond.Line()})
-		}
-	}
-	return ways
-}
-
 // errandsAhead gives the errands that run with a check unasked, less those that it needs, that a refusal undoes or that
 // lie in a branch with a check of its own.
 func (a *analysis) errandsAhead(c *check) []scope.Errand {
@@ -214,6 +128,11 @@ func storesRecord(call *syntax.Node) bool {
 var chores = vocab(`lock unlock acquire release close cancel wait sleep begin rollback connect open init ensure load reload refresh touch parse read
 	check validate verify assert clean cleanup set setdefault setattr emit flash track record get clear sort normalize configure prepare`)
 
+// isAwaitedSetter tells a function of the repository that sets something which it has to wait for, and so no mere field.
+func (a *analysis) isAwaitedSetter(call *syntax.Node) bool {
+	return wordsOf(call.Last()).starts(vocab("set")) && call.Parent.Is(syntax.Await) && len(a.targets[call]) == 1
+}
+
 // errandsIn picks the calls that are made for what they do, with success still ahead: they change
 // something, or their result is dropped. Chores, checks, replies and what fills in a local value are none.
 func (a *analysis) errandsIn(nodes []*syntax.Node) []scope.Errand {
@@ -225,7 +144,7 @@ func (a *analysis) errandsIn(nodes []*syntax.Node) []scope.Errand {
 		weight, block := a.weightOf(n), n.Statement().Parent
 		switch {
 		case weight != changing && (weight != plain || !carrier(n).Parent.Is(syntax.Block)):
-		case wordsOf(n.Last()).starts(chores), wordsOf(n.Last())[min(1, len(wordsOf(n.Last()))):].any(tools), wordsOf(chain(n)).any(housekeeping, vocab("messages")):
+		case wordsOf(n.Last()).starts(chores) && !a.isAwaitedSetter(n), wordsOf(n.Last())[min(1, len(wordsOf(n.Last()))):].any(tools), wordsOf(chain(n)).any(housekeeping, vocab("messages")):
 		case isScratch(n), isReply(n), n.X.Is(syntax.Attr) && (a.isLocalValue(n.X.X) || weight == plain && mutators.has(n.X.Text)):
 		case inHandler(n), inFinally(n), block.Is(syntax.Block) && block != n.In.Body && (a.denialOf(block.List) != nil || slices.ContainsFunc(block.List, a.isRaise)):
 		case slices.ContainsFunc(a.checks[n.In], func(c *check) bool { return c.expr.Holds(n) }):

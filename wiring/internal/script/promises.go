@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scriptsite"
@@ -11,7 +12,7 @@ import (
 
 // judgeLostVerdict finds the ways in which JavaScript loses a verdict that is awaited and seems to be used.
 func (a *analysis) judgeLostVerdict(c *check) bool {
-	return a.Dialect.Braces && (a.judgeCaughtPromise(c) || a.judgeDroppedCallback(c) || a.judgeObjectAsTruth(c))
+	return a.Dialect.Braces && (a.judgeCaughtPromise(c) || a.judgeSettled(c) || a.judgeDroppedCallback(c) || a.judgeObjectAsTruth(c))
 }
 
 // judgeCaughtPromise finds guard().catch(handler) with a handler that lets the work go on.
@@ -34,6 +35,25 @@ func (a *analysis) judgeCaughtPromise(c *check) bool {
 	}
 	return c.fail(fault{rule: evidence.VerdictIgnored, message: fmt.Sprintf(message, c.guard.name), remedy: "Let the error through, or refuse in the handler.",
 		fix: []evidence.Edit{replace(c.expr, c.expr.End, method.Parent.End, "")}})
+}
+
+// judgeSettled finds a guard that throws among the promises of Promise.allSettled, whose outcome for it nothing takes.
+func (a *analysis) judgeSettled(c *check) bool {
+	list := c.expr.Parent
+	if !c.guard.raises || !list.Is(syntax.Sequence) || chain(list.Parent) != "Promise.allSettled" {
+		return false
+	}
+	use := carrier(list.Parent).Parent
+	if use.Is(syntax.Assign) && use.X.Is(syntax.Sequence) && !use.X.Has(func(n *syntax.Node) bool { return n.Is(syntax.Dict, syntax.Spread) }) {
+		slots, i := strings.Split(strings.Trim(use.X.Source(), "[]"), ","), slices.Index(list.List, c.expr)
+		if i < len(slots) && strings.TrimSpace(slots[i]) != "" {
+			return false
+		}
+	} else if !use.Is(syntax.Block) {
+		return false
+	}
+	return c.fail(fault{rule: evidence.VerdictIgnored, message: "Promise.allSettled catches the refusal of " + c.guard.name + ", and nothing looks at it",
+		remedy: "Await the guard by itself, before the work."})
 }
 
 // promising holds the libraries' functions that answer who is calling, or whether a password fits, with a promise.

@@ -24,7 +24,7 @@ func (a *analysis) applyToRouter(use Use) {
 		a.apply(applied)
 		return
 	}
-	applied.followed = a.isFollowed(use.Expr)
+	applied.followed = a.isFollowed(use.Expr) || slices.ContainsFunc(a.runFrom(use.Expr.In), func(call *syntax.Node) bool { return len(following(call.Statement())) > 0 }) && !a.registersIn(use.Expr.In)
 	a.judgeMissed(applied)
 	a.judgeSwitchedUse(applied)
 	a.apply(applied)
@@ -64,6 +64,11 @@ func (a *analysis) judgeSwitchedUse(applied *application) {
 	f := a.bypass(applied.guard.name, a.nameOf(applied.handlers[0]), turn{gate.X, false})
 	f.at, f.onRequest = applied.code.Expr, false
 	applied.faults = append(applied.faults, f)
+}
+
+// registersIn tells whether a function registers a route, or mounts a router, itself.
+func (a *analysis) registersIn(f *syntax.Func) bool {
+	return slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At.In == f }) || slices.ContainsFunc(a.Mounts, func(m Mount) bool { return m.At.In == f })
 }
 
 // isFollowed tells whether something that may hold routes is added to the same router after a middleware.
@@ -117,6 +122,25 @@ func (a *analysis) comesBefore(n, other *syntax.Node, depth int) bool {
 	if n.In == other.In {
 		return n.End <= other.Start
 	}
-	callers := a.callers[n.In]
-	return depth > 0 && len(callers) > 0 && !slices.ContainsFunc(callers, func(e edge) bool { return !a.comesBefore(e.at, other, depth-1) })
+	always := func(places []*syntax.Node, holds func(*syntax.Node) bool) bool {
+		return depth > 0 && len(places) > 0 && !slices.ContainsFunc(places, func(at *syntax.Node) bool { return !holds(at) })
+	}
+	return always(a.runFrom(n.In), func(at *syntax.Node) bool { return a.comesBefore(at, other, depth-1) }) ||
+		always(a.runFrom(other.In), func(at *syntax.Node) bool { return a.comesBefore(n, at, depth-1) })
+}
+
+// runFrom gives the calls of a function, and those of forEach that are given it by name.
+func (a *analysis) runFrom(f *syntax.Func) []*syntax.Node {
+	var places []*syntax.Node
+	for _, e := range a.callers[f] {
+		places = append(places, e.at)
+	}
+	if f.Node != nil && f.Name != "" {
+		for n := range f.Outer.Body.All() {
+			if n.Kind == syntax.Call && n.Last() == "forEach" && len(n.List) == 1 && n.List[0].Is(syntax.Name) && n.List[0].Text == f.Name {
+				places = append(places, n)
+			}
+		}
+	}
+	return places
 }

@@ -25,6 +25,11 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 	}
 	effect, weight := a.heaviest(slices.DeleteFunc(slices.Clone(c.unprotected), func(n *syntax.Node) bool { return n.Start < c.expr.End || inFinally(n) }))
 	goesOn := !c.escapes && (c.denial() != nil || len(c.readings) < 2) && !slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return n.Is(syntax.Return, syntax.Jump) || a.keepsRefusal(n) })
+	if last := a.lastDenial(c); !goesOn && last != nil && weight >= changing {
+		c.effect = effect
+		return c.fail(fault{rule: evidence.RefusalContinues, at: last, remedy: "Return it.", fix: []evidence.Edit{insert(last, last.Start, "return ")},
+			message: fmt.Sprintf("when %s refuses, `%s` is not returned, and the code runs on into `%s`", c.what(), last.Brief(), a.effectName(effect))})
+	}
 	if second := a.secondAnswer(c); goesOn && weight < plain && second != nil {
 		c.effect = second
 		return c.fail(fault{rule: evidence.RefusalContinues, message: fmt.Sprintf("when %s refuses, the code runs on into `%s`", c.what(), a.effectName(second)),
@@ -54,6 +59,22 @@ func (a *analysis) judgeUnstopped(c *check) bool {
 	}
 	return c.fail(fault{rule: evidence.RefusalContinues, message: fmt.Sprintf("when %s refuses, the code runs on into `%s`", c.what(), name),
 		remedy: "End the refusing branch with a return.", fix: a.withReturn(c)})
+}
+
+// lastDenial gives the answer with a status of denial that ends a refusing branch with no exit, where other parts of that branch have one.
+func (a *analysis) lastDenial(c *check) *syntax.Node {
+	if len(c.readings) == 0 {
+		return nil
+	}
+	gate, toFirst := gateOf(c.readings[0].test)
+	if gate.Kind != syntax.If || toFirst != c.readings[0].refuse || len(gate.Y.List) == 0 {
+		return nil
+	}
+	last := gate.Y.List[len(gate.Y.List)-1]
+	if last.Kind != syntax.Call || a.isExit(last) || isLog(last) || !isReply(last) || !a.denialIn(last).Is(syntax.Number) {
+		return nil
+	}
+	return last
 }
 
 // secondAnswer gives the call that answers a request again after its denial has been sent, or nil.

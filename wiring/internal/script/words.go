@@ -82,7 +82,7 @@ var (
 	subjects = vocab(`auth authentication authorization authorisation authenticator authorizer permission permissions perm perms policy
 		policies acl rbac csrf xsrf signature sig hmac admin superuser staff role roles scope scopes access login logged signed token
 		jwt bearer apikey password passwd credential credentials secret owner owns ownership quota approval approved consent sandbox
-		allowlist whitelist denylist blocklist blacklist trusted origin privilege* entitle* otp totp mfa captcha webhook budget tenant
+		allowlist whitelist denylist blocklist blacklist trusted origin privilege* entitle* otp totp mfa captcha recaptcha hcaptcha turnstile pkce webhook budget tenant
 		member membership`)
 	checkVerbs  = vocab(`check checks checker verify verifies verifier validate validator valid invalid ensure require requires required assert need needs must only`)
 	askVerbs    = vocab(`is has have can may should user`)

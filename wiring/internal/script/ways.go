@@ -1,0 +1,122 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+)
+
+// This file lists the conditions under which a check cannot refuse, for a function's outline.
+
+// waysOf gives the conditions under which a check is not asked or cannot refuse, and its work runs.
+func (a *analysis) waysOf(c *check) []scope.Way {
+	var turns []turn
+	for _, work := range c.protected {
+		for _, way := range c.free.before[work] {
+			if way.cond != nil && !a.leadsToOther(way, c) && !a.isNothingToCheck(way, c) && !a.isOtherAction(way, c, work) && a.weightOf(work) >= min(c.weight, changing) {
+				turns = appendNew(turns, simpleTurns(way)...)
+			}
+		}
+	}
+	turns = slices.Concat(turns, a.roundsSkipped(c), a.earlyAnswers(c))
+	for _, r := range c.readings {
+		// What must hold beside a refusal, for it to stop anything.
+		gate, toFirst := gateOf(r.test)
+		if !gate.Is(syntax.If) {
+			continue
+		}
+		refuses, joint := toFirst == r.refuse, syntax.Or
+		if refuses {
+			joint = syntax.And
+		}
+		if needed := operands(gate.X, joint); len(needed) > 1 {
+			for _, operand := range needed {
+				turns = appendNew(turns, simpleTurns(turn{operand, !refuses})...)
+			}
+		}
+	}
+	return a.asWays(slices.DeleteFunc(turns, func(t turn) bool {
+		return a.isAlternative(t, c) || sparesLookInto(t, c)
+	}))
+}
+
+// roundsSkipped gives the turns on which a round of a loop takes its item as the check's own work does, and ends ahead of the check.
+func (a *analysis) roundsSkipped(c *check) []turn {
+	var turns []turn
+	body := c.expr.Statement().Parent
+	if !body.Is(syntax.Block) || !body.Parent.Is(syntax.Loop) {
+		return nil
+	}
+	for _, gate := range body.List {
+		repeats := func(n *syntax.Node) bool {
+			return n.Kind == syntax.Call && n.Parent == gate.Y && !isLog(n) && slices.ContainsFunc(c.protected, func(work *syntax.Node) bool {
+				return work.Kind == syntax.Call && body.Holds(work) && isSame(work.X, n.X)
+			})
+		}
+		if gate.Kind == syntax.If && gate.End < c.expr.Start && a.leaves(gate.Y.List) && gate.Y.Has(repeats) {
+			turns = append(turns, simpleTurns(turn{gate.X, true})...)
+		}
+	}
+	return turns
+}
+
+// earlyAnswers gives the turns on which a function returns, ahead of an inline check, the record that the check looks at and keeps back.
+func (a *analysis) earlyAnswers(c *check) []turn {
+	var turns []turn
+	block := c.expr.Statement().Parent
+	if c.code.Form != scriptsite.Inline || !block.Is(syntax.Block) || a.standsAsGuard(c.expr.In) && a.guardOf(c.expr.In).boolean {
+		return nil
+	}
+	givesRecord := func(exit *syntax.Node) bool {
+		return exit.Kind == syntax.Return && a.denialIn(exit) == nil && exit.Has(func(n *syntax.Node) bool {
+			return n.Kind == syntax.Name && !requestWords.has(n.Text) && !isAboutCaller(n) && a.ownVariable(n) != nil && !a.isParam(n) && mentionsName(c.expr, n.Text)
+		})
+	}
+	for _, gate := range block.List {
+		if gate.Kind == syntax.If && gate.End < c.expr.Start && slices.ContainsFunc(gate.Y.List, givesRecord) && slices.ContainsFunc(c.protected, givesRecord) {
+			turns = append(turns, slices.DeleteFunc(simpleTurns(turn{gate.X, true}), func(t turn) bool { return !t.value })...)
+		}
+	}
+	return turns
+}
+
+// sparesLookInto tells whether a turn is taken for want of an object that the check would look into, as in "post && post.owner != user".
+func sparesLookInto(t turn, c *check) bool {
+	tested := t.cond
+	if tested.Kind == syntax.Compare && tested.Y.Is(syntax.Null) {
+		tested = tested.X
+	}
+	return !isAboutCaller(tested) && c.expr.Has(func(n *syntax.Node) bool {
+		return n != tested && isSame(n, tested) && n.Parent.Is(syntax.Attr, syntax.Index, syntax.Call)
+	})
+}
+
+// earlyPasses gives the conditions under which a middleware hands a request on at once, with more still to decide.
+func (a *analysis) earlyPasses(f *syntax.Func) []scope.Way {
+	var turns []turn
+	for _, gate := range f.Body.List {
+		if gate.Kind == syntax.If && a.leaves(gate.Y.List) && slices.ContainsFunc(lead(gate.Y.List), a.handsOn) && !gate.X.Has(func(n *syntax.Node) bool { return a.asksOther(n, &check{}) }) &&
+			slices.ContainsFunc(following(gate), func(s *syntax.Node) bool { return a.denialIn(s) != nil || s.Has(a.runsGuard) }) && !a.readsData(gate.X, 2) {
+			turns = append(turns, simpleTurns(turn{gate.X, true})...)
+		}
+	}
+	return a.asWays(turns)
+}
+
+// runsGuard tells a call by which a middleware leaves the request, and what comes next, to another that guards.
+func (a *analysis) runsGuard(call *syntax.Node) bool {
+	return call.Kind == syntax.Call && len(call.List) > 1 && continuations.has(call.List[len(call.List)-1].Text) && a.appliedGuard(call.X) != nil
+}
+
+// asWays leaves out the turns that only say who else may, and those for a public path.
+func (a *analysis) asWays(turns []turn) []scope.Way {
+	var ways []scope.Way
+	for _, t := range turns {
+		if !asksRight(t.cond) && !wordsOf(t.cond.Source()).any(rightWords) && !opensPublicPath(t) {
+			ways = append(ways, scope.Way{Operand: spelled(t.cond), When: a.conditionText(t), Line: t.cond.Line()})
+		}
+	}
+	return ways
+}
