@@ -42,11 +42,12 @@ func (m *Maps) Unexcused() []wiring.Fault {
 	})
 }
 
-// followsFromLoss reports whether a seam lacks a guard that it never had, and stands out for that only because
+// followsFromLoss reports whether a seam lacks a guard that it never had before work that it did all along, and stands out for that only because
 // the change takes another from it. That loss is the finding.
 func (m *Maps) followsFromLoss(f wiring.Fault) bool {
 	_, had := m.before[f.Seam][f.Guard]
-	return len(f.Sites) == 0 && !had && len(m.before[f.Seam]) > len(m.after[f.Seam]) && len(f.Path) > 0 && !m.Rewrites(f.Path[0].Name)
+	return len(f.Sites) == 0 && !had && len(m.before[f.Seam]) > len(m.after[f.Seam]) && len(f.Path) > 1 &&
+		wordsIn(sourceOf(m.base, f.Path[0].Name))[lastName(f.Path[1].Name)] > 0
 }
 
 // skipsOnlyAdditions reports whether the change has added to a guard all that a bypass leaves out, as with a stricter check under a setting.

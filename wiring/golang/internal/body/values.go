@@ -216,7 +216,7 @@ func (x *Index) defaultOfVar(obj *types.Var, depth int) flow.Value {
 			}
 		}
 	}
-	if slices.ContainsFunc(v.Defs, func(def graph.Def) bool { return def.Index > 0 && obj.Kind() == types.LocalVar }) {
+	if obj.Kind() == types.LocalVar && (len(v.Addressed) > 0 || slices.ContainsFunc(v.Defs, func(def graph.Def) bool { return def.Index > 0 })) {
 		return flow.Value{}
 	}
 	sources := slices.DeleteFunc(x.Sources(v), func(at graph.Place) bool { return conditional(at) })

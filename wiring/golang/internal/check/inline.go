@@ -61,7 +61,10 @@ func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Che
 			found = append(found, c)
 		}
 	}
-	return found
+	// A second condition may be spelled as a guard in doubt is, and only say when another check is due.
+	return slices.DeleteFunc(slices.Clone(found), func(c *Check) bool {
+		return c.certain == body.Unmarked && !c.Fate.Faulty() && slices.ContainsFunc(found, func(twin *Check) bool { return twin.Name == c.Name && twin.certain == body.Denies })
+	})
 }
 
 // takenApart gives a check for each operand of a condition that is a guard in doubt and refuses on
@@ -81,6 +84,10 @@ func (d *Finder) takenApart(b *body.Body, cond *flow.Cond) []*Check {
 // mainOperand gives the operand by which a condition is known: the one that
 // named it at the base, or else the weightiest.
 func (d *Finder) mainOperand(b *body.Body, operands []*flow.Node) (main *flow.Node, heaviest weight) {
+	// Of two in doubt, the one that speaks of rights is the old check, and the other has been put before it.
+	if i := slices.IndexFunc(operands, func(n *flow.Node) bool { return d.known[inlineName(b, n)] && lexicon.Right(types.ExprString(n.Expr())) }); i > 0 {
+		operands = slices.Concat(operands[i:], operands[:i])
+	}
 	for _, n := range operands {
 		w := d.weigh(b, n.Expr())
 		if d.known[inlineName(b, n)] && w > failure {

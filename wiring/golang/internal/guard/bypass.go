@@ -132,8 +132,11 @@ func (a *analysis) identifies(b *body.Body, n *flow.Node) bool {
 func (a *analysis) goalOf(c *check.Check) func(*flow.Node, *flow.Trace) bool {
 	b, declared, effect, protected := c.In, a.declaredAt(c), c.Effect(), c.Protected()
 	passesOn := a.isGuard(b.Func) || c.Fate == check.Returned || effect == nil && (c.Rank == lexicon.Strong || len(declared) > 0 || check.Named(b.Func) > lexicon.None)
+	destroyed := a.destroyedWithin(b, effect)
 	return func(n *flow.Node, trace *flow.Trace) bool {
 		switch {
+		case n.AST != nil && slices.ContainsFunc(a.CallsIn(n.AST), func(call *graph.Call) bool { return destroyed[call.Obj] }):
+			return true
 		case a.runsEffect(n, declared), passesOn && a.Grants(b, n, trace):
 			return true
 		case effect != nil:
@@ -143,6 +146,19 @@ func (a *analysis) goalOf(c *check.Check) func(*flow.Node, *flow.Trace) bool {
 		}
 		return len(trace.Returned[n]) > 0 && slices.Contains(protected, n)
 	}
+}
+
+// destroyedWithin gives the functions by which the closures of a statement, such as a transaction's, destroy something.
+func (a *analysis) destroyedWithin(b *body.Body, n *flow.Node) map[types.Object]bool {
+	found := map[types.Object]bool{}
+	for _, lit := range b.Lits {
+		for _, call := range lit.Calls {
+			if _, method := call.Obj.(*types.Func); method && n != nil && holds(n.AST, lit.Node) && lexicon.Destroys(call.Name()) {
+				found[call.Obj] = true
+			}
+		}
+	}
+	return found
 }
 
 func (a *analysis) sameAct(want, got body.Act) bool {

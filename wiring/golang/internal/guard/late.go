@@ -100,7 +100,7 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		act := b.Act(n)
 		final := act.Call != nil && a.refusal(c).Grade == body.Denies && (a.Owns(act.Call.Obj) && lexicon.Destroys(act.Call.Name()) || a.sankBelow(c, n))
 		switch {
-		case c.Presence() && act.Kind != body.Forwards:
+		case c.Presence() && act.Kind != body.Forwards, a.isLaterStep(c) && a.standsBehindAnother(c, n):
 		case !asked[n] && !c.Allowed.Reached[n]: // it is in another branch than the call
 		case a.runsEffect(n, declared):
 			return n
@@ -119,6 +119,18 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		}
 	}
 	return nil
+}
+
+// isLaterStep reports whether a discovered check only fetches something, or is one of the steps of a sign-in at a provider.
+func (a *analysis) isLaterStep(c *check.Check) bool {
+	return !a.Known(c.Name) && (c.Fetches() || lexicon.Handshake(c.In.Name))
+}
+
+// standsBehindAnother reports whether an earlier check that denies keeps a statement back, as the test of a sign-in's state keeps back its being spent.
+func (a *analysis) standsBehindAnother(c *check.Check, n *flow.Node) bool {
+	return slices.ContainsFunc(a.In(c.In.Func), func(other *check.Check) bool {
+		return other != c && !other.Presence() && other.Fate == check.Gates && other.Mark.Grade == body.Denies && other.Effect() == n
+	})
 }
 
 // isAuthorized reports whether a statement stands behind a check of what its caller may do, which is then its own.

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -44,7 +45,7 @@ func (a *analysis) judgeLaxer(fn *fence) {
 
 // asksRight reports whether a middleware, or a check in it, is named for what a caller may do.
 func (a *analysis) asksRight(u *route.Use) bool {
-	return lexicon.Right(u.Name) || slices.ContainsFunc(u.Gates, func(gate *graph.Func) bool {
+	return lexicon.Right(u.Name) || lexicon.Demands(u.Name) && !lexicon.Identity(u.Name[strings.LastIndexByte(u.Name, '.')+1:]) || slices.ContainsFunc(u.Gates, func(gate *graph.Func) bool {
 		return slices.ContainsFunc(a.In(gate), func(c *check.Check) bool { return lexicon.Right(c.Name) })
 	})
 }
@@ -75,6 +76,6 @@ func looksAtCaller(handler *graph.Func) (found bool) {
 // reading alone nor for the caller's own. On another router a handler that changes nothing may well show less,
 // unless it is blind to who asks.
 func repeats(lax, strict route.Registration, changes, blind bool) bool {
-	return lax.Router != nil && (lax.Router == strict.Router || blind && lax.Params > 0 && !slices.ContainsFunc(lax.Words, lexicon.Open) || changes && !lexicon.OnlyReads(lax.Words)) && lax.Params == strict.Params &&
+	return lax.Router != nil && (lax.Router == strict.Router || blind && !slices.ContainsFunc(lax.Words, lexicon.Open) || changes && !lexicon.OnlyReads(lax.Words)) && lax.Params == strict.Params &&
 		!slices.ContainsFunc(lax.Words, lexicon.Self) && (!lexicon.OnlyReads(lax.Words) || lexicon.OnlyReads(strict.Words))
 }

@@ -179,12 +179,12 @@ func (a *analysis) errandAt(b *body.Body, n *flow.Node) (errand scope.Errand, ok
 	}
 	call, results := act.Call, act.Call.Sig().Results()
 	canFail := results.Len() > 0 && body.IsError(results.At(results.Len()-1).Type())
-	givesData := results.Len() > 1 || results.Len() == 1 && !canFail
+	yields := results.Len() > 1 || results.Len() == 1 && !canFail
 	receiver, _ := b.Object(call.Receiver()).(*types.Var)
 	switch name := call.Name(); {
 	case lexicon.Chore(name), lexicon.Prepares(name), lexicon.Reads(name), lexicon.MakesTool(name), lexicon.Bookkeeping(types.ExprString(call.Expr.Fun)):
 		return errand, false
-	case givesData && (act.Kind != body.Changes || !canFail), !canFail && (!a.Owns(call.Obj) || receiver != nil && receiver.Kind() == types.LocalVar):
+	case yields && (act.Kind != body.Changes || !canFail), !canFail && (!a.Owns(call.Obj) || receiver != nil && receiver.Kind() == types.LocalVar):
 		return errand, false
 	case act.Kind == body.Works && fillsIn(call), slices.ContainsFunc(a.In(b.Func), func(c *check.Check) bool { return c.Call == call }):
 		return errand, false

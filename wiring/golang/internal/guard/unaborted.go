@@ -83,7 +83,7 @@ func (a *analysis) mayAbort(f *graph.Func, root ast.Node, seen map[*graph.Func]b
 		if call == nil {
 			continue
 		}
-		may = may || len(call.Targets) == 0 && slices.ContainsFunc(expr.Args, func(arg ast.Expr) bool { return body.IsContext(f.Type(arg)) })
+		may = may || len(call.Targets) == 0 && !givesData(call) && slices.ContainsFunc(expr.Args, func(arg ast.Expr) bool { return body.IsContext(f.Type(arg)) })
 		for _, target := range call.Targets {
 			if !seen[target] {
 				seen[target] = true
@@ -92,4 +92,13 @@ func (a *analysis) mayAbort(f *graph.Func, root ast.Node, seen map[*graph.Func]b
 		}
 	}
 	return may
+}
+
+// givesData reports whether a call's only result is neither an error nor a yes or no, as a getter's is.
+func givesData(call *graph.Call) bool {
+	if call.Sig() == nil || call.Sig().Results().Len() != 1 {
+		return false
+	}
+	result := call.Sig().Results().At(0).Type()
+	return !body.IsError(result) && !body.IsBool(result)
 }

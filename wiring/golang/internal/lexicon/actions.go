@@ -11,12 +11,13 @@ var (
 		write append add exec execute transfer withdraw deposit charge refund pay debit credit publish send enqueue commit apply
 		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate
 		enable disable flush clear toggle submit mkdir rmdir unlink symlink chmod chown`)
-	chores   = NewSet(`lock unlock close wait done sleep begin rollback ping connect open ensure reload refresh touch flush seek normalize sanitize fill populate`)
-	commits  = NewSet(`rollback transaction tx`)
-	exports  = NewSet(`export dump backup`)
-	reads    = NewSet(`get list find load fetch read count convert lookup`)
-	decodes  = NewSet(`parse decode unmarshal bind scan init prepare`)
-	tools    = NewSet(`manager client builder service logger store context reader writer handler connection transport temp`)
+	chores  = NewSet(`lock unlock close wait done sleep begin rollback ping connect open ensure reload refresh touch flush seek normalize sanitize fill populate`)
+	commits = NewSet(`rollback transaction tx`)
+	exports = NewSet(`export dump backup`)
+	reads   = NewSet(`get list find load fetch read count convert lookup`)
+	decodes = NewSet(`parse decode unmarshal bind scan init prepare`)
+	tools   = NewSet(`manager client builder service logger store context reader writer handler connection transport temp
+		importer exporter parser converter encoder decoder formatter renderer validator generator scanner iterator`)
 	destroys = NewSet(`delete remove destroy drop purge wipe erase truncate transfer withdraw refund`)
 	observes = NewSet(`log logf logger logging slog zap zerolog logrus klog glog print printf println debug debugf info infof warn warnf
 		warning warningf trace tracer span metric metrics prometheus counter histogram gauge stats statsd expvar audit observe inc`)
@@ -36,6 +37,7 @@ var (
 	builders   = NewSet(`new load must`)
 	records    = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused lastactivity lastactive heartbeat expired stale old nonce state visit visitor temp waitgroup`)
 	handshakes = NewSet(`oauth oidc saml sso flow signin pending request`)
+	providers  = NewSet(`oauth oidc saml sso`)
 	bodies     = NewSet(`write encode json xml html string data blob file render serve copy fprint fprintf fprintln execute send respond`)
 	tallies    = NewSet(`count total hits requests calls failures failed rejected refused refusals denials`)
 	answers    = NewSet(`response reply responder`)
@@ -60,8 +62,10 @@ func Prepares(name string) bool { return Split(name).Starts(decodes) || Checks(n
 // Chore reports whether a function is named for what is done for the sake of other work.
 func Chore(name string) bool { return Split(name).Starts(chores) }
 
-// Transacts reports whether a function is named for beginning or undoing a transaction.
-func Transacts(name string) bool { return Split(name).Has(commits) }
+// Transacts reports whether a function is named for beginning or undoing a database's transaction, and not for work on a payment.
+func Transacts(name string) bool {
+	return Split(name).Has(commits) && !Changes(name) && !Reads(name) && !Checks(name)
+}
 
 // Exports reports whether a function is named for giving out all that is stored.
 func Exports(name string) bool { return Split(name).Has(exports) }
@@ -104,7 +108,7 @@ func Denies(text string) bool {
 	return words.Has(denials) || about && words.Has(faults) || tellsOff.MatchString(text)
 }
 
-var tellsOff = regexp.MustCompile(`(?i)\b(you|user)('re| are| is)? ?(not|n't) allowed to\b`)
+var tellsOff = regexp.MustCompile(`(?i)\b(you|user)('re| are| is)? ?(not|n't) allowed to\b|(not|n't) have (the )?(permissions?|access|rights?)\b|无权|权限不足|没有权限|未授权|未登录|禁止访问`)
 
 // DeniesOutright is Denies for names that need not be of an error.
 func DeniesOutright(name string) bool { return Split(name).Has(denials) }
@@ -165,6 +169,9 @@ func RecordState(name string) bool {
 	last := len(words) - 1
 	return last > 0 && words[last] == "state" && !changes[words[last-1]] && !slices.ContainsFunc([]Set{records, observes, secrets, handshakes, limits}, words[:last].Has)
 }
+
+// Handshake reports whether a name is about signing in at a provider.
+func Handshake(name string) bool { return Split(name).Has(providers) }
 
 // Middleware reports whether a name says that it is one.
 func Middleware(name string) bool { return slices.Contains(Split(name), "middleware") }

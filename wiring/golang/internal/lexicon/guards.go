@@ -28,7 +28,7 @@ var (
 	asks     = NewSet(`is has have`)
 	rights   = NewSet(`admin superuser sudo owner role roles scope scopes permission permissions perm perms access privilege privileges acl rbac`)
 	secrets  = NewSet(`auth authn authz authentication authorization token tokens signature sig hmac mac password passwd htpasswd credential credentials
-		creds csrf xsrf jwt session apikey secret otp totp bearer claims login verifycode verificationcode`)
+		creds csrf xsrf jwt session apikey secret otp totp bearer claims login verifycode verificationcode captcha recaptcha hcaptcha turnstile pkce`)
 	limits     = NewSet(`policy quota ratelimit limiter origin tenant ownership allowlist whitelist denylist blocklist blacklist`)
 	grants     = NewSet(`authorize authorized authorization authz permit permitted can may policy`)
 	rates      = NewSet(`ratelimit ratelimited limiter throttled rate`)
@@ -92,7 +92,7 @@ func RankOf(name, owner string) Rank {
 		all = words.with(Split(owner))
 	}
 	switch {
-	case words.Has(decides), words.Starts(asks) && words.Has(rights):
+	case words.Has(decides), words.Starts(asks) && words.Has(rights), asksFor(words):
 		return Strong
 	case words.Has(checks) && (all.Has(secrets) || all.Has(rights) || all.Has(limits) || all.Has(decides)):
 		return Strong
@@ -102,6 +102,12 @@ func RankOf(name, owner string) Rank {
 		return Weak
 	}
 	return None
+}
+
+// asksFor reports whether a predicate is named for what is a user's, as isEditableByUser and belongsToUser are.
+func asksFor(words Words) bool {
+	n := len(words)
+	return n > 2 && words[n-1] == "user" && (words.Starts(asks) && words[n-2] == "by" && (strings.HasSuffix(words[n-3], "ble") || words[n-3] == "owned") || words[n-3] == "belongs")
 }
 
 // VetsRedirect reports whether a predicate is named for saying where a caller may be sent.
@@ -168,6 +174,9 @@ func GuardingMiddleware(name string) bool { return Split(name).Has(middleware) }
 
 // Protects reports whether a middleware's own name says that it keeps callers out.
 func Protects(name string) bool { return Split(name).Starts(protects) }
+
+// Demands reports whether a middleware is named for something that it insists on.
+func Demands(name string) bool { return Split(name).Has(demands) }
 
 // KeepsOut reports whether a middleware is named for whom it lets in, as requireAdmin and loginRequired are.
 func KeepsOut(name string) bool {

@@ -148,7 +148,7 @@ func (r *Finder) passesThrough(at graph.Place) bool {
 			return at.In.Info().Types[above.Fun].IsType()
 		}
 		i := slices.Index(above.Args, at.Expr)
-		if len(call.Targets) == 1 && !routerMethod(call) && i >= 0 && i < call.Targets[0].Sig.Params().Len() {
+		if len(call.Targets) == 1 && !routerMethod(call) && !rewraps(call) && i >= 0 && i < call.Targets[0].Sig.Params().Len() {
 			param := call.Targets[0].Sig.Params().At(i)
 			if middlewareType(param.Type()) {
 				into = r.Var(param)
@@ -193,11 +193,21 @@ func (r *Finder) takers(at graph.Place) []taker {
 	return nil
 }
 
-// adapts reports whether a call takes a middleware alone, and gives it back in another framework's form.
+// adapts reports whether a call takes a middleware, and gives it back in another framework's form.
 func adapts(call *graph.Call) bool {
 	sig := call.Sig()
-	return sig != nil && len(call.Expr.Args) == 1 && !body.IsHandler(call.In.Type(call.Expr.Args[0])) &&
+	return rewraps(call) || sig != nil && len(call.Expr.Args) == 1 && !body.IsHandler(call.In.Type(call.Expr.Args[0])) &&
 		sig.Results().Len() == 1 && middlewareType(sig.Results().At(0).Type())
+}
+
+// rewraps reports whether a call makes a link of a framework's chain from one that takes a context of the project's own.
+func rewraps(call *graph.Call) bool {
+	if call.Sig() == nil || len(call.Expr.Args) == 0 || call.Sig().Results().Len() != 1 {
+		return false
+	}
+	from, _ := call.In.Type(call.Expr.Args[0]).Underlying().(*types.Signature)
+	to, _ := call.Sig().Results().At(0).Type().Underlying().(*types.Signature)
+	return from != nil && to != nil && body.Chained(from) && body.Chained(to) && !types.Identical(from, to)
 }
 
 // assignedTo gives the variable or field that takes an expression's value, or an empty one.
