@@ -146,3 +146,82 @@ func main() {
 		"makes a tool first": gives("", "// more", preview, "// routes", `api.GET("/preview", serve(preview))`),
 	})
 }
+
+func TestAMiddlewareOnAWrappedContextIsProven(t *testing.T) {
+	t.Parallel()
+	report := testkit.NewRepo(t, `-- go.mod --
+module example.com/books
+
+go 1.22
+-- books.go --
+package books
+
+import "net/http"
+
+type (
+	response struct{ http.ResponseWriter }
+	Context  struct {
+		out      response
+		Request  *http.Request
+		handlers []func(*Context)
+		index    int8
+	}
+	WebContext struct{ *Context }
+	Group      struct{ chain []func(*Context) }
+)
+
+func (c *Context) Next() {
+	for c.index++; int(c.index) < len(c.handlers); c.index++ {
+		c.handlers[c.index](c)
+	}
+}
+
+func (c *Context) Abort()                     { c.index = 63 }
+func (c *Context) AbortWithStatus(status int) { c.out.WriteHeader(status); c.Abort() }
+
+func (g *Group) Use(link func(*Context)) { g.chain = append(g.chain, link) }
+
+func (g *Group) GET(handler func(*Context)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		(&Context{out: response{w}, Request: r, handlers: append(g.chain, handler), index: -1}).Next()
+	}
+}
+
+func bind(link func(*WebContext)) func(*Context) { return func(c *Context) { link(&WebContext{c}) } }
+
+func requireToken(c *WebContext) {
+	if c.Request.Header.Get("Token") != "a" {
+		c.AbortWithStatus(http.StatusUnauthorized)
+		return
+	}
+	c.Next()
+}
+
+var listed bool
+
+func list(*Context) { listed = true }
+
+func Routes() http.Handler {
+	api := &Group{}
+	api.Use(bind(requireToken))
+	return api.GET(list)
+}
+-- books_test.go --
+package books
+
+import (
+	"net/http/httptest"
+	"testing"
+)
+
+func TestStranger(t *testing.T) {
+	w := httptest.NewRecorder()
+	if Routes().ServeHTTP(w, httptest.NewRequest("GET", "/", nil)); w.Code != 401 || listed {
+		t.Error(w.Code)
+	}
+}
+`).Report("check", "--all").Want(evidence.Verified)
+	if site := report.Site("books.requireToken", "books.list"); len(site.Mutants) != 2 {
+		t.Errorf("%+v", site)
+	}
+}

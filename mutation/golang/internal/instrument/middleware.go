@@ -70,13 +70,21 @@ func isHandler(t types.Type) bool {
 	return signatureOf(t) != nil || ok && methods.NumMethods() > 0
 }
 
-// isChain reports whether t is a context such as gin's; see probe.Chain.
+// isChain reports whether t is a context such as gin's, or embeds one; see probe.Chain.
 func isChain(t types.Type) bool {
 	pointer, ok := types.Unalias(t).(*types.Pointer)
 	if !ok {
 		return false
 	}
 	fields, ok := pointer.Elem().Underlying().(*types.Struct)
+	return ok && (holdsChain(fields) || slices.ContainsFunc(slices.Collect(fields.Fields()), func(field *types.Var) bool {
+		inner, ok := types.Unalias(field.Type()).(*types.Pointer)
+		return ok && field.Embedded() && holdsChain(inner.Elem().Underlying())
+	}))
+}
+
+func holdsChain(t types.Type) bool {
+	fields, ok := t.(*types.Struct)
 	if !ok {
 		return false
 	}

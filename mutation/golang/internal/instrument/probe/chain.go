@@ -15,6 +15,15 @@ func chainField(context reflect.Value, name string) reflect.Value {
 	return exposed(context.Elem().FieldByName(name))
 }
 
+// embeddedChain gives the framework's context, where a project has wrapped it in one of its own.
+func embeddedChain(context reflect.Value) reflect.Value {
+	field, _ := context.Type().Elem().FieldByName(ChainHandlers)
+	if len(field.Index) < 2 {
+		return context
+	}
+	return exposed(context.Elem().FieldByIndex(field.Index[:len(field.Index)-1]))
+}
+
 // Chain stands in for a middleware whose one parameter is a chain.
 func Chain[F any](m Middleware, link F) F {
 	return replace(link, m.chain).(F)
@@ -23,7 +32,7 @@ func Chain[F any](m Middleware, link F) F {
 func (m Middleware) chain(f reflect.Value, args []reflect.Value) []reflect.Value {
 	handlers, index := chainField(args[0], ChainHandlers), chainField(args[0], ChainIndex)
 	at := int(index.Int())
-	m.serve(args, func(r *request, args []reflect.Value) bool {
+	m.serve([]reflect.Value{embeddedChain(args[0])}, func(r *request, _ []reflect.Value) bool {
 		if at >= 0 && at+1 < handlers.Len() {
 			defer handlers.Set(copyOf(handlers))
 			handlers.Set(announcing(handlers, at+1, r))
