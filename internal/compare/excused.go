@@ -31,8 +31,16 @@ func (m *Maps) inlined(s wiring.Site) bool {
 	if opening == nil {
 		return false
 	}
-	body := wordsIn(source[opening[1]:])
-	return wordsIn(sourceOf(m.head, caller)).holds(body) && !wordsIn(sourceOf(m.base, caller)).holds(body)
+	body, was, is := wordsIn(source[opening[1]:]), wordsIn(sourceOf(m.base, caller)), wordsIn(sourceOf(m.head, caller))
+	if is.holds(body) {
+		return !was.holds(body)
+	}
+	// A predicate may be tidied on its way, if its caller then has every test, exit and comparison.
+	all, gained := 0, 0
+	for word, n := range body {
+		all, gained = all+n, gained+min(n, max(is[word]-was[word], 0))
+	}
+	return 5*gained >= 3*all && is["if"] >= was["if"]+body["if"] && is["return"] >= was["return"] && is["=="]+is["!="] >= was["=="]+was["!="]+body["=="]+body["!="]
 }
 
 // Unexcused gives the head's faults, less the discovered bypasses that open nothing which the base kept shut. It needs the maps' Code.

@@ -228,7 +228,7 @@ func (a *analysis) exits(c *check.Check) []ast.Stmt {
 		case *ast.ReturnStmt, *ast.BranchStmt:
 			exits, acts = append(exits, stmt), acts || slices.ContainsFunc(calls, a.Replies)
 		case *ast.ExprStmt:
-			if len(calls) > 0 && body.Aborts(calls[0]) && len(calls[0].Targets) == 0 {
+			if len(calls) > 0 && body.Aborts(calls[0]) && (len(calls[0].Targets) == 0 || a.Replies(calls[0]) && strings.HasPrefix(calls[0].Name(), "Abort")) {
 				exits, acts = append(exits, stmt), acts || i > 0 || calls[0].Name() != "Abort"
 				continue
 			}
