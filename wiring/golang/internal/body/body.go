@@ -38,10 +38,11 @@ type Body struct {
 	// Runs holds the nodes that some run can reach.
 	Runs flow.Set
 
-	index *Index
-	edges []Edge
-	marks map[*flow.Node]Mark
-	acts  map[*flow.Node]Act
+	index    *Index
+	edges    []Edge
+	marks    map[*flow.Node]Mark
+	acts     map[*flow.Node]Act
+	possible map[Edge]bool
 }
 
 // Body gives the control flow of a function that has a body.

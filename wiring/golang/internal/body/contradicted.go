@@ -19,6 +19,9 @@ type equation struct {
 // settledByEarlier gives the truth of an operand where the one before it leaves no choice,
 // as in m == "PUT" && m == "POST", and in m != "GET" || m != "HEAD".
 func (x *Index) settledByEarlier(f *graph.Func, operand ast.Expr) flow.Value {
+	if !IsBool(f.Type(operand)) {
+		return flow.Value{}
+	}
 	joined, ok := f.Above(operand).(*ast.BinaryExpr)
 	if !ok || joined.Op != token.LAND && joined.Op != token.LOR || ast.Unparen(joined.Y) != operand {
 		return flow.Value{}

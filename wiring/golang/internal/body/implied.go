@@ -138,6 +138,17 @@ func holds(claimed, known flow.Value) flow.Value {
 // Possible reports whether a run can take an edge. It cannot where an earlier
 // test of the same subject has turned away every run that would.
 func (b *Body) Possible(e Edge) bool {
+	possible, known := b.possible[e]
+	if !known {
+		if possible = b.survivesEarlierTests(e); b.possible == nil {
+			b.possible = map[Edge]bool{}
+		}
+		b.possible[e] = possible
+	}
+	return possible
+}
+
+func (b *Body) survivesEarlierTests(e Edge) bool {
 	subject := b.identity(b.claimAt(e).subject)
 	leadsOn := func(earlier Edge) bool {
 		implied := b.Implied(earlier)
