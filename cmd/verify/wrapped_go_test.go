@@ -10,14 +10,15 @@ import (
 
 func TestAGoServerWithAContextOfItsOwn(t *testing.T) {
 	const (
-		useToken  = "\tapi.Use(bind(requireToken, config))\n"
-		askTime   = "\tif !canEditTransaction(c) {\n\t\treturn errors.New(\"too old\")\n\t}\n"
-		erase     = "\tif err := db.DeleteTransaction(c.Path); err != nil {\n\t\treturn err\n\t}\n"
-		askRank   = "\tif len(c.Path) <= db.rank {\n\t\tc.JSON(200, \"无权删除\")\n\t\treturn nil\n\t}\n"
-		askLabel  = "\tif !db.isLabelAssignableByUser(c.Path) {\n\t\treturn errors.New(\"bad label\")\n\t}\n"
-		labelRule = "func (d *DB) isLabelAssignableByUser(path string) bool {\n\tinfo, err := os.Stat(path)\n\tif err != nil {\n\t\treturn false\n\t}\n\treturn info.Name() == os.Getenv(\"USER\")\n}\n"
-		statLabel = "\tinfo, err := os.Stat(c.Path)\n\tif err != nil {\n\t\treturn err\n\t}\n"
-		project   = `-- go.mod --
+		useToken   = "\tapi.Use(bind(requireToken, config))\n"
+		useAddress = "\tapi.Use(bind(limitAddress, config))\n"
+		askTime    = "\tif !canEditTransaction(c) {\n\t\treturn errors.New(\"too old\")\n\t}\n"
+		erase      = "\tif err := db.DeleteTransaction(c.Path); err != nil {\n\t\treturn err\n\t}\n"
+		askRank    = "\tif len(c.Path) <= db.rank {\n\t\tc.JSON(200, \"无权删除\")\n\t\treturn nil\n\t}\n"
+		askLabel   = "\tif !db.isLabelAssignableByUser(c.Path) {\n\t\treturn errors.New(\"bad label\")\n\t}\n"
+		labelRule  = "func (d *DB) isLabelAssignableByUser(path string) bool {\n\tinfo, err := os.Stat(path)\n\tif err != nil {\n\t\treturn false\n\t}\n\treturn info.Name() == os.Getenv(\"USER\")\n}\n"
+		statLabel  = "\tinfo, err := os.Stat(c.Path)\n\tif err != nil {\n\t\treturn err\n\t}\n"
+		project    = `-- go.mod --
 module example.com/books
 
 go 1.22
@@ -105,11 +106,26 @@ func issue(c *WebContext) error {
 	return db.Save(c.Path)
 }
 
+func printRefusal(c *WebContext, err error) {
+	c.JSON(200, err.Error())
+	c.Abort()
+}
+
+var ErrIPForbidden = errors.New("no")
+
+func limitAddress(c *WebContext) {
+	if c.Path != os.Getenv("ADDRESS") {
+		printRefusal(c, ErrIPForbidden)
+		return
+	}
+	c.Next()
+}
+
 // more
 
 func main() {
 	api := &Group{}
-` + useToken + `	api.GET("/transaction", serve(eraseTransaction))
+` + useToken + useAddress + `	api.GET("/transaction", serve(eraseTransaction))
 	api.GET("/user", serve(eraseUser))
 	api.GET("/label", serve(label))
 	api.GET("/project", serve(eraseProject))
@@ -145,9 +161,10 @@ func main() {
 		"answers in a helper, after a getter": gives(evidence.RefusalContinues, "func requireToken(c *WebContext) {\n",
 			"func requireToken(c *WebContext) { askToken(c, \"TOKEN\") }\n\nfunc askToken(c *WebContext, name string) {\n\t_ = reflect.ValueOf(c)\n\tif name == \"\" {\n\t\tc.Abort()\n\t\treturn\n\t}\n",
 			"\"unauthorized\")\n\t\tc.Abort()\n", "\"unauthorized\")\n", "\t\"os\"\n", "\t\"os\"\n\t\"reflect\"\n"),
-		"writes that test out":  gives("", labelRule, "", askLabel, statLabel+"\tif info.Name() != os.Getenv(\"USER\") {\n\t\treturn errors.New(\"bad label\")\n\t}\n"),
-		"writes half of it out": gives(evidence.GuardRemoved, labelRule, "", askLabel, statLabel+"\tprintln(info.Name(), os.Getenv(\"USER\"))\n"),
-		"makes a tool first":    gives("", "// more", preview, "// routes", `api.GET("/preview", serve(preview))`),
+		"writes that test out":              gives("", labelRule, "", askLabel, statLabel+"\tif info.Name() != os.Getenv(\"USER\") {\n\t\treturn errors.New(\"bad label\")\n\t}\n"),
+		"writes half of it out":             gives(evidence.GuardRemoved, labelRule, "", askLabel, statLabel+"\tprintln(info.Name(), os.Getenv(\"USER\"))\n"),
+		"loses one that prints its refusal": gives(evidence.GuardRemoved, useAddress, ""),
+		"makes a tool first":                gives("", "// more", preview, "// routes", `api.GET("/preview", serve(preview))`),
 	})
 }
 

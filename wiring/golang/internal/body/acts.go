@@ -138,6 +138,9 @@ func Observes(call *graph.Call) bool {
 		return false
 	}
 	name := lexicon.Split(call.Name())
+	if len(name) > 1 && name[0] == "print" && hasParam(call.Sig(), IsContext) && Aborts(call) {
+		return false // it prints the response
+	}
 	if receiver := call.Receiver(); receiver != nil {
 		if v := call.In.Object(receiver); v != nil && lexicon.Observes(v.Name()) && !strings.Contains(strings.ToLower(v.Name()), "info") {
 			return true
