@@ -64,6 +64,7 @@ var store = &Store{}
 
 func (s *Store) DeleteRunner(r *Runner)               { delete(s.runners, r.OrgID) }
 func (s *Store) UpdateRunnerLastWork(r *Runner) error { s.runners[0] = r; return nil }
+func (s *Store) find(id string) *Runner { return s.runners[len(id)] }
 func (u *User) IsAdmin() bool                         { return u.admin }
 
 func (r *Router) With(m func(http.Handler) http.Handler) *Router {
@@ -129,7 +130,7 @@ func checkRunnerPermission(r *http.Request, runner *Runner) error {
 	return nil
 }
 
-func logs(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, store.runners[len(r.PathValue("id"))]) }
+func logs(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, store.find(r.PathValue("id"))) }
 func run(w http.ResponseWriter, r *http.Request)  { store.runners[0] = &Runner{} }
 
 func remove(w http.ResponseWriter, r *http.Request) {
@@ -179,11 +180,13 @@ func TestGoChecksThatGiveNothingAway(t *testing.T) {
 }`
 	scenarios(t, forge, map[string]func(*testing.T, *testkit.Repo){
 		"a route loses a middleware that hides": gives(evidence.GuardRemoved, pushRoute, `pulls.Get("/run/{id}", run)`),
-		"a tenant's test is dropped":            gives(evidence.GuardRemoved, askOrg, "\t_ = org\n"),
-		"a tenant's test is gone round":         gives(evidence.GuardBypassed, askOrg, "\tif r.FormValue(\"force\") == \"1\" {\n\t"+dropRunner+"\t\treturn\n\t}\n"+askOrg),
-		"a parser's error is only logged":       gives(evidence.VerdictIgnored, hookFails, ""),
-		"two methods at once":                   gives(evidence.GuardDead, writesOnly, `r.Method == "PUT" && r.Method == "POST"`),
-		"two methods at once, by flags":         gives(evidence.GuardDead, "// method", `puts, posts := r.Method == "PUT", r.Method == "POST"`, writesOnly, "puts && posts"),
+		"its refusals move into a helper": gives("", "} else if r.Context().Value(\"user\") != nil {", "} else {\n\t\t\thide(w, r)\n\t\t}\n\t})\n}\n\nfunc hide(w http.ResponseWriter, r *http.Request) {\n\tif r.Context().Value(\"user\") != nil {",
+			"StatusUnauthorized)\n\t\t}\n\t})\n", "StatusUnauthorized)\n\t}\n", "if permOf(r).Push {", "if perm := permOf(r); perm.Push {"),
+		"a tenant's test is dropped":      gives(evidence.GuardRemoved, askOrg, "\t_ = org\n"),
+		"a tenant's test is gone round":   gives(evidence.GuardBypassed, askOrg, "\tif r.FormValue(\"force\") == \"1\" {\n\t"+dropRunner+"\t\treturn\n\t}\n"+askOrg),
+		"a parser's error is only logged": gives(evidence.VerdictIgnored, hookFails, ""),
+		"two methods at once":             gives(evidence.GuardDead, writesOnly, `r.Method == "PUT" && r.Method == "POST"`),
+		"two methods at once, by flags":   gives(evidence.GuardDead, "// method", `puts, posts := r.Method == "PUT", r.Method == "POST"`, writesOnly, "puts && posts"),
 		"a route comes before its router's guard": gives(evidence.GuardRemoved, "\tpulls := open.With(mustPull)\n"+logsRoute,
 			"\tpulls := open\n"+logsRoute+"\tpulls = pulls.With(mustPull)\n"),
 		"a reader gets a laxer route": gives(evidence.GuardBypassed, "// open", `open.Get("/raw/{id}", logs)`),

@@ -196,11 +196,15 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 
 var comparedField = regexp.MustCompile(`^[\pL\pN_$]+(\.[\pL\pN_$]+) [!=]=+ [\pL_$]`)
 
-// asksTheSame reports whether an inline guard refuses for a lost one's reason among others, or compares the same field with a variable.
+var flagField = regexp.MustCompile(`^[\pL\pN_$.()]+\.[\pL\pN_$]+$`)
+
+// asksTheSame reports whether an inline guard refuses for a lost one's reason among others, compares the same
+// field with a variable, or tests the same flag in the same function.
 func asksTheSame(came, lost wiring.Site) bool {
 	is, was := comparedField.FindStringSubmatch(condition(came.Guard)), comparedField.FindStringSubmatch(condition(lost.Guard))
 	now, old := condition(came.Guard), condition(lost.Guard)
-	return is != nil && was != nil && is[1] == was[1] || sameCode(now, old) || quotes(alternatives.Split(now, -1), old)
+	return is != nil && was != nil && is[1] == was[1] || sameCode(now, old) || quotes(alternatives.Split(now, -1), old) ||
+		flagField.MatchString(now) && flagField.MatchString(old) && lastName(now) == lastName(old) && holder(came.Guard) == holder(lost.Guard)
 }
 
 var alternatives = regexp.MustCompile(` (or|\|\|) `)

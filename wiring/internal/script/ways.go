@@ -62,21 +62,23 @@ func (a *analysis) roundsSkipped(c *check) []turn {
 	return turns
 }
 
-// earlyAnswers gives the turns on which a function returns, ahead of an inline check, the record that the check looks at and keeps back.
+// earlyAnswers gives the turns on which a function returns, ahead of an inline check, the record that the check looks at and
+// keeps back. A condition on that record is a rule of its own.
 func (a *analysis) earlyAnswers(c *check) []turn {
 	var turns []turn
 	block := c.expr.Statement().Parent
 	if c.code.Form != scriptsite.Inline || !block.Is(syntax.Block) || a.standsAsGuard(c.expr.In) && a.guardOf(c.expr.In).boolean {
 		return nil
 	}
+	isRecord := func(n *syntax.Node) bool {
+		return n.Kind == syntax.Name && !requestWords.has(n.Text) && !isAboutCaller(n) && a.ownVariable(n) != nil && !a.isParam(n) && mentionsName(c.expr, n.Text)
+	}
 	givesRecord := func(exit *syntax.Node) bool {
-		return exit.Kind == syntax.Return && a.denialIn(exit) == nil && exit.Has(func(n *syntax.Node) bool {
-			return n.Kind == syntax.Name && !requestWords.has(n.Text) && !isAboutCaller(n) && a.ownVariable(n) != nil && !a.isParam(n) && mentionsName(c.expr, n.Text)
-		})
+		return exit.Kind == syntax.Return && a.denialIn(exit) == nil && !exit.Has(isRedirect) && exit.Has(isRecord)
 	}
 	for _, gate := range block.List {
-		if gate.Kind == syntax.If && gate.End < c.expr.Start && slices.ContainsFunc(gate.Y.List, givesRecord) && slices.ContainsFunc(c.protected, givesRecord) {
-			turns = append(turns, slices.DeleteFunc(simpleTurns(turn{gate.X, true}), func(t turn) bool { return !t.value })...)
+		if gate.Kind == syntax.If && gate.End < c.expr.Start && !gate.X.Has(isRecord) && slices.ContainsFunc(gate.Y.List, givesRecord) && slices.ContainsFunc(c.protected, givesRecord) {
+			turns = append(turns, simpleTurns(turn{gate.X, true})...)
 		}
 	}
 	return turns

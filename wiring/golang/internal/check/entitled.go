@@ -116,11 +116,13 @@ func (d *Finder) entitlementIn(f *graph.Func, root ast.Node, of func(*graph.Func
 }
 
 // ownEntitlement gives the name by which an expression asks whether a user is an admin or is barred, owns
-// a record, has sent a stored secret or has a claim, or in a middleware is there at all or is on a list. Otherwise it gives "".
+// a record, has sent a stored secret or has a claim, or in a middleware is there at all, has a permission or is on a list. Otherwise it gives "".
 func (d *Finder) ownEntitlement(f *graph.Func, expr ast.Expr) string {
 	switch e := expr.(type) {
 	case *ast.SelectorExpr:
-		if (lexicon.Admin(e.Sel.Name) && isUser(f, e.X) || lexicon.Voided(e.Sel.Name)) && body.IsBool(f.Type(e)) {
+		holder := graph.TypeName(f.Type(e.X))
+		granted := holder != nil && lexicon.Permissions(holder.Name()) && len(d.Forwarding(f)) > 0
+		if (lexicon.Admin(e.Sel.Name) && isUser(f, e.X) || lexicon.Voided(e.Sel.Name) || granted) && body.IsBool(f.Type(e)) {
 			return e.Sel.Name
 		}
 	case *ast.CallExpr:

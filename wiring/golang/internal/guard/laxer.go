@@ -35,7 +35,7 @@ func (a *analysis) judgeLaxer(fn *fence) {
 				kept := fronted[ref.Expr]
 				adds := slices.ContainsFunc(kept, func(name string) bool { return !slices.Contains(fronted[strict.At.Expr], name) })
 				if ref.In.Live && len(kept) > 0 && !adds && !slices.Contains(kept, u.Name) &&
-					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At), a.Changes(strict.Handler), !looksAtCaller(strict.Handler)) {
+					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At), a.Changes(strict.Handler), a.showsAnyone(strict.Handler)) {
 					a.reportRoute(way{seam: strict.Handler}, u.Name, strict.Handler.Name, ref)
 				}
 			}
@@ -53,6 +53,13 @@ func (a *analysis) asksRight(u *route.Use) bool {
 // decidesItself reports whether a handler, or what it calls, holds a check of its own.
 func (a *analysis) decidesItself(fn *fence, handler *graph.Func) bool {
 	return fn.holds(graph.Place{In: handler, Expr: &ast.Ident{NamePos: handler.Node.End()}})
+}
+
+// showsAnyone reports whether a handler fetches data, and gives the same to whoever asks.
+func (a *analysis) showsAnyone(handler *graph.Func) bool {
+	return !looksAtCaller(handler) && slices.ContainsFunc(handler.Calls, func(call *graph.Call) bool {
+		return a.Owns(call.Obj) && call.Sig() != nil && call.Sig().Results().Len() > 0 && !a.Replies(call)
+	})
 }
 
 // looksAtCaller reports whether a handler names who calls, or what they may do.

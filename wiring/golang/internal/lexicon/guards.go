@@ -142,6 +142,9 @@ func Owner(name string) bool { return Split(name).Has(owners) }
 // Tenant reports whether a type is named for something whose records are kept from those of others like it.
 func Tenant(name string) bool { return tenants[strings.ToLower(name)] }
 
+// Permissions reports whether a type is named for what a caller may do, and for nothing else.
+func Permissions(name string) bool { return len(Split(name)) == 1 && rights[strings.ToLower(name)] }
+
 // SignedIn reports whether a session's key is named for who has signed in, and not for who is about to.
 func SignedIn(key string) bool { return members[strings.Join(Split(key), "")] }
 
