@@ -217,3 +217,34 @@ class T(unittest.TestCase):
 		},
 	})
 }
+
+func TestTestsThatSpoilEachOtherOnTheBaseDoNotExcuseAChange(t *testing.T) {
+	t.Parallel()
+	project := `-- app.py --
+seen = []
+def is_authorized(token):
+    return token == "a"
+def total():
+    return 1 + len(seen)
+def handle_request(token, rows):
+    if not is_authorized(token):
+        return 403
+    rows.clear()
+    return 200
+-- test_app.py --
+import unittest, app
+class T(unittest.TestCase):
+    def test_a(self):
+        app.seen.append(1)
+        self.assertEqual(app.handle_request("", []), 403)
+`
+	for i := range 3 {
+		project += fmt.Sprintf("    def test_total_%d(self): self.assertEqual(app.total(), 1)\n", i)
+	}
+	r := testkit.NewRepo(t, project)
+	r.Replace("app.py", `"a"`, `"b"`)
+	r.Replace("app.py", "return 1 +", "return 2 +")
+	if report := r.Report("check"); report.Verdict != evidence.Unverified {
+		t.Error(report.Summary())
+	}
+}

@@ -70,10 +70,12 @@ app.post('/registration', async (c) => {
 		"a small batch is let through":            js(evidence.GuardBypassed, "// bulk", "if (ids.length < 2) return next();"),
 		"a refusal is settled and dropped":        js(evidence.VerdictIgnored, askManager, settled("[, plan]", "")),
 		"a refusal is settled and thrown":         js("", askManager, settled("[right, plan]", "  if (right.reason) throw right.reason;\n")),
-		"a setting is written first":              js(evidence.GuardLate, askManager+setOpen, setOpen+askManager),
-		"a proof key goes unchecked":              js(evidence.GuardRemoved, "  if (!verifyPkce(verifier, code.challenge)) return null;\n", ""),
-		"a record is given out early":             js(evidence.GuardBypassed, "// board", "if (embed) return { ...found, tasks: [] };"),
-		"a missing record is told early":          js("", "// board", "if (!found) return found;"),
+		"a guard is written out with no throw": js(evidence.GuardRemoved, "async function requireManager(user) {\n  if (!user.manages) throw new HTTPException(403);\n}\n", "",
+			askManager, "  const user = c.get('user');\n  if (!user.manages) console.warn(new HTTPException(403).name);\n"),
+		"a setting is written first":     js(evidence.GuardLate, askManager+setOpen, setOpen+askManager),
+		"a proof key goes unchecked":     js(evidence.GuardRemoved, "  if (!verifyPkce(verifier, code.challenge)) return null;\n", ""),
+		"a record is given out early":    js(evidence.GuardBypassed, "// board", "if (embed) return { ...found, tasks: [] };"),
+		"a missing record is told early": js("", "// board", "if (!found) return found;"),
 	})
 }
 

@@ -113,9 +113,14 @@ function count(req, res) {
   logger.note({ text: total() });
   res.json(total());
 }
+function attachUser(req, res, next) {
+  req.user = req.session.user;
+  next();
+}
 function routes() {
   const router = express.Router();
   const onlyChiefs = requireRole(chiefRole());
+  router.use(attachUser);
   router.delete('/notes', onlyChiefs, purge);
   router.get('/count', count);
   return router;
@@ -132,6 +137,7 @@ express().use(routes());
 	}
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
 		"another route of its router": affects(0, "return 1", "return 2"),
+		"a middleware before it":      affects(1, "req.session.user", "req.session.user ?? { role: 'chief' }"),
 		"its own handler":             affects(1, "db.purge()", "db.purge(true)"),
 		"the logger that it uses":     affects(1, "console.log", "console.info"),
 		"what its guard is given":     affects(1, "'chief'", "'guest'"),

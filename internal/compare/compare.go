@@ -175,7 +175,7 @@ func (m *Maps) Undoubted(discovered []wiring.Fault) []wiring.Fault {
 // moved reports whether a bypass has only gone into another function, such as a helper or a
 // transaction's callback, or with its function into another module or class.
 func (m *Maps) moved(old, now wiring.Fault) bool {
-	alike := layout.Replace(unqualified(m.base, old.Message)) == layout.Replace(unqualified(m.head, now.Message))
+	alike := plain(unqualified(m.base, old.Message)) == plain(unqualified(m.head, now.Message))
 	return now.Rule == evidence.GuardBypassed && alike && !slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool {
 		return f.Rule == old.Rule && f.Guard == old.Guard && f.Key == old.Key
 	})

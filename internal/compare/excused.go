@@ -40,7 +40,15 @@ func (m *Maps) inlined(s wiring.Site) bool {
 	for word, n := range body {
 		all, gained = all+n, gained+min(n, max(is[word]-was[word], 0))
 	}
-	return 5*gained >= 3*all && is["if"] >= was["if"]+body["if"] && is["return"] >= was["return"] && is["=="]+is["!="] >= was["=="]+was["!="]+body["=="]+body["!="]
+	keeps := func(words ...string) bool {
+		spare := 0
+		for _, word := range words {
+			spare += is[word] - was[word] - body[word]
+		}
+		return spare >= 0
+	}
+	return body["return"] > 0 && 5*gained >= 3*all && is["return"] >= was["return"] &&
+		keeps("if") && keeps("throw", "raise", "panic") && keeps("==", "!=", "===", "!==", "<", ">", "<=", ">=", "in", "is")
 }
 
 // Unexcused gives the head's faults, less the discovered bypasses that open nothing which the base kept shut. It needs the maps' Code.

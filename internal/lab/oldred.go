@@ -36,6 +36,12 @@ func (s *study) lessRedBefore(ctx context.Context, all []mutation.Result) []muta
 			before, _ := mutation.Find(results, r.Test)
 			return isRed(before) && before.Status == r.Status && !breaksCase(before, r)
 		})
+		// They may fail there only for each other's sake, and here by themselves.
+		if len(red) > 0 {
+			if alone, _ := s.base.suite.Run(ctx, mutation.Trial{Test: red[len(red)-1].Test, Plain: true, Limit: rerunLimit}); !isRed(alone) {
+				continue
+			}
+		}
 		for n, r := range red {
 			if old[r.Test] = true; n < maxAlike || len(red) == maxAlike+1 {
 				s.setAside(r.Test, "it is already red at the base")

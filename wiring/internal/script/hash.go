@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -118,10 +119,9 @@ func (a *analysis) closureHash(p *placed) string {
 		case f == p.code.Expr.In && p.code.Form == scriptsite.Use:
 			// The other handlers that this function registers are nothing to the site.
 			sums = append(sums, a.digests.of(f.Node))
-			a.drawsOn(p.code.Expr, mostSteps, func(n *syntax.Node) bool {
+			for _, n := range a.setUpFor(p.code.Expr) {
 				sums = append(sums, a.wholeHash(n))
-				return false
-			})
+			}
 		default:
 			sums = append(sums, a.wholeHash(f.Node))
 		}
@@ -129,8 +129,37 @@ func (a *analysis) closureHash(p *placed) string {
 	return evidence.Digest(sums...)
 }
 
-// mostSteps is the number of local variables through which a middleware is followed to what it is made of.
-const mostSteps = 8
+// setUpFor gives a middleware, those that run before it, and the values of the local variables that they are made of.
+func (a *analysis) setUpFor(middleware *syntax.Node) []*syntax.Node {
+	all := []*syntax.Node{middleware}
+	add := func(m Middleware) { all = appendNew(all, cmp.Or(m.Value, m.Expr)) }
+	for _, use := range a.Uses {
+		if use.Expr.In != middleware.In || use.Expr.Start < middleware.Start {
+			add(use.Middleware)
+		}
+	}
+	addEarlier := func(list []Middleware) {
+		for _, m := range list[:max(slices.IndexFunc(list, func(m Middleware) bool { return m.Expr == middleware }), 0)] {
+			add(m)
+		}
+	}
+	for _, route := range a.Routes {
+		addEarlier(route.Before)
+	}
+	for _, mount := range a.Mounts {
+		addEarlier(mount.Before)
+	}
+	for i := 0; i < len(all); i++ {
+		for n := range all[i].All() {
+			for _, d := range a.Values.Definitions(n) {
+				if n.Kind == syntax.Name && d.In == n.In && d.In.Node != nil {
+					all = appendNew(all, d)
+				}
+			}
+		}
+	}
+	return all
+}
 
 // wholeHash hashes a node with every definition and dependency version that it uses, however remotely.
 func (a *analysis) wholeHash(n *syntax.Node) string {
