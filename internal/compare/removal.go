@@ -236,7 +236,7 @@ func refusals(code *wiring.Map, site wiring.Site) []string {
 	for _, s := range append(slices.Collect(maps.Values(parts(code, site.Guard))), site) {
 		text := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(lastName(s.Refusal), "_", "")), "status")
 		text = cmp.Or(statuses[text], strings.ReplaceAll(text, "'", `"`))
-		if deniesAccess.MatchString(text) {
+		if isMessage := strings.Contains(s.Refusal, " "); deniesAccess.MatchString(text) || isMessage && deniesAccess.MatchString(strings.ToLower(s.Refusal)) {
 			text = denial
 		}
 		if text != "" {
