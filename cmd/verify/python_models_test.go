@@ -86,6 +86,7 @@ class Order(Model):
 		"takes some items unchecked":      py(evidence.GuardBypassed, "# first", "if order.parent is None:\n            chosen.append(order)\n            continue"),
 		"leaves some items out":           py("", "# first", "if order.parent is None:\n            continue"),
 		"does not await a question":       py(evidence.VerdictIgnored, "await self._can_view", "self._can_view"),
+		"names those that it does not":    py("", fields, "    disallowed = set(body) - {'name'}\n    if disallowed:\n        raise Problem(f'no update of {disallowed}', 400)\n"),
 		"lists the fields that it allows": py("", fields, "    others = set(body) - {'name'}\n    if others:\n        raise Problem(f'not allowed to update {\", \".join(others)}', 400)\n"),
 	})
 }
