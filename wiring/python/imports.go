@@ -52,7 +52,10 @@ func (im *importer) workingFolders(modules []*syntax.Module) []string {
 			}
 			first, _, _ := strings.Cut(n.Text, ".")
 			byName[first] = true
-			for folder := path.Dir(m.File); folder != "." && im.find(m, n.Text) == nil; folder = path.Dir(folder) {
+			if im.find(m, n.Text) != nil {
+				continue
+			}
+			for folder := path.Dir(m.File); folder != "."; folder = path.Dir(folder) {
 				if found := im.at[path.Join(folder, strings.ReplaceAll(n.Text, ".", "/"))]; found != nil && found != m && im.isPackage(folder) && !im.isPackage(path.Dir(folder)) {
 					if inner[folder] == nil {
 						inner[folder] = map[string]bool{}

@@ -119,10 +119,10 @@ func (a *analysis) judgeCachedAnswer(c *check) {
 			continue
 		}
 		for exit := range c.expr.In.Body.All() {
-			if exit.Kind != syntax.Return || exit.X == nil || exit.End > c.expr.Start || turnTo(exit, c.expr).cond == nil {
+			if exit.Kind != syntax.Return || exit.X == nil || exit.End > c.expr.Start {
 				continue
 			}
-			if way := turnTo(exit, c.expr); !a.isAlternative(way, c) && a.drawsOn(exit.X, 1, func(n *syntax.Node) bool {
+			if way := turnTo(exit, c.expr); way.cond != nil && !a.isAlternative(way, c) && a.drawsOn(exit.X, 1, func(n *syntax.Node) bool {
 				from, asked := entryAt(n, "get")
 				return from != nil && isSame(from, store) && isSame(asked, key)
 			}) {

@@ -140,9 +140,7 @@ func holds(claimed, known flow.Value) flow.Value {
 func (b *Body) Possible(e Edge) bool {
 	possible, known := b.possible[e]
 	if !known {
-		if possible = b.survivesEarlierTests(e); b.possible == nil {
-			b.possible = map[Edge]bool{}
-		}
+		possible = b.survivesEarlierTests(e)
 		b.possible[e] = possible
 	}
 	return possible

@@ -19,8 +19,8 @@ func (d *Finder) withEntitling(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
 	if !d.servesWithin(f) && len(d.known) == 0 || !d.keepsOut(f) && d.entitlementIn(f, f.Body, d.entitlement) == "" {
 		return conds
 	}
-	return slices.DeleteFunc(slices.Clone(d.Body(f).Conds), func(cond *flow.Cond) bool {
-		return !slices.Contains(conds, cond) && !slices.ContainsFunc(cond.Operands, func(n *flow.Node) bool { return d.restsOn(f, n.Expr()) != "" })
+	return d.alsoWhere(f, conds, func(cond *flow.Cond) bool {
+		return slices.ContainsFunc(cond.Operands, func(n *flow.Node) bool { return d.restsOn(f, n.Expr()) != "" })
 	})
 }
 

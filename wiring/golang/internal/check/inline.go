@@ -141,8 +141,13 @@ func (d *Finder) ofOperand(b *body.Body, operand *flow.Node, shared bool) *Check
 // withVeiled adds a middleware's conditions after which every way is a refusal of some kind.
 func (d *Finder) withVeiled(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
 	refusing := d.Body(f).Denying(body.Rejects)
+	return d.alsoWhere(f, conds, func(cond *flow.Cond) bool { return slices.Contains(refusing, cond) })
+}
+
+// alsoWhere returns conds and the other conditions of a function that are wanted, in the function's order.
+func (d *Finder) alsoWhere(f *graph.Func, conds []*flow.Cond, wanted func(*flow.Cond) bool) []*flow.Cond {
 	return slices.DeleteFunc(slices.Clone(d.Body(f).Conds), func(cond *flow.Cond) bool {
-		return !slices.Contains(conds, cond) && !slices.Contains(refusing, cond)
+		return !slices.Contains(conds, cond) && !wanted(cond)
 	})
 }
 
