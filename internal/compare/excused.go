@@ -9,9 +9,9 @@ import (
 	"github.com/org/verify-action/wiring"
 )
 
-// Owed gives the base's sites, less the discovered ones that would only pass for removed. It needs the maps' Code.
-func (m *Maps) Owed() []wiring.Site {
-	unfollowed := m.Unfollowed()
+// Owed gives the base's sites, less the discovered ones that would only pass for removed, as those of
+// the guards that Unfollowed gave would. It needs the maps' Code.
+func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]
 		if slices.ContainsFunc(unfollowed, func(loss Shift) bool { return leadsThrough(s, loss.Site.Guard) && (!kept || len(s.Covers) > 0) }) {

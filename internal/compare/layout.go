@@ -4,28 +4,55 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
+// layout holds what a formatter may add to code, or take from it.
+const layout = ` (),;\`
+
 var (
-	// layout drops what a formatter may change in a piece of code.
-	layout     = strings.NewReplacer(" ", "", `\'`, `"`, `\"`, `"`, "'", `"`, "(", "", ")", "", ",", "", ";", "", `\`, "")
+	// literal matches a string, also one that is cut short. An apostrophe within a word starts none.
+	literal    = regexp.MustCompile(`"([^"\\]|\\.)*("|$)|(\B|\b[bfrBFR]{1,2})'([^'\\]|\\.)*('|$)`)
+	asText     = strings.NewReplacer(" ", "␣", "(", "⟮", ")", "⟯", ",", "⸴", ";", "⁏", `\'`, `"`, `\"`, `"`, `\`, "⧵", "|", "¦", "&", "⅋")
 	innermost  = regexp.MustCompile(`(!|\bnot )?\([^()]*(\)|$)`)
 	alternated = regexp.MustCompile(`\bor\b|\|\|`)
 	conjoined  = regexp.MustCompile(`\band\b|&&`)
 )
 
+// sealed gives strings one kind of quote, and spells what they hold so that it cannot pass for layout.
+func sealed(code string) string {
+	return strings.ReplaceAll(literal.ReplaceAllStringFunc(code, asText.Replace), "'", `"`)
+}
+
+// bare spells code without its layout, and so without its grouping.
+func bare(code string) string { return unspaced(sealed(code)) }
+
+func unspaced(code string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(layout, r) {
+			return -1
+		}
+		return r
+	}, code)
+}
+
 // plain spells code without its layout. Parentheses that decide how a condition is grouped become angle brackets.
-func plain(code string) string {
+func plain(code string) string { return grouped(sealed(code)) }
+
+func grouped(code string) string {
+	joined := func(code string) string {
+		return alternated.ReplaceAllString(conjoined.ReplaceAllString(code, "∧"), "∨")
+	}
 	for innermost.MatchString(code) {
 		code = innermost.ReplaceAllStringFunc(code, func(group string) string {
 			negation, inside, _ := strings.Cut(strings.TrimSuffix(group, ")"), "(")
 			if alternated.MatchString(inside) || negation != "" && conjoined.MatchString(inside) {
-				return negation + "‹" + alternated.ReplaceAllString(conjoined.ReplaceAllString(inside, "∧"), "∨") + "›"
+				return negation + "‹" + joined(inside) + "›"
 			}
 			return negation + " " + inside + " "
 		})
 	}
-	return layout.Replace(alternated.ReplaceAllString(conjoined.ReplaceAllString(code, "∧"), "∨"))
+	return unspaced(joined(code))
 }
 
 // leastQuoted is the length from which two quotations that were cut short can be told to be alike.
@@ -36,13 +63,28 @@ func sameCode(a, b string) bool {
 	if a == b {
 		return true
 	}
-	if !strings.Contains(a+b, "…") {
-		return layout.Replace(a) == layout.Replace(b) && plain(a) == plain(b)
+	a, _, cutA := strings.Cut(a, "…")
+	b, _, cutB := strings.Cut(b, "…")
+	a, b = sealed(a), sealed(b)
+	x, y := unspaced(a), unspaced(b)
+	if x != y && (!cutA || len(x) < leastQuoted || !strings.HasPrefix(y, x)) && (!cutB || len(y) < leastQuoted || !strings.HasPrefix(x, y)) {
+		return false
 	}
-	// A cut may fall inside a group, so nothing can be said of groups.
-	a, _, cutA := strings.Cut(layout.Replace(a), "…")
-	b, _, cutB := strings.Cut(layout.Replace(b), "…")
-	return a == b || cutA && len(a) >= leastQuoted && strings.HasPrefix(b, a) || cutB && len(b) >= leastQuoted && strings.HasPrefix(a, b)
+	shared := min(len(x), len(y))
+	return grouped(upTo(a, shared)) == grouped(upTo(b, shared))
+}
+
+// upTo gives the start of some code that holds n bytes besides its layout.
+func upTo(code string, n int) string {
+	for i, r := range code {
+		if n <= 0 {
+			return code[:i]
+		}
+		if !strings.ContainsRune(layout, r) {
+			n -= utf8.RuneLen(r)
+		}
+	}
+	return code
 }
 
 func quotes(all []string, code string) bool {

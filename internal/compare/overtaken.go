@@ -116,22 +116,25 @@ func freedErrand(fromOld, checks []scope.Check, now scope.Check) (wiring.Fault, 
 // addedWay finds a way round a check that rests on a new condition. A function that has lost a
 // condition too may only have reworded it.
 func addedWay(was, is scope.Outline, old, now scope.Check) (wiring.Fault, bool) {
-	added := wording{}
-	for _, condition := range is.Conditions {
-		added[layout.Replace(condition)]++
-	}
-	for _, condition := range was.Conditions {
-		if added[layout.Replace(condition)]--; added[layout.Replace(condition)] < 0 {
-			return wiring.Fault{}, false
-		}
+	before, after := conditionsOf(was), conditionsOf(is)
+	if !after.holds(before) {
+		return wiring.Fault{}, false
 	}
 	for _, way := range now.Ways {
 		had := slices.ContainsFunc(old.Ways, func(other scope.Way) bool { return sameCode(other.When, way.When) })
-		if added[layout.Replace(way.Operand)] > 0 && !had {
+		if operand := bare(way.Operand); after[operand] > before[operand] && !had {
 			return newWay(way.When, way.Line, "the work now goes on without "+now.Title), true
 		}
 	}
 	return wiring.Fault{}, false
+}
+
+func conditionsOf(outline scope.Outline) wording {
+	counts := wording{}
+	for _, condition := range outline.Conditions {
+		counts[bare(condition)]++
+	}
+	return counts
 }
 
 func newWay(when string, line int, what string) wiring.Fault {

@@ -84,7 +84,7 @@ func isListed(code *wiring.Map, inline string) bool {
 
 // spells reports whether an inline guard is this check in the body of a guard.
 func spells(inline, guard, check string) bool {
-	return partOf(holder(inline), guard) && strings.Contains(layout.Replace(condition(inline)), layout.Replace(check))
+	return partOf(holder(inline), guard) && strings.Contains(bare(condition(inline)), bare(check))
 }
 
 // less gives the checks that others do not hold, even with other names for their variables or a slight rewording.

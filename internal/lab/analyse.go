@@ -66,8 +66,9 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		s.Base = s.base.code
 		err = s.followBase(ctx, request)
 		maps := s.compare(s.Head)
-		s.listUnfollowed(maps.Unfollowed())
-		s.Base.Sites, s.Head.Faults = maps.Owed(), append(maps.Unexcused(), maps.Copies()...)
+		unfollowed := maps.Unfollowed()
+		s.listUnfollowed(unfollowed)
+		s.Base.Sites, s.Head.Faults = maps.Owed(unfollowed), append(maps.Unexcused(), maps.Copies()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)
 	}
 	s.maps = s.compare(s.Head)
