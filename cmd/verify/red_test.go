@@ -241,6 +241,9 @@ class T(unittest.TestCase):
 	for i := range 3 {
 		project += fmt.Sprintf("    def test_total_%d(self): self.assertEqual(app.total(), 1)\n", i)
 	}
+	for _, name := range []string{"b", "z"} {
+		project += "    def test_" + name + "(self): self.fail('no database')\n"
+	}
 	r := testkit.NewRepo(t, project)
 	r.Replace("app.py", `"a"`, `"b"`)
 	r.Replace("app.py", "return 1 +", "return 2 +")

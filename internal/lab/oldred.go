@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/mutation"
@@ -32,16 +34,7 @@ func (s *study) lessRedBefore(ctx context.Context, all []mutation.Result) []muta
 		}
 		s.lab.progress("running on the base: the tests of " + unit)
 		results, _ := suite.Together(ctx, unit) // an error leaves no results
-		red := where(byUnit[unit], func(r mutation.Result) bool {
-			before, _ := mutation.Find(results, r.Test)
-			return isRed(before) && before.Status == r.Status && !breaksCase(before, r)
-		})
-		// They may fail there only for each other's sake, and here by themselves.
-		if len(red) > 0 {
-			if alone, _ := s.base.suite.Run(ctx, mutation.Trial{Test: red[len(red)-1].Test, Plain: true, Limit: rerunLimit}); !isRed(alone) {
-				continue
-			}
-		}
+		red := s.redAlike(ctx, byUnit[unit], results)
 		for n, r := range red {
 			if old[r.Test] = true; n < maxAlike || len(red) == maxAlike+1 {
 				s.setAside(r.Test, "it is already red at the base")
@@ -51,6 +44,37 @@ func (s *study) lessRedBefore(ctx context.Context, all []mutation.Result) []muta
 		}
 	}
 	return where(all, func(r mutation.Result) bool { return !old[r.Test] })
+}
+
+// redAlike gives those of a unit's red tests that were red before, by the results of its whole run on the base. They may fail there
+// only for each other's sake, and here by themselves, so each is also run alone. One such run speaks for all that fail in the same words on
+// both sides, and maxRechecks runs in a row speak for the rest.
+func (s *study) redAlike(ctx context.Context, red, base []mutation.Result) []mutation.Result {
+	inARow, seenAlike := 0, false
+	return where(red, func(r mutation.Result) bool {
+		before, _ := mutation.Find(base, r.Test)
+		if before.Status != r.Status || breaksCase(before, r) {
+			return false
+		}
+		alike := s.base.complaint(before) == s.head.complaint(r)
+		if alike && seenAlike || inARow == maxRechecks {
+			return true
+		}
+		if alone, _ := s.base.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit}); !isRed(alone) { // an error leaves no status
+			inARow = 0
+			return false
+		}
+		inARow, seenAlike = inARow+1, seenAlike || alike
+		return true
+	})
+}
+
+// incidental matches what differs between two runs that fail alike: positions, times, addresses, ports and ids.
+var incidental = regexp.MustCompile(`(:|line )\d+|\d+\.\d+|\d+ ?m?s\b|0x[[:xdigit:]]+|[[:xdigit:]-]{4,}\d[[:xdigit:]-]*`)
+
+// complaint gives the words in which a test failed on this side.
+func (s *side) complaint(r mutation.Result) string {
+	return incidental.ReplaceAllString(strings.ReplaceAll(r.Output, s.tree.Dir, ""), "")
 }
 
 // lessStalledBefore sets aside the suspects that cannot start on the base either, for the same cause. Once a run of the
