@@ -1,4 +1,4 @@
-// Package spelling finds what a mistyped name probably meant.
+// Package spelling splits names into words, and finds what a mistyped one probably meant.
 package spelling
 
 import "strings"

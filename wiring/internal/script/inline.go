@@ -145,8 +145,14 @@ func reportsError(gate *syntax.Node) bool {
 
 var decisionWords = vocab(`decision verdict policy mode action effect`)
 
+// mentionsName tells whether an expression, or a function that is written in it, mentions a variable.
 func mentionsName(n *syntax.Node, name string) bool {
-	return n.Has(func(part *syntax.Node) bool { return part.Kind == syntax.Name && part.Text == name })
+	for part := range n.Deep() {
+		if part.Kind == syntax.Name && part.Text == name {
+			return true
+		}
+	}
+	return false
 }
 
 // isPreliminary tells whether a check only makes sure that there is something for

@@ -54,20 +54,10 @@ func (a *analysis) judgeLastRound(c *check) {
 			loop.Has(func(n *syntax.Node) bool { return a.isExit(n) || n != set.X && isSame(n, name) }) {
 			continue
 		}
-		if slices.ContainsFunc(values.Targets(loop.X), func(item *syntax.Node) bool { return usesName(set.Y, item.Text) }) {
+		if slices.ContainsFunc(values.Targets(loop.X), func(item *syntax.Node) bool { return mentionsName(set.Y, item.Text) }) {
 			c.fail(fault{rule: evidence.VerdictIgnored, at: set.Y, remedy: "Test the verdict inside the loop.",
 				message: fmt.Sprintf("each round of the loop overwrites `%s`, so only the last verdict is tested", name.Text)})
 			return
 		}
 	}
-}
-
-// usesName tells whether an expression, or a function that is written in it, mentions a variable.
-func usesName(n *syntax.Node, name string) bool {
-	for part := range n.Deep() {
-		if part.Kind == syntax.Name && part.Text == name {
-			return true
-		}
-	}
-	return false
 }

@@ -20,9 +20,10 @@ func (a *analysis) findUnguardedRoutes() {
 			guarded[f] = guarded[f] || a.Routes[i].Internal
 		}
 	}
+	sites := map[*syntax.Func][]*placed{}
 	for _, p := range a.placed {
 		for _, f := range append([]*syntax.Func{p.way.seam}, p.covers...) {
-			guarded[f] = true
+			guarded[f], sites[f] = true, append(sites[f], p)
 		}
 	}
 	reported := map[*syntax.Func]bool{}
@@ -40,18 +41,12 @@ func (a *analysis) findUnguardedRoutes() {
 		}
 	}
 	a.findUnguardedTwins(guarded, reported)
-	a.findLaxestCallers(reported)
+	a.findLaxestCallers(sites, reported)
 }
 
 // findLaxestCallers reports a route that makes a change for whoever is signed in, with no check of its own and
 // no look at who that is, where each other route that makes this change asks for a right as well.
-func (a *analysis) findLaxestCallers(reported map[*syntax.Func]bool) {
-	sites := map[*syntax.Func][]*placed{}
-	for _, p := range a.placed {
-		for _, f := range append([]*syntax.Func{p.way.seam}, p.covers...) {
-			sites[f] = append(sites[f], p)
-		}
-	}
+func (a *analysis) findLaxestCallers(sites map[*syntax.Func][]*placed, reported map[*syntax.Func]bool) {
 	for _, lax := range a.funcs {
 		if a.seams[lax] != routed || len(sites[lax]) == 0 || reported[lax] || len(a.checksIn(lax)) > 0 || wordsOf(a.nameOf(lax)).any(publicWords) ||
 			lax.Body.Has(namesCaller) || slices.ContainsFunc(sites[lax], func(p *placed) bool { return p.code.Expr.In != lax && isAboutRights(p.guard, p.code.Expr) }) {

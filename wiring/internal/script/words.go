@@ -4,37 +4,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // words is a name, split at its underscores, dots and capitals, in lower case.
 type words []string
 
-func wordsOf(name string) words {
-	if name != "" && strings.IndexFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) < 0 {
-		return words{name}
-	}
-	var found words
-	runes, start := []rune(strings.ReplaceAll(name, "ireGuard", "ireguard")), 0 // WireGuard is no guard
-	for i := 0; i <= len(runes); i++ {
-		ends := i == len(runes) || !unicode.IsLetter(runes[i])
-		if !ends && !startsWord(runes, i) {
-			continue
-		}
-		if i > start {
-			found = append(found, strings.ToLower(string(runes[start:i])))
-		}
-		if start = i; ends {
-			start++
-		}
-	}
-	return found
-}
-
-func startsWord(runes []rune, i int) bool {
-	return i > 0 && unicode.IsUpper(runes[i]) &&
-		(unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1]))
-}
+func wordsOf(name string) words { return spelling.Words(name) }
 
 // vocabulary is a set of words, and of stems that stand for all words that start so.
 type vocabulary struct {

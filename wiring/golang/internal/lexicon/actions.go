@@ -36,7 +36,7 @@ var (
 	setups     = NewSet(`config configs configuration conf cfg options option opts settings flags args setup init migrate migration env`)
 	builders   = NewSet(`new load must`)
 	records    = NewSet(`attempt attempts cache session sessions cookie header context lastlogin lastseen lastused lastactivity lastactive heartbeat expired stale old nonce state visit visitor temp waitgroup`)
-	handshakes = NewSet(`oauth oidc saml sso flow signin pending request`)
+	handshakes = NewSet(`flow signin pending request`)
 	providers  = NewSet(`oauth oidc saml sso`)
 	bodies     = NewSet(`write encode json xml html string data blob file render serve copy fprint fprintf fprintln execute send respond`)
 	tallies    = NewSet(`count total hits requests calls failures failed rejected refused refusals denials`)
@@ -167,7 +167,7 @@ func notesLast(words Words) bool {
 func RecordState(name string) bool {
 	words := Split(name)
 	last := len(words) - 1
-	return last > 0 && words[last] == "state" && !changes[words[last-1]] && !slices.ContainsFunc([]Set{records, observes, secrets, handshakes, limits}, words[:last].Has)
+	return last > 0 && words[last] == "state" && !changes[words[last-1]] && !slices.ContainsFunc([]Set{records, observes, secrets, providers, handshakes, limits}, words[:last].Has)
 }
 
 // Handshake reports whether a name is about signing in at a provider.

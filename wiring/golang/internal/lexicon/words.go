@@ -5,34 +5,15 @@ package lexicon
 import (
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // Words is a name or a phrase, split into lower-case words.
 type Words []string
 
-// Split splits at changes of case and at everything but letters.
-func Split(name string) Words {
-	var words Words
-	runes := []rune(strings.ReplaceAll(name, "ireGuard", "ireguard")) // WireGuard is no guard
-	start := 0
-	cut := func(end, next int) {
-		if end > start {
-			words = append(words, strings.ToLower(string(runes[start:end])))
-		}
-		start = next
-	}
-	for i, r := range runes {
-		switch {
-		case !unicode.IsLetter(r):
-			cut(i, i+1)
-		case i > 0 && unicode.IsUpper(r) && (unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])):
-			cut(i, i)
-		}
-	}
-	cut(len(runes), 0)
-	return words
-}
+// Split splits a name or a phrase.
+func Split(name string) Words { return spelling.Words(name) }
 
 // Set is a set of words.
 type Set map[string]bool

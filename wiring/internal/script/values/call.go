@@ -104,8 +104,10 @@ func (p *Program) outsideResult(call *syntax.Node, callee Value) []Value {
 			found = appendNew(found, p.picked(holder, call.Arg(1, ""))...)
 		}
 		return found
-	case callee.Path == "fastapi.Depends" && len(p.provided(first)) > 0:
-		return p.provided(first)
+	case callee.Path == "fastapi.Depends":
+		if made := p.provided(first); len(made) > 0 {
+			return made
+		}
 	case callee.Path == "typing.cast":
 		return p.Of(call.Arg(1, ""))
 	case first != nil && slices.Contains(keepers, callee.Path):
