@@ -113,6 +113,8 @@ func (d *Finder) untested(c *Check) Fate {
 	switch {
 	case c.returned() && c.lastRoundWins():
 		return Overwritten
+	case d.believesRefusedToken(c):
+		return Unread
 	case c.returned(), d.handedUp(c), d.raised(c):
 		return Returned
 	case c.discarded():

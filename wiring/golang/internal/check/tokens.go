@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
@@ -19,6 +20,14 @@ func (d *Finder) trustsToken(c *Check) bool {
 	}
 	token, ok := c.In.Object(assign.Lhs[0]).(*types.Var)
 	return ok && token.Kind() == types.LocalVar && d.leavesUnvetted(token, map[*types.Var]bool{})
+}
+
+// believesRefusedToken reports whether a parser's error only words another refusal, and the function can succeed in spite of it.
+func (d *Finder) believesRefusedToken(c *Check) bool {
+	words := func(id *ast.Ident) bool { return c.In.NodeOf(id) != nil && body.IsReturn(c.In.NodeOf(id)) }
+	return slices.ContainsFunc(c.Refused.Reads, words) && d.trustsToken(c) &&
+		!slices.ContainsFunc(c.Refused.Reads, func(id *ast.Ident) bool { return !words(id) && !d.inert(c, id) }) &&
+		slices.ContainsFunc(c.Refused.Order, func(n *flow.Node) bool { return d.Grants(c.In, n, c.Refused) })
 }
 
 // assumeToken makes a token that is given either way part of both walks.
