@@ -185,6 +185,8 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 	same := slices.ContainsFunc(was, func(r string) bool { return slices.Contains(is, r) })
 	unknown := len(was) == 0 || len(is) == 0
 	switch {
+	case m.isLaxer(came, lost):
+		return false
 	case slices.Contains(m.head.Names, lost.Guard):
 		// It is still there, so this is a swap, and one old guard for another is for an owner to judge.
 		return (same || unknown && resembles(lost.Guard, came.Guard)) && !slices.Contains(m.base.Names, came.Guard)
@@ -201,8 +203,8 @@ var flagField = regexp.MustCompile(`^[\pL\pN_$.()]+\.[\pL\pN_$]+$`)
 // asksTheSame reports whether an inline guard refuses for a lost one's reason among others, compares the same
 // field with a variable, or tests the same flag in the same function.
 func asksTheSame(came, lost wiring.Site) bool {
-	is, was := comparedField.FindStringSubmatch(condition(came.Guard)), comparedField.FindStringSubmatch(condition(lost.Guard))
 	now, old := condition(came.Guard), condition(lost.Guard)
+	is, was := comparedField.FindStringSubmatch(now), comparedField.FindStringSubmatch(old)
 	return is != nil && was != nil && is[1] == was[1] || sameCode(now, old) || quotes(alternatives.Split(now, -1), old) ||
 		flagField.MatchString(now) && flagField.MatchString(old) && lastName(now) == lastName(old) && holder(came.Guard) == holder(lost.Guard)
 }

@@ -19,6 +19,7 @@ const (
 	styleMixin      = "mixin"
 	stylePermission = "permission"
 	styleSetting    = "setting"
+	styleDefault    = "default"
 )
 
 var (
@@ -45,14 +46,21 @@ type registrar struct {
 	// helpers holds the dependencies, and views the view classes, that have been seen.
 	helpers map[*syntax.Func]bool
 	views   map[*syntax.Class]bool
+	// bases holds the classes that others extend.
+	bases map[*syntax.Class]bool
 }
 
 func findRegistrations(project *script.Project, imports *importer) {
-	r := &registrar{project, imports, map[*syntax.Func]bool{}, map[*syntax.Class]bool{}}
-	for _, m := range project.Values.Modules {
-		if m.Role != syntax.Production {
-			continue
+	r := &registrar{project, imports, map[*syntax.Func]bool{}, map[*syntax.Class]bool{}, map[*syntax.Class]bool{}}
+	production := slices.DeleteFunc(slices.Clone(project.Values.Modules), func(m *syntax.Module) bool { return m.Role != syntax.Production })
+	for _, m := range production {
+		for _, class := range m.Classes {
+			for _, base := range r.Values.Lineage(class)[1:] {
+				r.bases[base] = true
+			}
 		}
+	}
+	for _, m := range production {
 		for n := range m.Top.Body.Deep() {
 			switch {
 			case n.Kind == syntax.Def:
@@ -63,11 +71,12 @@ func findRegistrations(project *script.Project, imports *importer) {
 				r.viewClass(n.Class)
 			case n.Kind == syntax.Call && !n.Parent.Is(syntax.Def):
 				r.call(n)
-			case n.Kind == syntax.Assign && n.X.Is(syntax.Name) && n.X.Text == "MIDDLEWARE" && n.In.Node == nil:
-				r.settings(n)
+			case n.Kind == syntax.Assign && n.X.Is(syntax.Name) && n.Y != nil && n.In.Node == nil:
+				r.setting(n)
 			}
 		}
 	}
+	r.dropIdleDefaults()
 }
 
 // routerOf gives the application or router that an expression stands for.
@@ -99,7 +108,9 @@ func (r *registrar) decorator(decorator, def *syntax.Node) {
 		route.Before = slices.Concat(r.listedDependencies(decorator), r.classDependencies(def.Func.Class), r.dependenciesOf(def.Func))
 		r.Routes = append(r.Routes, route)
 	case slices.Contains(workVerbs, verb) && r.isOutside(callee):
-		route.Before, route.Wraps = r.permissionDecorators(def), r.isFrom(callee, "rest_framework.")
+		if slices.ContainsFunc(r.Values.Paths(callee), isRestFramework) {
+			r.permit(&route, def)
+		}
 		r.Routes = append(r.Routes, route)
 	case slices.Contains(internalVerbs, verb) && r.isOutside(callee):
 		route.Internal = true

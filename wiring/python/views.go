@@ -37,10 +37,14 @@ func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
 	}
 	r.views[class] = true
 	router := values.Value{Kind: values.Class, Class: class}
+	before := len(r.Routes)
 	for _, method := range values.Methods(class) {
 		if slices.Contains(viewMethods, method.Name) || method.Name == "items" && r.isFeed(class) {
 			r.Routes = append(r.Routes, script.Route{Router: router, At: at, Handler: method.Node})
 		}
+	}
+	if len(r.Routes) == before && !r.bases[class] {
+		r.Routes = append(r.Routes, script.Route{Router: router, At: class.Node, View: class})
 	}
 	use := func(style string, items ...*syntax.Node) {
 		for _, item := range items {
@@ -64,13 +68,15 @@ func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
 			if member.Kind != syntax.Assign || listed[member.X.Text] {
 				continue
 			}
-			switch listed[member.X.Text] = true; member.X.Text {
-			case "permission_classes":
-				use(stylePermission, conjuncts(r.itemsOf(member.Y))...)
-			case "decorators", "method_decorators":
+			if listed[member.X.Text] = true; member.X.Text == "decorators" || member.X.Text == "method_decorators" {
 				use(styleDecorator, r.itemsOf(member.Y)...)
 			}
 		}
+	}
+	if permissions, own := r.permissionsOf(class); own {
+		use(stylePermission, permissions...)
+	} else if slices.ContainsFunc(r.Values.OutsideBases(class), isRestFramework) {
+		r.Mounts = append(r.Mounts, script.Mount{Parent: restDefaults, Child: router, At: class.Node})
 	}
 }
 
@@ -83,43 +89,4 @@ func basesOf(class *syntax.Class) []*syntax.Node {
 
 func (r *registrar) isFrom(n *syntax.Node, prefix string) bool {
 	return slices.ContainsFunc(r.Values.Paths(n), func(path string) bool { return strings.HasPrefix(path, prefix) })
-}
-
-// conjuncts takes apart the permissions that are joined by "&", each of which must allow.
-func conjuncts(items []*syntax.Node) []*syntax.Node {
-	var found []*syntax.Node
-	for _, item := range items {
-		if item.Kind == syntax.Other && len(item.List) == 2 && strings.Contains(item.Source(), "&") && !strings.ContainsAny(item.Source(), "|~") {
-			found = append(found, conjuncts(item.List)...)
-		} else {
-			found = append(found, item)
-		}
-	}
-	return found
-}
-
-// permissionDecorators gives the classes in Django REST framework's @permission_classes([...]).
-func (r *registrar) permissionDecorators(def *syntax.Node) []script.Middleware {
-	var found []script.Middleware
-	for _, decorator := range def.List {
-		if decorator.Kind == syntax.Call && decorator.Last() == "permission_classes" {
-			for _, item := range conjuncts(r.itemsOf(decorator.Arg(0, ""))) {
-				found = append(found, script.Middleware{Expr: item, Style: stylePermission})
-			}
-		}
-	}
-	return found
-}
-
-// settings registers the repository's own entries of Django's MIDDLEWARE.
-func (r *registrar) settings(assign *syntax.Node) {
-	for _, item := range r.itemsOf(assign.Y) {
-		m, name := r.imports.findNamed(assign.In.Module, literal(item))
-		if m == nil || r.Values.Global(m, name) == nil {
-			continue
-		}
-		if d := r.Values.Global(m, name).Definitions[0]; d.Is(syntax.Def, syntax.ClassDef) {
-			r.Uses = append(r.Uses, script.Use{Middleware: script.Middleware{Expr: item, Value: d, Style: styleSetting}})
-		}
-	}
 }

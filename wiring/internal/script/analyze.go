@@ -117,8 +117,8 @@ func (a *analysis) report() {
 		}
 	}
 	for i := range a.Routes {
-		if route := &a.Routes[i]; a.isOutsideRoute(route) {
-			a.out.Seams = append(a.out.Seams, route.Label)
+		if seam := a.outsideSeam(&a.Routes[i]); seam != "" {
+			a.out.Seams = append(a.out.Seams, seam)
 		}
 	}
 	for _, site := range a.out.Sites {

@@ -109,6 +109,11 @@ func (a *analysis) gateHash(s *syntax.Node, p *placed) string {
 
 func (a *analysis) closureHash(p *placed) string {
 	sums := []string{p.Hash, a.wholeHash(p.code.Expr)}
+	for n := p.code.Expr; n != nil && p.code.Form == scriptsite.Use; n = n.Parent {
+		if n.Kind == syntax.ClassDef { // any member of a view may decide when its guards are asked
+			sums = append(sums, a.digests.of(n))
+		}
+	}
 	funcs := []*syntax.Func{p.way.seam, p.code.Expr.In, p.guard.fn}
 	for _, e := range p.way.edges {
 		funcs = append(funcs, e.to)
@@ -151,8 +156,11 @@ func (a *analysis) setUpFor(middleware *syntax.Node) []*syntax.Node {
 	}
 	for i := 0; i < len(all); i++ {
 		for n := range all[i].All() {
+			if n.Kind != syntax.Name {
+				continue
+			}
 			for _, d := range a.Values.Definitions(n) {
-				if n.Kind == syntax.Name && d.In == n.In && d.In.Node != nil {
+				if d.In == n.In && d.In.Node != nil {
 					all = appendNew(all, d)
 				}
 			}

@@ -46,6 +46,8 @@ type Route struct {
 	// Handler is the expression that is registered, or a Def. Wrappers in it, as in
 	// withAuth(handler), are found by the analysis.
 	Handler *syntax.Node
+	// View is set, in place of Handler, for a class that leaves all its handlers to a library's base class. It is then the seam.
+	View *syntax.Class
 	// Label, such as "DELETE /users/:id", names the seam if the handler has no name.
 	Label string
 	// Path is the URL pattern below the router, if known.
@@ -69,6 +71,8 @@ type Middleware struct {
 	Expr *syntax.Node
 	// Value is the expression that gives the function or class, where that is not Expr. It may be a Def.
 	Value *syntax.Node
+	// Library is the import path of a library's guard, where Expr is a string that names it.
+	Library string
 	// Style is handed on as scriptsite.Site.Style.
 	Style string
 	// Discards is set where the framework throws away what the middleware returns.

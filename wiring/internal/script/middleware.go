@@ -20,6 +20,8 @@ type application struct {
 	shared   bool
 	// label names the seam of a route whose handler is out of sight.
 	label string
+	// unseen names the further such seams behind a middleware of their router.
+	unseen []string
 	// missed holds the handlers that were registered too early to be behind it.
 	missed []*syntax.Func
 	// followed is set when routes that the analysis cannot see may be behind it.
@@ -33,7 +35,9 @@ func (a *analysis) middlewareGuard(m Middleware) *application {
 		value = m.Expr
 	}
 	g := a.appliedGuard(value)
-	if g == nil && a.isUnresolved(value) && strengthOf("", value.Text) == evident {
+	if m.Library != "" {
+		g = &guard{name: m.Library, strength: evident}
+	} else if g == nil && a.isUnresolved(value) && strengthOf("", value.Text) == evident {
 		g = &guard{name: chain(value), strength: evident} // a plug-in has put it there
 	}
 	if g == nil || !isProduction(m.Expr) {
@@ -74,10 +78,10 @@ func (a *analysis) findApplications() {
 	for i := range a.Routes {
 		route := &a.Routes[i]
 		for _, m := range route.Before {
-			if applied := a.middlewareGuard(m); applied != nil && (len(a.handlers[route]) > 0 || a.isOutsideRoute(route)) {
+			if applied := a.middlewareGuard(m); applied != nil && (len(a.handlers[route]) > 0 || a.outsideSeam(route) != "") {
 				applied.handlers = a.handlers[route]
 				if applied.shared = len(applied.handlers) != 1; len(applied.handlers) == 0 {
-					applied.label = route.Label
+					applied.label = a.outsideSeam(route)
 				}
 				a.apply(applied)
 			}
@@ -125,8 +129,7 @@ func (a *analysis) extendThroughMiddleware() {
 		}
 		for _, use := range a.Uses {
 			if use.Expr.Parent == def {
-				handlers, _ := a.behindUse(use)
-				further = append(further, handlers...)
+				further = append(further, a.behindUse(use).handlers...)
 			}
 		}
 		if len(further) > 0 {
@@ -144,6 +147,7 @@ func (a *analysis) apply(applied *application) {
 	for _, other := range a.applied {
 		if other.code.Expr == applied.code.Expr && other.guard.name == applied.guard.name {
 			other.handlers = appendNew(slices.Clone(other.handlers), applied.handlers...)
+			other.unseen = appendNew(slices.Clone(other.unseen), applied.unseen...)
 			other.shared = other.shared || len(other.handlers) > 1
 			return
 		}

@@ -17,7 +17,8 @@ func (a *analysis) applyToRouter(use Use) {
 		return
 	}
 	applied.shared = true
-	applied.handlers, applied.missed = a.behindUse(use)
+	behind := a.behindUse(use)
+	applied.handlers, applied.missed, applied.unseen = behind.handlers, behind.missed, behind.unseen
 	if use.Shadowed {
 		applied.faults = []fault{{rule: evidence.GuardLate, at: use.Expr, remedy: "List it first among the base classes.",
 			message: applied.guard.name + " is listed behind the view's base class, so it never runs"}}
@@ -30,19 +31,21 @@ func (a *analysis) applyToRouter(use Use) {
 	a.apply(applied)
 }
 
-// behindUse gives the handlers that a middleware runs for, and those that it comes too late for.
-func (a *analysis) behindUse(use Use) (handlers, missed []*syntax.Func) {
+// behindUse gives what a middleware runs for, and what it comes too late for.
+func (a *analysis) behindUse(use Use) (behind application) {
 	for i := range a.Routes {
 		route := &a.Routes[i]
 		if at, path := a.below(route, use.Router); at == nil || route.Helper || !isBelow(path, use.Prefix) && route.Path != "" {
 			continue
 		} else if use.Shadowed || use.Ordered && a.comesBefore(at, use.Expr, 3) {
-			missed = appendNew(missed, a.handlers[route]...)
+			behind.missed = appendNew(behind.missed, a.handlers[route]...)
+		} else if seam := a.outsideSeam(route); seam != "" {
+			behind.unseen = append(behind.unseen, seam)
 		} else {
-			handlers = appendNew(handlers, a.handlers[route]...)
+			behind.handlers = appendNew(behind.handlers, a.handlers[route]...)
 		}
 	}
-	return handlers, missed
+	return behind
 }
 
 // isBelow tells whether a path starts with the whole segments of a prefix.

@@ -26,7 +26,7 @@ var inert = vocab(`staticmethod classmethod property wraps cache lru_cache cache
 func (a *analysis) registerRoutes() {
 	for i := range a.Routes {
 		route := &a.Routes[i]
-		if !isProduction(route.At) {
+		if !isProduction(route.At) || route.View != nil {
 			continue
 		}
 		a.handlers[route] = a.handlersOf(route.Handler, 0)
@@ -44,9 +44,16 @@ func (a *analysis) registerRoutes() {
 	a.qualifyLabels()
 }
 
-// isOutsideRoute tells whether a route's handler is a library's, or could not be followed. Its label is then its seam.
-func (a *analysis) isOutsideRoute(route *Route) bool {
-	return len(a.handlers[route]) == 0 && route.Path != "" && route.Label != "" && isProduction(route.At)
+// outsideSeam names a route whose handler is a library's, or could not be followed. For any other it gives "".
+func (a *analysis) outsideSeam(route *Route) string {
+	switch {
+	case len(a.handlers[route]) > 0 || !isProduction(route.At):
+	case route.View != nil:
+		return a.nameIn(route.At.In.Module, route.View.Name)
+	case route.Path != "":
+		return route.Label
+	}
+	return ""
 }
 
 // handlersOf gives the functions in a handler expression, from inside any wrappers.

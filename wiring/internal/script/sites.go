@@ -164,6 +164,7 @@ func (a *analysis) placeApplication(applied *application) []*placed {
 		if applied.label != "" {
 			p.Seam, p.ID = applied.label, a.digests.id(p.Guard, applied.label, p.Seam)
 		}
+		p.Covers = slices.DeleteFunc(slices.Clone(applied.unseen), func(seam string) bool { return seam == p.Seam })
 		if p.covers = applied.handlers; slices.ContainsFunc(applied.faults, isBroken) {
 			p.covers = slices.Concat(applied.handlers, applied.missed)
 		}

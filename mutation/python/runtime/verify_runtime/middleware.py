@@ -242,14 +242,44 @@ def _permission(place: int, permission: Any) -> Any:
     return type(permission)(permission.__name__, (permission,), methods)
 
 
+def _imported(path: str) -> Any:
+    return sys.modules["django.utils.module_loading"].import_string(path)
+
+
+_named: dict[str, Callable[[], Any]] = {}
+
+
+def __getattr__(name: str) -> Any:
+    """Makes a probe when Django imports it, because its guard cannot be imported while the settings are."""
+    if name not in _named:
+        raise AttributeError(name)
+    return _named[name]()
+
+
+def _redirected(place: int, path: str, make: Callable[[], Any]) -> str:
+    """Gives a string that is equal to an import path, but splits into the name of a probe."""
+
+    class Path(str):
+        def rsplit(self, *args: Any, **kwargs: Any) -> list[str]:
+            return [__name__, f"setting_{place}"]
+
+    _named[f"setting_{place}"] = make
+    return Path(path)
+
+
+def _default(place: int, path: str) -> str:
+    """An entry of Django REST framework's DEFAULT_PERMISSION_CLASSES."""
+    return _redirected(place, path, lambda: _permission(place, _imported(path)))
+
+
 def _setting(place: int, path: str) -> str:
-    """An entry of Django's MIDDLEWARE: equal to the path, but split into the name of a probe."""
+    """An entry of Django's MIDDLEWARE."""
 
     def build(get_response: Function) -> Function:
         built = []
 
         def decorator(handler: Function) -> Any:
-            built.append(sys.modules["django.utils.module_loading"].import_string(path)(handler))
+            built.append(_imported(path)(handler))
             return built[0]
 
         probe = wrap(place, decorator)(get_response)
@@ -259,12 +289,7 @@ def _setting(place: int, path: str) -> str:
                 setattr(probe, name, _hook(place, method) if name == "process_view" else method)
         return probe  # type: ignore[no-any-return]
 
-    class Path(str):
-        def rsplit(self, *args: Any, **kwargs: Any) -> list[str]:
-            return [__name__, f"setting_{place}"]
-
-    globals()[f"setting_{place}"] = build
-    return Path(path)
+    return _redirected(place, path, lambda: build)
 
 
 STYLES: dict[str, Function] = {
@@ -275,6 +300,7 @@ STYLES: dict[str, Function] = {
     "mixin": _mixin,
     "permission": _permission,
     "setting": _setting,
+    "default": _default,
     "dependency": dependencies.mark,
 }
 

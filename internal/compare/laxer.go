@@ -1,0 +1,28 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
+	"github.com/org/verify-action/wiring"
+)
+
+var (
+	rightWords  = strings.Fields(`admin admins staff superuser owner role roles permission permissions scope scopes`)
+	signInWords = strings.Fields(`auth authenticate authenticated login logged signed session jwt`)
+	waiverWords = strings.Fields(`or optional maybe`)
+)
+
+// isLaxer reports whether a guard that the change does not write asks, by its name, for less than a lost one did:
+// only who calls, in place of a right, or the same with a way out.
+func (m *Maps) isLaxer(came, lost wiring.Site) bool {
+	if condition(came.Guard)+condition(lost.Guard) != "" || slices.Contains(m.head.Names, came.Guard) && !slices.Contains(m.base.Names, came.Guard) {
+		return false
+	}
+	names := func(s wiring.Site, list []string) bool {
+		return slices.ContainsFunc(spelling.Words(lastName(s.Guard)+" "+s.Demand), func(word string) bool { return slices.Contains(list, word) })
+	}
+	return names(lost, rightWords) && !names(came, rightWords) && names(came, signInWords) && came.Demand == "" ||
+		names(came, waiverWords) && !names(lost, waiverWords)
+}
