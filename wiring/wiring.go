@@ -63,6 +63,8 @@ type Map struct {
 	Unjudged []string
 	// Gaps lists what could not be analysed.
 	Gaps []evidence.Gap
+	// Unbuilt lists the tests that another setting would bring into the build.
+	Unbuilt []evidence.Gap
 	// Code is private to the language; its mutation package reads it.
 	Code any `json:"-"`
 }

@@ -251,3 +251,33 @@ class T(unittest.TestCase):
 		t.Error(report.Summary())
 	}
 }
+
+func TestTestsBehindABuildTagAreNamedBesideAnUnprovenSite(t *testing.T) {
+	t.Parallel()
+	const test = `
+package site
+
+import (
+	"net/http/httptest"
+	"testing"
+)
+
+func TestRefuses(t *testing.T) {
+	w := httptest.NewRecorder()
+	if Wipe(w, httptest.NewRequest("GET", "/", nil)); w.Code != 403 {
+		t.Error(w.Code)
+	}
+}
+`
+	r := testkit.NewRepo(t, embeddingServer)
+	r.Write("site_test.go", "//go:build integration && !plan9\n"+test)
+	r.Write("other_test.go", "//go:build plan9\n"+test)
+	gaps := r.Report("check", "--all").Want(evidence.ShallowProof, evidence.GuardUnreached).NotVerified
+	if len(gaps) != 1 || gaps[0].What != "the tests behind the build tag integration (site_test.go)" || gaps[0].Counts {
+		t.Errorf("%+v", gaps)
+	}
+	r.Write(".github/verify.yml", "tests: {tags: [integration]}\n")
+	if report := r.Report("check", "--all"); len(report.NotVerified) > 0 || report.Site("site.isAuthorized", "").Status != evidence.SiteWeak {
+		t.Error(report.Summary())
+	}
+}

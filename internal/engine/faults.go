@@ -31,7 +31,9 @@ func (k *check) reportStudy(seen *lab.Study, undeclared map[string]bool) {
 	s.reportHidden()
 	s.reportRenames()
 	s.reportActivated()
-	s.reportSites()
+	if unproven := s.reportSites(); unproven || len(s.Head.Problems) > 0 {
+		k.report.NotVerified = append(k.report.NotVerified, s.Head.Unbuilt...)
+	}
 	s.reportFailures()
 	for _, gap := range slices.Concat(s.Head.Gaps, s.Gaps) {
 		if gap.File == "" || !k.Policy.Ignores(gap.File) && (k.job.All || slices.Contains(k.job.Changed, gap.File)) {

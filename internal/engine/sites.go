@@ -24,8 +24,8 @@ func (k *check) guard(name string, declared bool) *evidence.Guard {
 	return g
 }
 
-// reportSites lists the judged sites with what the tests showed of them.
-func (s *study) reportSites() {
+// reportSites lists the judged sites with what the tests showed of them. It reports whether they left one unproven.
+func (s *study) reportSites() (wanting bool) {
 	disabled := s.maps.SitesWith(compare.Fault.Disables)
 	broken := s.maps.SitesWith(func(f compare.Fault) bool { return f.Disables() || f.New || s.job.All })
 	judged := map[string]bool{}
@@ -48,6 +48,7 @@ func (s *study) reportSites() {
 		if !disabled[site.ID] && !s.job.Static {
 			proof := s.Proofs[site.ID]
 			ids := s.reportProof(site, proof, &entry)
+			wanting = wanting || entry.Status != evidence.SiteProven
 			if rule := weakness(entry.Status); rule != "" {
 				since := s.ageOf(site, proof)
 				into := map[bool]*weaknesses{false: &weak, true: &bypassed}[broken[site.ID]]
@@ -76,6 +77,7 @@ func (s *study) reportSites() {
 		unproven[guard] = unproven[guard] || isNew
 	}
 	s.reportPresenceTests(unproven)
+	return wanting
 }
 
 // reportProof fills in the entry, and gives the ids of the evidence behind it.

@@ -17,5 +17,9 @@ func Analyze(ctx context.Context, req wiring.Request) (*wiring.Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	return guard.Analyze(graph.Build(tree), req), nil
+	found := guard.Analyze(graph.Build(tree), req)
+	if !req.Glance {
+		found.Unbuilt = tree.TaggedTests(req.Tags)
+	}
+	return found, nil
 }

@@ -1,0 +1,71 @@
+package load
+
+import (
+	"go/build"
+	"go/build/constraint"
+	"go/parser"
+	"go/token"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
+)
+
+// TaggedTests lists the test files that one more build tag would bring into the build, by that tag.
+func (t *Tree) TaggedTests(tags []string) []evidence.Gap {
+	files := map[string][]string{}
+	for _, p := range t.Packages {
+		for _, file := range p.Excluded {
+			if !strings.HasSuffix(file, "_test.go") {
+				continue
+			}
+			if tag := tagWanted(file, tags); tag != "" {
+				files[tag] = append(files[tag], t.Rel(file))
+			}
+		}
+	}
+	var gaps []evidence.Gap
+	for _, tag := range slices.Sorted(maps.Keys(files)) {
+		gaps = append(gaps, evidence.Gap{
+			What: "the tests behind the build tag " + tag + " (" + phrase.Some(slices.Sorted(slices.Values(files[tag]))) + ")",
+			Why:  "they were not built; to have them count, add " + tag + " to tests.tags in the policy",
+		})
+	}
+	return gaps
+}
+
+// tagWanted gives a tag of the project's own with which a file would be built on this platform, or "".
+func tagWanted(file string, tags []string) string {
+	head, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.PackageClauseOnly|parser.ParseComments)
+	if err != nil {
+		return ""
+	}
+	var named []string
+	for _, group := range head.Comments {
+		for _, c := range group.List {
+			if expr, err := constraint.Parse(c.Text); err == nil {
+				expr.Eval(func(tag string) bool { named = append(named, tag); return true })
+			}
+		}
+	}
+	for _, tag := range slices.DeleteFunc(named, isReserved) {
+		with := build.Default
+		with.BuildTags = append(slices.Clone(tags), tag)
+		if built, _ := with.MatchFile(filepath.Split(file)); built { // a file that cannot be read is not
+			return tag
+		}
+	}
+	return ""
+}
+
+// isReserved reports whether a tag is the toolchain's to set, or names another platform.
+func isReserved(tag string) bool {
+	empty := build.Default
+	empty.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }
+	here, _ := empty.MatchFile("", "p_"+tag+".go") // nothing is read that could fail
+	return !here || strings.Contains(tag, ".") || slices.Contains([]string{"ignore", "cgo", "race", "msan", "asan", "gccgo", "unix"}, tag)
+}
