@@ -81,6 +81,22 @@ func (t *Tool) Env(m *Module) []string {
 	return slices.Clone(t.env)
 }
 
+// uncovered is the part of a script that takes the flags for coverage out of a build's arguments. With
+// them the go command would compile the files on disk in place of the overlay's.
+const uncovered = `case $1 in build | install | run)
+  skip=
+  for arg; do
+    shift
+    case $skip:$arg in
+    next:*) skip= ;;
+    :-covermode | :-coverpkg) skip=next ;;
+    :-cover | :-cover=* | :-covermode=* | :-coverpkg=*) ;;
+    *) set -- "$@" "$arg" ;;
+    esac
+  done
+esac
+`
+
 // Inherit gives the variables under which a test's own go commands use an
 // overlay. GOFLAGS does that unless the test replaces the environment, so a
 // script in dir, first on the PATH, also puts the flag back.
@@ -93,8 +109,8 @@ func (t *Tool) Inherit(overlay, dir string) ([]string, error) {
 	if runtime.GOOS == "windows" {
 		return env, nil
 	}
-	script := fmt.Sprintf("#!/bin/sh\n[ -n \"$GOFLAGS\" ] || GOFLAGS=%s\nGOFLAGS=%s\" $GOFLAGS\" exec %s \"$@\"\n",
-		proc.Quote(t.flags), proc.Quote(flag), proc.Quote(t.path))
+	script := fmt.Sprintf("#!/bin/sh\n%s[ -n \"$GOFLAGS\" ] || GOFLAGS=%s\nGOFLAGS=%s\" $GOFLAGS\" exec %s \"$@\"\n",
+		uncovered, proc.Quote(t.flags), proc.Quote(flag), proc.Quote(t.path))
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
