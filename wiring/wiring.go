@@ -53,6 +53,8 @@ type Map struct {
 	Checks map[string][]string
 	// Seams names every seam, guarded or not.
 	Seams []string
+	// Titles gives what users call a seam whose own name only counts it among others, such as a command's word.
+	Titles map[string]string
 	// Names lists every function as a policy would spell it, sorted.
 	Names []string
 	// Resolved maps each guard, seam and effect of Request.Declared that exists in
@@ -80,6 +82,8 @@ type Site struct {
 	Seam     string
 	// Covers names the further seams behind a middleware that is one site for them all.
 	Covers []string
+	// Fronts is set where Seam is only the function that applies a middleware, and stands for those of Covers.
+	Fronts bool
 	// Beyond names the seams that have no route, and that only those behind a middleware call.
 	Beyond []string
 	// Routes spells, for each handler behind a middleware, its registrations there. It may be nil.

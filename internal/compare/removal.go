@@ -32,12 +32,19 @@ func (m *Maps) Removed() []Shift {
 			lost = m.unreplaced(m.before[seam], now)
 		}
 		for _, s := range outermost(lost) {
-			if !m.ignores(s.File) {
+			if !m.ignores(s.File) && !m.toldBehind(s, seam) {
 				shifts = addShift(shifts, s, seam)
 			}
 		}
 	}
 	return shifts
+}
+
+// toldBehind reports whether a seam only applied a middleware, and the handlers behind that tell what has become
+// of it. They do not if they have all gone while others have come.
+func (m *Maps) toldBehind(s wiring.Site, seam string) bool {
+	stays := func(handler string) bool { return m.after[m.seamNow(handler)] != nil }
+	return s.Fronts && m.seamNow(s.Seam) == seam && (slices.ContainsFunc(s.Covers, stays) || len(missing(m.after, m.before)) == 0)
 }
 
 // handedOn gives the guards that have come to every seam behind a middleware, when
@@ -150,7 +157,10 @@ func (m *Maps) livesOn(lost wiring.Site, before, present, now map[string]wiring.
 	stirred := slices.ContainsFunc(slices.Collect(maps.Values(now)), m.Edits)
 	whole := stirred && len(m.base.Checks[lost.Guard]) == 0 && !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
 	dissolved := !slices.Contains(m.head.Names, lost.Guard) && slices.ContainsFunc(inner, runs)
-	return runs(lost.Guard) || extracted(lost, before, now) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
+	// A library's predicate may be written out in the guard that asked it.
+	spelled := len(lost.Path) > 1 && lost.Path[len(lost.Path)-1].File == "" && condition(lost.Guard) == "" &&
+		m.gainsChecks(lost.Path[len(lost.Path)-2].Name, lost.Path[len(lost.Path)-2].Name)
+	return spelled || runs(lost.Guard) || extracted(lost, before, now) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return (inside(lost, kept) || implements(lost, kept)) && m.faulty(kept) })
 }
 

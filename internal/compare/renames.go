@@ -15,6 +15,7 @@ import (
 // its old gaps new.
 func (m *Maps) followSeams() {
 	m.renamed = map[string]string{}
+	m.followTitles()
 	went, came := missing(m.before, m.after), missing(m.after, m.before)
 	pair := func(alike func(old, now string) bool) {
 		for _, old := range slices.Clone(went) {
@@ -38,6 +39,36 @@ func (m *Maps) followSeams() {
 	went, came = handlers(m.base, went), handlers(m.head, came)
 	pair(resembles)
 	pair(func(_, _ string) bool { return len(went) == 1 && len(came) == 1 })
+}
+
+// followTitles pairs the seams that bear the same title, whichever others have their names now.
+func (m *Maps) followTitles() {
+	was, is := byTitle(m.base), byTitle(m.head)
+	before := maps.Clone(m.before)
+	for title, now := range is {
+		if old := m.base.Titles[now]; old != "" && old != title && (is[old] != "" || was[title] != "") {
+			delete(m.before, now)
+		}
+	}
+	for title, old := range was {
+		if now := is[title]; now != "" && now != old {
+			m.renamed[old], m.before[now] = now, before[old]
+			if m.after[old] == nil {
+				delete(m.before, old)
+			}
+		}
+	}
+}
+
+// byTitle gives the seam of each title that only one bears.
+func byTitle(code *wiring.Map) map[string]string {
+	seams, bearers := map[string]string{}, tally(slices.Collect(maps.Values(code.Titles)))
+	for seam, title := range code.Titles {
+		if bearers[title] == 1 {
+			seams[title] = seam
+		}
+	}
+	return seams
 }
 
 func handlers(code *wiring.Map, seams []string) []string {
@@ -90,11 +121,18 @@ func (m *Maps) followSites() {
 		if _, known := m.baseSites[s.ID]; known {
 			continue
 		}
-		if i := slices.IndexFunc(lost, func(old wiring.Site) bool { return old.Hash == s.Hash && m.seamNow(old.Seam) == s.Seam }); i >= 0 {
+		if i := slices.IndexFunc(lost, func(old wiring.Site) bool { return old.Hash == s.Hash && m.standsAlike(old, s) }); i >= 0 {
 			m.baseSites[s.ID] = lost[i]
 			lost = slices.Delete(lost, i, i+1)
 		}
 	}
+}
+
+// standsAlike reports whether two sites have the same seam or, as a middleware that another function now applies, share a handler.
+func (m *Maps) standsAlike(old, now wiring.Site) bool {
+	return m.seamNow(old.Seam) == now.Seam || (old.Fronts || now.Fronts) && slices.ContainsFunc(seamsOf(old), func(seam string) bool {
+		return slices.Contains(seamsOf(now), m.seamNow(seam))
+	})
 }
 
 // sameGuard reports whether a guard of the head may be this one of the base: it

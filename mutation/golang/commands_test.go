@@ -51,3 +51,23 @@ func TestACommandLosesItsHook(t *testing.T) {
 		t.Error(summary)
 	}
 }
+
+func TestCommandsThatOneFunctionMakesAreToldApartByTheirWords(t *testing.T) {
+	t.Parallel()
+	command := func(word string) string {
+		return `&cobra.Command{Use: "` + word + `", RunE: func(cmd *cobra.Command, args []string) error { return remove(cmd, args) }}`
+	}
+	const hook = "\tdb.PersistentPreRunE = adminsOnly\n"
+	repo := cobraRepo(t)
+	repo.Replace("main.go", "\treturn top\n", "\t// more\n\tdb := &cobra.Command{Use: \"db\"}\n"+hook+
+		"\tdb.AddCommand("+command("wipe TABLE")+")\n\ttop.AddCommand(db, "+command("tidy")+")\n\treturn top\n")
+	repo.Commit()
+	repo.Replace("main.go", "// more", "top.AddCommand("+command("sweep")+")")
+	if summary := repo.Report("check", "--base", "HEAD").Summary(); strings.Contains(summary, "guard-removed") || strings.Contains(summary, "guard-activated") {
+		t.Error(summary)
+	}
+	repo.Replace("main.go", hook, "")
+	if f := repo.Report("check", "--base", "HEAD").Finding(evidence.GuardRemoved); f.File != "main.go" {
+		t.Errorf("%+v", f)
+	}
+}

@@ -168,6 +168,7 @@ func (a *analysis) placeApplication(applied *application) []*placed {
 		if p.covers = applied.handlers; slices.ContainsFunc(applied.faults, isBroken) {
 			p.covers = slices.Concat(applied.handlers, applied.missed)
 		}
+		p.Fronts = p.Seam == a.nameOf(at.In) && len(p.covers)+len(p.Covers) > 0
 		return []*placed{p}
 	}
 	var sites []*placed

@@ -62,7 +62,7 @@ func evaluate(f *file, results []ast.Expr) string {
 	return text.String()
 }
 
-// abortedChain gives c for a statement such as c.AbortWithStatus(401).
+// abortedChain gives c for a statement such as c.AbortWithStatus(401) or deny(c).
 func (s *spot) abortedChain(exit ast.Stmt) ast.Expr {
 	if _, returns := exit.(*ast.ReturnStmt); returns {
 		return nil
@@ -70,6 +70,11 @@ func (s *spot) abortedChain(exit ast.Stmt) ast.Expr {
 	for node := range ast.Preorder(exit) {
 		if method, ok := node.(*ast.SelectorExpr); ok && isChain(s.typeOf(method.X)) {
 			return method.X
+		}
+		if call, ok := node.(*ast.CallExpr); ok {
+			if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return isChain(s.typeOf(arg)) }); i >= 0 {
+				return call.Args[i]
+			}
 		}
 	}
 	return nil

@@ -83,7 +83,7 @@ func (b *Body) Describe(e Edge) Condition {
 			expr = &ast.BinaryExpr{X: tag, Op: token.EQL, Y: expr}
 		}
 		at, text := graph.Place{In: b.Func, Expr: expr}, spell(expr, link.Value)
-		texts, keys = append(texts, text), append(keys, b.key(expr, link.Value))
+		texts, keys = append(texts, text), append(keys, b.KeyOf(expr, link.Value))
 		cond.OnRequest = cond.OnRequest || b.index.FromRequest(at)
 		cond.Default = cond.Default && !cond.OnRequest && b.index.Default(at).Is(link.Value)
 	}
@@ -127,24 +127,24 @@ func spell(expr ast.Expr, value bool) string {
 	return types.ExprString(&ast.BinaryExpr{X: compare.X, Op: opposite[compare.Op], Y: compare.Y})
 }
 
-// key spells an outcome for Condition.Key. A local flag that joins some operands
+// KeyOf spells an outcome for Condition.Key. A local flag that joins some operands
 // stands for them, so that giving them a name makes no new condition.
-func (b *Body) key(expr ast.Expr, value bool) string {
+func (b *Body) KeyOf(expr ast.Expr, value bool) string {
 	switch e := ast.Unparen(expr).(type) {
 	case *ast.Ident:
 		v := b.index.VarAt(graph.Place{In: b.Func, Expr: e})
 		if v != nil && v.Of == nil && len(v.Defs) == 1 && v.Defs[0].In == b.Func && joins(v.Defs[0].Expr) && v.Defs[0].Expr.End() < e.Pos() {
-			return b.key(v.Defs[0].Expr, value)
+			return b.KeyOf(v.Defs[0].Expr, value)
 		}
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
-			return b.key(e.X, !value)
+			return b.KeyOf(e.X, !value)
 		}
 	case *ast.BinaryExpr:
 		if joins(e) && value == (e.Op == token.LOR) {
-			return b.key(e.X, value) + " || " + b.key(e.Y, value)
+			return b.KeyOf(e.X, value) + " || " + b.KeyOf(e.Y, value)
 		} else if joins(e) {
-			return b.key(e.X, value) + " && " + b.key(e.Y, value)
+			return b.KeyOf(e.X, value) + " && " + b.KeyOf(e.Y, value)
 		}
 	}
 	bare := b.withoutArguments(ast.Unparen(expr))
@@ -239,4 +239,12 @@ func (b *Body) Denying(least Grade) []*flow.Cond {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(b.Conds), func(cond *flow.Cond) bool { return escapes[cond.Then] == escapes[cond.Else] })
+}
+
+// Parts splits an expression at one operator.
+func Parts(expr ast.Expr, op token.Token) []ast.Expr {
+	if joined, ok := ast.Unparen(expr).(*ast.BinaryExpr); ok && joined.Op == op {
+		return append(Parts(joined.X, op), Parts(joined.Y, op)...)
+	}
+	return []ast.Expr{ast.Unparen(expr)}
 }

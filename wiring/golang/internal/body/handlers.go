@@ -115,9 +115,12 @@ func IsAnswer(t types.Type) bool {
 
 // IsCommand reports whether f is what a command-line library runs.
 func IsCommand(f *graph.Func) bool {
-	return f.Sig != nil && len(f.Users) > 0 && hasParam(f.Sig, func(t types.Type) bool {
-		return slices.Contains([]string{"cobra.Command", "cli.Context", "cli.Command"}, typeName(t))
-	})
+	return f.Sig != nil && len(f.Users) > 0 && hasParam(f.Sig, IsInvocation)
+}
+
+// IsInvocation reports whether a type carries the flags and arguments of a command.
+func IsInvocation(t types.Type) bool {
+	return slices.Contains([]string{"cobra.Command", "cli.Context", "cli.Command"}, typeName(t))
 }
 
 func givesVerdict(sig *types.Signature) bool {

@@ -33,7 +33,7 @@ func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 		rank = lexicon.Strong // it may have lost its telling name
 	}
 	if declared == "" && rank == lexicon.None && (!denies || !d.couldDecide(call)) {
-		return nil
+		return d.ofBinding(call)
 	}
 	b := d.Body(call.In)
 	c := &Check{In: b, Node: b.NodeOf(call.Expr), Expr: call.Expr, Call: call, Name: call.FullName(), Rank: rank}
@@ -112,7 +112,8 @@ func (d *Finder) guards(c *Check) bool {
 		_, after := c.most(c.Refused.Order[1:])
 		answers := lexicon.Checks(c.Call.Name()) && len(c.Branch()) > 0 && refusing <= body.Replies && protected >= body.Replies
 		quietly := answers || refusing < protected && protected >= body.Changes || protected == body.Works && after <= body.Replies && slices.ContainsFunc(c.Branch(), body.IsReturn) ||
-			protected >= body.Replies && after < body.Replies || refusing < body.Works && d.withholds(c)
+			protected >= body.Replies && after < body.Replies || refusing < body.Works && d.withholds(c) ||
+			c.vets() && protected >= body.Works
 		if c.breaks() && c.Guard() != nil && !d.Denies(c.Guard()) && d.Changes(c.Guard()) {
 			return false
 		}

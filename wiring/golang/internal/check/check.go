@@ -266,10 +266,10 @@ func (d *Finder) follow(c *Check) {
 	}
 	c.Fate = d.fate(c)
 	// After "continue" a later round may get to the same work by another way, which says nothing of this one.
-	if c.Fate == Swallowed && !c.oneRound && flow.Before(c.Node, true)[c.Decision().Succs[0]] {
+	if fate := c.Fate; (fate == Swallowed || fate == Escapes && c.vets()) && !c.oneRound && flow.Before(c.Node, true)[c.Decision().Succs[0]] {
 		c.oneRound = true
-		if d.follow(c); c.Fate != Gates {
-			c.Fate = Swallowed
+		if d.follow(c); c.Fate != Gates && c.Fate != Swallowed {
+			c.Fate = fate
 		}
 	}
 }

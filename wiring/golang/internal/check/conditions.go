@@ -26,6 +26,11 @@ func (d *Finder) Conditions(f *graph.Func, placed func(*flow.Node) bool) []strin
 			texts = append(texts, types.ExprString(reason))
 		}
 	}
+	for _, call := range d.ParsersIn(f) {
+		if !placed(b.NodeOf(call.Expr)) {
+			texts = append(texts, call.FullName())
+		}
+	}
 	// The JWT libraries take this option in place of a test of the signing method.
 	for _, call := range f.Calls {
 		if call.Name() == "WithValidMethods" {
@@ -36,7 +41,7 @@ func (d *Finder) Conditions(f *graph.Func, placed func(*flow.Node) bool) []strin
 }
 
 // reasons gives the parts of each condition that turns a caller away, or tests an error. A missing value
-// counts only with a denial or where it is the caller, since a plain error may be about the program itself.
+// counts only with a denial, where it is the caller or in a declared guard, since a plain error may be about the program itself.
 func (d *Finder) reasons(b *body.Body) []ast.Expr {
 	var found []ast.Expr
 	for _, cond := range b.Conds {
@@ -51,9 +56,9 @@ func (d *Finder) reasons(b *body.Body) []ast.Expr {
 		if yes < no {
 			each = token.LAND
 		}
-		for _, reason := range parts(cond.Expr, each) {
+		for _, reason := range body.Parts(cond.Expr, each) {
 			w := d.weigh(b, reason)
-			telling := max(yes, no) == body.Denies || asksWho(b, reason)
+			telling := max(yes, no) == body.Denies || asksWho(b, reason) || slices.ContainsFunc(b.Callers, func(call *graph.Call) bool { return d.declared(call) != "" })
 			if w == failure || yes != no && (w > presence || w == presence && telling || cond.Tag != nil) {
 				found = append(found, reason)
 			}
@@ -74,6 +79,10 @@ func (d *Finder) refusalInRound(b *body.Body, cond *flow.Cond, n *flow.Node) bod
 	trace := b.Follow(flow.Walk{From: n, Stop: func(other *flow.Node) bool { return other == cond.Operands[0] }})
 	if !trace.Reached[cond.Operands[0]] || len(trace.Returned) == 0 {
 		return body.Unmarked
+	}
+	denies := func(n *flow.Node) bool { return b.Mark(n).Grade == body.Denies }
+	if slices.ContainsFunc(trace.Order, denies) && !slices.ContainsFunc(trace.Order, func(n *flow.Node) bool { return b.Act(n).Kind == body.Forwards }) && b.Sig.Results().Len() == 0 {
+		return body.Denies
 	}
 	for ret := range trace.Returned {
 		if d.refusalFrom(b, ret) == body.Unmarked {
@@ -120,7 +129,7 @@ func (d *Finder) returnedReasons(b *body.Body) []ast.Expr {
 	for _, ret := range b.Returns() {
 		for _, result := range ret.Results {
 			if body.IsBool(b.Type(result)) && !d.Fixed(b.Func, result).Known() {
-				found = append(found, slices.DeleteFunc(parts(result, all), func(part ast.Expr) bool { return d.weigh(b, part) == presence })...)
+				found = append(found, slices.DeleteFunc(body.Parts(result, all), func(part ast.Expr) bool { return d.weigh(b, part) == presence })...)
 			} else if body.IsError(b.Type(result)) && d.CallAt(result) != nil {
 				found = append(found, result)
 			}
@@ -143,14 +152,6 @@ func (d *Finder) refusalFrom(b *body.Body, n *flow.Node) body.Grade {
 		}
 	}
 	return body.Fails
-}
-
-// parts splits an expression at one operator.
-func parts(expr ast.Expr, op token.Token) []ast.Expr {
-	if joined, ok := ast.Unparen(expr).(*ast.BinaryExpr); ok && joined.Op == op {
-		return append(parts(joined.X, op), parts(joined.Y, op)...)
-	}
-	return []ast.Expr{ast.Unparen(expr)}
 }
 
 // helpersBehind names the functions whose errors a condition may test, and that only judge.

@@ -135,3 +135,20 @@ func (d *Finder) MissesAbort(c *Check) *flow.Node {
 	}
 	return nil
 }
+
+// ofBinding gives a check for a library's reading of a request's input, but only where its refusal is
+// written and a change of state follows. One that works is no site, because every handler has one.
+func (d *Finder) ofBinding(call *graph.Call) *Check {
+	if r := resultsOf(call.Sig()); r.count != 1 || r.err != 0 || d.Owns(call.Obj) || !lexicon.Binds(call.Name()) || !body.Dispatches(call.In) {
+		return nil
+	}
+	b := d.Body(call.In)
+	c := &Check{In: b, Node: b.NodeOf(call.Expr), Expr: call.Expr, Call: call, Name: call.FullName(), Rank: lexicon.Weak}
+	if c.Node == nil || !b.Runs[c.Node] {
+		return nil
+	}
+	if c = d.read(c); c.Fate != Continues || !d.replies(c) || c.Effect() == nil || b.Act(c.Effect()).Kind != body.Changes {
+		return nil
+	}
+	return c
+}

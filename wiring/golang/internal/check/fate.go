@@ -72,10 +72,26 @@ func (d *Finder) fate(c *Check) Fate {
 		return Gates
 	case c.returned():
 		return Returned
+	case protected == body.Quiet && d.notesAndGoesOn(c):
+		return Swallowed
 	case protected > body.Quiet, refusing > body.Quiet, d.escapes(c):
 		return Escapes
 	}
 	return Swallowed
+}
+
+// vets reports whether a check is the call of a guard whose whole job is to accept or reject what it is given.
+func (c *Check) vets() bool {
+	return c.Call != nil && c.Rank == lexicon.Strong && len(c.Refused.Decided) > 0 && len(c.Call.Expr.Args) > 0 && lexicon.Vets(c.Call.Name())
+}
+
+// notesAndGoesOn reports whether a guard that the policy or the base knows has its refusal recorded, and a change of state follows all the same.
+func (d *Finder) notesAndGoesOn(c *Check) bool {
+	if !c.vets() || !d.known[c.Name] && d.declared(c.Call) == "" || d.escapes(c) {
+		return false
+	}
+	_, after := c.most(c.Allowed.Order[1:])
+	return after >= body.Works && !slices.ContainsFunc(c.Branch(), func(n *flow.Node) bool { return c.In.Act(n).Kind == body.Computes })
 }
 
 // filters reports whether a check decides, for each element of a loop, if it is added to a list.

@@ -72,7 +72,7 @@ func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Che
 func (d *Finder) takenApart(b *body.Body, cond *flow.Cond) []*Check {
 	var checks []*Check
 	for _, n := range cond.Operands {
-		if d.known[inlineName(b, n)] && d.weigh(b, n.Expr()) > presence {
+		if d.known[InlineName(b, n)] && d.weigh(b, n.Expr()) > presence {
 			if c := d.ofOperand(b, n, true); c != nil {
 				checks = append(checks, c)
 			}
@@ -85,12 +85,12 @@ func (d *Finder) takenApart(b *body.Body, cond *flow.Cond) []*Check {
 // named it at the base, or else the weightiest.
 func (d *Finder) mainOperand(b *body.Body, operands []*flow.Node) (main *flow.Node, heaviest weight) {
 	// Of two in doubt, the one that speaks of rights is the old check, and the other has been put before it.
-	if i := slices.IndexFunc(operands, func(n *flow.Node) bool { return d.known[inlineName(b, n)] && lexicon.Right(types.ExprString(n.Expr())) }); i > 0 {
+	if i := slices.IndexFunc(operands, func(n *flow.Node) bool { return d.known[InlineName(b, n)] && lexicon.Right(types.ExprString(n.Expr())) }); i > 0 {
 		operands = slices.Concat(operands[i:], operands[:i])
 	}
 	for _, n := range operands {
 		w := d.weigh(b, n.Expr())
-		if d.known[inlineName(b, n)] && w > failure {
+		if d.known[InlineName(b, n)] && w > failure {
 			return n, w
 		}
 		if w > presence && d.isRule(b, n.Expr()) {
@@ -111,13 +111,14 @@ func (d *Finder) isRule(b *body.Body, operand ast.Expr) bool {
 	return lexicon.Right(types.ExprString(operand))
 }
 
-func inlineName(b *body.Body, operand *flow.Node) string {
+// InlineName names the guard that an operand is.
+func InlineName(b *body.Body, operand *flow.Node) string {
 	return b.Name + ": " + shorten(types.ExprString(operand.Expr()))
 }
 
 func (d *Finder) ofOperand(b *body.Body, operand *flow.Node, shared bool) *Check {
 	c := &Check{In: b, Node: operand, Expr: operand.Expr(), Inline: true, Rank: lexicon.Strong, Detail: true}
-	c.Name = inlineName(b, operand)
+	c.Name = InlineName(b, operand)
 	c = d.either(c, operandVerdict(operand, operand.Negated), operandVerdict(operand, !operand.Negated))
 	entitled := false
 	if c.certain < body.Denies {

@@ -30,6 +30,11 @@ func (d *Finder) believesRefusedToken(c *Check) bool {
 		slices.ContainsFunc(c.Refused.Order, func(n *flow.Node) bool { return d.Grants(c.In, n, c.Refused) })
 }
 
+// ParsersIn gives a function's calls of a JWT parser that verifies.
+func (d *Finder) ParsersIn(f *graph.Func) []*graph.Call {
+	return slices.DeleteFunc(slices.Clone(f.Calls), func(call *graph.Call) bool { return !lexicon.ParsesToken(call.FullName()) })
+}
+
 // assumeToken makes a token that is given either way part of both walks.
 func (v Verdict) assumeToken(call ast.Expr) {
 	v.Refusing[call][0], v.Allowing[call][0] = flow.Nil().Other(), flow.Nil().Other()

@@ -167,7 +167,7 @@ func (a *analysis) result() *wiring.Map {
 		program.Packages[i], program.Helpers[p.PkgPath] = p.Package, a.Role(p) == graph.Support && !p.HasTests()
 	}
 	m := &wiring.Map{Faults: a.faults, Names: a.policy.names, Resolved: a.policy.resolved, Problems: a.Problems, Gaps: a.Gaps, Code: program}
-	m.Unjudged = a.unjudged()
+	m.Unjudged, m.Titles = a.unjudged(), map[string]string{}
 	if !a.req.Glance {
 		m.Checks, program.Outlined = a.innerChecks(), a.outlines()
 	}
@@ -181,6 +181,9 @@ func (a *analysis) result() *wiring.Map {
 	for _, f := range a.Funcs {
 		if f.Live && (a.isSeam(f) || f.Body != nil && !a.served[f] && a.standsIn(f)) {
 			m.Seams = append(m.Seams, f.Name)
+			if title := route.CommandTitle(f); title != "" {
+				m.Titles[f.Name] = title
+			}
 		}
 	}
 	m.Seams, m.Tests = sorted(m.Seams), a.tests.Tests(sorted(guards))
@@ -201,7 +204,7 @@ func (a *analysis) innerChecks() map[string][]string {
 		var bodies []*graph.Func
 		if s.use != nil {
 			bodies = s.use.Gates
-		} else if s.guard != nil && (s.Declared || s.check.Rank == lexicon.Strong && !s.check.Fetches()) {
+		} else if s.guard != nil && (s.Declared || s.check.Rank == lexicon.Strong && (!s.check.Fetches() || len(a.ParsersIn(s.guard)) > 0)) {
 			bodies = append(a.callbacks(s.guard), s.guard)
 		} else if others := a.Alternatives(s.check); len(others) > 0 {
 			inner[s.Guard] = sorted(append(inner[s.Guard], others...))

@@ -161,7 +161,7 @@ func (a *analysis) judgeDiscoveredRoutes() {
 		}
 		a.judgeDoubles(fn, s.Guard, handlers)
 	}
-	a.judgeLaxer(fn)
+	a.judgeLaxer()
 }
 
 // protectedBy gives the changes of state, the exports and the handlers that a site stands before.

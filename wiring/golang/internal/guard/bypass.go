@@ -13,8 +13,9 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
-	"github.com/org/verify-action/wiring/golang/internal/route"
 )
+
+const bypassRemedy = "take this way round out, or have an owner accept it"
 
 // onward follows a branch without going back to where it forked, as a loop would.
 func onward(b *body.Body, e body.Edge, stop func(*flow.Node) bool) *flow.Trace {
@@ -69,7 +70,8 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	// Inside a guard, what rests on the request is its rule, or for judgeShortcuts. But no rule asks only about nothing.
 	counts := func(e body.Edge) bool {
 		ownRule := a.isGuard(b.Func) && (e.Operand.Cond.Tag != nil || a.FromRequest(graph.Place{In: b.Func, Expr: e.Operand.Expr()}))
-		ownRule = ownRule && (c.Call == nil || !b.Empties(e.Other(), c.Call.Expr.Args))
+		_, listed := a.listedFor(b, e)
+		ownRule = ownRule && !listed && (c.Call == nil || !b.Empties(e.Other(), c.Call.Expr.Args))
 		open := !a.reported[e] && !decidesOn(checks, c, e.Operand) && escapes(e)
 		if open && ownRule {
 			a.ruleWays[c] = append(a.ruleWays[c], e)
@@ -83,7 +85,8 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	}
 	for _, e := range forks(b, asking) {
 		if counts(e) && !askedAlready(c, checks, e) && !a.nothingToCheck(c, e) {
-			a.reportBypass(b, e, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), title(c)), sites)
+			way, avoided := a.newerWay(c, e)
+			a.reportBypass(b, way, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), avoided), sites)
 		}
 	}
 	for _, e := range pardons(c, instead) {
@@ -94,6 +97,15 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	for _, s := range a.byWhat[c] {
 		a.judgeHops(s)
 	}
+}
+
+// newerWay gives a way round a check, and what it avoids. Where that way is the base's own check, and the call
+// has been joined to its condition, it is the call that lets more through.
+func (a *analysis) newerWay(c *check.Check, e body.Edge) (body.Edge, string) {
+	if c.Node.Cond == e.Operand.Cond && a.Known(check.InlineName(c.In, e.Operand)) {
+		return body.Edge{Operand: c.Node, Value: c.Node.Succs[0] == e.To()}, "the check " + types.ExprString(e.Operand.Expr())
+	}
+	return e, title(c)
 }
 
 // decidesOn reports whether an operand tests the verdict of one of some checks other than c.
@@ -137,7 +149,7 @@ func (a *analysis) goalOf(c *check.Check) func(*flow.Node, *flow.Trace) bool {
 		switch {
 		case n.AST != nil && slices.ContainsFunc(a.CallsIn(n.AST), func(call *graph.Call) bool { return destroyed[call.Obj] }):
 			return true
-		case a.runsEffect(n, declared), passesOn && a.Grants(b, n, trace):
+		case a.runsEffect(n, declared), (passesOn || givesSubject(c, n)) && a.Grants(b, n, trace):
 			return true
 		case effect != nil:
 			return n == effect || a.sameAct(b.Act(effect), b.Act(n))
@@ -146,6 +158,16 @@ func (a *analysis) goalOf(c *check.Check) func(*flow.Node, *flow.Trace) bool {
 		}
 		return len(trace.Returned[n]) > 0 && slices.Contains(protected, n)
 	}
+}
+
+// givesSubject reports whether a statement returns a record of the kind that a check asks about, and keeps back.
+func givesSubject(c *check.Check, n *flow.Node) bool {
+	ret, ok := n.AST.(*ast.ReturnStmt)
+	if !ok || len(ret.Results) < 2 || c.Call == nil || c.Rank < lexicon.Strong {
+		return false
+	}
+	kind := graph.TypeName(c.In.Type(ret.Results[0]))
+	return kind != nil && slices.ContainsFunc(c.Call.Expr.Args, func(arg ast.Expr) bool { return graph.TypeName(c.In.Type(arg)) == kind })
 }
 
 // destroyedWithin gives the functions by which the closures of a statement, such as a transaction's, destroy something.
@@ -186,108 +208,12 @@ func (a *analysis) judgeHops(s *site) {
 	}
 }
 
-// isShortcut reports whether a branch of a guard switches it off, and is no part
-// of its rule: it tests a flag, or a part of the request against a constant.
-func (a *analysis) isShortcut(b *body.Body, e body.Edge) bool {
-	at := graph.Place{In: b.Func, Expr: e.Operand.Expr()}
-	if e.Operand.Cond.Tag != nil {
-		return false
-	}
-	if !a.FromRequest(at) {
-		return true
-	}
-	request, fixed, rule := false, false, false
-	a.Trace(at, func(f *graph.Func, expr ast.Expr) {
-		text, isText := f.Text(expr)
-		request = request || body.IsRequest(f.Type(expr))
-		fixed, rule = fixed || isText, rule || isText && lexicon.Right(text)
-		call := a.CallAt(expr)
-		rule = rule || call != nil && len(call.Targets) > 0
-	})
-	return request && fixed && !rule
-}
-
-// judgeShortcuts reports the branches on which a guard allows before it has checked anything.
-func (a *analysis) judgeShortcuts(f *graph.Func) {
-	if len(a.asked[f]) == 0 || len(a.sitesOf(f)) == 0 {
-		return
-	}
-	b := a.Body(f)
-	for _, e := range b.Edges() {
-		taken := onward(b, e, func(n *flow.Node) bool { return n.Cond != nil })
-		always := len(taken.Returned) > 0 && !slices.ContainsFunc(taken.Order, func(n *flow.Node) bool { return n.Cond != nil || body.IsReturn(n) && !a.Grants(b, n, taken) })
-		passed := slices.ContainsFunc(a.In(f), func(c *check.Check) bool {
-			return slices.Contains(c.Refused.Decided, e.Operand) && !c.Refused.Reached[e.To()] && c.Call != nil
-		})
-		if always && !passed && a.isShortcut(b, e) && a.mayGoEitherWay(b, onward(b, e.Other(), nil)) {
-			a.reportBypass(b, e, f.Name+" allows without checking", a.sitesOf(f))
-		}
-	}
-}
-
-// mayGoEitherWay reports whether a guard still has something to decide on a walk.
-func (a *analysis) mayGoEitherWay(b *body.Body, trace *flow.Trace) bool {
-	grants, refuses := false, false
-	for n, values := range trace.Returned {
-		open := len(values) > 0 && !values[len(values)-1].Known() && b.Mark(n).Grade == body.Unmarked &&
-			b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
-		grants, refuses = grants || open || a.Grants(b, n, trace), refuses || !a.Grants(b, n, trace)
-	}
-	return grants && refuses
-}
-
-// judgeSwitch reports a middleware that is applied only under a condition, while
-// its handlers are served either way.
-func (a *analysis) judgeSwitch(u *route.Use, sites []*site) {
-	if u.In.Body == nil {
-		return
-	}
-	b := a.Body(u.In)
-	at := b.NodeOf(u.Expr)
-	for _, e := range forks(b, at) {
-		trace := onward(b, e, nil)
-		replaced := slices.ContainsFunc(a.uses, func(other *route.Use) bool {
-			return other.In == u.In && other != u && trace.Reached[b.NodeOf(other.Expr)] && !onward(b, e.Other(), nil).Reached[b.NodeOf(other.Expr)]
-		})
-		if !replaced && b.Refusal(flow.Walk{From: e.To()}).Grade == body.Unmarked && a.servedWithout(u, b, trace) {
-			a.reportBypass(b, e, fmt.Sprintf("%s leaves %s off", b.Name, u.Name), sites)
-		}
-	}
-}
-
-// servedWithout reports whether a walk that misses a middleware still serves what it guards.
-func (a *analysis) servedWithout(u *route.Use, b *body.Body, trace *flow.Trace) bool {
-	var guarded []string
-	if u.Next != nil {
-		guarded = append(guarded, a.Source(u.Next))
-	}
-	for _, r := range u.Routes {
-		if r.At.In != u.In && u.Next == nil {
-			return !slices.ContainsFunc(trace.Order, body.IsReturn) || len(trace.Order) > 1 || b.Sig.Results().Len() == 0
-		}
-		guarded = append(guarded, a.Source(r.At.Expr))
-	}
-	found := len(guarded) == 0 || u.Next != nil && a.installed(u)
-	for _, n := range trace.Order {
-		graph.Inspect(n.AST, func(syntax ast.Node) {
-			if expr, ok := syntax.(ast.Expr); ok && n.AST.Pos() < b.Body.Rbrace {
-				found = found || slices.Contains(guarded, a.Source(expr))
-			}
-		})
-	}
-	return found
-}
-
-// installed reports whether the handler that a middleware wraps has already been made a server's own.
-func (a *analysis) installed(u *route.Use) (found bool) {
-	bare := map[types.Object]bool{}
-	a.Trace(graph.Place{In: u.In, Expr: u.Next}, func(f *graph.Func, expr ast.Expr) { bare[f.Object(expr)] = true })
-	graph.Inspect(u.In.Body, func(n ast.Node) {
-		if field, ok := n.(*ast.KeyValueExpr); ok && field.End() < u.Expr.Pos() && types.ExprString(field.Key) == "Handler" {
-			found = found || u.In.Object(field.Value) != nil && bare[u.In.Object(field.Value)]
-		}
-	})
-	return found
+// reportWay is reportBypass for a condition that is no branch of its own.
+func (a *analysis) reportWay(b *body.Body, cond ast.Expr, what string, sites []*site) {
+	key := b.KeyOf(cond, true)
+	a.report(wiring.Fault{
+		Rule: evidence.GuardBypassed, Key: key, Hash: evidence.Digest(key), Message: what + " when " + types.ExprString(cond), Remedy: bypassRemedy,
+	}, cond, sites)
 }
 
 func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []*site) {
@@ -301,10 +227,18 @@ func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []
 	cond := a.describeExit(b, e, c)
 	f := wiring.Fault{
 		Rule: evidence.GuardBypassed, Key: cond.Key, Hash: evidence.Digest(cond.Key), OnRequest: cond.OnRequest, Skips: a.skipped(b, e),
-		Message: what + " when " + cond.Text, Remedy: "take this way round out, or have an owner accept it",
+		Message: what + " when " + cond.Text, Remedy: bypassRemedy,
 	}
 	if cond.Default {
 		f.Message += ", which is so by default"
+	}
+	if entries, listed := a.listedFor(b, e); listed {
+		for _, entry := range slices.DeleteFunc(entries, isPublicPath) {
+			one := f
+			one.Key, one.Message = f.Key+" "+entry, fmt.Sprintf("%s, as for %q", f.Message, entry)
+			a.report(one, e.Operand.AST, sites)
+		}
+		return
 	}
 	a.report(f, e.Operand.AST, sites)
 	if cond.Default {

@@ -12,7 +12,6 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
-	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/route"
 )
@@ -189,57 +188,4 @@ func ref(f *graph.Func) gosite.Func {
 		return gosite.Func{Pkg: f.Pkg.Package}
 	}
 	return gosite.Func{Pkg: f.Pkg.Package, Node: f.Node}
-}
-
-// refusingBlock gives the statements of the if or case that a refusal enters,
-// and that statement, or nothing where the refusal is what follows it.
-func refusingBlock(c *check.Check) ([]ast.Stmt, ast.Stmt) {
-	for _, n := range c.Refused.Decided {
-		if c.Refused.Reached[n.Cond.Then] == c.Refused.Reached[n.Cond.Else] {
-			continue
-		}
-		switch stmt := n.Cond.Stmt.(type) {
-		case *ast.CaseClause:
-			if c.Refused.Reached[n.Cond.Then] {
-				return stmt.Body, c.In.Above(c.In.Above(stmt)).(ast.Stmt)
-			}
-		case *ast.IfStmt:
-			if c.Refused.Reached[n.Cond.Then] {
-				return stmt.Body.List, stmt
-			} else if block, ok := stmt.Else.(*ast.BlockStmt); ok {
-				return block.List, stmt
-			}
-		}
-	}
-	return nil, nil
-}
-
-// exits gives the statements by which a written refusal keeps a request from the effect.
-func (a *analysis) exits(c *check.Check) []ast.Stmt {
-	block, whole := refusingBlock(c)
-	if c.Fate != check.Gates || len(block) == 0 {
-		return nil
-	}
-	var exits []ast.Stmt
-	acts := false
-	for i, stmt := range block {
-		calls := a.CallsIn(stmt)
-		switch stmt.(type) {
-		case *ast.ReturnStmt, *ast.BranchStmt:
-			exits, acts = append(exits, stmt), acts || slices.ContainsFunc(calls, a.Replies)
-		case *ast.ExprStmt:
-			if len(calls) > 0 && body.Aborts(calls[0]) && (len(calls[0].Targets) == 0 || a.Replies(calls[0]) && strings.HasPrefix(calls[0].Name(), "Abort")) {
-				exits, acts = append(exits, stmt), acts || i > 0 || calls[0].Name() != "Abort"
-				continue
-			}
-			acts = acts || len(calls) > 0 && !body.Observes(calls[0])
-		default:
-			acts = acts || slices.ContainsFunc(calls, func(call *graph.Call) bool { return a.KindOf(call) >= body.Replies })
-		}
-	}
-	runsOn := slices.ContainsFunc(c.Protected(), func(n *flow.Node) bool { return n.AST.Pos() >= whole.End() && n.AST.Pos() < c.In.Body.Rbrace })
-	if !acts || !runsOn && (!body.Chained(c.In.Sig) || len(a.applied[c.In.Func]) == 0) {
-		return nil
-	}
-	return exits
 }

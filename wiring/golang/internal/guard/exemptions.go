@@ -26,9 +26,50 @@ func takenFor(b *body.Body, e body.Edge) string {
 }
 
 // opensPublicPath reports whether a branch is taken for exactly one path that anybody may ask for.
-func opensPublicPath(b *body.Body, e body.Edge) bool {
-	path := takenFor(b, e)
-	return strings.HasPrefix(path, "/") && lexicon.Open(path)
+func opensPublicPath(b *body.Body, e body.Edge) bool { return isPublicPath(takenFor(b, e)) }
+
+func isPublicPath(path string) bool { return strings.HasPrefix(path, "/") && lexicon.Open(path) }
+
+// listedFor gives the paths for which a branch is taken, where it looks the request up in a table that is written out and never changed.
+func (a *analysis) listedFor(b *body.Body, e body.Edge) (paths []string, listed bool) {
+	var table ast.Expr
+	switch lookup := e.Operand.Expr().(type) {
+	case *ast.IndexExpr:
+		table = lookup.X
+	case *ast.CallExpr:
+		if call := a.CallAt(lookup); call != nil && call.FullName() == "slices.Contains" {
+			table = lookup.Args[0]
+		}
+	}
+	v := a.VarAt(graph.Place{In: b.Func, Expr: table})
+	if !e.Value || v == nil || len(v.Defs) != 1 {
+		return nil, false
+	}
+	lit, ok := v.Defs[0].Expr.(*ast.CompositeLit)
+	if !ok {
+		return nil, false
+	}
+	for _, element := range lit.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			element = pair.Key
+		}
+		path, _ := v.Defs[0].In.Text(element)
+		if paths = append(paths, path); !strings.HasPrefix(path, "/") {
+			return nil, false
+		}
+	}
+	return paths, true
+}
+
+// waivesCredential reports whether an operand has an outcome for one fixed value, or for none, of the credential that a guard is given.
+func waivesCredential(b *body.Body, operand ast.Expr, outcome bool) bool {
+	compare, ok := operand.(*ast.BinaryExpr)
+	if !ok || compare.Op != token.EQL && compare.Op != token.NEQ || outcome != (compare.Op == token.EQL) {
+		return false
+	}
+	given, _ := b.Object(compare.X).(*types.Var)
+	_, fixed := b.Text(compare.Y)
+	return fixed && given != nil && given.Kind() == types.ParamVar && lexicon.Credential(given.Name()) && !lexicon.Expected(given.Name())
 }
 
 // nothingToCheck reports whether a branch skips a discovered check of an address for want of one.
@@ -55,7 +96,8 @@ func (a *analysis) describeExit(b *body.Body, first body.Edge, round *check.Chec
 	var joined body.Condition
 	var texts, keys []string
 	for _, e := range b.Edges() {
-		asks := slices.ContainsFunc(a.In(b.Func), func(c *check.Check) bool { return slices.Contains(c.Refused.Decided, e.Operand) })
+		asks := slices.ContainsFunc(a.In(b.Func), func(c *check.Check) bool { return slices.Contains(c.Refused.Decided, e.Operand) }) ||
+			a.Known(check.InlineName(b, e.Operand))
 		sibling := e.Operand.Cond.Stmt == first.Operand.Cond.Stmt && e.To() == first.To() && !asks && !a.reported[e] && !opensPublicPath(b, e)
 		if e != first && !sibling {
 			continue

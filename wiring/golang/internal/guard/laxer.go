@@ -14,7 +14,7 @@ import (
 
 // judgeLaxer reports a handler whose second route keeps some of the first one's
 // middleware, adds none, and leaves off one that asks for a right.
-func (a *analysis) judgeLaxer(fn *fence) {
+func (a *analysis) judgeLaxer() {
 	fronted := map[ast.Expr][]string{}
 	for _, u := range a.uses {
 		for _, r := range slices.Concat(u.Routes, a.lateRoutes(u)) {
@@ -28,7 +28,7 @@ func (a *analysis) judgeLaxer(fn *fence) {
 			continue
 		}
 		for _, strict := range u.Routes {
-			if strict.Handler.Parent != nil || a.decidesItself(fn, strict.Handler) {
+			if strict.Handler.Parent != nil {
 				continue
 			}
 			for _, ref := range strict.Handler.Users {
@@ -50,16 +50,14 @@ func (a *analysis) asksRight(u *route.Use) bool {
 	})
 }
 
-// decidesItself reports whether a handler, or what it calls, holds a check of its own.
-func (a *analysis) decidesItself(fn *fence, handler *graph.Func) bool {
-	return fn.holds(graph.Place{In: handler, Expr: &ast.Ident{NamePos: handler.Node.End()}})
-}
-
-// showsAnyone reports whether a handler fetches data, and gives the same to whoever asks.
+// showsAnyone reports whether a handler has something to show, and gives the same to whoever asks.
 func (a *analysis) showsAnyone(handler *graph.Func) bool {
-	return !looksAtCaller(handler) && slices.ContainsFunc(handler.Calls, func(call *graph.Call) bool {
+	return !looksAtCaller(handler) && (slices.ContainsFunc(handler.Globals, func(obj types.Object) bool {
+		_, data := obj.(*types.Var)
+		return data && a.Owns(obj)
+	}) || slices.ContainsFunc(handler.Calls, func(call *graph.Call) bool {
 		return a.Owns(call.Obj) && call.Sig() != nil && call.Sig().Results().Len() > 0 && !a.Replies(call)
-	})
+	}))
 }
 
 // looksAtCaller reports whether a handler names who calls, or what they may do.

@@ -282,6 +282,7 @@ func (a *analysis) placeUse(u *route.Use) {
 		}
 	}
 	if len(seams) == 0 {
+		s.Fronts = len(s.Covers) > 0
 		a.add(s)
 	}
 	covers := sorted(append(slices.Clone(s.Covers), s.Seam))

@@ -51,6 +51,7 @@ func (a *analysis) judgeUse(u *route.Use, sites []*site) {
 		a.report(f, u.Expr, slices.Concat(sites, a.idleGates(u)))
 	case !u.Hook:
 		a.judgeSwitch(u, sites)
+		a.judgeSkipper(u, sites)
 	}
 }
 

@@ -27,12 +27,15 @@ var (
 	results  = NewSet(`allowed permitted authorized denied forbidden can may`)
 	asks     = NewSet(`is has have`)
 	rights   = NewSet(`admin superuser sudo owner role roles scope scopes permission permissions perm perms access privilege privileges acl rbac`)
-	secrets  = NewSet(`auth authn authz authentication authorization token tokens signature sig hmac mac password passwd htpasswd credential credentials
+	secrets  = NewSet(`auth authn authz authentication authorization tok token tokens signature sig hmac mac password passwd htpasswd credential credentials
 		creds csrf xsrf jwt session apikey secret otp totp bearer claims login verifycode verificationcode captcha recaptcha hcaptcha turnstile pkce`)
 	limits     = NewSet(`policy quota ratelimit limiter origin tenant ownership allowlist whitelist denylist blocklist blacklist`)
 	grants     = NewSet(`authorize authorized authorization authz permit permitted can may policy`)
 	rates      = NewSet(`ratelimit ratelimited limiter throttled rate`)
 	forms      = NewSet(`valid validate invalid`)
+	vets       = NewSet(`verify verified valid validate check authorize authenticate`)
+	own        = NewSet(`secret expected want wanted stored configured required hash hashed`)
+	binders    = NewSet(`bind bodyparser decode`)
 	picks      = NewSet(`extract parse bearer from`)
 	identities = NewSet(`user principal identity caller account actor agent key`)
 	selves     = NewSet(`me self current`)
@@ -122,6 +125,9 @@ func Checks(name string) bool {
 	return words.Has(checks) || words.Has(decides) || words.Has(compares)
 }
 
+// Vets reports whether a function is named for testing that what it is given is genuine.
+func Vets(name string) bool { return Split(name).Has(vets) }
+
 // RefusesWhenTrue reports whether a predicate is named for the bad case.
 func RefusesWhenTrue(name string) bool { return Split(name).Has(refuses) }
 
@@ -130,6 +136,9 @@ func Allows(name string) bool { return Split(name).Has(allows) && !RefusesWhenTr
 
 // Credential reports whether a name or a header is about proving who calls.
 func Credential(name string) bool { return Split(name).Has(secrets) }
+
+// Expected reports whether a credential is named as the program's own copy, against which a caller's is checked.
+func Expected(name string) bool { return Split(name).Has(own) }
 
 // Authentication reports whether a name starts with the noun for checking who calls.
 func Authentication(name string) bool {
@@ -213,6 +222,9 @@ func Throttles(name string) bool { return Split(name).Has(rates) }
 
 // Validates reports whether a name is about the form of a value, not about a rule.
 func Validates(name string) bool { return Split(name).Has(forms) }
+
+// Binds reports whether a function is named for reading a request's input into a value.
+func Binds(name string) bool { return Split(name).Has(binders) }
 
 // Extracts reports whether a function is named for picking a value out of a request.
 func Extracts(name string) bool { return Split(name).Has(picks) }

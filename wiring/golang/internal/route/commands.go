@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -16,35 +17,89 @@ type command struct {
 }
 
 // hook gives the use that a field of a command is, where a library runs it first and stops at its error. Otherwise it gives nil.
-func (r *Finder) hook(holder command, field *ast.KeyValueExpr) *Use {
-	name, guard := types.ExprString(field.Key), r.FuncAt(holder.in, field.Value)
+func (r *Finder) hook(holder command, name string, value graph.Place) *Use {
+	guard := r.FuncAt(value.In, value.Expr)
 	if name != "PreRunE" && name != "PersistentPreRunE" && name != "Before" || guard == nil || !body.IsCommand(guard) {
 		return nil
 	}
 	if !r.Denies(guard) && !r.Known(guard.Name) && (guard.Obj == nil || !r.declared(guard.Obj)) {
 		return nil
 	}
-	u := &Use{Middleware: &Middleware{guard.Name, guard, []*graph.Func{guard}}, Place: graph.Place{In: holder.in, Expr: field.Value}, Hook: true}
+	u := &Use{Middleware: &Middleware{guard.Name, guard, []*graph.Func{guard}}, Place: value, Hook: true}
 	behind := []command{holder}
 	if name == "PersistentPreRunE" {
 		behind = r.inheriting(holder)
 	}
 	for _, c := range behind {
-		if work := c.field("RunE", "Run", "Action"); work != nil && r.FuncAt(c.in, work) != nil {
-			u.Routes = append(u.Routes, Route{Handler: r.FuncAt(c.in, work), At: graph.Place{In: c.in, Expr: work}})
+		if work := r.field(c, "RunE", "Run", "Action"); work.Expr != nil && r.FuncAt(work.In, work.Expr) != nil {
+			u.Routes = append(u.Routes, Route{Handler: r.FuncAt(work.In, work.Expr), At: work})
 		}
 	}
 	return u
 }
 
-// field gives the value of the first of some fields that a command sets, or nil.
-func (c command) field(names ...string) ast.Expr {
-	for _, element := range c.lit.Elts {
+// assignedHook is hook for a statement such as cmd.PreRunE = guard.
+func (r *Finder) assignedHook(f *graph.Func, assign *ast.AssignStmt) *Use {
+	target, ok := assign.Lhs[0].(*ast.SelectorExpr)
+	if !ok || r.FuncAt(f, assign.Rhs[0]) == nil {
+		return nil
+	}
+	holders := r.commandsAt(graph.Place{In: f, Expr: target.X}, maxLift)
+	if len(holders) != 1 {
+		return nil
+	}
+	return r.hook(holders[0], target.Sel.Name, graph.Place{In: f, Expr: assign.Rhs[0]})
+}
+
+// written gives the value of the first of some fields that a literal sets, or nil.
+func written(lit *ast.CompositeLit, names ...string) ast.Expr {
+	for _, element := range lit.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok && slices.Contains(names, types.ExprString(pair.Key)) {
 			return pair.Value
 		}
 	}
 	return nil
+}
+
+// field gives the value of one of some fields that a command's literal sets, or that is assigned afterwards. It may have no Expr.
+func (r *Finder) field(c command, names ...string) graph.Place {
+	for _, member := range r.members(c, names...) {
+		if assign, ok := member.In.Above(member.Expr).(*ast.AssignStmt); ok && assign.Lhs[0] == member.Expr {
+			return graph.Place{In: member.In, Expr: assign.Rhs[0]}
+		}
+	}
+	return graph.Place{In: c.in, Expr: written(c.lit, names...)}
+}
+
+// members gives the places that select one of some fields or methods from the variable that holds a command.
+func (r *Finder) members(c command, names ...string) []graph.Place {
+	address, _ := c.in.Above(c.lit).(ast.Expr)
+	if address == nil {
+		return nil
+	}
+	var found []graph.Place
+	for _, use := range r.assignedTo(graph.Place{In: c.in, Expr: address}).Uses {
+		if member, ok := use.In.Above(use.Expr).(*ast.SelectorExpr); ok && slices.Contains(names, member.Sel.Name) {
+			found = append(found, graph.Place{In: use.In, Expr: member})
+		}
+	}
+	return found
+}
+
+// CommandTitle gives the word by which users run a function that is written in a command's literal, with its field, or "".
+func CommandTitle(f *graph.Func) string {
+	if f.Parent == nil || !body.IsCommand(f) {
+		return ""
+	}
+	pair, ok := f.Parent.Above(f.Node).(*ast.KeyValueExpr)
+	if !ok {
+		return ""
+	}
+	usage, _ := f.Parent.Text(written(f.Parent.Above(pair).(*ast.CompositeLit), "Use", "Name"))
+	if word, _, _ := strings.Cut(usage, " "); word != "" {
+		return word + " " + types.ExprString(pair.Key)
+	}
+	return ""
 }
 
 // inheriting gives a cobra command and those below it for which its persistent hook runs.
@@ -56,7 +111,7 @@ func (r *Finder) inheriting(top command) []command {
 	found := []command{top}
 	for i := 0; i < len(found); i++ {
 		for _, child := range r.added(found[i]) {
-			if !slices.Contains(found, child) && (all || child.field("PersistentPreRunE", "PersistentPreRun") == nil) {
+			if !slices.Contains(found, child) && (all || r.field(child, "PersistentPreRunE", "PersistentPreRun").Expr == nil) {
 				found = append(found, child)
 			}
 		}
@@ -67,18 +122,10 @@ func (r *Finder) inheriting(top command) []command {
 // added gives the commands that AddCommand is given on the variable that holds one.
 func (r *Finder) added(parent command) []command {
 	var children []command
-	address, _ := parent.in.Above(parent.lit).(ast.Expr)
-	if address == nil {
-		return nil
-	}
-	for _, use := range r.assignedTo(graph.Place{In: parent.in, Expr: address}).Uses {
-		method, ok := use.In.Above(use.Expr).(*ast.SelectorExpr)
-		if !ok || method.Sel.Name != "AddCommand" {
-			continue
-		}
-		if call, ok := use.In.Above(method).(*ast.CallExpr); ok {
+	for _, method := range r.members(parent, "AddCommand") {
+		if call, ok := method.In.Above(method.Expr).(*ast.CallExpr); ok {
 			for _, arg := range call.Args {
-				children = append(children, r.commandsAt(graph.Place{In: use.In, Expr: arg}, maxLift)...)
+				children = append(children, r.commandsAt(graph.Place{In: method.In, Expr: arg}, maxLift)...)
 			}
 		}
 	}

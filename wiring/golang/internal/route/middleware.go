@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/org/verify-action/internal/gosite"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -114,7 +115,20 @@ func (r *Finder) isGate(f *graph.Func) bool {
 	if len(r.Forwarding(f)) == 0 && !body.Chained(f.Sig) {
 		return false
 	}
-	return len(r.In(f)) > 0 || len(r.helpers(f)) > 0
+	return len(r.In(f)) > 0 || len(r.helpers(f)) > 0 || r.searches(f)
+}
+
+// searches reports whether a function hands a request on from within a loop, and denies it if the loop runs out.
+func (r *Finder) searches(f *graph.Func) bool {
+	return slices.ContainsFunc(r.Forwarding(f), func(call *graph.Call) bool {
+		for n := f.Above(call.Expr); n != nil; n = f.Above(n) {
+			if loop, ok := n.(*ast.RangeStmt); ok {
+				rest := gosite.Statements(f.Above(loop))
+				return slices.ContainsFunc(rest, func(s ast.Stmt) bool { return s.Pos() > loop.End() && r.MarkIn(f, s).Grade == body.Denies })
+			}
+		}
+		return false
+	})
 }
 
 // inPlace gives the gates among the literals that a handler calls where it writes them, as it may to collect their error.

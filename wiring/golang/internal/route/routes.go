@@ -267,15 +267,12 @@ func (s *search) chained(call *graph.Call, i int) {
 // registration adds the handlers that a call of a router's method registers.
 func (s *search) registration(call *graph.Call) {
 	f, outer := call.In, s.call
-	var handler ast.Expr
 	for _, arg := range call.Expr.Args {
-		if group := s.FuncAt(f, arg); group != nil && group.Sig.Params().Len() == 1 && isRouter(group.Sig.Params().At(0).Type()) {
+		if group := s.FuncAt(f, arg); isGroup(group) {
 			s.registered(s.Var(group.Sig.Params().At(0)), false)
-		} else if t := f.Type(arg); body.IsHandler(t) || len(call.Targets) > 0 && handlerLike(t) && !middlewareType(t) {
-			handler = arg
 		}
 	}
-	if handler != nil && !routerMethod(call) {
+	if handler := s.handlerOf(call); handler != nil && !routerMethod(call) {
 		s.call = call
 		s.behind(graph.Place{In: f, Expr: handler})
 		s.call = outer
@@ -283,4 +280,29 @@ func (s *search) registration(call *graph.Call) {
 	if call.Name() != "Use" && isRouter(f.Type(call.Expr)) {
 		s.derived(graph.Place{In: f, Expr: call.Expr}, s.via)
 	}
+}
+
+// isGroup reports whether a function registers routes on the router that it is given.
+func isGroup(f *graph.Func) bool {
+	return f != nil && f.Sig.Params().Len() == 1 && isRouter(f.Sig.Params().At(0).Type())
+}
+
+// handlerOf gives the argument of a registration that answers the request, or nil: the last
+// handler, less the guards after it that only hand the request on.
+func (r *Finder) handlerOf(call *graph.Call) (handler ast.Expr) {
+	answers := false
+	for _, arg := range call.Expr.Args {
+		t := call.In.Type(arg)
+		if isGroup(r.FuncAt(call.In, arg)) || !body.IsHandler(t) && (len(call.Targets) == 0 || !handlerLike(t) || middlewareType(t)) {
+			continue
+		}
+		if answers {
+			if m := r.valueAt(graph.Place{In: call.In, Expr: arg}); m != nil && slices.ContainsFunc(m.Gates, func(gate *graph.Func) bool { return len(r.Forwarding(gate)) > 0 }) {
+				continue
+			}
+		}
+		own := r.FuncAt(call.In, arg)
+		handler, answers = arg, own != nil && len(r.Forwarding(own)) == 0 && slices.ContainsFunc(own.Calls, func(c *graph.Call) bool { return r.Replies(c) && !body.Aborts(c) })
+	}
+	return handler
 }

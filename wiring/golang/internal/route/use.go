@@ -25,6 +25,8 @@ type Use struct {
 	Dropped bool
 	// Hook is set for a function that a command runs first, and that refuses by its error.
 	Hook bool
+	// Flag is the field of a table's rows that says which of their routes get the middleware, if there is one.
+	Flag ast.Expr
 	// Panics is set when the router refuses middleware after a route.
 	Panics bool
 }
@@ -49,12 +51,13 @@ func (r *Finder) Uses(f *graph.Func) []*Use {
 		case *ast.CompositeLit:
 			for _, element := range n.Elts {
 				if pair, ok := element.(*ast.KeyValueExpr); ok {
-					add(r.hook(command{f, n}, pair))
+					add(r.hook(command{f, n}, types.ExprString(pair.Key), graph.Place{In: f, Expr: pair.Value}))
 					element = pair.Value
 				}
 				add(r.handed(graph.Place{In: f, Expr: element}))
 			}
 		case *ast.AssignStmt:
+			add(r.assignedHook(f, n))
 			if at := (graph.Place{In: f, Expr: n.Rhs[0]}); len(n.Lhs) == 1 && body.IsBlank(n.Lhs[0]) {
 				if m := r.valueAt(at); m != nil && !body.IsHandler(f.Type(at.Expr)) {
 					add(&Use{Middleware: m, Place: at, Dropped: true})
@@ -82,6 +85,7 @@ func (r *Finder) wrap(call *graph.Call) *Use {
 	u := &Use{Middleware: m, Place: graph.Place{In: call.In, Expr: call.Expr}, Next: call.Expr.Args[i]}
 	u.Routes = r.Behind(graph.Place{In: call.In, Expr: u.Next})
 	u.Dropped = r.unused(u.Place)
+	r.pickRows(u)
 	return u
 }
 
@@ -120,7 +124,7 @@ func (r *Finder) handed(at graph.Place) *Use {
 	u := &Use{Middleware: m, Place: at}
 	for _, taker := range r.takers(at) {
 		if body.IsHandler(at.In.Type(at.Expr)) && !r.beforeHandler(taker) {
-			return nil
+			return r.behindHandler(u, taker)
 		}
 		r.place(u, taker)
 	}
@@ -237,6 +241,19 @@ func (r *Finder) beforeHandler(t taker) bool {
 	args := t.Expr.Args
 	followed := slices.ContainsFunc(args[slices.Index(args, t.arg)+1:], func(arg ast.Expr) bool { return body.IsHandler(t.In.Type(arg)) })
 	return routerMethod(t.Call) || followed && t.Sig() != nil && t.Sig().Variadic()
+}
+
+// behindHandler gives the use of a middleware that a route lists after its handler, or nil if it is that handler itself.
+func (r *Finder) behindHandler(u *Use, t taker) *Use {
+	if handler := r.handlerOf(t.Call); handler != nil && handler != t.arg {
+		search := r.search()
+		search.call = t.Call
+		search.behind(graph.Place{In: t.In, Expr: handler})
+		if u.Missed = search.found; len(u.Missed) > 0 {
+			return u
+		}
+	}
+	return nil
 }
 
 // routerMethods holds the methods by which routers take middleware.

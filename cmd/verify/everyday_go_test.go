@@ -1,0 +1,59 @@
+package main_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
+)
+
+// archive reads a project from testdata.
+func archive(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + name + ".txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestEverydayChangesToAGoService(t *testing.T) {
+	const (
+		contains = "\t\tif !slices.Contains(roles, r.Header.Get(\"Role\")) {\n\t\t\tw.WriteHeader(http.StatusForbidden)\n\t\t\treturn\n\t\t}\n\t\tnext(w, r)\n"
+		search   = "for _, role := range roles {\nif role == r.Header.Get(\"Role\") {\nnext(w, r)\nreturn\n}\n}\nw.WriteHeader(http.StatusForbidden)\n"
+		compare  = "\treturn hmac.Equal("
+	)
+	guards := func(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) {
+		return givesIn(want, "guards.go", edits...)
+	}
+	skips := func(want evidence.Rule, when string) func(*testing.T, *testkit.Repo) {
+		return gives(want, "Config{}", "Config{Skipper: func(r *http.Request) bool { return "+when+" }}")
+	}
+	scenarios(t, archive(t, "ledger"), map[string]func(*testing.T, *testkit.Repo){
+		"applies what it has set aside":  gives(evidence.VerdictIgnored, "\t\t\tcontinue\n", ""),
+		"saves what it could not read":   gives(evidence.RefusalContinues, "StatusBadRequest)\n\t\treturn", "StatusBadRequest)"),
+		"answers from a cache":           gives(evidence.GuardBypassed, "// first", "if e := b.entries[\"last\"]; e != nil {\nreturn e, nil\n}"),
+		"clears a row's flag":            gives(evidence.GuardRemoved, "b.purge, true", "b.purge, false"),
+		"leaves a row's flag out":        gives(evidence.GuardRemoved, ", admin: true", ""),
+		"adds an open row":               gives("", "\t} {\n", "{\"GET /now\", func(http.ResponseWriter, *http.Request) {}, false},\n} {\n"),
+		"skips on a header":              skips(evidence.GuardBypassed, `r.Header.Get("Internal") != ""`),
+		"skips a public path":            skips("", `r.URL.Path == "/healthz" || r.Method == "OPTIONS"`),
+		"moves its routes to a function": gives("", "\tmux.Handle(\"/\", signedIn(private))\n", "\tmount(mux, private)\n", "func main() {", "func mount(mux, private *http.ServeMux) { mux.Handle(\"/\", signedIn(private)) }\nfunc main() {"),
+		"lets an empty signature in":     guards(evidence.GuardBypassed, compare, "if sig == \"\" {\nreturn true\n}\n"+compare),
+		"does so in its answer":          guards(evidence.GuardBypassed, compare, "return sig == \"\" || hmac.Equal("),
+		"stops verifying":                guards(evidence.GuardRemoved, "ParseWithClaims", "ParseUnverified"),
+		"opens one more path":            guards(evidence.GuardBypassed, `"/login": true`, `"/login": true, "/purge": true`),
+		"opens a public one":             guards("", `"/login": true`, `"/login": true, "/healthz": true`),
+		"rewords a refusal":              guards("", "who?", "sign in"),
+		"writes a search out":            guards("", contains, search, "\t\"slices\"\n", ""),
+		"lets an admin past the owner": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("main.go", "Owner != r.Host {", "Owner != r.Host && !isAdmin(r) {")
+			r.Replace("main.go", "func main() {", "func isAdmin(r *http.Request) bool { return r.Header.Get(\"Role\") == \"admin\" }\nfunc main() {")
+			if message := r.Report("check").Finding(evidence.GuardBypassed).Message; !strings.HasSuffix(message, "Owner != r.Host when isAdmin(r)") {
+				t.Error(message)
+			}
+		},
+	})
+}
