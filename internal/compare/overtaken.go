@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scope"
@@ -16,8 +17,8 @@ func (m *Maps) Overtaken() []wiring.Fault {
 	if len(m.NewProblems()) > 0 {
 		return nil
 	}
-	told := map[string]bool{}
-	for _, f := range m.Faults() {
+	told, known := map[string]bool{}, m.Faults()
+	for _, f := range known {
 		for _, id := range f.Sites {
 			told[id] = told[id] || f.New
 		}
@@ -38,7 +39,10 @@ func (m *Maps) Overtaken() []wiring.Fault {
 			if !found && j >= 0 {
 				f, found = addedWay(was, is, was.Checks[j], now)
 			}
-			if site, listed := m.headSites[now.Sites[0]]; found && listed {
+			sameWay := func(other Fault) bool {
+				return other.New && other.Rule == f.Rule && other.File == is.File && strings.Contains(other.Message, "`"+f.Key+"`")
+			}
+			if site, listed := m.headSites[now.Sites[0]]; found && listed && !slices.ContainsFunc(known, sameWay) {
 				f.Guard, f.Declared, f.Seam, f.Path, f.Sites = site.Guard, site.Declared, site.Seam, site.Path, now.Sites
 				f.File, f.Hash, f.Introduced = is.File, evidence.Digest(now.Text, f.Key), true
 				faults = append(faults, f)

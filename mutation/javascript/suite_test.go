@@ -301,3 +301,21 @@ require('node:test')('refuses', () => {
 		}
 	}
 }
+
+func TestAMatcherThatIsGivenNothingHasFailed(t *testing.T) {
+	needNode(t)
+	repo := testkit.NewRepo(t, `-- package.json --
+{"type": "module", "scripts": {"test": "vitest run"}}
+-- orders.js --
+export const cancel = (order) => ({ ...order });
+`)
+	install(t, repo)
+	repo.Replace("orders.js", "...order", "...order, at: 1")
+	repo.Write("needs.md", "## Acceptance criteria\n- A cancelled order has a time\n")
+	repo.Write("orders.test.js", `import { expect, it } from 'vitest';
+import { cancel } from './orders.js';
+// verifies: AC-1
+it('stamps', () => expect(cancel({}).at).toBeGreaterThan(0));
+`)
+	repo.Report("check", "--requirements", "needs.md").Want(evidence.Verified)
+}

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,6 +55,56 @@ func (r *registry) controller(class *syntax.Node, global []script.Middleware) {
 				}
 			}
 		}
+		route.Before = slices.DeleteFunc(route.Before, func(m script.Middleware) bool {
+			return r.standsAside(m.Expr, slices.Concat(class.List, method.Node.List))
+		})
 		r.Routes = append(r.Routes, route)
 	}
+}
+
+var (
+	waiving   = regexp.MustCompile(`^(Is)?Public|^(Skip|No|Optional)Auth|^(Allow)?(Anonymous|Unauthorized|Unauthenticated)|^Unprotected`)
+	demanding = regexp.MustCompile(`Roles?|Permissions?|Scopes?|Polic(y|ies)`)
+)
+
+// standsAside tells whether a guard that reads a route's metadata has nothing to ask of a handler with these decorators:
+// one of them marks it as public, or the guard is for roles or the like and none names any.
+func (r *registry) standsAside(guard *syntax.Node, decorators []*syntax.Node) bool {
+	held := r.Values.Of(guard)
+	if len(held) != 1 || held[0].Class == nil {
+		return false
+	}
+	class := held[0].Class
+	var asked []string
+	for n := range class.Node.Deep() {
+		if n.Kind == syntax.Call && n.X.Is(syntax.Attr) && n.X.X.Last() == "reflector" && len(n.List) > 0 {
+			asked = append(asked, n.List[0].Source())
+		}
+	}
+	var marks []string
+	for _, decorator := range decorators {
+		if r.sets(decorator, asked, 3) {
+			marks = append(marks, decorator.Last())
+		}
+	}
+	if len(asked) == 1 && demanding.MatchString(class.Name) && !strings.Contains(class.Name, "Auth") && !strings.Contains(strings.ToLower(asked[0]), "public") {
+		return len(marks) == 0
+	}
+	return !demanding.MatchString(class.Name) && slices.ContainsFunc(marks, waiving.MatchString)
+}
+
+// sets tells whether a decorator names one of some keys of metadata, itself or through a few definitions.
+func (r *registry) sets(decorator *syntax.Node, keys []string, depth int) bool {
+	for n := range decorator.Deep() {
+		if !n.Is(syntax.Name, syntax.Attr, syntax.String) {
+			continue
+		}
+		if slices.ContainsFunc(keys, func(key string) bool { return strings.Trim(key, "'\"`") == strings.Trim(n.Source(), "'\"`") }) {
+			return true
+		}
+		if depth > 0 && n.Kind == syntax.Name && slices.ContainsFunc(r.Values.Definitions(n), func(d *syntax.Node) bool { return d.Kind != syntax.ClassDef && r.sets(d, keys, depth-1) }) {
+			return true
+		}
+	}
+	return false
 }

@@ -33,6 +33,11 @@ func (r *registrar) dependency(n *syntax.Node) (script.Middleware, bool) {
 		m.Expr = call
 	}
 	for _, v := range r.Values.Callable(r.Values.Of(m.Value)) {
+		if script.NamesRight(m.Value) && v.Func.Body.Has(func(n *syntax.Node) bool {
+			return n.Is(syntax.If, syntax.Raise) || n.Kind == syntax.Call && n.Parent.Is(syntax.Block)
+		}) {
+			m.Style = styleRight
+		}
 		if !r.helpers[v.Func] && !values.IsConstructor(v.Func) {
 			r.helpers[v.Func] = true
 			before := r.dependenciesOf(v.Func)

@@ -15,6 +15,7 @@ const (
 	styleAround     = "around"
 	styleApp        = "app"
 	styleDependency = "dependency"
+	styleRight      = "right"
 	styleDecorator  = "decorator"
 	styleMixin      = "mixin"
 	stylePermission = "permission"

@@ -8,6 +8,8 @@ const job = require('./job.cjs');
 const separator = ' > ';
 const longestOutput = 4000;
 const faults = new Set(['TypeError', 'ReferenceError', 'SyntaxError', 'RangeError']);
+/** How Vitest's matchers complain of a value that they cannot compare. */
+const wrongKind = /^actual value must be .*, received|^\.to\w+\(\) expects to receive/;
 const runnersTimeout = /^(Test|Hook) timed out|^test timed out|^Timeout of \d+ms|Exceeded timeout of/;
 
 /** @param {string[]} titles */
@@ -45,6 +47,7 @@ function excluded(titles) {
  */
 function statusOf(error) {
   if (/assert/i.test(error?.name) || error?.code === 'ERR_ASSERTION' || error?.matcherResult) return 'failed';
+  if (wrongKind.test(String(error?.message))) return 'failed';
   if (runnersTimeout.test(String(error?.message ?? error))) return 'timed-out';
   const thrower = job.owners(error?.stack).find((who) => who !== 'library');
   if (thrower === 'production' || error?.syscall || String(error?.code).startsWith('ERR_')) return 'crashed';

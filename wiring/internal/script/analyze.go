@@ -27,10 +27,10 @@ type analysis struct {
 	ambiguous map[string]bool
 	imported  map[*syntax.Module][]*syntax.Module
 
-	seams              map[*syntax.Func]seamKind
-	handlers           map[*Route][]*syntax.Func
-	routedWraps        map[*syntax.Node]bool
-	offered, reachable map[*syntax.Func]bool
+	seams                      map[*syntax.Func]seamKind
+	handlers                   map[*Route][]*syntax.Func
+	routedWraps, registrations map[*syntax.Node]bool
+	offered, reachable         map[*syntax.Func]bool
 
 	// serves is set for a project with routes or a dispatcher.
 	serves, hasRoutes bool
@@ -59,7 +59,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		declaredSeams: map[*syntax.Func]bool{}, namedOutside: map[string]bool{},
 		names: map[*syntax.Func]string{}, labels: map[*syntax.Func]string{}, ambiguous: map[string]bool{},
 		imported: map[*syntax.Module][]*syntax.Module{}, seams: map[*syntax.Func]seamKind{}, handlers: map[*Route][]*syntax.Func{},
-		routedWraps: map[*syntax.Node]bool{}, offered: map[*syntax.Func]bool{}, reachable: map[*syntax.Func]bool{},
+		routedWraps: map[*syntax.Node]bool{}, registrations: map[*syntax.Node]bool{}, offered: map[*syntax.Func]bool{}, reachable: map[*syntax.Func]bool{},
 		raising: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
 		digests: newDigests(), sourceReaders: map[*syntax.Node]bool{},
 	}
@@ -74,7 +74,9 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 	a.placeAll()
 	a.findUnguardedRoutes()
 	a.findLaxerRoutes()
+	a.findLaxerMounts()
 	a.judgeDeclarations()
+	a.judgeExecutors()
 	a.findUnwired()
 	a.describeTests()
 	a.report()

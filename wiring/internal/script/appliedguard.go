@@ -70,7 +70,7 @@ func isOutsideMiddleware(path string) bool {
 	}
 	return !w.any(vocab("any optional error errorhandler handler loader mark mixin")) && strengthOf("", lastName(path)) == evident ||
 		w.ends(vocab("auth bearer basic jwt expressjwt csrf csurf")) || w.any(vocab("required")) && w.any(subjects) ||
-		slices.Equal(w, words{"user", "passes", "test"}) || w.any(subjects) && w.starts(vocab("api"))
+		slices.Equal(w[:min(len(w), 3)], words{"user", "passes", "test"}) || w.any(subjects) && w.starts(vocab("api"))
 }
 
 func (a *analysis) decider(class *syntax.Class) *syntax.Func {

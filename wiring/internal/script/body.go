@@ -53,6 +53,11 @@ func (a *analysis) checksWithin(def *syntax.Node, g *guard, depth int) []*syntax
 		switch n.Kind {
 		case syntax.If:
 			found = append(found, a.refusingOperands(n, g)...)
+		case syntax.Catch:
+			// A call that is tried for nothing but its error asks a question.
+			if tried := n.Parent.X.List; len(tried) == 1 && tried[0].Kind == syntax.Call && len(a.targets[tried[0]]) == 0 && a.denialOf(n.Z.List) != nil {
+				found = append(found, tried[0])
+			}
 		case syntax.Return:
 			if n.In == g.fn && n.X != nil && isAboutAccess(g) {
 				found = append(found, a.decidingParts(n.X, g)...)

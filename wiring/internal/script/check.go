@@ -57,7 +57,20 @@ func (a *analysis) findChecks(f *syntax.Func) []*check {
 	if denies {
 		a.judgeFallbacks(f, found)
 	}
-	return slices.DeleteFunc(slices.Clone(found), func(c *check) bool { return len(c.faults) == 0 && a.isPreliminary(c, found) })
+	return slices.DeleteFunc(slices.Clone(found), func(c *check) bool {
+		return len(c.faults) == 0 && (a.isPreliminary(c, found) || a.isReadInline(c, found))
+	})
+}
+
+// isReadInline tells a function with no guard's name that does some work and gives its outcome, which an inline check then reads.
+func (a *analysis) isReadInline(c *check, all []*check) bool {
+	use := carrier(c.expr).Parent
+	return c.code.Form == scriptsite.Call && len(c.readings) == 0 && c.guard.fn != nil && !a.declared[c.guard.fn] && strengthOf("", c.guard.fn.Name) == unnamed &&
+		use.Is(syntax.Assign) && use.X.Is(syntax.Name) &&
+		slices.ContainsFunc(all, func(other *check) bool {
+			flag := withoutNot(other.expr)
+			return other.code.Form == scriptsite.Inline && flag.Is(syntax.Attr) && isSame(flag.X, use.X) && vocab("ok success error").has(flag.Text)
+		})
 }
 
 // candidates gives a check for each guard that a call may run. In a function that
@@ -250,7 +263,7 @@ func (a *analysis) describe(c *check) {
 			handler != nil && c.effect != nil && !handler.Parent.X.Holds(c.effect) && !a.swallows(c))
 	}
 	for _, exit := range c.refusing {
-		if exit.Is(syntax.Return, syntax.Raise, syntax.Jump) && a.actsBefore(exit) && a.fallsInto(exit, c.effect) {
+		if exit.Is(syntax.Return, syntax.Raise, syntax.Jump) && a.actsBefore(exit) && a.fallsInto(exit, c.effect) && !a.divertsChain(exit, c.effect) {
 			c.code.Exits = append(c.code.Exits, exit)
 		}
 	}
@@ -264,6 +277,13 @@ func (a *analysis) actsBefore(exit *syntax.Node) bool {
 	return exit.Parent.Is(syntax.Block) && slices.ContainsFunc(exit.Parent.List, func(s *syntax.Node) bool {
 		return s.Start < exit.Start && (s.Is(syntax.Call, syntax.Await) || s.Kind == syntax.Assign && !s.X.Is(syntax.Name))
 	})
+}
+
+// divertsChain tells a refusal that is handed to next, where all that follows is another call of next. The
+// router has then left the route, so the handler would not run even with no exit.
+func (a *analysis) divertsChain(exit, effect *syntax.Node) bool {
+	isNext := func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.isParam(n.X) && n.X.Text == "next" }
+	return a.Dialect.Braces && isNext(effect) && exit.Parent.Has(func(n *syntax.Node) bool { return isNext(n) && len(n.List) > 0 && n.Start < exit.End })
 }
 
 // respondsBy tells whether a call sends the refusal: through the response that its

@@ -165,6 +165,25 @@ func (a *analysis) judgeDeclarations() {
 	}
 }
 
+// judgeExecutors treats the helper to which a guarded dispatcher leaves the running of a tool as if the policy named it as the effect.
+func (a *analysis) judgeExecutors() {
+	for _, p := range a.placed {
+		seam, edges := p.way.seam, a.targets[p.effect]
+		if p.Declared || p.faulty || p.guard.fn == nil || p.guard.strength != evident || a.seams[seam] != dispatcher || p.code.Expr.In != seam || len(edges) != 1 {
+			continue
+		}
+		executor := edges[0].to
+		if executor.Module != seam.Module || a.seams[executor] != noSeam || !wordsOf(executor.Name).starts(vocab("execute exec run call invoke")) {
+			continue
+		}
+		for _, e := range a.callers[executor] {
+			if other := e.at.In; other != seam && !e.unsure && a.reachable[other] && a.seams[other] != noSeam && len(a.checksIn(other)) == 0 {
+				a.judgeEffect(declaration{guard: p.guard, effects: []*syntax.Func{executor}}, other)
+			}
+		}
+	}
+}
+
 func (a *analysis) reportMissing(d declaration, seam *syntax.Func) {
 	name, line := a.nameOf(seam), seam.Node.Line()
 	if why := a.unknownWay(seam, d.guard.fn); why != "" {
@@ -200,7 +219,8 @@ func (a *analysis) unknownWay(seam, guard *syntax.Func) string {
 
 // judgeEffect looks for a way from one seam to a declared effect that passes no site of the guard.
 func (a *analysis) judgeEffect(d declaration, seam *syntax.Func) {
-	sites := a.sitesAt(d, seam)
+	// A dispatcher to which the seam hands some of its work stands before nothing else that the seam does.
+	sites := slices.DeleteFunc(a.sitesAt(d, seam), func(p *placed) bool { return slices.Contains(a.delegatingTo(p.way.seam), seam) && !a.wraps(p.way.seam) })
 	known := slices.ContainsFunc(a.out.Faults, func(f wiring.Fault) bool {
 		return f.Guard == d.guard.name && (f.Seam == a.nameOf(seam) || slices.ContainsFunc(sites, func(p *placed) bool { return slices.Contains(f.Sites, p.ID) }))
 	})

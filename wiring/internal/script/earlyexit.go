@@ -37,6 +37,21 @@ func isForTheAsking(way turn) bool {
 		!wordsOf(way.cond.Source()).any(subjects, identities)
 }
 
+// waivesCredential tells whether a condition holds for want of the credential that a guard is given, or for one fixed value of it.
+func (a *analysis) waivesCredential(cond *syntax.Node) bool {
+	if cond.Kind == syntax.Compare && (cond.Text != "==" || !cond.Y.Is(syntax.String, syntax.Null)) || !cond.Is(syntax.Compare, syntax.Not) || !a.isParam(cond.X) {
+		return false
+	}
+	name := wordsOf(cond.X.Text)
+	return name.ends(vocab("signature sig token jwt password")) && !name.any(vocab("expected stored configured required"))
+}
+
+// opensOneRoute tells whether a condition picks a request out by a name or a path that is not for everyone.
+func opensOneRoute(cond *syntax.Node) bool {
+	return cond.Kind == syntax.Compare && cond.Text == "==" && cond.Y.Is(syntax.String) && wordsOf(chain(cond.X)).starts(requestWords) &&
+		vocab("endpoint path").has(cond.X.Last()) && !wordsOf(cond.Y.Text).any(publicWords, vocab("static index"))
+}
+
 // switchedOff finds the early exits and the handlers by which a flag makes a guard allow everything.
 func (a *analysis) switchedOff(g *guard) []fault {
 	var found []fault
@@ -65,7 +80,8 @@ func (a *analysis) allowsEarly(s *syntax.Node, g *guard) bool {
 	}
 	first, exit := s.Y.List[:len(s.Y.List)-1], s.Y.List[len(s.Y.List)-1]
 	asked := isForTheAsking(turn{s.X, true}) && !slices.ContainsFunc(first, func(n *syntax.Node) bool { return !isLog(n) })
-	if exit.Kind != syntax.Return || !asked && !isWayIn(s.X) || a.refusingSide(s) != nil {
+	waives := len(first) == 0 && (a.waivesCredential(s.X) && (exit.X.Is(syntax.Bool) || !g.returns) || opensOneRoute(s.X))
+	if exit.Kind != syntax.Return || !asked && !waives && !isWayIn(s.X) || a.refusingSide(s) != nil {
 		return false
 	}
 	if call := withoutAwait(exit.X); call.Is(syntax.Call) && a.passesOn(call) {

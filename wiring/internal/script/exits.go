@@ -74,7 +74,7 @@ func (a *analysis) raisedNames(n *syntax.Node) []string {
 		class = class.X
 	}
 	var names []string
-	for _, v := range a.Values.Of(class) {
+	for _, v := range a.Values.Unwrapped(a.Values.Of(class)) {
 		if v.Class == nil {
 			names = append(names, lastName(v.Path))
 			continue

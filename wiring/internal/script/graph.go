@@ -93,7 +93,7 @@ func (a *analysis) connectCall(call *syntax.Node, invoked map[*syntax.Node]bool)
 			if arg == nil || a.isParam(arg) || helper.unsure {
 				continue
 			}
-			for _, v := range a.Values.Of(arg) {
+			for _, v := range a.Values.Unwrapped(a.Values.Of(arg)) {
 				if v.Kind == values.Function && isProduction(v.Func.Node) && a.invokes(param, invoked) {
 					a.connect(edge{call, v.Func, v.Guessed})
 				}

@@ -53,6 +53,8 @@ func (a *analysis) isPutToUse(n *syntax.Node) bool {
 		return !isLog(s) && (f == nil || a.wraps(f) || a.wrapperIn(f) != nil)
 	case s.Kind != syntax.Assign:
 		return s.Is(syntax.Await, syntax.Return)
+	case s.X.Holds(n):
+		return false // a pattern takes it out of a module
 	case !s.X.Is(syntax.Name) || s.MemberOf() != nil || slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At == s }):
 		return true
 	default:

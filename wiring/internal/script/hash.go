@@ -12,6 +12,7 @@ import (
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/merkle"
+	"github.com/org/verify-action/wiring/internal/script/values"
 )
 
 // digests remembers hashes, and counts equal names.
@@ -112,6 +113,16 @@ func (a *analysis) closureHash(p *placed) string {
 	for n := p.code.Expr; n != nil && p.code.Form == scriptsite.Use; n = n.Parent {
 		if n.Kind == syntax.ClassDef { // any member of a view may decide when its guards are asked
 			sums = append(sums, a.digests.of(n))
+			for _, method := range values.Methods(n.Class) {
+				sums = append(sums, a.digests.of(method.Node))
+			}
+		}
+	}
+	for _, handler := range p.covers {
+		for _, mark := range marksOn(handler) {
+			if !a.registrations[mark] {
+				sums = append(sums, a.digests.of(mark))
+			}
 		}
 	}
 	funcs := []*syntax.Func{p.way.seam, p.code.Expr.In, p.guard.fn}
@@ -132,6 +143,17 @@ func (a *analysis) closureHash(p *placed) string {
 		}
 	}
 	return evidence.Digest(sums...)
+}
+
+// marksOn gives the decorators of a handler and of its class, by which a middleware may be told what to ask of it.
+func marksOn(handler *syntax.Func) []*syntax.Node {
+	switch {
+	case handler.Node == nil:
+		return nil
+	case handler.Class == nil:
+		return handler.Node.List
+	}
+	return slices.Concat(handler.Class.Node.List, handler.Node.List)
 }
 
 // setUpFor gives a middleware, those that run before it, and the values of the local variables that they are made of.

@@ -87,6 +87,9 @@ func isAboutRights(g *guard, use *syntax.Node) bool {
 	})
 }
 
+// NamesRight tells whether an expression speaks of a role, a permission or the like.
+func NamesRight(n *syntax.Node) bool { return wordsOf(n.Source()).any(rightWords) }
+
 var rightWords = vocab(`admin superuser staff role roles scope scopes permission permissions owner authorize authorise`)
 
 // guardsAt gives the guards that are applied in a route's registration.

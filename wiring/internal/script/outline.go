@@ -133,11 +133,30 @@ func (a *analysis) isAwaitedSetter(call *syntax.Node) bool {
 	return wordsOf(call.Last()).starts(vocab("set")) && call.Parent.Is(syntax.Await) && len(a.targets[call]) == 1
 }
 
+// isLastingWrite tells an assignment that takes effect by itself: to a session, or to a field of a record that its function fetches and never saves.
+func (a *analysis) isLastingWrite(n *syntax.Node) bool {
+	if n.Kind != syntax.Assign || !n.X.Is(syntax.Attr, syntax.Index) || inHandler(n) {
+		return false
+	}
+	if wordsOf(chain(n.X.X)).ends(vocab("session")) {
+		return wordsOf(n.X.Brief()).any(identities)
+	}
+	fetched := withoutAwait(a.onlyValue(n.X.X))
+	return n.X.X.Is(syntax.Name) && !isScratch(n.X) && !wordsOf(n.X.X.Text).any(replyWords) && fetched.Is(syntax.Call, syntax.Index) && a.isShared(fetched) &&
+		(fetched.Kind == syntax.Index || wordsOf(fetched.Last()).starts(vocab("get find"))) &&
+		!n.In.Body.Has(func(call *syntax.Node) bool {
+			return call.Kind == syntax.Call && wordsOf(call.Last()).any(vocab("save commit flush update persist put set write"))
+		})
+}
+
 // errandsIn picks the calls that are made for what they do, with success still ahead: they change
 // something, or their result is dropped. Chores, checks, replies and what fills in a local value are none.
 func (a *analysis) errandsIn(nodes []*syntax.Node) []scope.Errand {
 	var found []scope.Errand
 	for _, n := range nodes {
+		if a.isLastingWrite(n) {
+			found = append(found, scope.Errand{Callee: n.X.Brief() + " =", Line: n.Line()})
+		}
 		if n.Kind != syntax.Call {
 			continue
 		}

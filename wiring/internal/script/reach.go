@@ -64,7 +64,7 @@ func (a *analysis) mentions(n *syntax.Node, named map[string][]*syntax.Node) []*
 	case a.isUnresolved(n):
 		definitions = named[n.Text]
 	default:
-		for _, v := range a.Values.Of(n) {
+		for _, v := range a.Values.Unwrapped(a.Values.Of(n)) {
 			if v.Kind == values.Function && !n.Parent.Is(syntax.If, syntax.Not) {
 				definitions = append(definitions, v.Func.Node)
 			} else if v.Kind == values.Class {

@@ -29,7 +29,7 @@ func (a *analysis) registerRoutes() {
 		if !isProduction(route.At) || route.View != nil {
 			continue
 		}
-		a.handlers[route] = a.handlersOf(route.Handler, 0)
+		a.handlers[route], a.registrations[route.At] = a.handlersOf(route.Handler, 0), true
 		for _, f := range a.handlers[route] {
 			if route.Helper {
 				a.seams[f] = max(a.seams[f], middleware)

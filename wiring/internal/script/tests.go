@@ -24,7 +24,7 @@ func (a *analysis) describeTests() {
 	for _, f := range a.out.Faults {
 		note(f.Guard)
 	}
-	stoppers := map[*syntax.Node][]*syntax.Node{}
+	around := newSurroundings(a.Tests)
 	for _, t := range a.Tests {
 		test, m := t.Test, t.Node.In.Module
 		test.File, test.Line, test.EndLine = m.File, t.Node.Line(), m.Line(t.Node.End)
@@ -33,7 +33,7 @@ func (a *analysis) describeTests() {
 		for _, d := range used {
 			sums = append(sums, a.digests.of(d))
 		}
-		for _, n := range conditionsOn(t.Node, stoppers) {
+		for _, n := range around.of(t.Node) {
 			sums = append(sums, a.digests.of(n))
 		}
 		test.Hash = evidence.Digest(sums...)

@@ -52,7 +52,7 @@ func (a *analysis) findLaxestCallers(sites map[*syntax.Func][]*placed, reported 
 			lax.Body.Has(namesCaller) || slices.ContainsFunc(sites[lax], func(p *placed) bool { return p.code.Expr.In != lax && isAboutRights(p.guard, p.code.Expr) }) {
 			continue
 		}
-		for call := range lax.Body.All() {
+		for call := range lax.Body.Deep() {
 			effect := a.changeMadeBy(call)
 			if effect == nil || reported[lax] || !keepsRecords(effect) {
 				continue
@@ -64,6 +64,11 @@ func (a *analysis) findLaxestCallers(sites map[*syntax.Func][]*placed, reported 
 			}
 		}
 	}
+}
+
+// asksOwner tells a site whose guard compares the caller with a record's owner.
+func asksOwner(p *placed) bool {
+	return p.code.Form == scriptsite.Call && p.guard.fn != nil && p.guard.fn.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.If && asksRight(n.X) })
 }
 
 // keepsRecords tells a function that changes what is stored from one that sends or runs something for any caller.
@@ -83,10 +88,10 @@ func (a *analysis) rightAskedFor(effect, except *syntax.Func, sites map[*syntax.
 	least := 0
 	for _, e := range a.callers[effect] {
 		route := e.at.In
-		if route == except || a.seams[route] != routed {
+		if isWithin(route, except) || a.seams[route] != routed {
 			continue
 		}
-		i := slices.IndexFunc(sites[route], func(p *placed) bool { return !p.faulty && isAboutRights(p.guard, p.code.Expr) })
+		i := slices.IndexFunc(sites[route], func(p *placed) bool { return !p.faulty && (isAboutRights(p.guard, p.code.Expr) || asksOwner(p)) })
 		if i < 0 {
 			return nil
 		}

@@ -73,7 +73,7 @@ var (
 
 	denials     = vocab(`forbidden forbid unauthorized unauthorised unauthenticated unauthn unauthz denied deny denial refuse refused refusal blocked disallowed throttled`)
 	denialPairs = []string{
-		"not allowed", "not permitted", "not authorized", "not authorised", "not authenticated", "no permission", "permission error",
+		"not allowed", "not permitted", "not owner", "not authorized", "not authorised", "not authenticated", "no permission", "permission error",
 		"permission exception", "auth error", "auth exception", "auth failed", "authentication error", "authentication failed", "authentication required",
 		"authorization error", "authorization required", "access error", "security error", "policy error", "policy violation", "signature error",
 		"invalid signature", "bad signature", "signature mismatch", "invalid token", "bad token", "invalid credentials", "credentials exception",

@@ -2,7 +2,8 @@
 
 The dependency itself stays as it is, so that overrides still find it. A mark
 travels in its use_cache flag, and the solver solves marked dependencies apart,
-which also shows a refusal by one of their own dependencies.
+which also shows a refusal by one of their own dependencies. For one that asks
+for a right, such a refusal only says that nobody has signed in, and does not count.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import typing
 from typing import Any
 
 from .events import journal
+from .plan import plan
 from .visits import Visit, is_refusal
 
 CARRIED = ("background_tasks", "response", "dependency_cache")
@@ -81,6 +83,12 @@ class Solver:
         overrides = getattr(context.get("dependency_overrides_provider"), "dependency_overrides", {})
         if not isinstance(sub.use_cache, Mark) or sub.call in overrides:
             return _fields(await self.solve(dependant=holder, **context))
+        if plan.places[sub.use_cache.place].style == "right":
+            shared = [inner for inner in sub.dependencies if inner.use_cache]
+            first = _fields(await self(dependant=type(holder)(dependencies=shared, path=holder.path), **context))
+            if first["errors"]:
+                return {**first, "values": {}}
+            context = {**context, **{name: first[name] for name in CARRIED if name in first}}
         visit = Visit(sub.use_cache.place)
         if visit.mutant != "dead":
             try:

@@ -9,7 +9,7 @@ import sys
 import types
 from typing import Any, Callable, Dict, Tuple
 
-from . import dependencies, standins
+from . import callers, dependencies, standins
 from .plan import plan
 from .visits import Visit, is_refusal, settle
 
@@ -82,6 +82,8 @@ class Handover(Passage):
 
     def note(self, args: Args = (), kwargs: Kwargs | None = None) -> None:
         self.passed = True
+        for held in _request_state(self.args).values():
+            callers.note(self.site.guard, held)
         state = {
             name: {key: value for key, value in held.items() if key not in self.before.get(name, ()) and key[:1] != "_"}
             for name, held in _request_state(self.args).items()
@@ -96,6 +98,7 @@ class Handover(Passage):
         state, added, named, taken = standins.recall(self.key, ({}, [], {}, []), taint=False)
         for name, held in _request_state(self.args).items():
             held.update({**state.get(name, {}), **held})
+            callers.restore(self.site.guard, held)
         args = list(self.args)
         for i, arg in added:
             args.insert(i, arg)
@@ -302,6 +305,7 @@ STYLES: dict[str, Function] = {
     "setting": _setting,
     "default": _default,
     "dependency": dependencies.mark,
+    "right": dependencies.mark,
 }
 
 

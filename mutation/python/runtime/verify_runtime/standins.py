@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import hashlib
 import os
+import pathlib
 import pickle
+import tempfile
 from typing import Any
 
 from .events import journal
@@ -40,6 +42,21 @@ class Anything(str):
 ANYTHING = Anything("stand-in")
 
 
+class Place:
+    """A path that a guard has allowed. It may have gone with its test, so its stand-in is a new, empty one of the same kind."""
+
+    def __init__(self, path: pathlib.Path) -> None:
+        self.name, self.is_folder = path.name or "root", path.is_dir()
+
+    def make(self) -> pathlib.Path:
+        path = pathlib.Path(tempfile.mkdtemp(dir=os.path.join(plan.home, "standins")), self.name)
+        if self.is_folder:
+            path.mkdir()
+        else:
+            path.touch()
+        return path
+
+
 def _path(key: str) -> str:
     return os.path.join(plan.home, "standins", hashlib.sha256(key.encode()).hexdigest())
 
@@ -50,7 +67,7 @@ def keep(key: str, value: object) -> None:
         return
     _tried.add(key)
     try:
-        data = pickle.dumps(value)
+        data = pickle.dumps(Place(value) if isinstance(value, pathlib.Path) else value)
         if len(data) <= LARGEST:
             with _open(_path(key), "xb") as file:
                 file.write(data)
@@ -63,6 +80,7 @@ def recall(key: str, fallback: Any, taint: bool = True) -> Any:
     journal.tainted = journal.tainted or taint
     try:
         with _open(_path(key), "rb") as file:
-            return pickle.load(file)
+            value = pickle.load(file)
+        return value.make() if isinstance(value, Place) else value
     except Exception:
         return fallback

@@ -194,6 +194,9 @@ func (p *Program) instances(typ *syntax.Node, depth int) []Value {
 		found = p.instancesOf(p.read(p.lookUp(typ, typ.Text), ""))
 	case typ.Is(syntax.Name, syntax.Attr):
 		found = p.instancesOf(p.Of(typ))
+		if d := p.Definitions(typ); len(found) == 0 && len(d) == 1 && d[0].Kind == syntax.Assign && d[0].Y.Is(syntax.Index) {
+			found = p.instances(d[0].Y, depth+1) // an alias, such as Annotated[Store, Depends(open_store)]
+		}
 	}
 	return found
 }

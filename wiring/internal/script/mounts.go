@@ -1,0 +1,52 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/wiring"
+)
+
+// findLaxerMounts reports a router that is mounted a second time, without a guard that stands before its other place and with none of its own.
+func (a *analysis) findLaxerMounts() {
+	for i, lax := range a.Mounts {
+		for j, strict := range a.Mounts {
+			if i == j || lax.Child != strict.Child || lax.At == strict.At || lax.Child.Class != nil || !isProduction(lax.At) || !a.reachable[lax.At.In] {
+				continue
+			}
+			has, wants := a.guardsBefore(lax), a.guardsBefore(strict)
+			lost := slices.IndexFunc(wants, func(g *guard) bool { return !slices.ContainsFunc(has, g.is) })
+			if lost < 0 || slices.ContainsFunc(has, func(g *guard) bool { return !slices.ContainsFunc(wants, g.is) }) {
+				continue
+			}
+			a.out.Faults = append(a.out.Faults, wiring.Fault{
+				Rule: evidence.GuardBypassed, Guard: wants[lost].name, Declared: a.isDeclared(wants[lost]), Seam: a.nameOf(lax.At.In), Key: spelled(lax.At),
+				File: lax.At.File(), Line: lax.At.Line(), Hash: a.digests.of(lax.At), Path: []evidence.Step{a.step(lax.At)},
+				Message: fmt.Sprintf("`%s` mounts a router without %s, which guards it at %s:%d", lax.At.Brief(), wants[lost].name, strict.At.File(), strict.At.Line()),
+				Remedy:  "Put the guard before this place too, or have an owner accept the exception.",
+			})
+			break
+		}
+	}
+}
+
+func (g *guard) is(other *guard) bool { return g.name == other.name }
+
+// guardsBefore gives the guards that a request passes on its way into a mounted router.
+func (a *analysis) guardsBefore(mount Mount) []*guard {
+	before := slices.Clone(mount.Before)
+	for _, use := range a.Uses {
+		at, path := a.below(&Route{Router: mount.Parent, At: mount.At, Path: mount.Prefix}, use.Router)
+		if at != nil && (isBelow(path, use.Prefix) || isBelow(use.Prefix, path)) && (!use.Ordered || !a.comesBefore(at, use.Expr, 3)) {
+			before = append(before, use.Middleware)
+		}
+	}
+	var guards []*guard
+	for _, applied := range a.applied {
+		if slices.ContainsFunc(before, func(m Middleware) bool { return m.Expr == applied.code.Expr }) {
+			guards = append(guards, applied.guard)
+		}
+	}
+	return guards
+}
