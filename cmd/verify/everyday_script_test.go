@@ -18,6 +18,7 @@ func TestEverydayChangesToScriptServices(t *testing.T) {
 	scenarios(t, archive(t, "clinic"), map[string]func(*testing.T, *testkit.Repo){
 		"runs a batch past the policy":  givesIn(evidence.GuardBypassed, agent, "# batch", "if len(calls) > 1:\n            return [self._execute(*call) for call in calls]"),
 		"lets an empty signature in":    givesIn(evidence.GuardBypassed, api, "# first", "if not signature:\n        return True"),
+		"overrides a dependency":        givesIn(evidence.GuardBypassed, api, mount, "if os.environ.get('DEMO'):\n    app.dependency_overrides[require_admin] = lambda: None\n"+mount),
 		"includes a router again":       givesIn(evidence.GuardBypassed, api, mount, "app.include_router(admin, prefix='/v2')\n"+mount),
 		"includes it as it was":         givesIn("", api, mount, mount+"prefix='/v2', dependencies=[Depends(require_admin)])\n"+mount),
 		"tries in place of asking":      givesIn("", api, within, "    try:\n        path.relative_to(root)\n    except ValueError:\n"),

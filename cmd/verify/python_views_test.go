@@ -26,7 +26,7 @@ router = routers.DefaultRouter()
 router.register("users", views.Users)
 urlpatterns = router.urls
 -- shop/views.py --
-from django.contrib.auth.mixins import PermissionRequiredMixin
+from django.contrib.auth.mixins import PermissionRequiredMixin, UserPassesTestMixin
 from django.views.generic import DeleteView
 from rest_framework import permissions, viewsets
 from rest_framework.decorators import action, api_view, permission_classes
@@ -43,7 +43,7 @@ class Own(viewsets.ModelViewSet):
 class Notes(Own):
     # notes
     queryset = Item.objects.none()
-class DropItem(PermissionRequiredMixin, DeleteView):
+class DropItem(PermissionRequiredMixin, UserPassesTestMixin, DeleteView):
     model = Item
 @api_view(["POST"])
 def reindex(request): return Item.objects.update(fresh=False)
@@ -63,6 +63,9 @@ def reindex(request): return Item.objects.update(fresh=False)
 		"opts out of the default":    views(evidence.GuardRemoved, "    # items\n", anyone),
 		"opts out of its base's":     views(evidence.GuardRemoved, "    # notes\n", "    permission_classes = []\n"),
 		"overrides the list":         views(evidence.GuardRemoved, "    # notes\n", "    def get_permissions(self): return [permissions.AllowAny()]\n"),
+		"opens some actions":         views(evidence.GuardBypassed, admins, admins+"    def get_permissions(self):\n        if self.action == 'update':\n            return [permissions.AllowAny()]\n        return super().get_permissions()\n"),
+		"joins two mixins":           views("", "class DropItem(PermissionRequiredMixin, UserPassesTestMixin, ", "class OwnerRequiredMixin(PermissionRequiredMixin, UserPassesTestMixin):\n    pass\nclass DropItem(OwnerRequiredMixin, "),
+		"drops a test of the user":   views(evidence.GuardRemoved, " UserPassesTestMixin, ", " "),
 		"opens an action":            views(evidence.GuardRemoved, `methods=["post"]`, `methods=["post"], permission_classes=[permissions.AllowAny]`),
 		"opens a function":           views(evidence.GuardRemoved, "def reindex", "@permission_classes([permissions.AllowAny])\ndef reindex"),
 		"drops a mixin":              views(evidence.GuardRemoved, "(PermissionRequiredMixin, ", "("),

@@ -17,7 +17,15 @@ func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 		if slices.ContainsFunc(unfollowed, func(loss Shift) bool { return leadsThrough(s, loss.Site.Guard) && (!kept || len(s.Covers) > 0) }) {
 			return !s.Declared
 		}
-		return !kept && !s.Declared && (m.inlined(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s))
+		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s))
+	})
+}
+
+// composed reports whether a library's guard has become a base of a class that the change writes and applies at its seam.
+func (m *Maps) composed(s wiring.Site) bool {
+	return sourceOf(m.base, s.Guard) == "" && condition(s.Guard) == "" && slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
+		header, _, _ := strings.Cut(sourceOf(m.head, now.Guard), ":")
+		return m.standsAlike(s, now) && strings.HasPrefix(header, "class ") && sourceOf(m.base, now.Guard) == "" && wordsIn(header)[lastName(s.Guard)] > 0
 	})
 }
 

@@ -24,7 +24,7 @@ func (s Span) Holds(c Call) bool { return s.From <= c.At && c.At < s.To }
 // Program is the Code of a wiring.Map that can list a file's calls.
 type Program interface {
 	Calls(file string) []Call
-	// Source gives the text of one of the map's Names, or "".
+	// Source gives the text of one of the map's Names, or of a class, or "".
 	Source(function string) string
 	// Outlines gives the functions that hold checks, by a name that they have in other trees too.
 	Outlines() map[string]Outline

@@ -32,6 +32,9 @@ func (p *Program) Source(function string) string {
 	if f := p.Funcs[function]; f != nil {
 		return f.Node.Source()
 	}
+	if class := p.Classes[function]; class != nil {
+		return class.Node.Source()
+	}
 	return ""
 }
 

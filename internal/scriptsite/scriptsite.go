@@ -11,8 +11,9 @@ import (
 type Program struct {
 	// Modules holds every file that parsed, tests too, sorted by path.
 	Modules []*syntax.Module
-	// Funcs holds the functions, by their names in the map.
-	Funcs map[string]*syntax.Func
+	// Funcs and Classes are by their names in the map.
+	Funcs   map[string]*syntax.Func
+	Classes map[string]*syntax.Class
 	// Handed is what HandedAway reads.
 	Handed map[string]int
 	// Outlined is what Outlines gives.

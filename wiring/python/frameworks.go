@@ -72,6 +72,8 @@ func findRegistrations(project *script.Project, imports *importer) {
 				r.viewClass(n.Class)
 			case n.Kind == syntax.Call && !n.Parent.Is(syntax.Def):
 				r.call(n)
+			case n.Kind == syntax.Assign && n.X.Is(syntax.Index) && n.X.X.Last() == "dependency_overrides":
+				r.Overrides = append(r.Overrides, n)
 			case n.Kind == syntax.Assign && n.X.Is(syntax.Name) && n.Y != nil && n.In.Node == nil:
 				r.setting(n)
 			}

@@ -37,6 +37,20 @@ func (r *registrar) permissionsOf(class *syntax.Class) (found []*syntax.Node, ow
 	return found, len(found) > 0
 }
 
+// openings gives the conditions under which a view's own get_permissions lists none, or only AllowAny.
+func openings(class *syntax.Class) []*syntax.Node {
+	var conds []*syntax.Node
+	for _, method := range values.Methods(class) {
+		for gate := range method.Body.All() {
+			if method.Name == "get_permissions" && gate.Kind == syntax.If && gate.Y.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Sequence }) &&
+				!slices.ContainsFunc(listedIn(gate.Y), func(item *syntax.Node) bool { return item.Last() != "AllowAny" }) {
+				conds = append(conds, gate.X)
+			}
+		}
+	}
+	return conds
+}
+
 // listedIn gives the classes that a function lists, or makes in a list.
 func listedIn(body *syntax.Node) []*syntax.Node {
 	var found []*syntax.Node

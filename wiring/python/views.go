@@ -74,7 +74,9 @@ func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
 		}
 	}
 	if permissions, own := r.permissionsOf(class); own {
-		use(stylePermission, permissions...)
+		for _, item := range permissions {
+			r.Uses = append(r.Uses, script.Use{Middleware: script.Middleware{Expr: item, Style: stylePermission}, Router: router, Unless: openings(class)})
+		}
 	} else if slices.ContainsFunc(r.Values.OutsideBases(class), isRestFramework) {
 		r.Mounts = append(r.Mounts, script.Mount{Parent: restDefaults, Child: router, At: class.Node})
 	}

@@ -75,6 +75,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 	a.findUnguardedRoutes()
 	a.findLaxerRoutes()
 	a.findLaxerMounts()
+	a.findOverrides()
 	a.judgeDeclarations()
 	a.judgeExecutors()
 	a.findUnwired()
@@ -106,7 +107,12 @@ func (a *analysis) report() {
 		}
 	}
 	a.out.Faults = slices.DeleteFunc(a.out.Faults, func(f wiring.Fault) bool { return !a.request.Discover && !f.Declared })
-	program := &scriptsite.Program{Modules: a.Values.Modules, Funcs: map[string]*syntax.Func{}}
+	program := &scriptsite.Program{Modules: a.Values.Modules, Funcs: map[string]*syntax.Func{}, Classes: map[string]*syntax.Class{}}
+	for _, m := range a.Values.Modules {
+		for _, class := range m.Classes {
+			program.Classes[a.nameIn(m, class.Name)] = class
+		}
+	}
 	if a.out.Code = program; !a.request.Glance {
 		program.Outlined, program.Handed = a.outlines(), a.handedAway()
 	}

@@ -17,6 +17,8 @@ type Project struct {
 	Uses    []Use
 	Mounts  []Mount
 	Tests   []Test
+	// Overrides holds the statements by which production code has a framework run something else in the place of what X's index names.
+	Overrides []*syntax.Node
 	// Attached holds, by name, the functions that a framework makes methods of its own objects.
 	Attached map[string][]*syntax.Func
 }
@@ -92,6 +94,8 @@ type Use struct {
 	Prefix string
 	// Ordered is set where it covers only routes that are registered after it.
 	Ordered bool
+	// Unless holds the conditions under which the framework is told to leave it off.
+	Unless []*syntax.Node
 	// Shadowed is set for a mixin that is listed behind the base class whose method it should come before.
 	Shadowed bool
 }

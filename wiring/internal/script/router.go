@@ -28,6 +28,7 @@ func (a *analysis) applyToRouter(use Use) {
 	applied.followed = a.isFollowed(use.Expr) || slices.ContainsFunc(a.runFrom(use.Expr.In), func(call *syntax.Node) bool { return len(following(call.Statement())) > 0 }) && !a.registersIn(use.Expr.In)
 	a.judgeMissed(applied)
 	a.judgeSwitchedUse(applied)
+	applied.faults = append(applied.faults, a.waived(use, applied.guard)...)
 	a.apply(applied)
 }
 
