@@ -73,9 +73,24 @@ func (r *registry) plugin(call *syntax.Node) {
 func (r *registry) hooksIn(options *syntax.Node) []script.Middleware {
 	var found []script.Middleware
 	for _, name := range requestHooks {
-		found = append(found, r.hooks(options.Arg(-1, name))...)
+		found = append(found, r.hooks(r.option(options, name, 3))...)
 	}
 	return found
+}
+
+// option gives the last value that an object has for a key, also from the objects that are spread into it, or nil.
+func (r *registry) option(object *syntax.Node, key string, depth int) *syntax.Node {
+	for _, entry := range slices.Backward(object.List) {
+		if entry.Kind == syntax.Pair && entry.Text == key {
+			return entry.Y
+		}
+		if entry.Kind == syntax.Spread && depth > 0 && r.constant(entry.X).Is(syntax.Dict) {
+			if value := r.option(r.constant(entry.X), key, depth-1); value != nil {
+				return value
+			}
+		}
+	}
+	return nil
 }
 
 func (r *registry) hooks(value *syntax.Node) []script.Middleware {
