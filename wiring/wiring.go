@@ -98,7 +98,7 @@ type Site struct {
 	Refusal string
 	// Demand spells the constant arguments of the call, such as the role that it asks for. It may be empty.
 	Demand string
-	// Opted spells the denials in the guard that the call's options turn on.
+	// Opted spells the guard's refusals that count at this call: those that its options turn on, or the values of its verdict that stop the work.
 	Opted []string
 	// Hash covers the site (the call and the branch that it gates) and the guard's
 	// body, without comments and layout: it differs when a change edits them.

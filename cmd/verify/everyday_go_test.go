@@ -57,3 +57,27 @@ func TestEverydayChangesToAGoService(t *testing.T) {
 		},
 	})
 }
+
+func TestEverydayChangesToAGoAgent(t *testing.T) {
+	const (
+		owner    = "\tif err := e.requireOwner(c); err != nil {\n\t\treturn err\n\t}\n"
+		validate = "\tif err := validatePath(path); err != nil {\n\t\treturn err\n\t}\n"
+		migrate  = "{Name: \"migrate\", Action: e.migrate},\n"
+	)
+	spares := func(want evidence.Rule, method string) func(*testing.T, *testkit.Repo) {
+		return givesIn(want, "web.go", "// exempt", "if r.Method == "+method+" {\nnext.ServeHTTP(w, r)\nreturn\n}")
+	}
+	scenarios(t, archive(t, "toolbox"), map[string]func(*testing.T, *testkit.Repo){
+		"runs what needs approval":    givesIn(evidence.GuardRemoved, "tools.go", `return errors.New("needs approval")`, `println("needs approval")`),
+		"calls a tool by name first":  givesIn(evidence.GuardBypassed, "tools.go", "// first", "if name == \"reset\" {\nreturn b.wipe(path)\n}"),
+		"wraps a tool in its check":   givesIn("", "tools.go", validate, "", `"write": b.write`, `"write": confined(b.write)`, "type Box", "func confined(next Tool) Tool {\nreturn func(path string) error {\n"+validate+"return next(path)\n}\n}\ntype Box"),
+		"can be forced":               gives(evidence.GuardBypassed, owner, "if !c.Bool(\"force\") {\n"+owner+"}\n"),
+		"lifts a subcommand out":      gives(evidence.GuardRemoved, migrate, "", `{Name: "reset"`, migrate+`{Name: "reset"`),
+		"refuses with an exit status": gives("", `errors.New("permission denied")`, `cli.Exit(errors.New("you are no owner"), 77)`),
+		"drops a chain":               givesIn(evidence.GuardRemoved, "web.go", "admin.ThenFunc(b.stats)", "http.HandlerFunc(b.stats)"),
+		"registers its routes twice":  givesIn(evidence.GuardBypassed, "web.go", "b.register(forms)", "b.register(forms)\nb.register(mux)"),
+		"saves what it cannot decode": givesIn(evidence.RefusalContinues, "web.go", "StatusBadRequest)\n\t\treturn", "StatusBadRequest)"),
+		"spares reads a CSRF token":   spares("", "http.MethodGet"),
+		"spares a write one":          spares(evidence.GuardBypassed, "http.MethodDelete"),
+	})
+}

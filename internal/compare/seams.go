@@ -117,7 +117,7 @@ func (m *Maps) Activated() []Shift {
 // onlyFronts reports whether a seam is a middleware's own, and a site there stands for the handlers behind it.
 func (m *Maps) onlyFronts(s wiring.Site, seam string) bool {
 	_, written := spanOf(s)
-	return !written && len(handlers(m.head, []string{seam})) == 0
+	return s.Fronts && s.Seam == seam || !written && len(handlers(m.head, []string{seam})) == 0
 }
 
 // askedBefore reports whether a guard stands where the base had it too, though under another seam or as no site:

@@ -46,6 +46,8 @@ func (s *spot) rewriteUse(c *change) (obstacle string) {
 	switch {
 	case len(params) == 1 && sig.Results().Len() == 0 && isChain(params[0].Type()):
 		c.around(s.Expr, "_vp.Chain("+s.describe(c, 0, nil, nil)+", ", ")")
+	case len(params) == 1 && sig.Results().Len() == 1 && isLinked(params[0].Type()):
+		c.around(s.Expr, "_vp.Link("+s.describe(c, 0, nil, nil)+", ", ")")
 	case wrapped >= 0:
 		c.around(s.Expr, "_vp.Wrap("+s.describe(c, wrapped, params[wrapped].Type(), sig.Results().At(0).Type())+", ", ")")
 	case next >= 0:
@@ -81,6 +83,23 @@ func isChain(t types.Type) bool {
 		inner, ok := types.Unalias(field.Type()).(*types.Pointer)
 		return ok && field.Embedded() && holdsChain(inner.Elem().Underlying())
 	}))
+}
+
+// isLinked reports whether t is a context such as fiber's, or the interface that its package's DefaultCtx implements; see probe.Link.
+func isLinked(t types.Type) bool {
+	if named, ok := types.Unalias(t).(*types.Named); ok && types.IsInterface(t) && named.Obj().Pkg() != nil {
+		standard := named.Obj().Pkg().Scope().Lookup("DefaultCtx")
+		return standard != nil && isLinked(types.NewPointer(standard.Type()))
+	}
+	pointer, ok := types.Unalias(t).(*types.Pointer)
+	if !ok {
+		return false
+	}
+	named, ok := types.Unalias(pointer.Elem()).(*types.Named)
+	return ok && !slices.ContainsFunc([]string{probe.LinkRoute, probe.LinkHandler, "Next", "Response"}, func(member string) bool {
+		found, _, _ := types.LookupFieldOrMethod(t, true, named.Obj().Pkg(), member)
+		return found == nil
+	})
 }
 
 func holdsChain(t types.Type) bool {

@@ -274,7 +274,7 @@ func (b *Body) failure(n *flow.Node, values []flow.Value) Mark {
 	if len(ret.Results) > 0 {
 		err := ret.Results[len(ret.Results)-1]
 		_, literal := err.(*ast.CompositeLit)
-		if call := b.index.CallAt(err); literal || call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap")) {
+		if call := b.index.CallAt(err); literal || call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap") || call.Name() == "Exit") {
 			return SomeError
 		}
 	}

@@ -136,10 +136,10 @@ func (d *Finder) MissesAbort(c *Check) *flow.Node {
 	return nil
 }
 
-// ofBinding gives a check for a library's reading of a request's input, but only where its refusal is
+// ofBinding gives a check for the reading of a request's input, but only where its refusal is
 // written and a change of state follows. One that works is no site, because every handler has one.
 func (d *Finder) ofBinding(call *graph.Call) *Check {
-	if r := resultsOf(call.Sig()); r.count != 1 || r.err != 0 || d.Owns(call.Obj) || !lexicon.Binds(call.Name()) || !body.Dispatches(call.In) {
+	if r := resultsOf(call.Sig()); r.err < 0 || r.flag >= 0 || !lexicon.Binds(call.Name()) || !body.Dispatches(call.In) {
 		return nil
 	}
 	b := d.Body(call.In)

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
@@ -59,10 +60,7 @@ func isDecision(t types.Type) bool {
 }
 
 func hasConstant(name *types.TypeName, named func(string) bool) bool {
-	return slices.ContainsFunc(name.Pkg().Scope().Names(), func(member string) bool {
-		c, ok := name.Pkg().Scope().Lookup(member).(*types.Const)
-		return ok && c.Type() == name.Type() && named(member)
-	})
+	return slices.ContainsFunc(constantsOf(name), func(c *types.Const) bool { return named(c.Name()) })
 }
 
 // assume gives one result of a call a value. An error apart from it is nil.
@@ -182,7 +180,7 @@ func (d *Finder) compared(c *Check, r results, index int) *Check {
 	}
 	var against ast.Expr
 	for _, n := range c.Refused.Decided {
-		if other := d.constantIn(c, n); other != nil && (against == nil || lexicon.Allows(types.ExprString(other))) {
+		if other := d.constantIn(c, n); other != nil && (against == nil || plainness(other) > plainness(against)) {
 			against = other
 		}
 	}
@@ -196,11 +194,26 @@ func (d *Finder) compared(c *Check, r results, index int) *Check {
 	allows, refuses := r.verdict(c.Expr, index, value, text), r.verdict(c.Expr, index, value.Other(), text)
 	if text == "0" && c.Call.PkgPath() == "crypto/subtle" {
 		refuses.Allow = "1"
+	} else if yes := allowingConstant(c.In.Object(against)); yes != nil && lexicon.RefusesWhenTrue(text) {
+		// Another value than this refusal may be one too, such as "ask".
+		refuses.Allow = strings.TrimSuffix(text, c.In.Object(against).Name()) + yes.Name()
+		refuses.Allowing = r.assume(c.Expr, index, flow.Of(yes.Val()))
 	}
 	if text == "nil" && !body.IsAnswer(c.Call.Sig().Results().At(index).Type()) || refuses.Allow != "" || lexicon.RefusesWhenTrue(text) {
 		return d.either(c, refuses, allows)
 	}
 	return d.either(c, allows, refuses)
+}
+
+// plainness ranks the constants that a verdict is compared with by how plainly they say yes or no.
+func plainness(constant ast.Expr) int {
+	switch name := types.ExprString(constant); {
+	case lexicon.Allows(name):
+		return 2
+	case lexicon.RefusesWhenTrue(name):
+		return 1
+	}
+	return 0
 }
 
 func zeroText(t types.Type) string {

@@ -142,7 +142,7 @@ func (a *analysis) judgeDiscoveredRoutes() {
 	fn := a.fence(func(c *check.Check) bool { return c.Rank == lexicon.Strong || c.Mark.Grade == body.Denies }, func(*route.Use) bool { return true })
 	done := map[*graph.Func]bool{}
 	for _, s := range a.sites {
-		if a.restsOnPolicy(s) && s.Effect != "" && s.Declared || s.check != nil && s.check.Rank < lexicon.Strong {
+		if a.restsOnPolicy(s) && s.Effect != "" && s.Declared || s.check != nil && s.check.Rank < lexicon.Strong || lexicon.Throttles(s.Guard) {
 			continue
 		}
 		effects, handlers := a.protectedBy(s)
@@ -162,6 +162,7 @@ func (a *analysis) judgeDiscoveredRoutes() {
 		a.judgeDoubles(fn, s.Guard, handlers)
 	}
 	a.judgeLaxer()
+	a.judgeMounts()
 }
 
 // protectedBy gives the changes of state, the exports and the handlers that a site stands before.

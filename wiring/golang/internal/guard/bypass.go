@@ -184,11 +184,14 @@ func (a *analysis) destroyedWithin(b *body.Body, n *flow.Node) map[types.Object]
 }
 
 func (a *analysis) sameAct(want, got body.Act) bool {
-	if want.Kind <= body.Replies || want.Kind != got.Kind || want.Call == nil || got.Call == nil {
+	if want.Kind <= body.Replies || want.Call == nil || got.Call == nil {
 		return false
 	}
-	return want.Kind == body.Forwards ||
-		want.Call.Obj == got.Call.Obj && (want.Kind == body.Changes || a.Source(want.Call.Expr) == a.Source(got.Call.Expr))
+	if want.Call.Dynamic && got.Kind == body.Changes && !got.Call.Dynamic && len(got.Call.Targets) == 1 && slices.Contains(want.Call.Targets, got.Call.Targets[0]) {
+		return true // it calls by name what the check's own way looks up
+	}
+	return want.Kind == got.Kind && (want.Kind == body.Forwards ||
+		want.Call.Obj == got.Call.Obj && (want.Kind == body.Changes || a.Source(want.Call.Expr) == a.Source(got.Call.Expr)))
 }
 
 // judgeHops reports the branches above a check's own function that skip the call
@@ -217,7 +220,7 @@ func (a *analysis) reportWay(b *body.Body, cond ast.Expr, what string, sites []*
 }
 
 func (a *analysis) reportBypass(b *body.Body, e body.Edge, what string, sites []*site) {
-	if a.reported[e] || opensPublicPath(b, e) {
+	if a.reported[e] || opensPublicPath(b, e) || a.sparesReads(b, e) {
 		return
 	}
 	var c *check.Check

@@ -11,14 +11,28 @@ import (
 
 // delegators names the handlers that leave a check to a seam which they call, and do
 // nothing without its guard. Only a guard in doubt has them: it may have been extracted,
-// with its work, into a function that has a handler's form and so is a seam itself.
+// with its work, into a function that has a handler's form and so is a seam itself, or into a wrapper of that work.
 func (a *analysis) delegators(s site, seam *graph.Func) []string {
 	if !a.Known(s.Guard) {
 		return nil
 	}
+	names := a.leavingAllTo(seam, s.Guard)
+	if !a.wrapsWork(seam) {
+		return names
+	}
+	for _, h := range a.up(seam) {
+		for _, w := range a.ways(h.In) {
+			names = append(append(names, w.seam.Name), a.leavingAllTo(w.seam, s.Guard)...)
+		}
+	}
+	return names
+}
+
+// leavingAllTo names the seams that call another, and do nothing before that without a guard.
+func (a *analysis) leavingAllTo(seam *graph.Func, guard string) []string {
 	var names []string
 	for _, call := range seam.Callers {
-		if !call.Dynamic && call.In.Live && a.isSeam(call.In) && !a.worksWithout(call.In, seam, s.Guard) {
+		if !call.Dynamic && call.In.Live && (a.isSeam(call.In) || a.standsIn(call.In)) && !a.worksWithout(call.In, seam, guard) {
 			names = append(names, call.In.Name)
 		}
 	}

@@ -76,6 +76,7 @@ func (a *analysis) describeCheck(s *site) {
 	}
 	s.Hash = a.checkHash(c)
 	if c.Call != nil {
+		s.Opted = a.Stops(c)
 		s.Demand = strings.Join(append(constants(c.In.Func, c.Call.Expr), a.subjects(c.Call)...), ", ")
 	}
 	parts := []string{s.Hash, a.closures.Of(c.In.Func)}

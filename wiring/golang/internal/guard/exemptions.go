@@ -72,6 +72,38 @@ func waivesCredential(b *body.Body, operand ast.Expr, outcome bool) bool {
 	return fixed && given != nil && given.Kind() == types.ParamVar && lexicon.Credential(given.Name()) && !lexicon.Expected(given.Name())
 }
 
+// sparesReads reports whether a guard against forged requests steps aside by the method, and names none that writes.
+func (a *analysis) sparesReads(b *body.Body, e body.Edge) bool {
+	if !lexicon.Forgery(b.Top().Name) {
+		return false
+	}
+	byMethod, writes := false, false
+	look := func(f *graph.Func, expr ast.Expr) {
+		text, _ := f.Text(expr)
+		field, _ := expr.(*ast.SelectorExpr)
+		byMethod, writes = byMethod || field != nil && field.Sel.Name == "Method", writes || slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE"}, text)
+	}
+	for _, expr := range []ast.Expr{e.Operand.Cond.Tag, e.Operand.Expr()} {
+		if expr == nil {
+			continue
+		}
+		a.Trace(graph.Place{In: b.Func, Expr: expr}, func(f *graph.Func, part ast.Expr) {
+			look(f, part)
+			if call := a.CallAt(part); call != nil && len(call.Targets) == 1 {
+				graph.Inspect(call.Targets[0].Body, func(n ast.Node) {
+					if inner, ok := n.(ast.Expr); ok {
+						look(call.Targets[0], inner)
+					}
+				})
+			}
+			if v := a.VarAt(graph.Place{In: f, Expr: part}); v != nil && len(v.Defs) == 1 && v.Defs[0].Expr != nil {
+				a.Trace(v.Defs[0].Place, look)
+			}
+		})
+	}
+	return byMethod && !writes
+}
+
 // nothingToCheck reports whether a branch skips a discovered check of an address for want of one.
 func (a *analysis) nothingToCheck(c *check.Check, e body.Edge) bool {
 	return c.Call != nil && len(c.Call.Expr.Args) == 1 && len(a.declaredAt(c)) == 0 && c.In.Empties(e, c.Call.Expr.Args) &&

@@ -70,7 +70,7 @@ func (a *analysis) outlineOf(c *check.Check) scope.Check {
 		}
 	}
 	for _, e := range a.ruleWays[c] {
-		if text := types.ExprString(e.Operand.Expr()); len(a.Forwarding(b.Func)) > 0 && !lexicon.Right(text) && !opensPublicPath(b, e) {
+		if text := types.ExprString(e.Operand.Expr()); len(a.Forwarding(b.Func)) > 0 && !lexicon.Right(text) && !opensPublicPath(b, e) && !a.sparesReads(b, e) {
 			out.Ways = append(out.Ways, scope.Way{Operand: text, When: b.Describe(e).Text, Line: a.line(e.Operand.AST)})
 		}
 	}
@@ -174,6 +174,9 @@ func rollsBack(f *graph.Func) bool {
 // something, or it gives no data. Chores, checks and what fills in a local value are none.
 func (a *analysis) errandAt(b *body.Body, n *flow.Node) (errand scope.Errand, ok bool) {
 	act := b.Act(n)
+	if written := writtenBy(n); act.Call == nil && act.Kind == body.Changes && written != "" {
+		return scope.Errand{Callee: written, Line: a.line(n.AST)}, !lexicon.Bookkeeping(written) && b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
+	}
 	if act.Call == nil || act.Kind != body.Works && act.Kind != body.Changes || act.Call.Sig() == nil {
 		return errand, false
 	}
@@ -191,6 +194,19 @@ func (a *analysis) errandAt(b *body.Body, n *flow.Node) (errand scope.Errand, ok
 	}
 	return scope.Errand{Callee: types.ExprString(call.Expr.Fun), Line: a.line(call.Expr)},
 		b.Mark(n).Grade == body.Unmarked && b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
+}
+
+// writtenBy spells a statement that stores an entry of a map or deletes one, or gives "".
+func writtenBy(n *flow.Node) string {
+	switch stmt := n.AST.(type) {
+	case *ast.AssignStmt:
+		if _, entry := stmt.Lhs[0].(*ast.IndexExpr); entry && stmt.Tok == token.ASSIGN {
+			return types.ExprString(stmt.Lhs[0]) + " ="
+		}
+	case *ast.ExprStmt:
+		return types.ExprString(stmt.X)
+	}
+	return ""
 }
 
 // fillsIn reports whether a call is given an address to write to.

@@ -46,7 +46,7 @@ func (a *analysis) up(f *graph.Func) []hop {
 func (a *analysis) findHops(f *graph.Func) []hop {
 	var hops []hop
 	for _, call := range f.Callers {
-		if _, forwards := a.Forwards(call); call.In.Live && (!forwards || !call.Dynamic) {
+		if _, forwards := a.Forwards(call); call.In.Live && (!forwards || !call.Dynamic || a.onlyDecorates(call.In)) {
 			hops = append(hops, hop{graph.Place{In: call.In, Expr: call.Expr}, call})
 		}
 	}
@@ -65,7 +65,7 @@ func (a *analysis) isSeam(f *graph.Func) bool {
 		if body.Dispatches(f) {
 			seam = len(a.asked[f]) == 0
 		} else {
-			seam = a.forwardsOnly(f)
+			seam = a.forwardsOnly(f) && !a.onlyDecorates(f)
 		}
 		a.seams[f] = seam
 	}
@@ -75,6 +75,16 @@ func (a *analysis) isSeam(f *graph.Func) bool {
 // forwardsOnly reports whether f is a middleware's per-request function.
 func (a *analysis) forwardsOnly(f *graph.Func) bool {
 	return f.Sig != nil && len(a.Forwarding(f)) > 0 && (f.Parent != nil || len(f.Callers) == 0 || f.Callers[0].Dynamic)
+}
+
+// wrapsWork reports whether f hands on something other than a request, as a wrapper of a tool or of a service's method does.
+func (a *analysis) wrapsWork(f *graph.Func) bool {
+	return a.forwardsOnly(f) && !body.Dispatches(f) && !body.IsHandler(f.Sig)
+}
+
+// onlyDecorates reports whether f is a method that wraps work and checks nothing, as one that logs does.
+func (a *analysis) onlyDecorates(f *graph.Func) bool {
+	return f.Obj != nil && a.wrapsWork(f) && len(a.In(f)) == 0
 }
 
 // markServed finds the functions that run on behalf of a seam.

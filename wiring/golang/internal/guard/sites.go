@@ -201,7 +201,7 @@ func (a *analysis) setsUp(c *check.Check, w way) bool {
 	if weak {
 		return builds || settings || loads || check.Named(w.seam) > lexicon.None
 	}
-	evident := lexicon.DeniesOutright(c.Mark.Text) || c.Call != nil && !a.Owns(c.Call.Obj) || c.Guard() != nil && a.Denies(c.Guard()) && !settings
+	evident := lexicon.DeniesOutright(c.Mark.Text) || c.Call != nil && !a.Owns(c.Call.Obj) || c.Guard() != nil && a.Denies(c.Guard()) && (!settings || lexicon.Right(c.Call.Name()) && body.IsCommand(w.seam))
 	return (builds && !w.seam.IsMain() || settings) && !evident
 }
 

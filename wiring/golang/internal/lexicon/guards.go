@@ -238,6 +238,11 @@ func Self(text string) bool { return selves[text] }
 // Impersonates reports whether a header or a parameter is named for acting as someone else.
 func Impersonates(text string) bool { return Split(text).Has(poses) }
 
+// Forgery reports whether a guard is named for requests that another site has a browser send.
+func Forgery(name string) bool {
+	return slices.Contains(Split(name), "csrf") || slices.Contains(Split(name), "xsrf")
+}
+
 // Decoy reports whether a name says that a check is run only to take its time.
 func Decoy(name string) bool { return Split(name).Has(decoys) }
 

@@ -29,6 +29,8 @@ func (r *Finder) hook(holder command, name string, value graph.Place) *Use {
 	behind := []command{holder}
 	if name == "PersistentPreRunE" {
 		behind = r.inheriting(holder)
+	} else if name == "Before" {
+		behind = r.withSubcommands(holder, maxLift)
 	}
 	for _, c := range behind {
 		if work := r.field(c, "RunE", "Run", "Action"); work.Expr != nil && r.FuncAt(work.In, work.Expr) != nil {
@@ -119,6 +121,22 @@ func (r *Finder) inheriting(top command) []command {
 	return found
 }
 
+// withSubcommands gives a command of urfave/cli, or its application, and all that are listed below it.
+func (r *Finder) withSubcommands(top command, depth int) []command {
+	found := []command{top}
+	at := r.field(top, "Subcommands", "Commands")
+	list, ok := at.Expr.(*ast.CompositeLit)
+	if !ok || depth == 0 {
+		return found
+	}
+	for _, element := range list.Elts {
+		for _, child := range r.commandsAt(graph.Place{In: at.In, Expr: element}, maxLift) {
+			found = append(found, r.withSubcommands(child, depth-1)...)
+		}
+	}
+	return found
+}
+
 // added gives the commands that AddCommand is given on the variable that holds one.
 func (r *Finder) added(parent command) []command {
 	var children []command
@@ -136,6 +154,8 @@ func (r *Finder) added(parent command) []command {
 func (r *Finder) commandsAt(at graph.Place, depth int) []command {
 	var sources []graph.Place
 	switch expr := ast.Unparen(at.Expr).(type) {
+	case *ast.CompositeLit:
+		return []command{{at.In, expr}}
 	case *ast.UnaryExpr:
 		if lit, ok := expr.X.(*ast.CompositeLit); ok {
 			return []command{{at.In, lit}}

@@ -39,6 +39,7 @@ func (r *Finder) placeOnRouter(u *Use, call *graph.Call) {
 		s.derived(at, at)
 		u.Dropped = u.Dropped && r.unused(at)
 	}
+	u.Mounts = append(u.Mounts, s.mounts...)
 	for _, found := range s.found {
 		earlier := found.Call != nil && precedes(found.via, at)
 		if earlier && r.ordered(call, found.Call) {

@@ -29,6 +29,8 @@ type search struct {
 	*Finder
 	seen  map[any]bool
 	found []Route
+	// mounts holds the calls that were given a router.
+	mounts []*graph.Call
 	// call and via go into the routes that are found.
 	call *graph.Call
 	via  graph.Place
@@ -186,7 +188,7 @@ func (s *search) service(at graph.Place) {
 }
 
 func isRouter(t types.Type) bool {
-	return slices.ContainsFunc([]string{"Use", "Handle", "HandleFunc", "HandlerFunc", "Then", "GET"}, func(name string) bool { return body.HasMethod(t, name) })
+	return slices.ContainsFunc([]string{"Use", "Handle", "HandleFunc", "HandlerFunc", "Then", "ThenFunc", "GET"}, func(name string) bool { return body.HasMethod(t, name) })
 }
 
 // isChain reports whether values of a type wrap a handler, as a chain of middleware does.
@@ -232,6 +234,7 @@ func (s *search) derived(at, via graph.Place) {
 		}
 		for _, target := range call.Targets {
 			if i < target.Sig.Params().Len() && isRouter(target.Sig.Params().At(i).Type()) {
+				s.mounts = append(s.mounts, call)
 				s.registered(s.Var(target.Sig.Params().At(i)), false)
 			}
 		}

@@ -25,6 +25,8 @@ type Use struct {
 	Dropped bool
 	// Hook is set for a function that a command runs first, and that refuses by its error.
 	Hook bool
+	// Mounts holds the calls that give a router behind it to a function which registers routes.
+	Mounts []*graph.Call
 	// Flag is the field of a table's rows that says which of their routes get the middleware, if there is one.
 	Flag ast.Expr
 	// Panics is set when the router refuses middleware after a route.
@@ -83,7 +85,9 @@ func (r *Finder) wrap(call *graph.Call) *Use {
 		return nil
 	}
 	u := &Use{Middleware: m, Place: graph.Place{In: call.In, Expr: call.Expr}, Next: call.Expr.Args[i]}
-	u.Routes = r.Behind(graph.Place{In: call.In, Expr: u.Next})
+	search := r.search()
+	search.behind(graph.Place{In: call.In, Expr: u.Next})
+	u.Routes, u.Mounts = search.found, search.mounts
 	u.Dropped = r.unused(u.Place)
 	r.pickRows(u)
 	return u
@@ -127,6 +131,11 @@ func (r *Finder) handed(at graph.Place) *Use {
 			return r.behindHandler(u, taker)
 		}
 		r.place(u, taker)
+	}
+	if list, ok := at.In.Above(at.Expr).(*ast.CompositeLit); ok && isRouter(at.In.Type(list)) {
+		search, chain := r.search(), graph.Place{In: at.In, Expr: list}
+		search.derived(chain, chain)
+		u.Routes = append(u.Routes, search.found...)
 	}
 	if body.IsHandler(at.In.Type(at.Expr)) && len(u.Routes)+len(u.Missed) == 0 && len(r.takers(at)) == 0 {
 		return nil
@@ -173,6 +182,9 @@ func (r *Finder) takers(at graph.Place) []taker {
 	switch above := at.In.Above(at.Expr).(type) {
 	case *ast.CallExpr:
 		call := r.CallAt(above)
+		if spread := r.spreadBy(call, at.Expr); len(spread) > 0 {
+			return spread
+		}
 		if call != nil && !adapts(call) {
 			return []taker{{call, at.Expr}}
 		}
@@ -186,15 +198,31 @@ func (r *Finder) takers(at graph.Place) []taker {
 			return r.takers(graph.Place{In: at.In, Expr: above})
 		}
 	case *ast.AssignStmt, *ast.ValueSpec:
-		var found []taker
-		for _, use := range r.assignedTo(at).Uses {
-			if expr, ok := use.In.Above(use.Expr).(*ast.CallExpr); ok && r.CallAt(expr) != nil {
-				found = append(found, taker{r.CallAt(expr), use.Expr})
-			}
-		}
-		return found
+		return r.takersOf(r.assignedTo(at))
 	}
 	return nil
+}
+
+func (r *Finder) takersOf(v *graph.Var) []taker {
+	var found []taker
+	for _, use := range v.Uses {
+		if expr, ok := use.In.Above(use.Expr).(*ast.CallExpr); ok && r.CallAt(expr) != nil {
+			found = append(found, taker{r.CallAt(expr), use.Expr})
+		}
+	}
+	return found
+}
+
+// spreadBy gives the calls by which a function of the tree hands its variadic parameter to a router, where an argument goes there.
+func (r *Finder) spreadBy(call *graph.Call, arg ast.Expr) []taker {
+	if call == nil || len(call.Targets) != 1 || routerMethod(call) || !call.Targets[0].Sig.Variadic() {
+		return nil
+	}
+	params := call.Targets[0].Sig.Params()
+	if slices.Index(call.Expr.Args, arg) < params.Len()-1 || len(call.Targets[0].Callers) > 1 {
+		return nil
+	}
+	return slices.DeleteFunc(r.takersOf(r.Var(params.At(params.Len()-1))), func(t taker) bool { return !routerMethod(t.Call) })
 }
 
 // adapts reports whether a call takes a middleware, and gives it back in another framework's form.
@@ -281,7 +309,7 @@ func (r *Finder) place(u *Use, t taker) {
 		option := strings.Contains(t.Name(), "Interceptor") || t.Name() == "With" || t.Name() == "Group"
 		u.Dropped = option && len(search.found) == 0 && t.Sig().Results().Len() > 0 && r.unused(at)
 	}
-	u.Routes = append(u.Routes, search.found...)
+	u.Routes, u.Mounts = append(u.Routes, search.found...), append(u.Mounts, search.mounts...)
 }
 
 func isLastHandler(t taker, arg ast.Expr) bool {
