@@ -38,3 +38,38 @@ func TestEverydayChangesToScriptServices(t *testing.T) {
 		},
 	})
 }
+
+func TestEverydayChangesUnderMoreFrameworks(t *testing.T) {
+	const (
+		trpc, fastify, express, next = "web/trpc.ts", "web/fastify.js", "web/express.js", "web/app/posts/route.ts"
+		docs, jobs, agent            = "api/docs.py", "api/jobs.py", "agent/harness.py"
+
+		hook     = "  app.addHook('onRequest', app.authenticate);\n"
+		owner    = "    doc = DOCS[key]\n    if doc.owner_id != user.id:\n        raise HTTPException(403)\n"
+		removal  = "@app.delete(\"/docs/{key}\")\ndef remove(key, user"
+		approval = "if name in RISKY and not self.gate.approve(name):\n            return"
+	)
+	scenarios(t, archive(t, "forum"), map[string]func(*testing.T, *testkit.Repo){
+		"makes a procedure public":     givesIn(evidence.GuardRemoved, trpc, "archive: admins", "archive: t.procedure"),
+		"adds a public procedure":      givesIn("", trpc, "  purge:", "  ping: t.procedure.query(() => 1),\n  purge:"),
+		"drops a decorated hook":       givesIn(evidence.GuardRemoved, fastify, "{ preHandler: app.requireRole('admin') }, ", ""),
+		"lifts a hook into a scope":    givesIn("", fastify, hook, "", "app.register(routes);", "app.register(async (api) => {\napi.addHook('onRequest', api.authenticate);\napi.register(routes);\n});"),
+		"drops a wrapped middleware":   givesIn(evidence.GuardRemoved, express, "'/users', protect,", "'/users',"),
+		"drops the stricter limiter":   givesIn(evidence.GuardRemoved, express, "seldom, accounts", "accounts"),
+		"only looks for a token":       givesIn(evidence.GuardRemoved, "web/auth.js", "jwt.verify(req.get('token'), process.env.KEY);", "jwt.decode(req.get('token'));\nif (!req.user) throw new Error('malformed');"),
+		"believes a header":            givesIn(evidence.GuardBypassed, next, "// first", "if (req.headers.get('x-user-id')) return { user: { id: req.headers.get('x-user-id') } };"),
+		"hides a post of anyone's":     givesIn(evidence.GuardBypassed, next, "// soft", "if (req.url.includes('soft')) {\nawait db.post.update(params.id, { gone: true });\nreturn;\n}"),
+		"lets users do an admin's job": givesIn(evidence.GuardRemoved, docs, "Depends(admins_only)", "Depends(anyone)"),
+		"asks for more":                givesIn("", docs, "Depends(anyone)", "Depends(admins_only)"),
+		"stacks an open route":         givesIn(evidence.GuardBypassed, docs, "def purge", "@app.post(\"/reset\")\ndef purge"),
+		"pops what it then checks":     givesIn(evidence.GuardLate, docs, "doc = DOCS[key]", "doc = DOCS.pop(key)", "    del DOCS[key]\n", "    return doc\n"),
+		"checks in a dependency":       givesIn("", docs, owner, "", removal, "def get_owned_doc(key, user):\n"+owner+"    return doc\n"+removal+", doc=Depends(get_owned_doc)"),
+		"exempts one more path":        givesIn(evidence.GuardBypassed, jobs, `"/docs"`, `"/docs", "/jobs"`),
+		"exempts a public one":         givesIn("", jobs, `"/docs"`, `"/docs", "/login"`, "who?", "no key"),
+		"lists its middleware":         givesIn("", jobs, "])\njobs.add_middleware(ApiKeyMiddleware)", "], middleware=[Middleware(ApiKeyMiddleware)])"),
+		"drops a hook's decision":      givesIn(evidence.GuardRemoved, agent, "        if not decision.allowed:\n            return {\"error\": decision.reason}\n", ""),
+		"nests the approval":           givesIn("", agent, approval, "if name in RISKY:\n          if not self.gate.approve(name):\n            return"),
+		"asks about the harmless":      givesIn(evidence.GuardBypassed, agent, approval, "if name not in RISKY:\n          if not self.gate.approve(name):\n            return"),
+		"names what needs approval":    givesIn("", agent, "name in RISKY and", "needs_approval(name) and", "class Gate", "def needs_approval(name):\n    return name in RISKY\nclass Gate"),
+	})
+}

@@ -62,9 +62,24 @@ func (m *Maps) inlined(s wiring.Site) bool {
 // Unexcused gives the head's faults, less the discovered bypasses that open nothing which the base kept shut. It needs the maps' Code.
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
-		return f.Rule == evidence.GuardBypassed && !f.Declared && !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f))
+		return f.Rule == evidence.GuardBypassed && !f.Declared &&
+			(m.onlyNests(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
 	})
 }
+
+// onlyNests reports whether the base refused on "a and b" where the change asks b under "if a".
+func (m *Maps) onlyNests(f wiring.Fault) bool {
+	outer := negation.FindStringSubmatch(strings.TrimPrefix(f.Key, f.Seam+" "))
+	return outer != nil && slices.ContainsFunc(m.base.Sites, func(s wiring.Site) bool {
+		both := conjunction.Split(condition(s.Guard), -1)
+		return s.Seam == f.Seam && len(both) == 2 && sameCode(both[0], outer[1]+outer[2]) && wordsIn(both[1])[lastName(f.Guard)] > 0
+	})
+}
+
+var (
+	negation    = regexp.MustCompile(`^(?:not |!)(?:\((.*)\)|(.*))$`)
+	conjunction = regexp.MustCompile(` (and|&&) `)
+)
 
 // followsFromLoss reports whether a seam lacks a guard that it never had before work that it did all along, and stands out for that only because
 // the change takes another from it. That loss is the finding.

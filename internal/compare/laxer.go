@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,3 +27,23 @@ func (m *Maps) isLaxer(came, lost wiring.Site) bool {
 	return names(lost, rightWords) && !names(came, rightWords) && names(came, signInWords) && came.Demand == "" ||
 		names(came, waiverWords) && !names(lost, waiverWords)
 }
+
+var (
+	highRanks = strings.Fields(`admin administrator superadmin superuser root owner`)
+	lowRanks  = strings.Fields(`user member viewer reader guest editor customer anonymous`)
+)
+
+// loweredDemands gives the sites that asked a guard for a high rank alone, where every one that is left lets a low rank in.
+func loweredDemands(before, now []*wiring.Site) []*wiring.Site {
+	names := func(s *wiring.Site, ranks []string) bool {
+		return slices.ContainsFunc(constants.FindAllString(strings.ToLower(s.Demand), -1), func(text string) bool {
+			return slices.Contains(ranks, strings.TrimPrefix(strings.TrimPrefix(lastName(text), "role"), "_"))
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(before), func(old *wiring.Site) bool {
+		return !names(old, highRanks) || names(old, lowRanks) || count(now, old.Guard) == 0 || len(now) != len(before) ||
+			slices.ContainsFunc(now, func(s *wiring.Site) bool { return s.Guard == old.Guard && !names(s, lowRanks) })
+	})
+}
+
+var constants = regexp.MustCompile(`[\pL\pN_.:]+`)

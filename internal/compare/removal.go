@@ -41,10 +41,31 @@ func (m *Maps) Removed() []Shift {
 }
 
 // toldBehind reports whether a seam only applied a middleware, and the handlers behind that tell what has become
-// of it. They do not if they have all gone while others have come.
+// of it. They do not if they have all gone while others have come, or if they keep a library's middleware
+// of that name from elsewhere, which may be set up otherwise.
 func (m *Maps) toldBehind(s wiring.Site, seam string) bool {
 	stays := func(handler string) bool { return m.after[m.seamNow(handler)] != nil }
-	return s.Fronts && m.seamNow(s.Seam) == seam && (slices.ContainsFunc(s.Covers, stays) || len(missing(m.after, m.before)) == 0)
+	keepsTwin := func(handler string) bool {
+		left := timesBefore(m.head, s.Guard, m.seamNow(handler))
+		return isLibrary(s) && left > 0 && left < timesBefore(m.base, s.Guard, handler)
+	}
+	return s.Fronts && m.seamNow(s.Seam) == seam && !slices.ContainsFunc(s.Covers, keepsTwin) &&
+		(slices.ContainsFunc(s.Covers, stays) || len(missing(m.after, m.before)) == 0)
+}
+
+// timesBefore counts the sites of a guard that stand before a handler.
+func timesBefore(code *wiring.Map, guard, handler string) (n int) {
+	for _, s := range code.Sites {
+		if s.Guard == guard && slices.Contains(seamsOf(s), handler) {
+			n++
+		}
+	}
+	return n
+}
+
+// isLibrary reports whether a site's guard is a function from outside the tree.
+func isLibrary(s wiring.Site) bool {
+	return len(s.Path) > 1 && s.Path[len(s.Path)-1].File == "" && condition(s.Guard) == ""
 }
 
 // handedOn gives the guards that have come to every seam behind a middleware, when
@@ -141,6 +162,8 @@ func holder(guard string) string {
 	return function
 }
 
+var plainPredicate = regexp.MustCompile(`^(slices|strings|bytes|maps)\.`)
+
 // livesOn reports whether a lost guard's own code still runs at its seam: within
 // another guard, or taken apart. It also excuses one within a guard that has a fault.
 func (m *Maps) livesOn(lost wiring.Site, before, present, now map[string]wiring.Site) bool {
@@ -158,9 +181,11 @@ func (m *Maps) livesOn(lost wiring.Site, before, present, now map[string]wiring.
 	whole := stirred && len(m.base.Checks[lost.Guard]) == 0 && !slices.ContainsFunc(inner, func(guard string) bool { return !runs(guard) })
 	dissolved := !slices.Contains(m.head.Names, lost.Guard) && slices.ContainsFunc(inner, runs)
 	// A library's predicate may be written out in the guard that asked it.
-	spelled := len(lost.Path) > 1 && lost.Path[len(lost.Path)-1].File == "" && condition(lost.Guard) == "" &&
-		m.gainsChecks(lost.Path[len(lost.Path)-2].Name, lost.Path[len(lost.Path)-2].Name)
-	return spelled || runs(lost.Guard) || extracted(lost, before, now) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
+	spelled := isLibrary(lost) && plainPredicate.MatchString(lost.Guard) && m.gainsChecks(lost.Path[len(lost.Path)-2].Name, lost.Path[len(lost.Path)-2].Name)
+	handedOver := condition(lost.Guard) != "" && slices.ContainsFunc(slices.Collect(maps.Keys(only(now, before))), func(came string) bool {
+		return quotes(m.head.Checks[came], condition(lost.Guard))
+	})
+	return spelled || handedOver || runs(lost.Guard) || extracted(lost, before, now) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return (inside(lost, kept) || implements(lost, kept)) && m.faulty(kept) })
 }
 
@@ -195,7 +220,7 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 	same := slices.ContainsFunc(was, func(r string) bool { return slices.Contains(is, r) })
 	unknown := len(was) == 0 || len(is) == 0
 	switch {
-	case m.isLaxer(came, lost):
+	case m.isLaxer(came, lost), isLibrary(lost) && onlyPresence.MatchString(condition(came.Guard)):
 		return false
 	case slices.Contains(m.head.Names, lost.Guard):
 		// It is still there, so this is a swap, and one old guard for another is for an owner to judge.
@@ -205,6 +230,9 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 	}
 	return unknown || slices.Contains(was, denial) == slices.Contains(is, denial)
 }
+
+// onlyPresence matches a condition that asks no more than whether a value is there.
+var onlyPresence = regexp.MustCompile(`^(!|not )?[\pL\pN_$.?]+( (is|is not|[!=]=+) (None|null|nil|undefined|""|''))?$`)
 
 var comparedField = regexp.MustCompile(`^[\pL\pN_$]+(\.[\pL\pN_$]+) [!=]=+ [\pL_$]`)
 

@@ -20,7 +20,7 @@ func (m *Maps) Thinned() []Shift {
 	exposes := map[string][]string{}
 	asked, asks := bySeam(m.base, m.seamNow), bySeam(m.head, func(seam string) string { return seam })
 	for _, seam := range slices.Sorted(maps.Keys(asks)) {
-		demands := lostDemands(asked[seam], asks[seam])
+		demands := append(lostDemands(asked[seam], asks[seam]), loweredDemands(asked[seam], asks[seam])...)
 		for _, old := range asked[seam] {
 			kept, demanded := count(asks[seam], old.Guard), slices.Contains(demands, old)
 			fewer := kept > 0 && kept < count(asked[seam], old.Guard)

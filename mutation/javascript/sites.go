@@ -113,7 +113,7 @@ func (c *instrumented) newProbe(site *scriptsite.Site) *probe {
 	}
 	if site.Form == scriptsite.Call {
 		allows, opened := script.ObjectAllows(site)
-		if p.NullRefuses = p.Tested && allows && !opened; opened {
+		if p.NullRefuses = p.Tested && (allows && !opened || !allows && opened && site.Allow == "true"); opened {
 			p.Allow = "" // no plain value has the fields that the site reads
 		}
 	}

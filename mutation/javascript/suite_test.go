@@ -1,6 +1,7 @@
 package javascript_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -120,6 +121,13 @@ func TestGuardsUnderNestJS(t *testing.T) {
 	if len(report.NotVerified) > 0 {
 		t.Errorf("the probes changed what the tests see:\n%s", report.Summary())
 	}
+}
+
+func TestGuardsUnderOtherFrameworks(t *testing.T) {
+	archive := fixture(t, "frameworks.txtar")
+	repo := testkit.NewRepo(t, archive)
+	install(t, repo)
+	wantSites(t, archive, repo.Report("check", "--all"))
 }
 
 func TestNoFalseKills(t *testing.T) {
@@ -318,4 +326,23 @@ import { cancel } from './orders.js';
 it('stamps', () => expect(cancel({}).at).toBeGreaterThan(0));
 `)
 	repo.Report("check", "--requirements", "needs.md").Want(evidence.Verified)
+}
+
+func TestEachVersionOfMocha(t *testing.T) {
+	needNode(t)
+	for _, version := range []string{"mocha", "mocha12"} {
+		t.Run(version, func(t *testing.T) {
+			repo := testkit.NewRepo(t, dispatcher+`-- test/tools.js --
+it('refuses', () => require('node:assert').equal(require('../tools').dispatch({}, () => 'ran'), 'denied'));
+`)
+			repo.Write("package.json", `{"scripts": {"test": "mocha"}}`)
+			install(t, repo)
+			// A link would not do: from its real place the other version answers to its name.
+			own := filepath.Join(repo.Dir, "node_modules", "mocha")
+			if err := errors.Join(os.Remove(own), os.CopyFS(own, os.DirFS(filepath.Join(tools(t), version)))); err != nil {
+				t.Fatal(err)
+			}
+			repo.Report("check", "--all").Want(evidence.Verified)
+		})
+	}
 }

@@ -69,6 +69,16 @@ func (r *registry) plugin(call *syntax.Node) {
 	r.Mounts = append(r.Mounts, mount)
 }
 
+// isPluginScope tells whether n names the first parameter of a plugin that is written where it is registered.
+func (r *registry) isPluginScope(n *syntax.Node) bool {
+	d := r.Values.Definitions(n)
+	if len(d) != 1 || d[0].Kind != syntax.Param || !d[0].Parent.Is(syntax.Def) || d[0].Parent.Func.Params[0] != d[0] {
+		return false
+	}
+	call := d[0].Parent.Parent
+	return call.Is(syntax.Call) && call.X.Is(syntax.Attr) && call.X.Text == "register" && r.isFramework(call.X.X)
+}
+
 // hooksIn gives the hooks in a route's options.
 func (r *registry) hooksIn(options *syntax.Node) []script.Middleware {
 	var found []script.Middleware
@@ -99,6 +109,8 @@ func (r *registry) hooks(value *syntax.Node) []script.Middleware {
 		m := script.Middleware{Expr: hook, PerRequest: true}
 		if decorated := r.decorations[hook.Text]; hook.Kind == syntax.Attr && r.function(hook) == nil {
 			m.Value = decorated
+		} else if hook.Kind == syntax.Call && hook.X.Is(syntax.Attr) && r.function(hook.X) == nil && r.decorations[hook.X.Text] != nil {
+			m.Value, m.PerRequest = r.decorations[hook.X.Text], false // it is the factory, and has been called
 		}
 		found = append(found, m)
 	}

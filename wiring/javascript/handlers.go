@@ -61,6 +61,7 @@ func findHandlers(project *script.Project, p *packages) {
 			r.routerCall(call)
 		}
 	}
+	r.applyParams()
 	for i, route := range r.Routes {
 		if method, _, ok := strings.Cut(route.Label, " "); ok && route.Path != "" {
 			r.Routes[i].Label = method + " " + path.Join(r.prefixOf(route.Router, 0), route.Path)

@@ -139,6 +139,9 @@ func (l *lowering) expressionStatement(t *parse.Tree) []*syntax.Node {
 	if n == nil {
 		return nil
 	}
+	if n.Is(syntax.Call) && len(n.List) > 1 && n.X.Is(syntax.Attr) && n.X.Text == "assert" && n.X.X.Is(syntax.Name) && n.X.X.Text == "ctx" {
+		return []*syntax.Node{koaAssertion(n)}
+	}
 	for link := n; link.Is(syntax.Assign) && link.X.Is(syntax.Name) && l.depth == 0; link = link.Y {
 		if written := string(l.module.Source[link.X.Start:link.X.End]); written != link.X.Text {
 			if link.Y.Is(syntax.Name) && link.Y.Text == link.X.Text {
@@ -149,6 +152,14 @@ func (l *lowering) expressionStatement(t *parse.Tree) []*syntax.Node {
 		}
 	}
 	return []*syntax.Node{n}
+}
+
+// koaAssertion lowers ctx.assert(condition, status, …), which throws unless the condition holds.
+func koaAssertion(call *syntax.Node) *syntax.Node {
+	answer := &syntax.Node{Kind: syntax.Sequence, List: call.List[1:], Start: call.List[1].Start, End: call.List[len(call.List)-1].End}
+	failure := unwritten(call.End, syntax.Node{Kind: syntax.Raise, X: answer})
+	return &syntax.Node{Kind: syntax.If, Text: "assert", X: call.List[0], Start: call.Start, End: call.End,
+		Y: unwritten(call.End, syntax.Node{Kind: syntax.Block}), Z: unwritten(call.End, syntax.Node{Kind: syntax.Block, List: []*syntax.Node{failure}})}
 }
 
 // bind gives the statement by which a module takes one name from another, or with no member the whole.

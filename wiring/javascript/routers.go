@@ -22,6 +22,8 @@ type registry struct {
 	decorations map[string]*syntax.Node
 	// sameAs gives, for the parameter of a Fastify plugin that opens no scope, the router that registers it.
 	sameAs map[values.Value]values.Value
+	// params holds the calls of Express's router.param.
+	params []*syntax.Node
 }
 
 func (r *registry) routerCall(call *syntax.Node) {
@@ -39,6 +41,9 @@ func (r *registry) routerCall(call *syntax.Node) {
 		r.route(call, r.methodsIn(first), call.List[1].Text, call.List[2:])
 	case method == "route" && len(call.List) == 2 && isPath(first):
 		r.mount(call, call.List[1], first.Text, nil)
+	case method == "param" && len(call.List) == 2 && first.Is(syntax.String) && r.isFramework(call.X.X):
+		r.params = append(r.params, call)
+	case slices.Contains(resolvers, method) && r.procedure(call):
 	case method == "use":
 		r.use(call)
 	default:
@@ -118,6 +123,17 @@ func (r *registry) route(call *syntax.Node, method, path string, args []*syntax.
 		}
 	}
 	r.Routes = append(r.Routes, route)
+}
+
+// applyParams puts each handler of a parameter before those routes of its router that have it in their path.
+func (r *registry) applyParams() {
+	for _, call := range r.params {
+		for i, route := range r.Routes {
+			if route.Router == r.routerOf(call.X.X) && slices.Contains(strings.Split(route.Path, "/"), ":"+call.List[0].Text) {
+				r.Routes[i].Before = append(route.Before, script.Middleware{Expr: call.List[1], PerRequest: true})
+			}
+		}
+	}
 }
 
 // isChainedAll tells the call in app.route('/path').all(a).get(b) that gives the later methods their middleware.
@@ -200,7 +216,7 @@ func (r *registry) middleware(call, arg *syntax.Node) []script.Middleware {
 // unwrap looks through adapters that only take a function, such as asyncHandler(fn).
 func (r *registry) unwrap(n *syntax.Node) *syntax.Node {
 	value := n
-	if d := r.Values.Definitions(n); len(d) == 1 && d[0].Kind == syntax.Assign {
+	if d := r.Values.Definitions(n); len(d) == 1 && d[0].Is(syntax.Assign, syntax.Pair) {
 		value = d[0].Y
 	}
 	if value.Is(syntax.Call) && len(value.List) == 1 && len(r.Values.Callable(r.Values.Of(value.List[0]))) > 0 {
@@ -301,7 +317,7 @@ func (r *registry) isFramework(n *syntax.Node) bool {
 		n = n.X.X
 	}
 	named := slices.Contains([]string{"app", "router", "fastify", "server", "instance"}, n.Last())
-	return r.isRouter(n) || named && len(r.Values.Of(n)) == 0
+	return r.isRouter(n) || named && len(r.Values.Of(n)) == 0 || r.isPluginScope(n)
 }
 
 // routerOf gives one value for a router, however it is reached.

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -61,6 +62,7 @@ func findRegistrations(project *script.Project, imports *importer) {
 			}
 		}
 	}
+	var holders []*syntax.Node
 	for _, m := range production {
 		for n := range m.Top.Body.Deep() {
 			switch {
@@ -71,6 +73,9 @@ func findRegistrations(project *script.Project, imports *importer) {
 			case n.Kind == syntax.ClassDef:
 				r.viewClass(n.Class)
 			case n.Kind == syntax.Call && !n.Parent.Is(syntax.Def):
+				if n.Arg(-1, "routes") != nil && r.isOutside(n.X) {
+					holders = append(holders, n)
+				}
 				r.call(n)
 			case n.Kind == syntax.Assign && n.X.Is(syntax.Index) && n.X.X.Last() == "dependency_overrides":
 				r.Overrides = append(r.Overrides, n)
@@ -79,7 +84,24 @@ func findRegistrations(project *script.Project, imports *importer) {
 			}
 		}
 	}
+	for _, app := range holders {
+		r.hangRoutes(app)
+	}
 	r.dropIdleDefaults()
+}
+
+// hangRoutes gives an application or a mount of Starlette the routes and the mounts that it is made with.
+func (r *registrar) hangRoutes(holder *syntax.Node) {
+	for _, item := range r.itemsOf(holder.Arg(-1, "routes")) {
+		for i := range r.Routes {
+			if r.Routes[i].At == item {
+				r.Routes[i].Router = r.routerOf(holder)
+			}
+		}
+		if item.Is(syntax.Call) && item.Arg(-1, "routes") != nil {
+			r.Mounts = append(r.Mounts, script.Mount{Parent: r.routerOf(holder), Child: r.routerOf(item), At: item})
+		}
+	}
 }
 
 // routerOf gives the application or router that an expression stands for.
@@ -108,6 +130,7 @@ func (r *registrar) decorator(decorator, def *syntax.Node) {
 	use := script.Use{Middleware: script.Middleware{Expr: decorator, Value: def, Style: styleHook}, Router: route.Router}
 	switch {
 	case slices.Contains(urlVerbs, verb) && decorator.Kind == syntax.Call && (strings.HasPrefix(route.Path, "/") || callee.Kind == syntax.Attr && r.isOutside(callee)):
+		route.Label = methodOf(decorator) + " " + route.Path
 		route.Before = slices.Concat(r.listedDependencies(decorator), r.classDependencies(def.Func.Class), r.dependenciesOf(def.Func))
 		r.Routes = append(r.Routes, route)
 	case slices.Contains(workVerbs, verb) && r.isOutside(callee):
@@ -127,6 +150,16 @@ func (r *registrar) decorator(decorator, def *syntax.Node) {
 		use.Style = styleAround
 		r.Uses = append(r.Uses, use)
 	}
+}
+
+// methodOf spells the HTTP method of a route's decorator, and of several the first.
+func methodOf(decorator *syntax.Node) string {
+	if methods := decorator.Arg(-1, "methods"); methods.Is(syntax.Sequence) && len(methods.List) > 0 {
+		return cmp.Or(strings.ToUpper(literal(methods.List[0])), "GET")
+	} else if strings.HasSuffix(decorator.Last(), "route") {
+		return "GET"
+	}
+	return strings.ToUpper(decorator.Last())
 }
 
 func literal(n *syntax.Node) string {

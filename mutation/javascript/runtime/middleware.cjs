@@ -134,6 +134,29 @@ function through(passage, guard, source, args) {
 }
 
 /**
+ * Takes a call through a middleware of tRPC, which refuses by throwing and hands its findings on in next({ ctx }).
+ * @param {Passage} passage
+ * @param {Handler} guard
+ * @param {string} source
+ * @param {{ctx: any, next: Handler}} options
+ */
+async function along(passage, guard, source, options) {
+  const next = (/** @type {unknown[]} */ ...given) => (passage.pass(), options.next(...given));
+  const skip = () => {
+    diverge();
+    const findings = source.match(/\bctx\s*:\s*\{([^]*)/)?.[1].match(/\w+(?=\s*[:,}])/g) ?? [];
+    return next({ ctx: Object.fromEntries([...findings, 'user', 'session'].map((key) => [key, options.ctx?.[key] ?? standIn()])) });
+  };
+  if (passage.mutant === 'dead') return skip();
+  try {
+    return await guard({ ...options, next });
+  } catch (error) {
+    if (passage.mutant !== 'ignored' || passage.passed) throw error;
+    return skip();
+  }
+}
+
+/**
  * Wraps a middleware, or a list of them, that is handed to a framework.
  * @param {number} probe
  * @param {any} middleware
@@ -141,10 +164,14 @@ function through(passage, guard, source, args) {
  */
 function use(probe, middleware) {
   if (Array.isArray(middleware)) return middleware.map((one) => use(probe, one));
+  if (Array.isArray(middleware?._middlewares)) return { ...middleware, _middlewares: use(probe, middleware._middlewares) };
   if (typeof middleware !== 'function') return middleware;
   return new Proxy(middleware, {
-    apply(_, self, args) {
-      const guard = (/** @type {unknown[]} */ ...given) => Reflect.apply(middleware, self, given);
+    apply(_, self, all) {
+      // Express gives the handler of a parameter its value and its name after next.
+      const args = all.length === 5 && typeof all[2] === 'function' ? all.slice(0, 3) : all;
+      const guard = (/** @type {unknown[]} */ ...given) => Reflect.apply(middleware, self, [...given, ...all.slice(args.length)]);
+      if (args.length === 1 && typeof args[0]?.next === 'function' && 'ctx' in args[0]) return along(new Passage(probe), guard, String(middleware), args[0]);
       return typeof args[args.length - 1] === 'function' ? through(new Passage(probe), guard, String(middleware), args) : guard(...args);
     },
   });

@@ -11,7 +11,8 @@ const tests = require('./tests.cjs');
 /** @typedef {any} Suite */
 /** @typedef {any} Test */
 
-const Mocha = createRequire(realpathSync(process.argv[1]))('mocha');
+const exported = createRequire(realpathSync(process.argv[1]))('mocha');
+const Mocha = exported.default ?? exported; // version 12 is an ES module
 const { loadFilesAsync } = Mocha.prototype;
 let reporter = new tests.Reporter();
 /** @type {Set<Test>} */

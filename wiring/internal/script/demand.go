@@ -9,6 +9,12 @@ import (
 // demand spells what tells one call of a guard from another: its constant arguments, those of
 // the call that makes what it calls, and the record that it asks about where there are several.
 func (a *analysis) demand(call *syntax.Node) string {
+	if call.Is(syntax.Call) && call.Last() == "Depends" && len(call.List) == 1 {
+		call = call.List[0]
+	}
+	if d := a.Values.Definitions(call); len(d) == 1 && d[0].Kind == syntax.Assign && d[0].In.Node == nil && a.wrappedIn(d[0].Y) == nil {
+		call = d[0].Y // it is set up once, as in adminsOnly = requireRole("admin")
+	}
 	var parts []string
 	for ; call.Is(syntax.Call); call = call.X {
 		for _, arg := range call.List {

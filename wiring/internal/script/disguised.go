@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,20 @@ func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.No
 			}
 		}
 	}
-	return a.silentDenial(gate, branch)
+	return cmp.Or(a.silentDenial(gate, branch), a.passedDenial(gate, branch))
+}
+
+// passedDenial gives the field by which a decision that a call has made says no, where a branch leaves on it.
+func (a *analysis) passedDenial(gate *syntax.Node, branch []*syntax.Node) *syntax.Node {
+	if gate.Kind != syntax.If || len(branch) == 0 || !gate.Y.Holds(branch[0]) || !gate.X.Is(syntax.Not) {
+		return nil
+	}
+	field := gate.X.X
+	if !field.Is(syntax.Attr) || !field.X.Is(syntax.Name) || !vocab("allowed permitted authorized").has(field.Text) ||
+		!withoutAwait(a.valueAt(field.X)).Is(syntax.Call) || !branch[len(branch)-1].Is(syntax.Return, syntax.Raise) || !a.isBail(branch) {
+		return nil
+	}
+	return field
 }
 
 // silentDenial gives the exit of a branch that changes nothing, where a request has the wrong password or is not an admin's.

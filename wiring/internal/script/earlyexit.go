@@ -73,6 +73,13 @@ func (a *analysis) switchedOff(g *guard) []fault {
 	return found
 }
 
+// takesCallersWord tells whether a user is made up from a header that only needs to be there.
+func (a *analysis) takesCallersWord(cond, result *syntax.Node) bool {
+	header := a.valueAt(cond)
+	return header != nil && isLookUp(header) && wordsOf(chain(header)).any(vocab("header headers")) && !wordsOf(header.Source()).any(subjects) &&
+		result.Is(syntax.Dict) && !result.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && !isLookUp(n) })
+}
+
 // allowsEarly tells whether a statement of a guard, or of its wrapper, is a way in that skips the rest.
 func (a *analysis) allowsEarly(s *syntax.Node, g *guard) bool {
 	if s.Kind != syntax.If || len(s.Y.List) == 0 || len(following(s)) == 0 {
@@ -81,6 +88,9 @@ func (a *analysis) allowsEarly(s *syntax.Node, g *guard) bool {
 	first, exit := s.Y.List[:len(s.Y.List)-1], s.Y.List[len(s.Y.List)-1]
 	asked := isForTheAsking(turn{s.X, true}) && !slices.ContainsFunc(first, func(n *syntax.Node) bool { return !isLog(n) })
 	waives := len(first) == 0 && (a.waivesCredential(s.X) && (exit.X.Is(syntax.Bool) || !g.returns) || opensOneRoute(s.X))
+	if exit.Kind == syntax.Return && len(first) == 0 && s.In == g.fn && g.allow == "true" && !g.boolean && a.takesCallersWord(s.X, exit.X) {
+		return true
+	}
 	if exit.Kind != syntax.Return || !asked && !waives && !isWayIn(s.X) || a.refusingSide(s) != nil {
 		return false
 	}

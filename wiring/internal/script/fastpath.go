@@ -18,12 +18,12 @@ func (a *analysis) judgeRepeatedWork(c *check) {
 			continue
 		}
 		way := turn{gate.X, true}
-		if !slices.ContainsFunc(operands(gate.X, syntax.And), a.isAskedFor) ||
+		work := a.sameTargetIn(gate, c)
+		if work == nil && !slices.ContainsFunc(operands(gate.X, syntax.And), a.isAskedFor) ||
 			!precedes(gate, c.expr) || a.isAlternative(way, c) || a.refusingSide(gate) != nil || gate.X.Has(isAboutCaller) {
 			continue
 		}
-		work := cmp.Or(a.repeatedIn(gate.Y, c), a.sameRecordIn(gate.Y, c))
-		if work == nil {
+		if work = cmp.Or(work, a.repeatedIn(gate.Y, c), a.sameRecordIn(gate.Y, c)); work == nil {
 			continue
 		}
 		f := a.bypass(c.what(), a.effectName(work), way)
@@ -73,6 +73,19 @@ func (a *analysis) sameRecordIn(branch *syntax.Node, c *check) *syntax.Node {
 		if call.Kind == syntax.Call && carrier(call).Parent.Is(syntax.Assign) && wordsOf(call.Last()).starts(vocab("get find load fetch read")) && a.givesData(call) &&
 			exit.Kind == syntax.Return && a.drawsOn(exit, 2, func(n *syntax.Node) bool { return branch.Holds(n) && isSame(n, call) }) {
 			return call
+		}
+	}
+	return nil
+}
+
+// sameTargetIn gives the call by which a branch that the request picks changes the very record that a test of its owner protects, or nil.
+func (a *analysis) sameTargetIn(gate *syntax.Node, c *check) *syntax.Node {
+	if !asksRight(c.expr) || c.weight < changing || !c.effect.Is(syntax.Call) || !c.effect.X.Is(syntax.Attr) || len(c.effect.List) == 0 || !a.onRequest(gate.X, 2) {
+		return nil
+	}
+	for n := range gate.Y.All() {
+		if onSameEntry(n, c.effect) && a.weightOf(n) >= changing && !a.sameEffect(n, c.effect) {
+			return n
 		}
 	}
 	return nil

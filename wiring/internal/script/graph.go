@@ -199,7 +199,8 @@ func (a *analysis) passesOn(call *syntax.Node) bool {
 	callee := call.X
 	switch {
 	case callee.Is(syntax.Name, syntax.Attr) && passOnWords.has(callee.Text):
-		return callee.Text != "next" || len(call.List) == 0 || a.isParam(callee) && !a.Dialect.Braces
+		return callee.Text != "next" || len(call.List) == 0 || a.isParam(callee) && !a.Dialect.Braces ||
+			call.List[0].Is(syntax.Dict) && call.List[0].Arg(-1, "ctx") != nil
 	case callee.Is(syntax.Name) && callee.Text == "done":
 		return len(call.List) == 0
 	case callee.Is(syntax.Attr) && (callee.X.Is(syntax.Self) && callee.Text == "app" || callee.X.Is(syntax.Super) && callee.Text == "dispatch"):

@@ -17,7 +17,7 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	}
 	at := c.decision()
 	before := slices.DeleteFunc(append(without(c.free.before, nil), c.unprotected...), func(n *syntax.Node) bool {
-		return n.End > at.Start || n.Holds(c.expr) || handles(c.expr, n) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at) || a.isUnasked(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) && (!a.isNamed(c.guard) || !storesRecord(n)) || a.weightOf(n) == changing && !a.isDeed(n, c))
+		return n.End > at.Start || n.Holds(c.expr) || handles(c.expr, n) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at) || a.isUnasked(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) && !takesAway(n, c) && (!a.isNamed(c.guard) || !storesRecord(n)) || a.weightOf(n) == changing && !a.isDeed(n, c))
 	})
 	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) || a.isLastWord(c, early)) {
 		return early
@@ -28,6 +28,12 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 		return before[i]
 	}
 	return nil
+}
+
+// takesAway tells whether a call gives the record whose owner a check asks for by removing it, as is only right for what may be used once.
+func takesAway(call *syntax.Node, c *check) bool {
+	return call.Kind == syntax.Call && wordsOf(call.Last()).any(vocab("pop delete remove destroy")) && asksRight(c.expr) && !rollsBack(call.In) &&
+		!wordsOf(call.Statement().Source()).any(vocab("token* code* nonce* state* session* challenge* pending ticket* otp"))
 }
 
 // isUnasked tells whether a change in a branch owes nothing to the request, as the making of a first account does.

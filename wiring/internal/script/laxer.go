@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -60,7 +61,7 @@ func (a *analysis) leftOff(lax, strict *Route) *guard {
 	method := func(r *Route) string { return strings.Fields(r.Label)[0] }
 	writes := vocab("POST PUT PATCH DELETE").has
 	if lax == strict || lax.Router != strict.Router || method(lax) != method(strict) && (!writes(method(lax)) || !writes(method(strict))) ||
-		strings.Count(lax.Path, ":") != strings.Count(strict.Path, ":") ||
+		len(pathParameter.FindAllString(lax.Path, -1)) != len(pathParameter.FindAllString(strict.Path, -1)) ||
 		wordsOf(lax.Path).any(publicWords, vocab("me self current shared share")) {
 		return nil
 	}
@@ -79,11 +80,13 @@ func (a *analysis) leftOff(lax, strict *Route) *guard {
 	return nil
 }
 
+var pathParameter = regexp.MustCompile(`<[^>]*>|\{[^}]*\}|:`)
+
 // isAboutRights tells a guard that asks for more than a signed-in user, by its name or by what it is given.
 func isAboutRights(g *guard, use *syntax.Node) bool {
 	name := wordsOf(lastName(g.name))
 	return name.any(rightWords) || name.starts(vocab("can may has")) || use.Has(func(n *syntax.Node) bool {
-		return n.Kind == syntax.String && wordsOf(n.Text).any(rightWords)
+		return (n.Kind == syntax.String || n.Kind == syntax.Name && n.Parent.Last() == "Depends") && wordsOf(n.Text).any(rightWords)
 	})
 }
 

@@ -30,13 +30,13 @@ func (a *analysis) judgeOrder(c *check) {
 	a.judgeOpenBranches(c)
 	a.judgeShortcuts(c)
 	for _, way := range ways {
-		if a.isAlternative(way, c) || a.isNothingToCheck(way, c) || opensPublicPath(way) || a.isPartOfRule(way, c) {
+		if a.isAlternative(way, c) || a.isNothingToCheck(way, c) || opensPublicPath(way) || isApproved(way, c) || a.isPartOfRule(way, c) {
 			continue
 		}
 		if effect := a.effectOn(way, c); effect != nil && (effect.Kind != syntax.Call || !blamesRequest(effect.X)) && !a.isOtherAction(way, c, effect) {
 			f := a.bypass(c.what(), a.effectName(effect), way)
 			f.onRequest = f.onRequest && (c.guard.strength != vague || c.denial() != nil) && a.callerChooses(way, c)
-			c.fail(f)
+			c.faults = append(c.faults, a.byEntry(f, way, c)...)
 		}
 	}
 	a.judgeRepeatedWork(c)

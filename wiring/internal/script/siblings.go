@@ -2,7 +2,6 @@ package script
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
@@ -84,9 +83,10 @@ func (a *analysis) skippedBy(way turn) string {
 	return text
 }
 
-// opensPublicPath tells whether a turn is taken for exactly one path that anybody may ask for.
-func opensPublicPath(way turn) bool {
-	cond := way.cond
-	return cond.Kind == syntax.Compare && (cond.Text == "==" || cond.Text == "!=") && way.value == (cond.Text == "==") &&
-		cond.Y.Is(syntax.String) && strings.HasPrefix(cond.Y.Text, "/") && wordsOf(cond.Y.Text).ends(vocab("login logout signin signup health healthz ping ready"))
+// isApproved tells whether the way past a question such as needs_approval is that approval.
+func isApproved(way turn, c *check) bool {
+	approval := vocab("approv* confirm* consent*")
+	asked, answer := wordsOf(lastName(c.guard.name)), withoutAwait(withoutNot(way.cond))
+	return asked.starts(vocab("needs requires")) && asked.any(approval) && way.value != way.cond.Is(syntax.Not) &&
+		answer.Is(syntax.Call) && wordsOf(answer.Last()).any(approval)
 }

@@ -159,11 +159,37 @@ func (p *Program) definitions(n *syntax.Node, depth int) []*syntax.Node {
 		imported := definition.Kind == syntax.Assign && definition.Y.Is(syntax.Attr) && definition.Y.X.Is(syntax.Import)
 		if imported && definition.Y.X.Module != nil && depth < mostImports {
 			found = append(found, p.definitions(definition.Y, depth+1)...)
+		} else if required := p.required(definition, n.Text); required != nil && depth < mostImports {
+			found = append(found, p.definitions(required, depth+1)...)
 		} else {
 			found = append(found, definition)
 		}
 	}
 	return found
+}
+
+// required gives the exporting module's name for what "const { name } = require(…)" takes, or nil.
+func (p *Program) required(definition *syntax.Node, name string) *syntax.Node {
+	if definition.Kind != syntax.Assign || !definition.X.Is(syntax.Dict) || !definition.Y.Is(syntax.Import) || definition.Y.Module == nil {
+		return nil
+	}
+	for _, entry := range definition.X.List {
+		if entry.Y.Is(syntax.Name) && entry.Y.Text == name {
+			return p.exportedAs(definition.Y.Module, entry.Text)
+		}
+	}
+	return nil
+}
+
+// exportedAs gives the name in "exports.key = …", or in "module.exports = { key: name }", or nil.
+func (p *Program) exportedAs(m *syntax.Module, key string) *syntax.Node {
+	if v := p.Global(m, key); v != nil && len(v.Definitions) > 0 && v.Definitions[0].Is(syntax.Assign) && v.Definitions[0].X.Is(syntax.Name) {
+		return v.Definitions[0].X
+	}
+	if v := p.Global(m, "default"); v != nil && len(v.Definitions) == 1 && v.Definitions[0].Y.Is(syntax.Dict) && v.Definitions[0].Y.Arg(-1, key).Is(syntax.Name) {
+		return v.Definitions[0].Y.Arg(-1, key)
+	}
+	return nil
 }
 
 func (p *Program) ownDefinitions(n *syntax.Node) []*syntax.Node {
