@@ -73,3 +73,50 @@ func TestEverydayChangesUnderMoreFrameworks(t *testing.T) {
 		"names what needs approval":    givesIn("", agent, "name in RISKY and", "needs_approval(name) and", "class Gate", "def needs_approval(name):\n    return name in RISKY\nclass Gate"),
 	})
 }
+
+func TestAHookWhoseModuleIsNeverLoaded(t *testing.T) {
+	const project = `
+-- shop/core.py --
+from flask import Flask
+app = Flask(__name__)
+-- shop/__init__.py --
+from . import views, security
+-- shop/security.py --
+from flask import request, abort
+from .core import app
+@app.before_request
+def require_key():
+    if request.headers.get("key") != app.config["KEY"]:
+        abort(401)
+-- shop/views.py --
+from .core import app
+@app.post("/purge")
+def purge():
+    app.rows.clear()
+-- web/package.json --
+{"private": true}
+-- web/index.js --
+require('./keys');
+require('./routes');
+require('./app').listen(80);
+-- web/app.js --
+module.exports = require('express')();
+-- web/keys.js --
+const app = require('./app');
+app.use(function requireKey(req, res, next) { return req.get('key') === process.env.KEY ? next() : res.sendStatus(401); });
+-- web/routes.js --
+const app = require('./app');
+app.post('/purge', (req, res) => res.json(app.rows.clear()));
+`
+	const python, web = "shop/__init__.py", "web/index.js"
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"in Python":              givesIn(evidence.GuardRemoved, python, ", security", ""),
+		"in JavaScript":          givesIn(evidence.GuardRemoved, web, "require('./keys');", ""),
+		"but by its name":        givesIn("", python, ", security", "\nimport importlib\nimportlib.import_module('.security', __name__)"),
+		"but by a computed name": givesIn("", web, "require('./keys');", "for (const name of ['keys']) require('./' + name);"),
+		"but as the program": func(t *testing.T, r *testkit.Repo) {
+			r.Replace(web, "require('./keys');", "")
+			givesIn("", "web/keys.js", "});\n", "});\nrequire('./routes');\napp.listen(81);\n")(t, r)
+		},
+	})
+}

@@ -141,7 +141,8 @@ func (a *analysis) findSeams() {
 			a.serves = a.serves || a.seams[f] == routed || a.seams[f] == dispatcher
 		}
 	}
-	a.markReachable(slices.DeleteFunc(slices.Clone(a.funcs), func(f *syntax.Func) bool { return !a.isRoot(f, programs[f.Module]) }))
+	unloaded := a.findUnloaded()
+	a.markReachable(slices.DeleteFunc(slices.Clone(a.funcs), func(f *syntax.Func) bool { return unloaded[f.Module] || !a.isRoot(f, programs[f.Module]) }))
 	lent := a.lentToLibraries()
 	for _, f := range a.funcs {
 		if f.Node == nil || a.seams[f] != noSeam {
