@@ -81,3 +81,58 @@ func TestEverydayChangesToAGoAgent(t *testing.T) {
 		"spares a write one":          spares(evidence.GuardBypassed, "http.MethodDelete"),
 	})
 }
+
+func TestAGuardWhosePackageIsNeverLinked(t *testing.T) {
+	const project = `
+-- go.mod --
+module example.com/agent
+
+go 1.24
+-- hooks/hooks.go --
+package hooks
+
+var All []func(name string) error
+
+func Dispatch(files map[string]string, name string) error {
+	for _, hook := range All {
+		if err := hook(name); err != nil {
+			return err
+		}
+	}
+	delete(files, name)
+	return nil
+}
+-- auth/auth.go --
+package auth
+
+import (
+	"errors"
+
+	"example.com/agent/hooks"
+)
+
+func init() { hooks.All = append(hooks.All, authorize) }
+
+func authorize(name string) error {
+	if name == "root" {
+		return errors.New("forbidden")
+	}
+	return nil
+}
+-- main.go --
+package main
+
+import _ "example.com/agent/auth"
+import "example.com/agent/hooks"
+
+func main() { _ = hooks.Dispatch(nil, "") }
+`
+	const link = "import _ \"example.com/agent/auth\"\n"
+	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
+		"at all": gives(evidence.GuardUnwired, link, ""),
+		"but under a tag": func(t *testing.T, r *testkit.Repo) {
+			r.Write("strict.go", "//go:build strict\n\npackage main\n\n"+link)
+			gives("", link, "")(t, r)
+		},
+	})
+}

@@ -3,7 +3,9 @@ package graph
 import (
 	"go/ast"
 	"go/types"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/load"
@@ -37,7 +39,26 @@ func (g *Graph) markLive() {
 		if g.roles[f.Pkg] == Program {
 			return false
 		}
-		return startsItself(f) || f.Pkg.Name != "main" && exportedAPI(f) && (!Private(f.Pkg) || !imported[f.Pkg])
+		return startsItself(f) && (imported[f.Pkg] || !g.onlyPlugsIn(f.Pkg)) || f.Pkg.Name != "main" && exportedAPI(f) && (!Private(f.Pkg) || !imported[f.Pkg])
+	})
+}
+
+// onlyPlugsIn reports whether a package that nothing imports has no use but to register with a program of
+// the tree, and no file that this build leaves out imports it either.
+func (g *Graph) onlyPlugsIn(p *load.Package) bool {
+	offers := slices.ContainsFunc(p.Types.Scope().Names(), func(name string) bool {
+		_, function := p.Types.Scope().Lookup(name).(*types.Func)
+		return function && ast.IsExported(name)
+	})
+	if p.Name == "main" || offers && !Private(p) ||
+		!slices.ContainsFunc(p.OwnImports(), func(other *load.Package) bool { return g.roles[other] == Program }) {
+		return false
+	}
+	return !slices.ContainsFunc(g.Packages, func(user *load.Package) bool {
+		return slices.ContainsFunc(user.Excluded, func(file string) bool {
+			text, err := os.ReadFile(file)
+			return err != nil || strings.Contains(string(text), strconv.Quote(p.PkgPath))
+		})
 	})
 }
 
