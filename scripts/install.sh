@@ -19,11 +19,18 @@ fail() {
 # get ASSET downloads one file of this version's release.
 get() { curl --fail --silent --location --retry 3 --connect-timeout 20 --max-time 300 --output "$home/$1" "$releases/$version/$1"; }
 
+# go_minor [PROGRAM] gives the 26 of go1.26.8, for the job's Go or for the one that built a program. With no Go it gives 0.
+go_minor() {
+  local minor
+  minor=$(GOTOOLCHAIN=local go version "$@" 2>/dev/null | sed -n 's/.* go1\.\([0-9]*\).*/\1/p') || true
+  echo "${minor:-0}"
+}
+
 download() {
   local digest archive wanted
   digest=$(source_digest)
   archive=$(archive_of verify-action)
-  printf 'binary=%s\nkey=verify-action-%s\n' "$binary" "$os-$arch-$digest" >>"$GITHUB_OUTPUT"
+  printf 'binary=%s\nkey=verify-action-%s\n' "$binary" "$os-$arch-go1.$(go_minor)-$digest" >>"$GITHUB_OUTPUT"
   if [[ -z ${VERIFY_RELEASES_URL:-}${ACTION_REPOSITORY:-} ]] ||
     ! get source.sha256 || [[ $(<"$home/source.sha256") != "$digest" ]] || ! get "$archive"; then
     echo "There is no release of this source for $os/$arch, so Verify is built from it."
@@ -35,6 +42,11 @@ download() {
   [[ $(sha256 <"$home/$archive") == "$wanted" ]] ||
     fail "The checksum of $archive is not the release's, so it is not used. Run the job again, or use another version."
   (cd "$home" && tar -xzf "$archive" "verify-action$exe")
+  if (($(go_minor "$binary") < $(go_minor))); then
+    rm "$binary"
+    echo "The release cannot read what the job's newer Go compiles, so Verify is built from its source."
+    return
+  fi
   echo "found=true" >>"$GITHUB_OUTPUT"
 }
 

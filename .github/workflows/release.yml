@@ -32,7 +32,8 @@ jobs:
         run: test "$(cat VERSION)" = "$GITHUB_REF_NAME"
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # A program reads only what its own Go, or an older one, compiles.
+          go-version: stable
           cache: false
       - run: scripts/dist.sh dist verify action app
         env:

@@ -121,10 +121,11 @@ func TestTheActionInstallsItsOwnVersion(t *testing.T) {
 		says   string
 	}{
 		{"a release", func() error { return nil }, true, ""},
+		{"a release by an older Go", func() error { return backdate(s, dist) }, true, "is built from its source"},
 		{"a wrong checksum", write(checksums, strings.Repeat("0", 64)+string(listed[64:])), false, "is not the release's"},
 		{"no checksum", write(checksums, ""), false, "no checksum for"},
 		{"no checksums", func() error { return os.Remove(checksums) }, false, "no checksums.txt"},
-		{"a release of other source", write(source, "0"), true, "is built from it"},
+		{"a release of other source", write(source, "0"), true, "so Verify is built from it."},
 		{"no release", func() error { return os.RemoveAll(dist) }, true, "restored from the cache"},
 	} {
 		s.must(c.spoil())
@@ -134,4 +135,14 @@ func TestTheActionInstallsItsOwnVersion(t *testing.T) {
 			t.Errorf("with %s: passed %v, verdict %q\n%s", c.name, passed, verdict, log)
 		}
 	}
+}
+
+// backdate makes the released program say that an older Go has built it.
+func backdate(s *site, dist string) error {
+	const script = `set -e; archive=$(ls verify-action_*.tar.gz); tar -xzf "$archive" verify-action
+perl -0777 -pi -e 's/(Go buildinf:.{19})go1\.\d\d/${1}go1.10/s' verify-action
+tar -czf "$archive" verify-action; rm verify-action; "$0" .`
+	cmd := s.git.Command("bash", "-c", script, filepath.Join(testkit.Root(), "scripts", "dist.sh"))
+	cmd.Dir = dist
+	return cmd.Run()
 }
