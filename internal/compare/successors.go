@@ -41,6 +41,7 @@ func (m *Maps) revalidated(s wiring.Site) bool {
 
 var (
 	callOfName = regexp.MustCompile(`[\pL\pN_$]+\(`)
+	storing    = regexp.MustCompile(`(\]|\.[\pL\pN_$]+) *[-+|]?=[^=]|\b(delete|clear)\(`)
 	answering  = regexp.MustCompile(`(?i)status|json|abort|error|exception|send\(|respon|redirect|header`)
 )
 
@@ -56,6 +57,9 @@ func (m *Maps) retired(s wiring.Site) bool {
 		function = s.Path[len(s.Path)-3].Name
 	}
 	had, is := tally(callOfName.FindAllString(sourceOf(m.base, function), -1)), sourceOf(m.head, function)
+	if slices.ContainsFunc(old.Behind, func(errand scope.Errand) bool { return errand.Stores }) && storing.MatchString(is) {
+		return false
+	}
 	return is != "" && !slices.ContainsFunc(callOfName.FindAllString(is, -1), func(call string) bool {
 		wasWork := slices.ContainsFunc(old.Behind, func(errand scope.Errand) bool { return lastName(errand.Callee)+"(" == call })
 		return wasWork || had[call] == 0 && !answering.MatchString(call)

@@ -31,6 +31,8 @@ type Check struct {
 type Errand struct {
 	// Callee is what it calls, as written.
 	Callee string
+	// Stores is set for a statement that writes or deletes an entry or a field itself. Callee then spells that.
+	Stores bool
 	Line   int
 	// When is the condition of the branch that never comes to the check, if it lies in one.
 	When string

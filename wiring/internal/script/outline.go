@@ -155,7 +155,7 @@ func (a *analysis) errandsIn(nodes []*syntax.Node) []scope.Errand {
 	var found []scope.Errand
 	for _, n := range nodes {
 		if a.isLastingWrite(n) {
-			found = append(found, scope.Errand{Callee: n.X.Brief() + " =", Line: n.Line()})
+			found = append(found, scope.Errand{Callee: n.X.Brief() + " =", Stores: true, Line: n.Line()})
 		}
 		if n.Kind != syntax.Call {
 			continue

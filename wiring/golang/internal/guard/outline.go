@@ -174,8 +174,8 @@ func rollsBack(f *graph.Func) bool {
 // something, or it gives no data. Chores, checks and what fills in a local value are none.
 func (a *analysis) errandAt(b *body.Body, n *flow.Node) (errand scope.Errand, ok bool) {
 	act := b.Act(n)
-	if written := writtenBy(n); act.Call == nil && act.Kind == body.Changes && written != "" {
-		return scope.Errand{Callee: written, Line: a.line(n.AST)}, !lexicon.Bookkeeping(written) && b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
+	if written := writtenBy(b, n); act.Call == nil && act.Kind == body.Changes && written != "" {
+		return scope.Errand{Callee: written, Stores: true, Line: a.line(n.AST)}, !lexicon.Bookkeeping(written) && b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
 	}
 	if act.Call == nil || act.Kind != body.Works && act.Kind != body.Changes || act.Call.Sig() == nil {
 		return errand, false
@@ -196,11 +196,11 @@ func (a *analysis) errandAt(b *body.Body, n *flow.Node) (errand scope.Errand, ok
 		b.Mark(n).Grade == body.Unmarked && b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
 }
 
-// writtenBy spells a statement that stores an entry of a map or deletes one, or gives "".
-func writtenBy(n *flow.Node) string {
+// writtenBy spells a statement that stores an entry of a map or deletes one, or gives "". Under a constant key there is only a setting.
+func writtenBy(b *body.Body, n *flow.Node) string {
 	switch stmt := n.AST.(type) {
 	case *ast.AssignStmt:
-		if _, entry := stmt.Lhs[0].(*ast.IndexExpr); entry && stmt.Tok == token.ASSIGN {
+		if entry, ok := stmt.Lhs[0].(*ast.IndexExpr); ok && stmt.Tok == token.ASSIGN && b.Info().Types[entry.Index].Value == nil {
 			return types.ExprString(stmt.Lhs[0]) + " ="
 		}
 	case *ast.ExprStmt:
