@@ -100,6 +100,8 @@ type Site struct {
 	Demand string
 	// Opted spells the guard's refusals that count at this call: those that its options turn on, or the values of its verdict that stop the work.
 	Opted []string
+	// Lenient is set for a check in a middleware that may still let in a request which this check has refused.
+	Lenient bool
 	// Hash covers the site (the call and the branch that it gates) and the guard's
 	// body, without comments and layout: it differs when a change edits them.
 	Hash string

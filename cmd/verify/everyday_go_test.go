@@ -82,6 +82,23 @@ func TestEverydayChangesToAGoAgent(t *testing.T) {
 	})
 }
 
+func TestEverydayChangesUnderFiber(t *testing.T) {
+	const (
+		wrapped, bare = "\tapi.Post(\"/transfer/load\", adminGuard(load))\n", "\tapi.Post(\"/transfer/load\", load)\n"
+		use           = "\tapi.Use(\"/transfer\", adminGuard(func(c *fiber.Ctx) error { return c.Next() }))\n"
+	)
+	scenarios(t, archive(t, "comments"), map[string]func(*testing.T, *testkit.Repo){
+		"guards a prefix":             gives("", wrapped, use+bare),
+		"guards it too late":          gives(evidence.GuardLate, wrapped, bare+use),
+		"guards another prefix":       gives(evidence.GuardRemoved, wrapped, strings.Replace(use, "/transfer", "/admin", 1)+bare),
+		"registers a closure again":   gives(evidence.GuardBypassed, wrapped, wrapped+"\tapi.Post(\"/drop\", remove)\n"),
+		"leaves it to a lenient twin": gives(evidence.GuardRemoved, "\tif !isAdmin(c) { // uploads\n\t\treturn c.SendStatus(403)\n\t}\n", ""),
+		"only decodes a token": gives(evidence.GuardRemoved, "_, err := jwt.", "token, _ := jwt.",
+			"if err != nil {\n\t\treturn claims{}, err", "if token == nil {\n\t\treturn claims{}, errMalformed"),
+		"refuses by giving nobody": gives("", "nil, err // feeds", "nil, nil"),
+	})
+}
+
 func TestAGuardWhosePackageIsNeverLinked(t *testing.T) {
 	const project = `
 -- go.mod --

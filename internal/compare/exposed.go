@@ -88,12 +88,15 @@ func (m *Maps) exposed(old wiring.Site, now []*wiring.Site) string {
 	}
 	before, after := callsIn(m.base, old.File, span.In), m.callsNow(old.File, span.In)
 	work := slices.DeleteFunc(slices.Clone(before), func(c scope.Call) bool { return !span.Holds(c) })
+	same := func(s wiring.Site) bool { return s.Guard == old.Guard && (!s.Lenient || old.Lenient) }
 	alike := func(s wiring.Site) bool {
-		return s.Guard == old.Guard || m.Edits(s) && m.standsIn(s, old) || slices.ContainsFunc(now, func(inner *wiring.Site) bool {
-			return inner.Guard == old.Guard && inside(*inner, s.Guard)
+		return same(s) || m.Edits(s) && m.standsIn(s, old) || slices.ContainsFunc(now, func(inner *wiring.Site) bool {
+			return same(*inner) && inside(*inner, s.Guard)
 		})
 	}
-	if slices.ContainsFunc(now, func(s *wiring.Site) bool { return alike(*s) && m.standsApart(*s, old, work) }) {
+	if slices.ContainsFunc(now, func(s *wiring.Site) bool {
+		return alike(*s) && m.standsApart(*s, old, work)
+	}) {
 		return ""
 	}
 	wasBehind, wasOpen := split(before, m.base.Sites, func(s wiring.Site) bool { return s.File == old.File && s.Guard == old.Guard })

@@ -25,7 +25,7 @@ func (m *Maps) Removed() []Shift {
 			now := maps.Clone(m.after[seam])
 			maps.Copy(now, m.handedOn(seam))
 			for _, s := range m.head.Sites {
-				if slices.Contains(s.Beyond, seam) {
+				if slices.Contains(s.Beyond, seam) || m.wrapsHolder(s, lost) {
 					now[s.Guard] = s
 				}
 			}
@@ -38,6 +38,15 @@ func (m *Maps) Removed() []Shift {
 		}
 	}
 	return shifts
+}
+
+// wrapsHolder reports whether a site is a new decorator of the helper that held one of some lost guards.
+func (m *Maps) wrapsHolder(s wiring.Site, lost map[string]wiring.Site) bool {
+	_, had := m.baseSites[s.ID]
+	return !had && slices.ContainsFunc(slices.Collect(maps.Values(lost)), func(old wiring.Site) bool {
+		_, holds := parts(m.head, s.Guard)[old.Guard]
+		return len(old.Path) > 1 && old.Path[len(old.Path)-2].Name == s.Seam && holds
+	})
 }
 
 // toldBehind reports whether a seam only applied a middleware, and the handlers behind that tell what has become
@@ -186,7 +195,10 @@ func (m *Maps) livesOn(lost wiring.Site, before, present, now map[string]wiring.
 		return quotes(m.head.Checks[came], condition(lost.Guard))
 	})
 	return spelled || handedOver || runs(lost.Guard) || extracted(lost, before, now) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool { return (inside(lost, kept) || implements(lost, kept)) && m.faulty(kept) })
+		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool {
+			return m.faulty(kept) && (inside(lost, kept) || implements(lost, kept) ||
+				slices.ContainsFunc(slices.Collect(maps.Keys(parts(m.base, kept))), func(part string) bool { return inside(lost, part) }))
+		})
 }
 
 // extracted reports whether a guard that was known by a check in its own body now leaves that to a new helper.

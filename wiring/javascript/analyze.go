@@ -23,7 +23,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	found := &wiring.Map{}
 	files := slices.DeleteFunc(slices.Clone(request.Files), func(file string) bool { return !isSource(file) })
 	// The grammar reads tag<T>`text` only as tag<T>!`text`.
-	reader := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!", Respell: respell, Dialect: otherDialect, Unwanted: servedBundle}
+	reader := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!", Respell: respell, Dialect: otherDialect, Unwanted: libraryBuild}
 	modules, err := reader.Read(ctx, request.Dir, files, found)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,8 @@
 package javascript
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,11 +25,20 @@ var (
 		@solidjs/start express fastify hono koa @nestjs/core @hapi/hapi @trpc/server @modelcontextprotocol/sdk electron ink`)
 )
 
-// servedBundle refuses a large script that is served as a file, since it is some library's build.
-func servedBundle(file string, size int64) error {
-	const largest = 256 << 10
-	if size > largest && servedFolder.MatchString(file) {
+// libraryBuild refuses a script that a tool has written: a large one that is served as a file, or one that is mostly lines of many blocks.
+func libraryBuild(file string, source []byte) error {
+	const largest, mostBlocks = 256 << 10, 100
+	if len(source) > largest && servedFolder.MatchString(file) {
 		return fmt.Errorf("it is served as a file, and is larger than the limit of %d KiB for those", largest>>10)
+	}
+	packed := 0
+	for line := range bytes.Lines(source) {
+		if bytes.Count(line, []byte("){")) > mostBlocks {
+			packed += len(line)
+		}
+	}
+	if 2*packed > len(source) {
+		return errors.New("it holds minified code")
 	}
 	return nil
 }
@@ -37,7 +48,7 @@ func servedBundle(file string, size int64) error {
 func markBrowserCode(project script.Project, p *packages) {
 	routed, serving := map[*syntax.Module]bool{}, map[*manifest]bool{}
 	for _, route := range project.Routes {
-		if m := route.At.In.Module; m.Role == syntax.Production {
+		if m := route.At.In.Module; m.Role == syntax.Production && !isAngular(m) {
 			// A page listens to events too.
 			pkg := nearest(p.manifests, m.File)
 			routed[m], serving[pkg] = true, serving[pkg] || !route.Helper
@@ -54,7 +65,7 @@ func markBrowserCode(project script.Project, p *packages) {
 		pkg := nearest(p.manifests, m.File)
 		pages := pkg != nil && !serving[pkg] && pkg.Bin == nil && (pkg.uses(viewLibraries) || scripting[pkg] >= leastScripts) && !pkg.uses(pageServers)
 		served := servedPath.MatchString(m.File) || servedFolder.MatchString(m.File) && !serving[pkg] && !usesNode(m)
-		m.Browser = served && !routedPath.MatchString(m.File) || !routed[m] && (pages && !usesNode(m) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) || keepsViewState(m) || scriptsPage(m))
+		m.Browser = served && !routedPath.MatchString(m.File) || !routed[m] && (pages && !usesNode(m) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) || keepsViewState(m) || isAngular(m) || scriptsPage(m))
 	}
 }
 
@@ -66,6 +77,10 @@ func usesNode(m *syntax.Module) bool {
 	return m.Top.Body.Has(func(n *syntax.Node) bool {
 		return n.Kind == syntax.Import && (strings.HasPrefix(n.Text, "node:") || slices.Contains([]string{"fs", "http", "https", "net", "child_process"}, n.Text))
 	})
+}
+
+func isAngular(m *syntax.Module) bool {
+	return m.Top.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Import && n.Text == "@angular/core" })
 }
 
 // scriptsPage tells whether a module works on a page with no help from any package.

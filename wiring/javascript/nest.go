@@ -38,16 +38,44 @@ func (r *registry) globalGuards(module *syntax.Node) []script.Middleware {
 	return found
 }
 
+// The decorators, besides HTTP's verbs, by which NestJS hands a method its requests. Global guards do not cover messages.
+var (
+	nestRequests = strings.Fields(`@nestjs/common.Sse @nestjs/graphql.Query @nestjs/graphql.Mutation @nestjs/graphql.Subscription`)
+	nestMessages = strings.Fields(`@nestjs/websockets.SubscribeMessage @nestjs/microservices.MessagePattern @nestjs/microservices.EventPattern
+		@nestjs/microservices.GrpcMethod`)
+)
+
+// nestRoute describes a method as a route with its global guards, if one of its decorators makes it one.
+func (r *registry) nestRoute(method *syntax.Func, global []script.Middleware) (script.Route, bool) {
+	route := script.Route{At: method.Node, Handler: method.Node, Router: values.Value{Kind: values.Class, Class: method.Class}}
+	for _, decorator := range method.Node.List {
+		for _, path := range r.Values.Paths(decorator.X) {
+			switch verb, common := strings.CutPrefix(path, "@nestjs/common."); {
+			case common && slices.Contains(verbs, strings.ToLower(verb)):
+				route.Path = "/"
+				if given := decorator.Arg(0, ""); given.Is(syntax.String) {
+					route.Path += strings.TrimPrefix(given.Text, "/")
+				}
+				route.Label = strings.ToUpper(verb) + " " + route.Path
+				fallthrough
+			case slices.Contains(nestRequests, path):
+				route.Before = slices.Clone(global)
+				return route, true
+			case slices.Contains(nestMessages, path):
+				return route, true
+			}
+		}
+	}
+	return route, false
+}
+
 // controller finds the methods that NestJS routes to, with the global guards and those that their decorators name.
 func (r *registry) controller(class *syntax.Node, global []script.Middleware) {
 	for _, method := range values.Methods(class.Class) {
-		routed := slices.ContainsFunc(method.Node.List, func(decorator *syntax.Node) bool {
-			return slices.Contains(verbs, strings.ToLower(decorator.Last())) && slices.Contains(r.Values.Paths(decorator.X), "@nestjs/common."+decorator.Last())
-		})
+		route, routed := r.nestRoute(method, global)
 		if !routed {
 			continue
 		}
-		route := script.Route{At: method.Node, Handler: method.Node, Before: slices.Clone(global)}
 		for _, decorator := range slices.Concat(class.List, method.Node.List) {
 			for _, guard := range decorator.List {
 				if decorator.Last() == "UseGuards" {

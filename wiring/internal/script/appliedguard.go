@@ -63,9 +63,12 @@ func (a *analysis) libraryGuardFrom(f *syntax.Func) *guard {
 // waivers mark what takes a guard off, as login_not_required does.
 var waivers = vocab(`exempt not`)
 
+// describers are the libraries whose decorators only document a guard, as ApiBearerAuth does.
+var describers = vocab(`swagger openapi spectacular yasg flasgger`)
+
 func isOutsideMiddleware(path string) bool {
 	w := wordsOf(lastName(path))
-	if w.any(waivers) {
+	if w.any(waivers) || wordsOf(path).any(describers) || lastName(path) == "requires_csrf_token" {
 		return false
 	}
 	return !w.any(vocab("any optional error errorhandler handler loader mark mixin")) && strengthOf("", lastName(path)) == evident ||

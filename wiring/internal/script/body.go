@@ -66,7 +66,10 @@ func (a *analysis) checksWithin(def *syntax.Node, g *guard, depth int) []*syntax
 			if carrier(n).Parent.Is(syntax.Block) && a.refusesFor(n) {
 				found = append(found, n)
 			} else if helper := a.helperAt(n, g); helper != nil && depth > 0 {
-				found = append(found, a.checksWithin(helper.fn.Node, helper, depth-1)...)
+				unheard := func(part *syntax.Node) bool {
+					return carrier(n).Parent.Is(syntax.Block) && part.In == helper.fn && part.Statement().Kind == syntax.Return
+				}
+				found = append(found, slices.DeleteFunc(a.checksWithin(helper.fn.Node, helper, depth-1), unheard)...)
 			}
 		}
 	}

@@ -133,6 +133,9 @@ func (a *analysis) follow(c *check) bool {
 	if len(c.readings) == 0 && (!g.raises || !c.standing) {
 		return c.standing && (a.isReturned(c) || a.filters(c) || a.judgeUnread(c))
 	}
+	if len(c.readings) == 0 && g.fn != nil && g.allow == "true" && wordsOf(g.fn.Name).starts(vocab("is has can")) && a.judgeUnread(c) {
+		return true // its errors still stop the work, but its "no" does not
+	}
 	if len(c.readings) == 0 && c.unsure && c.code.Among && a.seams[f] != dispatcher && a.seams[f] != routed {
 		return false // a call by a computed name, with nothing to show that it is meant for guards
 	}
@@ -197,8 +200,10 @@ func (c *check) denial() *syntax.Node {
 // such as "not allowed", is one only in a seam or where the condition says who is asking.
 func (a *analysis) isDenied(c *check) bool {
 	denial := c.denial()
-	return denial != nil && (denial.Kind != syntax.String || a.seams[c.expr.In] >= dispatcher || wordsOf(c.expr.Source()).any(subjects))
+	return denial != nil && (denial.Kind != syntax.String || a.seams[c.expr.In] >= dispatcher || a.drawsOn(c.expr, 1, namesSubject))
 }
+
+func namesSubject(n *syntax.Node) bool { return wordsOf(n.Text).any(subjects) }
 
 // gates tells whether a check decides on going on, and is not just one more question.
 func (a *analysis) gates(c *check) bool {

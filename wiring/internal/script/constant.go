@@ -116,45 +116,6 @@ func fillsItself(class *syntax.Class) bool {
 
 func isProduction(n *syntax.Node) bool { return n.In.Module.Role == syntax.Production }
 
-// byDefault gives the value that a setting has unless someone sets it.
-func (a *analysis) byDefault(n *syntax.Node, depth int) fact {
-	if known := literalFact(n); known != unknown || n == nil || depth == 0 {
-		return known
-	}
-	know := func(part *syntax.Node) fact { return a.byDefault(part, depth-1) }
-	switch n.Kind {
-	case syntax.Name, syntax.Attr:
-		if chain(n.X) == "process.env" {
-			return nothing
-		}
-		if d := a.Values.Definitions(n); len(d) > 0 && d[0].Is(syntax.Assign, syntax.Param, syntax.Pair) {
-			return know(d[0].Y)
-		}
-	case syntax.Call:
-		switch n.Last() {
-		case "get", "getenv":
-			if fallback := n.Arg(1, "default"); fallback != nil {
-				return know(fallback)
-			}
-			return nothing
-		case "lower", "strip", "toLowerCase", "trim":
-			return know(n.X.X)
-		case "bool", "Boolean", "int":
-			return know(n.Arg(0, ""))
-		}
-	case syntax.Or:
-		if value, known := know(n.X).truth(); known && !value {
-			return know(n.Y)
-		}
-		return know(n.X)
-	case syntax.Not, syntax.And, syntax.Compare:
-		if value, known := decide(n, know); known {
-			return truthFact(value)
-		}
-	}
-	return unknown
-}
-
 func truthFact(value bool) fact {
 	if value {
 		return truthy

@@ -17,14 +17,32 @@ func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.No
 	}
 	for _, s := range lead(branch) {
 		for n := range s.All() {
-			disguised := (isLoginPage(n) || a.asksToSignIn(n)) && (asksWho(gate.X) || asksRight(gate.X) || asksWhen(gate.X)) || isNotFound(n) && asksRight(gate.X) ||
+			disguised := (isLoginPage(n) || a.asksToSignIn(n)) && (asksWho(gate.X) || asksRight(gate.X) || asksWhen(gate.X)) ||
+				isNotFound(n) && (asksRight(gate.X) || gate.Y.Holds(s) && missesProof(gate.X)) || hangsUp(n) && wordsOf(gate.X.Source()).any(subjects) ||
 				isRedirect(n) && gate.Y.Holds(s) && slices.ContainsFunc(operands(gate.X, syntax.Or), isSomeoneElses)
 			if disguised && a.isBail(slices.DeleteFunc(lead(branch), func(other *syntax.Node) bool { return other == s })) {
 				return n
 			}
 		}
 	}
+	if last := len(branch) - 1; last >= 0 && a.seams[gate.In] == routed && isConstruction(branch[last]) && a.isUnsent(branch[last]) {
+		return branch[last]
+	}
 	return cmp.Or(a.silentDenial(gate, branch), a.passedDenial(gate, branch))
+}
+
+// missesProof tells whether a condition holds when a caller's hash, token or signature is not the expected one.
+func missesProof(cond *syntax.Node) bool {
+	isProof := func(n *syntax.Node) bool {
+		return n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).ends(vocab("hash token secret signature digest"))
+	}
+	return cond.Kind == syntax.Compare && cond.Text == "!=" && isProof(cond.X) && isProof(cond.Y)
+}
+
+// hangsUp tells whether n names the method by which a server drops a client's socket.
+func hangsUp(n *syntax.Node) bool {
+	return n.Kind == syntax.Attr && n.Text == "disconnect" && n.X.Is(syntax.Name) && vocab("client socket").has(n.X.Text) &&
+		n.Parent.Is(syntax.Call) && n.Parent.Parent.Is(syntax.Block, syntax.Return)
 }
 
 // passedDenial gives the field by which a decision that a call has made says no, where a branch leaves on it.

@@ -52,6 +52,12 @@ func opensOneRoute(cond *syntax.Node) bool {
 		vocab("endpoint path").has(cond.X.Last()) && !wordsOf(cond.Y.Text).any(publicWords, vocab("static index"))
 }
 
+// opensReads tells whether a condition picks out the requests that read, in a guard that is about who may.
+func opensReads(cond *syntax.Node, g *guard) bool {
+	return cond.Kind == syntax.Compare && (cond.Text == "==" || cond.Text == "in") && cond.X.Last() == "method" &&
+		wordsOf(cond.Y.Source()).any(vocab("get safe")) && !wordsOf(g.name).any(vocab("csrf xsrf origin read readonly write writes"))
+}
+
 // switchedOff finds the early exits and the handlers by which a flag makes a guard allow everything.
 func (a *analysis) switchedOff(g *guard) []fault {
 	var found []fault
@@ -87,7 +93,7 @@ func (a *analysis) allowsEarly(s *syntax.Node, g *guard) bool {
 	}
 	first, exit := s.Y.List[:len(s.Y.List)-1], s.Y.List[len(s.Y.List)-1]
 	asked := isForTheAsking(turn{s.X, true}) && !slices.ContainsFunc(first, func(n *syntax.Node) bool { return !isLog(n) })
-	waives := len(first) == 0 && (a.waivesCredential(s.X) && (exit.X.Is(syntax.Bool) || !g.returns) || opensOneRoute(s.X))
+	waives := len(first) == 0 && (a.waivesCredential(s.X) && (exit.X.Is(syntax.Bool) || !g.returns) || opensOneRoute(s.X) || opensReads(s.X, g))
 	if exit.Kind == syntax.Return && len(first) == 0 && s.In == g.fn && g.allow == "true" && !g.boolean && a.takesCallersWord(s.X, exit.X) {
 		return true
 	}
@@ -98,7 +104,7 @@ func (a *analysis) allowsEarly(s *syntax.Node, g *guard) bool {
 		// The ways round a check that protects the handler itself are found from that check.
 		return asked && !slices.ContainsFunc(a.checksIn(s.In), func(c *check) bool { return c.weight >= passing })
 	}
-	allows := exit.X.Is(syntax.Bool) && exit.X.Text == g.allow || (exit.X == nil || exit.X.Is(syntax.Null)) && (g.allow == "null" || g.raises)
+	allows := exit.X.Is(syntax.Bool) && (exit.X.Text == g.allow || exit.X.Text == "true" && g.raises && !g.returns) || (exit.X == nil || exit.X.Is(syntax.Null)) && (g.allow == "null" || g.raises)
 	value, known := decide(s.X, a.constant)
 	return allows && s.In == g.fn && (!known || value)
 }

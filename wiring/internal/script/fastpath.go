@@ -18,7 +18,7 @@ func (a *analysis) judgeRepeatedWork(c *check) {
 			continue
 		}
 		way := turn{gate.X, true}
-		work := a.sameTargetIn(gate, c)
+		work := cmp.Or(a.sameTargetIn(gate, c), a.bulkChangeIn(gate, c))
 		if work == nil && !slices.ContainsFunc(operands(gate.X, syntax.And), a.isAskedFor) ||
 			!precedes(gate, c.expr) || a.isAlternative(way, c) || a.refusingSide(gate) != nil || gate.X.Has(isAboutCaller) {
 			continue
@@ -85,6 +85,24 @@ func (a *analysis) sameTargetIn(gate *syntax.Node, c *check) *syntax.Node {
 	}
 	for n := range gate.Y.All() {
 		if onSameEntry(n, c.effect) && a.weightOf(n) >= changing && !a.sameEffect(n, c.effect) {
+			return n
+		}
+	}
+	return nil
+}
+
+// bulkChangeIn gives the call by which a branch changes at once all the records that a later loop checks one by one, or nil.
+func (a *analysis) bulkChangeIn(gate *syntax.Node, c *check) *syntax.Node {
+	loop := c.expr
+	for loop != nil && (loop.Kind != syntax.Loop || loop.X == nil) {
+		loop = loop.Parent
+	}
+	if loop == nil || loop.Holds(gate) || c.weight < changing {
+		return nil
+	}
+	isAll := func(n *syntax.Node) bool { return isSame(n, loop.Y) }
+	for n := range gate.Y.All() {
+		if n.Kind == syntax.Call && a.weightOf(n) >= changing && (n.X.Is(syntax.Attr) && isAll(n.X.X) || slices.ContainsFunc(n.List, isAll)) {
 			return n
 		}
 	}

@@ -34,6 +34,8 @@ type graph struct {
 	live map[*syntax.Node]bool
 	// methods and topLevel hold functions by their names.
 	methods, topLevel map[string][]*syntax.Func
+	// constructions is filled by constructionsOf.
+	constructions map[*syntax.Class][]*syntax.Node
 }
 
 func (a *analysis) buildGraph() {

@@ -33,7 +33,7 @@ func takesCallback(call *syntax.Node) bool {
 var makers = vocab(`create make build generate render format serialize encode list`)
 
 func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
-	if a.named[f] {
+	if a.named[f] || activates(f) {
 		return evident
 	}
 	if f.Node == nil || values.IsConstructor(f) || f.Getter {
@@ -57,6 +57,13 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	return strengthOf(holder, f.Name)
 }
 
+// activates tells the method by which a NestJS guard says yes or no, whatever the type of its result.
+func activates(f *syntax.Func) bool {
+	return f.Class != nil && f.Name == "canActivate" && !wordsOf(f.Class.Name).any(vocab("optional")) && f.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Return && literalFact(n.X) != "=true"
+	})
+}
+
 // onlyAnswers tells whether a function that is named as a denial is picks the form of one, and gives no verdict.
 func (a *analysis) onlyAnswers(f *syntax.Func) bool {
 	return !f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Return && n.X != nil && a.isTruth(n.X) }) &&
@@ -76,6 +83,9 @@ func (a *analysis) guardOf(f *syntax.Func) *guard {
 		g := &guard{name: a.nameOf(f), fn: f, strength: a.strengthOfFunc(f)}
 		a.guards[f] = g
 		g.shape = a.shapeOf(f)
+		if w := wordsOf(f.Name); g.raises && !g.returns && w.starts(checkVerbs) && w.ends(vocab("enabled")) {
+			g.strength = evident // it shuts off what the operator has not turned on
+		}
 	}
 	return a.guards[f]
 }
@@ -154,7 +164,7 @@ func skipsSignature(call *syntax.Node) bool {
 var raisers = vocab(`validate assert ensure require`)
 
 func allowFor(name string) string {
-	if w := wordsOf(name); w.any(negatives) || w.starts(vocab("requires")) {
+	if w := wordsOf(name); w.any(negatives) || w.starts(vocab("requires")) || w.ends(vocab("disabled")) {
 		return "false"
 	}
 	return "true"

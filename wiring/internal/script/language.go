@@ -19,6 +19,8 @@ type Project struct {
 	Tests   []Test
 	// Overrides holds the statements by which production code has a framework run something else in the place of what X's index names.
 	Overrides []*syntax.Node
+	// Detached holds the calls that make a library's guard for an application, where it is never given one.
+	Detached []*syntax.Node
 	// Attached holds, by name, the functions that a framework makes methods of its own objects.
 	Attached map[string][]*syntax.Func
 }

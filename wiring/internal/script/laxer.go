@@ -41,18 +41,29 @@ func mayAskRight(c *check) bool {
 
 // workOf gives the function to which a handler leaves everything, or else the handler.
 func (a *analysis) workOf(handler *syntax.Func) *syntax.Func {
-	last := len(handler.Body.List) - 1
-	if last < 0 || slices.ContainsFunc(handler.Body.List[:last], func(s *syntax.Node) bool { return s.Kind != syntax.Call || !isLog(s) && !isReply(s) }) {
+	var calls []*syntax.Node
+	for n := range handler.Body.All() {
+		if n.Is(syntax.If, syntax.Choice, syntax.Loop, syntax.Def) && !n.Parent.Is(syntax.Def) {
+			return handler
+		} else if n.Kind == syntax.Call && len(a.targets[n]) > 0 && !isLog(n) {
+			calls = append(calls, n)
+		}
+	}
+	if len(calls) != 1 || len(a.targets[calls[0]]) != 1 || a.targets[calls[0]][0].unsure || !a.isAnsweredWhole(calls[0]) ||
+		slices.ContainsFunc(calls[0].List, func(arg *syntax.Node) bool { return !a.isParam(arg) }) {
 		return handler
 	}
-	call := handler.Body.List[last]
-	if call.Kind == syntax.Return {
-		call = call.X
+	return a.targets[calls[0]][0].to
+}
+
+// isAnsweredWhole tells whether a call is the last thing that a handler does, or its result is returned as it is, or as an entry.
+func (a *analysis) isAnsweredWhole(call *syntax.Node) bool {
+	last := call.In.Body.List[len(call.In.Body.List)-1]
+	use := carrier(call).Parent
+	if !use.Is(syntax.Assign) {
+		return call.Statement() == last && use.Is(syntax.Return, syntax.Block)
 	}
-	if edges := a.targets[withoutAwait(call)]; len(edges) == 1 && !edges[0].unsure && !slices.ContainsFunc(withoutAwait(call).List, func(arg *syntax.Node) bool { return !a.isParam(arg) }) {
-		return edges[0].to
-	}
-	return handler
+	return last.Kind == syntax.Return && last.Has(func(n *syntax.Node) bool { return isSame(n, use.X) && n.Parent.Is(syntax.Return, syntax.Pair) })
 }
 
 // leftOff gives the guard of rights that only one of two like routes has, or nil. Like routes are on one router,

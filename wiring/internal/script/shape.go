@@ -44,7 +44,7 @@ func (a *analysis) shapeOf(f *syntax.Func) shape {
 		results = nil // it raises to refuse, and its "true" says nothing
 	}
 	s.returns = len(results) > 0
-	s.boolean = s.returns && (f.Result.Is(syntax.Name) && vocab("bool boolean").has(f.Result.Text) || !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !a.isTruth(n) }))
+	s.boolean = s.returns && (activates(f) || f.Result.Is(syntax.Name) && vocab("bool boolean").has(f.Result.Text) || !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !a.isTruth(n) }))
 	s.allow = a.allowOf(f, results, open, s.boolean)
 	if open && s.returns && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !isErrorValue(n) }) {
 		s.allow, s.denies, lastGate = "null", true, max(lastGate, results[len(results)-1].End)

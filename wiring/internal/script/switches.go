@@ -16,6 +16,13 @@ func (a *analysis) judgeSwitches(c *check) {
 	}
 	for n := c.expr.Statement(); n.Parent != nil; n = n.Parent {
 		gate := n.Parent
+		if gate.Kind == syntax.If && gate.Y == n && gate.Z == nil && a.asksAboutNothing(gate.X, c) {
+			f := a.bypass("", "", turn{gate.X, false})
+			f.at, f.onRequest = gate.X, false
+			f.message = fmt.Sprintf("%s is only asked when `%s`, and so about nothing", c.what(), gate.X.Brief())
+			c.fail(f)
+			continue
+		}
 		if gate.Kind != syntax.If || gate.Y != n || gate.Z != nil || a.readsData(gate.X, 2) || a.denialOf(following(gate)) != nil {
 			continue
 		}
@@ -29,6 +36,14 @@ func (a *analysis) judgeSwitches(c *check) {
 		f.onRequest = false // with no effect in sight, only its coming counts
 		c.fail(f)
 	}
+}
+
+// asksAboutNothing tells whether a condition holds only for want of the very value that a check is given.
+func (a *analysis) asksAboutNothing(cond *syntax.Node, c *check) bool {
+	absent := cond.Is(syntax.Not) || cond.Is(syntax.Compare) && cond.Text == "==" && cond.Y.Is(syntax.Null)
+	return absent && cond.X.Is(syntax.Name) && c.expr.Is(syntax.Call) && slices.ContainsFunc(c.expr.List, func(arg *syntax.Node) bool {
+		return isSame(arg, cond.X) && a.valueAt(arg) != nil && a.valueAt(arg) == a.valueAt(cond.X)
+	})
 }
 
 // judgeOpenBranches finds a branch that does a check's work with no check before it, where

@@ -49,7 +49,7 @@ func (a *analysis) findUnguardedRoutes() {
 func (a *analysis) findLaxestCallers(sites map[*syntax.Func][]*placed, reported map[*syntax.Func]bool) {
 	for _, lax := range a.funcs {
 		if a.seams[lax] != routed || len(sites[lax]) == 0 || reported[lax] || len(a.checksIn(lax)) > 0 || wordsOf(a.nameOf(lax)).any(publicWords) ||
-			lax.Body.Has(namesCaller) || slices.ContainsFunc(sites[lax], func(p *placed) bool { return p.code.Expr.In != lax && isAboutRights(p.guard, p.code.Expr) }) {
+			lax.Body.Has(a.namesCaller) || slices.ContainsFunc(sites[lax], func(p *placed) bool { return p.code.Expr.In != lax && isAboutRights(p.guard, p.code.Expr) }) {
 			continue
 		}
 		for call := range lax.Body.Deep() {
@@ -77,10 +77,17 @@ func keepsRecords(f *syntax.Func) bool {
 		!slices.ContainsFunc(f.Params, func(param *syntax.Node) bool { return replyWords.has(param.Text) })
 }
 
-// namesCaller tells a name for the one who asks.
-func namesCaller(n *syntax.Node) bool {
-	return n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).any(identities, vocab("me auth tenant"))
+// namesCaller tells a name for the one who asks. A user who is looked up by a route's parameter is anybody.
+func (a *analysis) namesCaller(n *syntax.Node) bool {
+	if !n.Is(syntax.Name, syntax.Attr) || !wordsOf(n.Text).any(identities, vocab("me auth tenant")) || isTarget(n) {
+		return false
+	}
+	isModule := slices.ContainsFunc(a.Values.Of(n), func(v values.Value) bool { return v.Kind == values.Module })
+	isCalled := n.Parent.Is(syntax.Call) && n.Parent.X == n && len(n.Parent.List) > 0 && !slices.ContainsFunc(n.Parent.List, isRequest)
+	return !isModule && !isCalled && (n.Kind == syntax.Attr || a.valueAt(n) == nil)
 }
+
+func isRequest(n *syntax.Node) bool { return wordsOf(chain(n)).starts(requestWords) }
 
 // rightAskedFor gives a site that asks for a right before an effect, if every route but one that calls it has such a site.
 func (a *analysis) rightAskedFor(effect, except *syntax.Func, sites map[*syntax.Func][]*placed) *placed {
@@ -88,16 +95,23 @@ func (a *analysis) rightAskedFor(effect, except *syntax.Func, sites map[*syntax.
 	least := 0
 	for _, e := range a.callers[effect] {
 		route := e.at.In
-		if isWithin(route, except) || a.seams[route] != routed {
+		if isWithin(route, except) {
 			continue
 		}
-		i := slices.IndexFunc(sites[route], func(p *placed) bool { return !p.faulty && (isAboutRights(p.guard, p.code.Expr) || asksOwner(p)) })
-		if i < 0 {
+		asked := sites[route]
+		if a.seams[route] != routed {
+			// A helper of routes may make the check itself.
+			asked = slices.DeleteFunc(slices.Clone(a.placed), func(p *placed) bool { return p.code.Expr.In != route || p.code.Expr.Start > e.at.Start })
+		}
+		i := slices.IndexFunc(asked, func(p *placed) bool { return !p.faulty && (isAboutRights(p.guard, p.code.Expr) || asksOwner(p)) })
+		if i < 0 && a.seams[route] != routed {
+			continue
+		} else if i < 0 {
 			return nil
 		}
 		// The shortest route says best what the effect itself needs.
 		if size := len(route.Node.Source()); found == nil || size < least {
-			found, least = sites[route][i], size
+			found, least = asked[i], size
 		}
 	}
 	return found

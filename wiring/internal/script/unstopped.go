@@ -112,11 +112,20 @@ func (a *analysis) droppedRefusal(c *check) *syntax.Node {
 	}
 	for _, n := range c.refusing {
 		if n.Parent.Is(syntax.Block) && isConstruction(n) && n.Kind != syntax.String && len(a.targets[n]) <= 1 &&
-			(a.denialIn(n) != nil || slices.Contains(c.free.uses, n) || strings.HasSuffix(n.Last(), "Error")) {
+			(a.denialIn(n) != nil || slices.Contains(c.free.uses, n) || strings.HasSuffix(n.Last(), "Error")) || a.isUnsent(n) {
 			return n
 		}
 	}
 	return nil
+}
+
+// isUnsent tells a statement that ends a branch by building an exception or a redirect, and does nothing with it.
+func (a *analysis) isUnsent(n *syntax.Node) bool {
+	if n.Kind != syntax.Call || !n.Parent.Is(syntax.Block) || !n.Parent.Parent.Is(syntax.If) || len(following(n)) > 0 {
+		return false
+	}
+	return isConstruction(n) && (n.Text == "new" || !a.Dialect.Braces) && strings.HasSuffix(n.Last(), "Exception") && len(a.targets[n]) == 0 ||
+		slices.ContainsFunc(a.Values.Paths(n.X), redirects.has)
 }
 
 // redirects are the libraries' functions that only build a redirect.

@@ -35,6 +35,13 @@ func (a *analysis) findUnwired() {
 			a.reportUnwired(g)
 		}
 	}
+	for _, call := range a.Detached {
+		name := a.Values.Paths(call.X)[0]
+		a.out.Faults = append(a.out.Faults, wiring.Fault{
+			Rule: evidence.GuardUnwired, Guard: name, Declared: a.namedOutside[name], File: call.File(), Line: call.Line(), Hash: a.digests.of(call),
+			Message: name + " is made and never given the application, so it checks no request", Remedy: "Call its init_app.",
+		})
+	}
 }
 
 func (a *analysis) isBesideDispatcher(f *syntax.Func) bool {

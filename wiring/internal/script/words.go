@@ -194,5 +194,6 @@ func (w words) denies() bool {
 	}
 	joined := " " + strings.Join(w, " ") + " "
 	return w.any(denials) || w.any(proofs) && (w.any(wrongWords) || strings.Contains(joined, " not match ")) ||
+		slices.Contains(w, "token") && strings.Contains(joined, " already used ") ||
 		w.any(pairStarts) && slices.ContainsFunc(denialPairs, func(pair string) bool { return strings.Contains(joined, " "+pair+" ") })
 }

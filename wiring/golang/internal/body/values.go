@@ -219,6 +219,9 @@ func (x *Index) defaultOfVar(obj *types.Var, depth int) flow.Value {
 	if obj.Kind() == types.LocalVar && (len(v.Addressed) > 0 || slices.ContainsFunc(v.Defs, func(def graph.Def) bool { return def.Index > 0 })) {
 		return flow.Value{}
 	}
+	if x.neverGiven(obj) {
+		return flow.Nil()
+	}
 	sources := slices.DeleteFunc(x.Sources(v), func(at graph.Place) bool { return conditional(at) })
 	if len(sources) == 0 && v.Of == nil && x.Owns(obj) {
 		if _, basic := obj.Type().Underlying().(*types.Basic); basic {
@@ -235,6 +238,14 @@ func (x *Index) defaultOfVar(obj *types.Var, depth int) flow.Value {
 		}
 	}
 	return agreed
+}
+
+// neverGiven reports whether a field is for an optional part, and no code that runs fills it.
+func (x *Index) neverGiven(field *types.Var) bool {
+	_, pointer := field.Type().(*types.Pointer)
+	v := x.Var(field)
+	return field.IsField() && pointer && x.Owns(field) && !x.Elsewhere(field) && len(v.Addressed) == 0 &&
+		!slices.ContainsFunc(v.Defs, func(def graph.Def) bool { return def.In.Live })
 }
 
 // conditional reports whether a value is assigned only under a condition, or by an option.

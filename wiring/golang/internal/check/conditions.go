@@ -20,6 +20,8 @@ func (d *Finder) Conditions(f *graph.Func, placed func(*flow.Node) bool) []strin
 	for _, reason := range d.reasons(b) {
 		switch {
 		case slices.ContainsFunc(b.Nodes, func(n *flow.Node) bool { return reason.Pos() < n.AST.End() && n.AST.Pos() < reason.End() && placed(n) }):
+		case d.weigh(b, reason) == presence && slices.ContainsFunc(d.ParsersIn(f), d.onlyDecodes):
+			// A forged token is there too.
 		case d.AboutFailure(f, reason):
 			texts = append(texts, d.helpersBehind(f, reason)...)
 		default:
@@ -27,7 +29,7 @@ func (d *Finder) Conditions(f *graph.Func, placed func(*flow.Node) bool) []strin
 		}
 	}
 	for _, call := range d.ParsersIn(f) {
-		if !placed(b.NodeOf(call.Expr)) {
+		if !placed(b.NodeOf(call.Expr)) && !d.onlyDecodes(call) {
 			texts = append(texts, call.FullName())
 		}
 	}

@@ -299,13 +299,35 @@ func (d *Finder) alwaysAllows(c *Check) bool {
 		return false
 	}
 	for n := range c.Refused.Returned {
-		if !d.Grants(c.In, n, c.Refused) && !c.In.ReturnsNil(n) || answersNo(n.AST) {
+		if !d.Grants(c.In, n, c.Refused) && !c.In.ReturnsNil(n) || answersNo(n.AST) || givesNobody(c.In, n, c.Refused) {
 			return false
 		}
 	}
 	_, refusing := c.most(c.Branch())
 	_, protected := c.most(c.Protected())
 	return refusing <= body.Computes && protected <= body.Works
+}
+
+// givesNobody reports whether a return has nil in place of the record that its function gives when it allows.
+func givesNobody(b *body.Body, n *flow.Node, trace *flow.Trace) bool {
+	values := trace.Returned[n]
+	return len(values) == 2 && values[0].Same(flow.Nil()) && slices.ContainsFunc(b.Returns(), func(ret *ast.ReturnStmt) bool {
+		return len(ret.Results) == 2 && !b.Info().Types[ret.Results[0]].IsNil()
+	}) && slices.ContainsFunc(b.Callers, testsForNil)
+}
+
+// testsForNil reports whether the first result of a call is compared with nil by its caller, or handed up.
+func testsForNil(call *graph.Call) bool {
+	assign, ok := call.In.Above(call.Expr).(*ast.AssignStmt)
+	if !ok {
+		return true
+	}
+	for n := range ast.Preorder(call.In.Node) {
+		if test, ok := n.(*ast.BinaryExpr); ok && call.In.Info().Types[test.Y].IsNil() && call.In.Object(test.X) == call.In.Object(assign.Lhs[0]) {
+			return true
+		}
+	}
+	return false
 }
 
 // answersNo reports whether a return gives its verdict in a field of its result.

@@ -30,6 +30,16 @@ func (d *Finder) believesRefusedToken(c *Check) bool {
 		slices.ContainsFunc(c.Refused.Order, func(n *flow.Node) bool { return d.Grants(c.In, n, c.Refused) })
 }
 
+// onlyDecodes reports whether a parser's error is dropped, and its token's Valid flag goes unread.
+func (d *Finder) onlyDecodes(call *graph.Call) bool {
+	assign, ok := call.In.Above(call.Expr).(*ast.AssignStmt)
+	if !ok || len(assign.Lhs) != 2 || !body.IsBlank(assign.Lhs[1]) {
+		return false
+	}
+	token, named := call.In.Object(assign.Lhs[0]).(*types.Var)
+	return !named || token.Kind() == types.LocalVar && d.leavesUnvetted(token, map[*types.Var]bool{})
+}
+
 // ParsersIn gives a function's calls of a JWT parser that verifies.
 func (d *Finder) ParsersIn(f *graph.Func) []*graph.Call {
 	return slices.DeleteFunc(slices.Clone(f.Calls), func(call *graph.Call) bool { return !lexicon.ParsesToken(call.FullName()) })

@@ -160,6 +160,7 @@ func (a *analysis) judgeDiscoveredRoutes() {
 			}
 		}
 		a.judgeDoubles(fn, s.Guard, handlers)
+		a.judgeLocalDouble(s)
 	}
 	a.judgeLaxer()
 	a.judgeMounts()
@@ -197,6 +198,24 @@ func (a *analysis) judgeDoubles(fn *fence, guard string, handlers []*graph.Func)
 			if fn.handlers[handler] && handler.Parent == nil && ref.In.Live && !fn.routes[ref.Expr] && !fn.asks[handler] && a.exposed(fn, handler) {
 				a.reportRoute(way{seam: handler}, guard, handler.Name, ref)
 			}
+		}
+	}
+}
+
+// judgeLocalDouble reports a handler in a local variable that is wrapped for one route, and registered bare on the same router.
+func (a *analysis) judgeLocalDouble(s *site) {
+	u := s.use
+	if u == nil || u.Next == nil || len(u.Routes) != 1 || u.Routes[0].Handler.Parent != u.In || a.VarAt(graph.Place{In: u.In, Expr: u.Next}) == nil {
+		return
+	}
+	strict := route.RegistrationOf(u.Place)
+	for _, use := range a.VarAt(graph.Place{In: u.In, Expr: u.Next}).Uses {
+		call, given := use.In.Above(use.Expr).(*ast.CallExpr)
+		if !given || len(call.Args) != 2 || call.Args[1] != use.Expr || a.CallAt(call) == nil || a.CallAt(call).Receiver() == nil {
+			continue
+		}
+		if strict.Router != nil && use.In.Object(a.CallAt(call).Receiver()) == strict.Router && len(a.In(u.Routes[0].Handler)) == 0 {
+			a.reportRoute(way{seam: u.Routes[0].Handler}, s.Guard, u.Routes[0].Handler.Name, &graph.Ref{In: use.In, Expr: use.Expr})
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/route"
 )
@@ -75,6 +76,7 @@ func (a *analysis) describeCheck(s *site) {
 		}
 	}
 	s.Hash = a.checkHash(c)
+	s.Lenient = c.Fate == check.Gates && slices.ContainsFunc(c.Refused.Order, func(n *flow.Node) bool { return c.In.Act(n).Kind == body.Forwards })
 	if c.Call != nil {
 		s.Opted = a.Stops(c)
 		s.Demand = strings.Join(append(constants(c.In.Func, c.Call.Expr), a.subjects(c.Call)...), ", ")

@@ -41,6 +41,9 @@ func (r *Finder) placeOnRouter(u *Use, call *graph.Call) {
 	}
 	u.Mounts = append(u.Mounts, s.mounts...)
 	for _, found := range s.found {
+		if r.liesOutside(found, call) {
+			continue
+		}
 		earlier := found.Call != nil && precedes(found.via, at)
 		if earlier && r.ordered(call, found.Call) {
 			u.Missed = append(u.Missed, found)

@@ -89,8 +89,18 @@ func (r *Finder) wrap(call *graph.Call) *Use {
 	search.behind(graph.Place{In: call.In, Expr: u.Next})
 	u.Routes, u.Mounts = search.found, search.mounts
 	u.Dropped = r.unused(u.Place)
+	if outer, ok := call.In.Above(call.Expr).(*ast.CallExpr); ok && r.CallAt(outer) != nil && routerMethod(r.CallAt(outer)) && r.onlyLinks(u) {
+		u.Routes = nil
+		r.place(u, taker{r.CallAt(outer), call.Expr})
+	}
 	r.pickRows(u)
 	return u
+}
+
+// onlyLinks reports whether what a wrapper is given does nothing but go on to the next link of its router's chain.
+func (r *Finder) onlyLinks(u *Use) bool {
+	next := r.FuncAt(u.In, u.Next)
+	return next != nil && len(next.Calls) == 1 && len(r.Forwarding(next)) == 1
 }
 
 // unused reports whether a call's result is thrown away, or kept in a local

@@ -85,8 +85,8 @@ type Reader struct {
 	Dialect func(source []byte) (name string, written bool)
 	// Invalid, if set, gives a part of a tree that the grammar accepts and the language does not, and why, or nil.
 	Invalid func(source []byte, tree *Tree) (*Tree, string)
-	// Unwanted, if set, says why a file of this size is not worth reading, or gives nil.
-	Unwanted func(file string, size int64) error
+	// Unwanted, if set, says why a file is not worth parsing, or gives nil.
+	Unwanted func(file string, source []byte) error
 }
 
 type outcome struct {
@@ -129,12 +129,11 @@ func (r Reader) read(dir, file string) (outcome, error) {
 		return outcome{}, nil // a deleted file or a link holds no code of its own
 	} else if info.Size() > maxBytes {
 		return outcome{}, fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
-	} else if r.Unwanted != nil {
-		if err := r.Unwanted(file, info.Size()); err != nil {
-			return outcome{}, err
-		}
 	}
 	source, err := os.ReadFile(path)
+	if err == nil && r.Unwanted != nil {
+		err = r.Unwanted(file, source)
+	}
 	if err != nil {
 		return outcome{}, err
 	}
