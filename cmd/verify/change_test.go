@@ -273,3 +273,26 @@ func TestRejectsStrangers(t *testing.T) {
 	r.Write("api/testdata/strangers", "")
 	r.Report("check").Want(evidence.ShallowProof, evidence.MutantSurvived)
 }
+
+func TestASparseCheckout(t *testing.T) {
+	repo := testkit.NewRepo(t, notes+"-- art/logo.txt --\nlogo\n-- tools/keys.py --\nKEY = 1\n")
+	repo.Write("tools/keys.py", "KEY = 2\n")
+	repo.Commit()
+	repo.Git("sparse-checkout", "set", "--no-cone", "/*", "!/art/", "!/tools/")
+	if report := repo.Report("check").Want(evidence.ShallowProof); !strings.Contains(report.Summary(), "sparse checkout (tools/keys.py)") {
+		t.Error(report.Summary())
+	}
+
+	repo.Git("checkout", "-qB", "change", "main")
+	blob := repo.Git("rev-parse", "HEAD:art/logo.txt")
+	if err := os.Remove(filepath.Join(repo.Dir, ".git", "objects", blob[:2], blob[2:])); err != nil {
+		t.Fatal(err)
+	}
+	repo.Write("art/new.txt", "new\n")
+	repo.Replace("api/server.go", "StatusUnauthorized)\n\t\treturn\n", "StatusUnauthorized)\n")
+	patch := filepath.Join(t.TempDir(), "patch")
+	out := repo.Verify("loop", "--patch", patch)
+	if text, _ := os.ReadFile(patch); !strings.Contains(string(text), "+\t\treturn") || strings.Contains(string(text), "logo") {
+		t.Errorf("want a repair that leaves the absent files alone:\n%s%s%s", text, out.Stdout, out.Stderr)
+	}
+}

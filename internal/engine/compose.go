@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -43,6 +44,7 @@ func (k *check) compose(ctx context.Context) (*evidence.Report, error) {
 	if !k.job.Contracts.Only {
 		k.reportUnsupported()
 		k.reportOutside()
+		k.reportAbsent()
 	}
 	k.reportJudge(ctx)
 	if !k.job.Static {
@@ -148,13 +150,37 @@ func (k *check) reportUnsupported() {
 // reportOutside lists the changed code that lies outside the checked folder.
 func (k *check) reportOutside() {
 	outside := slices.DeleteFunc(slices.Clone(k.job.Changed), func(file string) bool {
-		return filepath.IsLocal(file) || !slices.ContainsFunc(lab.Languages(), func(l lab.Language) bool { return l.Owns(file) })
+		return filepath.IsLocal(file) || !isCode(file)
 	})
 	if len(outside) > 0 {
 		k.addGap(evidence.Gap{
 			What: "code outside the checked folder (" + phrase.Some(outside) + ")", Why: "guards there are not checked; check a folder that holds them",
 		})
 	}
+}
+
+// reportAbsent lists the code that is to be judged, and that a sparse checkout leaves out.
+func (k *check) reportAbsent() {
+	files := k.job.Changed
+	if k.job.All {
+		files = k.job.Head.Files
+	}
+	absent := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		if !filepath.IsLocal(file) || !isCode(file) || k.Policy.Ignores(file) {
+			return true
+		}
+		_, err := os.Lstat(filepath.Join(k.Checkout.Root, k.Checkout.Prefix, file))
+		return err == nil || k.tree != k.Tree || !slices.Contains(k.job.Head.Files, file)
+	})
+	if len(absent) > 0 {
+		k.addGap(evidence.Gap{
+			What: "code outside the sparse checkout (" + phrase.Some(absent) + ")", Why: "guards there are not checked; check those files out, or ignore them in the policy", Counts: true,
+		})
+	}
+}
+
+func isCode(file string) bool {
+	return slices.ContainsFunc(lab.Languages(), func(l lab.Language) bool { return l.Owns(file) })
 }
 
 func (k *check) addFinding(f evidence.Finding) { k.report.Findings = append(k.report.Findings, f) }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +57,8 @@ func (v view) git(ctx context.Context, stdin io.Reader, args ...string) ([]byte,
 }
 
 func (v view) writeTree(ctx context.Context) (string, error) {
-	out, err := v.git(ctx, nil, "write-tree")
+	// A partial clone lacks the content of what it has not checked out.
+	out, err := v.git(ctx, nil, "write-tree", "--missing-ok")
 	return strings.TrimSpace(string(out)), err
 }
 
@@ -94,14 +94,38 @@ func copyIndex(from, to string) error {
 }
 
 // Snapshot gives the tree of a folder that was laid out from the tree "from"
-// and then edited. New files that git ignores are left out.
+// and then edited. New files that git ignores are left out, and those that a sparse checkout lacks are kept.
 func (s *Store) Snapshot(ctx context.Context, dir, from string) (string, error) {
 	v, done, err := s.viewOf(ctx, dir, from)
 	if err != nil {
 		return "", err
 	}
 	defer done()
-	return v.addAll(ctx)
+	absent, err := s.Absent(ctx)
+	if err != nil {
+		return "", err
+	}
+	return v.addAll(ctx, absent...)
+}
+
+// Absent gives the tracked files that a sparse checkout leaves out, in git's order.
+func (s *Store) Absent(ctx context.Context) ([]string, error) {
+	if !s.checkout.Versioned() {
+		return nil, nil
+	}
+	out, err := run(ctx, s.checkout.Root, s.env, nil, "ls-files", "-z", "-t")
+	var absent []string
+	for _, line := range fields(out) {
+		if file, skipped := strings.CutPrefix(line, "S "); skipped && !exists(s.checkout.Root, file) {
+			absent = append(absent, file)
+		}
+	}
+	return absent, err
+}
+
+func exists(dir, file string) bool {
+	_, err := os.Lstat(filepath.Join(dir, file))
+	return err == nil
 }
 
 func (s *Store) viewOf(ctx context.Context, dir, tree string) (view, func(), error) {
@@ -114,14 +138,19 @@ func (s *Store) viewOf(ctx context.Context, dir, tree string) (view, func(), err
 	return v, done, err
 }
 
-func (v view) addAll(ctx context.Context) (string, error) {
-	paths, err := v.git(ctx, nil, "ls-files", "-z", "--others", "--modified", "--deleted", "--exclude-standard",
+// addAll gives the tree of the view's folder. The sorted files of kept stay in it although they are not there.
+func (v view) addAll(ctx context.Context, kept ...string) (string, error) {
+	out, err := v.git(ctx, nil, "ls-files", "-z", "--others", "--modified", "--deleted", "--exclude-standard",
 		"-x", "node_modules", "-x", ".venv", "-x", "/venv", "-x", "__pycache__", "-x", ".pytest_cache")
 	if err != nil {
 		return "", err
 	}
+	paths := slices.DeleteFunc(fields(out), func(file string) bool {
+		_, found := slices.BinarySearch(kept, file)
+		return found && !exists(v.dir, file)
+	})
 	if len(paths) > 0 {
-		if _, err := v.git(ctx, bytes.NewReader(paths), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+		if _, err := v.git(ctx, strings.NewReader(strings.Join(paths, "\x00")), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 			return "", err
 		}
 	}
