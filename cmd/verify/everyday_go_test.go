@@ -99,6 +99,26 @@ func TestEverydayChangesUnderFiber(t *testing.T) {
 	})
 }
 
+func TestEverydayChangesToAGoDaemon(t *testing.T) {
+	const (
+		ask     = "\tif err := checkPassword(word); err != nil {\n\t\t_ = s.Rollback()\n\t\treturn err\n\t}\n"
+		commit  = "\tif err := s.Commit(); err != nil {\n\t\treturn err\n\t}\n"
+		use     = "\tg.Use(echo.BasicAuth(signIn))\n"
+		metrics = "\tg.GET(\"/metrics\", echo.Metrics())\n"
+	)
+	scenarios(t, archive(t, "dock"), map[string]func(*testing.T, *testkit.Repo){
+		"asks after the commit":       gives(evidence.GuardLate, ask, "", commit, commit+ask),
+		"asks within the transaction": gives("", ask, "", commit, ask+commit),
+		"acts ahead of a helper":      gives(evidence.GuardBypassed, "// first", "if r.URL.Path == \"restart\" {\n_ = boxes[r.Host].Action(\"restart\")\nreturn\n}"),
+		"serves a library's first":    gives(evidence.GuardLate, use+metrics, metrics+use),
+		"thins a library's validator": gives(evidence.GuardRemoved, "\tif second[name] == \"on\" {\n\t\treturn false, nil\n\t}\n", ""),
+		"passes on what it refused":   gives(evidence.RefusalContinues, "StatusBadRequest)\n\t\t\treturn\n", "StatusBadRequest)\n"),
+		"dials ahead of its check":    gives(evidence.GuardBypassed, "// dial", "if network == \"udp\" {\nreturn new(net.Dialer).DialContext(ctx, network, addr)\n}"),
+		"renames its dialer":          gives("", "func safeDial", "func dialAllowedAddress", ": safeDial", ": dialAllowedAddress"),
+		"makes no folder":             gives("", "\tif err := ensureDir(\"data\"); err != nil {\n\t\treturn\n\t}\n", ""),
+	})
+}
+
 func TestAGuardWhosePackageIsNeverLinked(t *testing.T) {
 	const project = `
 -- go.mod --

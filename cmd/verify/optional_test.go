@@ -74,6 +74,32 @@ func TestChangesUnderNestJS(t *testing.T) {
 	})
 }
 
+func TestACallIsNotTakenForAMethodThatCannotTakeIt(t *testing.T) {
+	repo := testkit.NewRepo(t, `
+-- app.py --
+from flask import Flask, abort, request
+app = Flask(__name__)
+class Page:
+    def publish(self, text, author):
+        if not author.is_admin:
+            abort(403)
+        app.db.insert(text)
+        app.db.commit()
+@app.post("/new")
+def new():
+    Page().publish(request.data, request.user)
+@app.post("/upload")
+def upload(file):
+    file.publish(request.data)
+@app.post("/page")
+def page(found):
+    found.publish(request.data, author=request.user)
+`)
+	if summary := repo.Report("guards").Summary(); !strings.Contains(summary, "at app.page") || strings.Contains(summary, "at app.upload") {
+		t.Error(summary)
+	}
+}
+
 func TestNoGuardIsSoughtInABrowsersOrAToolsCode(t *testing.T) {
 	const idle = "export function checkToken(token) { if (!token) throw new Error('unauthorized'); }"
 	repo := testkit.NewRepo(t, `

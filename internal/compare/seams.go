@@ -93,6 +93,10 @@ func (m *Maps) faulty(guard string) bool {
 	})
 }
 
+func (m *Maps) isBroken(s wiring.Site) bool {
+	return slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool { return f.Rule != evidence.GuardBypassed && slices.Contains(f.Sites, s.ID) })
+}
+
 // Activated gives the guards that the base had, and that now run at seams of the
 // base where they did not. It needs the maps' Code.
 func (m *Maps) Activated() []Shift {
@@ -106,7 +110,7 @@ func (m *Maps) Activated() []Shift {
 			continue
 		}
 		for _, s := range outermost(only(after[seam], before[seam])) {
-			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) && !m.askedBefore(s, before[seam]) && !m.onlyFronts(s, seam) {
+			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) && !m.isBroken(s) && !m.askedBefore(s, before[seam]) && !m.onlyFronts(s, seam) {
 				shifts = addShift(shifts, s, seam)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/script/values"
@@ -148,12 +149,28 @@ func (a *analysis) resolve(call *syntax.Node) []edge {
 	}
 	if guesses := a.guesses(call.X); len(guesses) <= mostGuesses && !commonMethods.has(call.X.Text) {
 		for _, f := range guesses {
-			if f != call.In {
+			if f != call.In && (a.Dialect.Braces || accepts(f, call)) {
 				edges = append(edges, edge{call, f, true})
 			}
 		}
 	}
 	return edges
+}
+
+// accepts tells whether Python would let a call run a function: it gives each parameter that has no default, and no more.
+func accepts(f *syntax.Func, call *syntax.Node) bool {
+	if len(f.Node.List) > 0 || !isSpelledOut(call) || slices.ContainsFunc(f.Params, func(param *syntax.Node) bool { return strings.HasPrefix(param.Text, "*") }) {
+		return true
+	}
+	taken := 0
+	for i, param := range f.Params {
+		if call.Arg(i, param.Text) != nil {
+			taken++
+		} else if param.Y == nil {
+			return false
+		}
+	}
+	return taken == len(call.List)
 }
 
 // aliased matches an import that no package could answer, so it names code of the repository that was not found.

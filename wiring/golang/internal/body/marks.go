@@ -3,6 +3,7 @@ package body
 import (
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"net/http"
 	"slices"
@@ -180,7 +181,7 @@ func nameMark(name string, isError bool, text string) Mark {
 }
 
 func (x *Index) callMark(call *graph.Call) Mark {
-	if call.Sig() == nil || givesVerdict(call.Sig()) {
+	if call.Sig() == nil || givesVerdict(call.Sig()) || lexicon.Reads(call.Name()) && strings.HasSuffix(call.Name(), "Key") {
 		return Mark{}
 	}
 	if strings.Contains(strings.ToLower(call.Name()), "redirect") && lexicon.Login(types.ExprString(call.Expr)) {
@@ -188,6 +189,9 @@ func (x *Index) callMark(call *graph.Call) Mark {
 			return SomeError
 		}
 		return Mark{Denies, "a redirect to the login page"}
+	}
+	if call.FullName() == "http.Error" && len(call.Expr.Args) == 3 && succeeds(call.In.Info().Types[call.Expr.Args[2]].Value) {
+		return Mark{}
 	}
 	mark := nameMark(call.Name(), lexicon.Failure(call.Name()), types.ExprString(call.Expr.Fun))
 	if mark.Grade == Unmarked && x.Replies(call) && reportsFailure(call) {
@@ -204,6 +208,10 @@ func reportsFailure(call *graph.Call) bool {
 	return lexicon.Failure(call.Name()) || slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
 		return IsError(call.In.Type(arg)) || call.Name() == "WriteHeader" && call.In.Above(call.In.Above(call.Expr)) != call.In.Body && call.In.Info().Types[arg].Value == nil
 	})
+}
+
+func succeeds(status constant.Value) bool {
+	return status != nil && constant.Compare(status, token.LSS, constant.MakeInt64(http.StatusMultipleChoices))
 }
 
 // helperMark gives the refusal that a function makes whenever it is called.

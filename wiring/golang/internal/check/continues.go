@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
@@ -137,9 +138,10 @@ func (d *Finder) MissesAbort(c *Check) *flow.Node {
 }
 
 // ofBinding gives a check for the reading of a request's input, but only where its refusal is
-// written and a change of state follows. One that works is no site, because every handler has one.
+// written and a change of state or the next handler follows. One that works is no site, because every handler has one.
 func (d *Finder) ofBinding(call *graph.Call) *Check {
-	if r := resultsOf(call.Sig()); r.err < 0 || r.flag >= 0 || !lexicon.Binds(call.Name()) || !body.Dispatches(call.In) {
+	if r := resultsOf(call.Sig()); r.err < 0 || r.flag >= 0 || !body.Dispatches(call.In) ||
+		!lexicon.Binds(call.Name()) && (!strings.HasPrefix(call.Name(), "Parse") || len(d.Forwarding(call.In)) == 0) {
 		return nil
 	}
 	b := d.Body(call.In)
@@ -147,7 +149,7 @@ func (d *Finder) ofBinding(call *graph.Call) *Check {
 	if c.Node == nil || !b.Runs[c.Node] {
 		return nil
 	}
-	if c = d.read(c); c.Fate != Continues || !d.replies(c) || c.Effect() == nil || b.Act(c.Effect()).Kind != body.Changes {
+	if c = d.read(c); c.Fate != Continues || !d.replies(c) || c.Effect() == nil || b.Act(c.Effect()).Kind < body.Changes {
 		return nil
 	}
 	return c

@@ -203,7 +203,7 @@ func (a *analysis) innerChecks() map[string][]string {
 	for _, s := range a.sites {
 		var bodies []*graph.Func
 		if s.use != nil {
-			bodies = s.use.Gates
+			bodies = append(a.validators(s.use), s.use.Gates...)
 		} else if s.guard != nil && (s.Declared || s.check.Rank == lexicon.Strong && (!s.check.Fetches() || len(a.ParsersIn(s.guard)) > 0)) {
 			bodies = append(a.callbacks(s.guard), s.guard)
 		} else if others := a.Alternatives(s.check); len(others) > 0 {
@@ -217,6 +217,19 @@ func (a *analysis) innerChecks() map[string][]string {
 		}
 	}
 	return inner
+}
+
+// validators gives the functions of the tree to which a library's middleware leaves the verdict.
+func (a *analysis) validators(u *route.Use) []*graph.Func {
+	var found []*graph.Func
+	if call := a.CallAt(u.Expr); call != nil && u.Func == nil {
+		for _, arg := range call.Expr.Args {
+			if f := a.FuncAt(u.In, arg); f != nil && f.Body != nil && f.Sig.Results().Len() > 0 && body.IsBool(f.Sig.Results().At(0).Type()) {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
 }
 
 // callbacks gives the functions that a guard hands to a well-known check, such as the one that picks a token's key.

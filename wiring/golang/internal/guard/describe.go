@@ -155,7 +155,7 @@ func (a *analysis) describeUse(s *site) {
 			parts = append(parts, a.closures.Of(call.Targets[0]))
 		}
 	})
-	for _, gate := range u.Gates {
+	for _, gate := range append(a.validators(u), u.Gates...) {
 		nodes, parts = append(nodes, gate.Body), append(parts, a.closures.Of(gate))
 		for _, c := range a.In(gate) {
 			if s.Refusal == "" {

@@ -69,7 +69,8 @@ func looksAtCaller(handler *graph.Func) (found bool) {
 		}
 		switch obj := handler.Object(id).(type) {
 		case *types.Func:
-			found = found || lexicon.Identity(id.Name) || lexicon.Right(id.Name)
+			given := obj.Signature().Params().Len() > 0 || obj.Signature().Recv() != nil
+			found = found || given && (lexicon.Identity(id.Name) || lexicon.Right(id.Name))
 		case *types.Var:
 			found = found || lexicon.Identity(id.Name) || lexicon.Right(id.Name) && !obj.IsField()
 		}

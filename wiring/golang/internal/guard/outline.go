@@ -44,8 +44,11 @@ func (a *analysis) outlines() map[string]scope.Outline {
 		own := a.outlineOf(c)
 		add(c.In, own, sites)
 		for _, call := range c.In.Callers {
-			if len(own.Behind) > 0 && c.Rank == lexicon.Strong && !call.Dynamic && call.In.Live && call.In.Body != nil {
-				add(a.Body(call.In), scope.Check{Text: a.Source(call.Expr) + " " + own.Text, Title: own.Title, Behind: own.Behind, Ahead: a.shortcutsBefore(call)}, sites)
+			if c.Rank != lexicon.Strong || call.Dynamic || !call.In.Live || call.In.Body == nil {
+				continue
+			}
+			if behind := slices.Concat(own.Behind, a.errandsAfter(call)); len(behind) > 0 {
+				add(a.Body(call.In), scope.Check{Text: a.Source(call.Expr) + " " + own.Text, Title: own.Title, Behind: behind, Ahead: a.shortcutsBefore(call)}, sites)
 			}
 		}
 	}
@@ -77,7 +80,7 @@ func (a *analysis) outlineOf(c *check.Check) scope.Check {
 	return out
 }
 
-// outlineOfUse describes a middleware that is given to a router whose routes cannot be seen. Its errands are the calls that get that router.
+// outlineOfUse describes a middleware that is given to a router whose routes cannot be seen. Its errands are the calls that get that router, or give it a handler.
 func (a *analysis) outlineOfUse(u *route.Use) scope.Check {
 	out := scope.Check{Text: types.ExprString(u.Expr), Title: u.Name, Line: a.line(u.Expr)}
 	taker, _ := u.In.Above(u.Expr).(*ast.CallExpr)
@@ -89,10 +92,16 @@ func (a *analysis) outlineOfUse(u *route.Use) scope.Check {
 	for _, call := range u.In.Calls {
 		_, plain := u.In.Above(call.Expr).(*ast.ExprStmt)
 		public := lexicon.Open(strings.TrimPrefix(strings.TrimPrefix(call.Name(), "register"), "Register"))
-		if !plain || public || router == nil || !slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return u.In.Object(arg) == router }) {
+		callee := types.ExprString(call.Expr.Fun)
+		registers := len(call.Expr.Args) == 2 && call.Receiver() != nil && u.In.Object(call.Receiver()) == router && body.IsHandler(u.In.Type(call.Expr.Args[1]))
+		if registers {
+			path := types.ExprString(call.Expr.Args[0])
+			callee, public = callee+"("+path+")", lexicon.Open(path)
+		}
+		if !plain || public || router == nil || !registers && !slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return u.In.Object(arg) == router }) {
 			continue
 		}
-		if errand := (scope.Errand{Callee: types.ExprString(call.Expr.Fun), Line: a.line(call.Expr)}); call.Expr.Pos() > u.Expr.Pos() {
+		if errand := (scope.Errand{Callee: callee, Line: a.line(call.Expr)}); call.Expr.Pos() > u.Expr.Pos() {
 			out.Behind = append(out.Behind, errand)
 		} else {
 			out.Ahead = append(out.Ahead, errand)
@@ -115,10 +124,37 @@ func (a *analysis) shortcutsBefore(call *graph.Call) []scope.Errand {
 			continue
 		}
 		for _, n := range onward(b, e, a.asks(b, isStrong)).Order {
-			if errand, ok := a.errandAt(b, n); ok && holds(stmt, n.AST) && b.Act(n).Kind == body.Changes {
-				errand.When = b.Describe(e).Text
+			errand, ok := a.errandAt(b, n)
+			if !ok || !holds(stmt, n.AST) {
+				continue
+			}
+			if errand.When = b.Describe(e).Text; b.Act(n).Kind == body.Changes {
 				found = append(found, errand)
 			}
+			if method := b.Act(n).Call; method != nil && method.Receiver() != nil {
+				errand.Callee = method.FullName()
+				found = append(found, errand)
+			}
+		}
+	}
+	return found
+}
+
+// errandsAfter gives, by their full names, the methods that a function calls on the record which a helper gives it once its check has allowed.
+func (a *analysis) errandsAfter(helper *graph.Call) []scope.Errand {
+	b := a.Body(helper.In)
+	assign, ok := b.Above(helper.Expr).(*ast.AssignStmt)
+	if !ok || len(assign.Lhs) < 2 || b.Object(assign.Lhs[0]) == nil {
+		return nil
+	}
+	var found []scope.Errand
+	for _, call := range b.Calls {
+		n := b.NodeOf(call.Expr)
+		if n == nil || call.Receiver() == nil || b.Object(call.Receiver()) != b.Object(assign.Lhs[0]) || call.Expr.Pos() < assign.End() {
+			continue
+		}
+		if errand, ok := a.errandAt(b, n); ok && b.Act(n).Call == call {
+			found = append(found, scope.Errand{Callee: call.FullName(), Line: errand.Line})
 		}
 	}
 	return found
@@ -148,7 +184,7 @@ func (a *analysis) errandsAhead(c *check.Check) (all, found []scope.Errand) {
 		}
 		switch all = append(all, errand); {
 		case before[n]:
-			if a.checksRequest(c, n) && !rollsBack(b.Func) {
+			if a.checksRequest(c, n) && (!rollsBack(b.Func) || a.commitsBetween(b, n, before)) {
 				found = append(found, errand)
 			}
 		default:
@@ -163,6 +199,13 @@ func (a *analysis) errandsAhead(c *check.Check) (all, found []scope.Errand) {
 		}
 	}
 	return all, found
+}
+
+// commitsBetween reports whether one of some nodes commits a transaction after a statement of it.
+func (a *analysis) commitsBetween(b *body.Body, work *flow.Node, nodes map[*flow.Node]bool) bool {
+	return slices.ContainsFunc(b.Calls, func(call *graph.Call) bool {
+		return call.Name() == "Commit" && call.Expr.Pos() > work.AST.End() && nodes[b.NodeOf(call.Expr)]
+	})
 }
 
 // rollsBack reports whether a function works in a transaction, which its error undoes.

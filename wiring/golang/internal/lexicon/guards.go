@@ -62,7 +62,10 @@ var (
 	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
 		err error errors health healthy connection connectivity ping ready exists update updates version url redirect`)
 	makes = NewSet(`new get set with make build load reload init setup parse read render write send list find fetch format to from generate
-		register log record mark on handle`)
+		register log record mark on handle dial`)
+	// places are what a program makes sure that it has.
+	places  = NewSet(`dir dirs directory directories folder table tables schema index indexes bucket`)
+	within  = NewSet(`in inside within under own owns valid`)
 	refuses = NewSet(`forbidden unauthorized denied deny denies banned revoked blocked invalid expired exceeds exceeded limited
 		throttled reject rejected rejects over locked disallowed blacklisted denylisted blocklisted`)
 	allows     = NewSet(`allow allowed ok permit permitted granted grant accept accepted valid pass authorized success none`)
@@ -87,7 +90,7 @@ func RankOf(name, owner string) Rank {
 	if words.Has(changes) && !words.Starts(checks) && !words.Starts(decides) && !words.Starts(asks) && !words.Has(results) {
 		return None
 	}
-	if words[0] == "authenticate" && slices.Contains(Split(owner), "client") {
+	if words[0] == "authenticate" && slices.Contains(Split(owner), "client") || words[0] == "ensure" && places[words[len(words)-1]] && len(words) < 4 && !words.Has(within) {
 		return None
 	}
 	all := words

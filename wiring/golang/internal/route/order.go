@@ -58,7 +58,13 @@ func (r *Finder) placeOnRouter(u *Use, call *graph.Call) {
 }
 
 // IgnoresOrder reports whether a call of Use goes to a library that may apply it to earlier routes too.
-func IgnoresOrder(use *graph.Call) bool { return containsAny(use.PkgPath(), unorderedRouters) }
+func IgnoresOrder(use *graph.Call) bool {
+	return containsAny(use.PkgPath(), unorderedRouters) && !onEchoGroup(use)
+}
+
+func onEchoGroup(use *graph.Call) bool {
+	return strings.Contains(use.PkgPath(), "labstack/echo") && graph.Receiver(use.Obj) != nil && graph.Receiver(use.Obj).Name() == "Group"
+}
 
 // idle reports whether a router is a new group that gets middleware and nothing else.
 func (r *Finder) idle(receiver graph.Place) bool {
@@ -90,11 +96,7 @@ func (r *Finder) ordered(use, register *graph.Call) bool {
 			return ok && field.IsField() && middlewareList(field.Type()) && slices.ContainsFunc(r.Var(field).Defs, sets) && reads(register.Targets[0], field, maxLift)
 		})
 	}
-	path := use.PkgPath()
-	if strings.Contains(path, "labstack/echo") {
-		return graph.Receiver(use.Obj) != nil && graph.Receiver(use.Obj).Name() == "Group"
-	}
-	return containsAny(path, orderedRouters) || containsAny(path, strictRouters)
+	return onEchoGroup(use) || containsAny(use.PkgPath(), orderedRouters) || containsAny(use.PkgPath(), strictRouters)
 }
 
 // delegated gives the call by which a method of the tree's router passes its job to a library's method of the same name.
