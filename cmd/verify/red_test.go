@@ -2,7 +2,9 @@ package main_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -216,6 +218,32 @@ class T(unittest.TestCase):
 			}
 		},
 	})
+}
+
+func TestATestThatOftenLosesARaceIsNotBlamedOnAChange(t *testing.T) {
+	t.Parallel()
+	// It loses its first three runs on the head, and none on the base.
+	repo := testkit.NewRepo(t, `-- app.py --
+KEY = "a"
+def is_authorized(token):
+    return token == KEY
+def handle_request(token, rows):
+    if not is_authorized(token):
+        return 403
+    rows.clear()
+-- test_app.py --
+import unittest, app
+class T(unittest.TestCase):
+    def test_guard(self): self.assertEqual(app.handle_request("", []), 403)
+    def test_race(self):
+        with open(`+strconv.Quote(filepath.Join(t.TempDir(), "runs"))+`, "a") as runs:
+            runs.write("x" * (app.KEY == "b"))
+            self.assertTrue(app.KEY == "a" or runs.tell() > 3)
+`)
+	repo.Replace("app.py", `"a"`, `"b"`)
+	if summary := repo.Report("check").Want(evidence.Verified).Summary(); !strings.Contains(summary, "passes in others") {
+		t.Error(summary)
+	}
 }
 
 func TestTestsThatSpoilEachOtherOnTheBaseDoNotExcuseAChange(t *testing.T) {

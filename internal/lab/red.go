@@ -110,10 +110,27 @@ func (s *study) blame(ctx context.Context, red redTest) {
 	case isRed(old) && !breaksCase(old, r):
 		s.setAside(r.Test, "it is already red at the base")
 		return
+	case isRed(r) && !red.amongOthers && len(s.Failures) == 0 && s.passesAtTimes(ctx, r):
+		s.setAside(r.Test, "it fails in some runs and passes in others: it is flaky")
+		s.lab.seen.Unsteady = true
+		return
 	}
 	r.Reach, r.Reads = nil, nil
 	s.Failures = append(s.Failures, r)
 	s.lab.seen.Unsteady = true
+}
+
+// passesAtTimes reports whether a red test passes in one of a few more runs. One that loses
+// a race half the time fails twice on the head and passes on the base in one check of eight.
+func (s *study) passesAtTimes(ctx context.Context, r mutation.Result) bool {
+	const mostRuns, mostTime = 6, 20 * time.Second
+	for n, start := 0, time.Now(); n < mostRuns && time.Since(start) < mostTime; n++ {
+		again, err := s.head.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit})
+		if err != nil || again.Status == mutation.Passed {
+			return err == nil
+		}
+	}
+	return false
 }
 
 // cannotBlame lists a red test of which the base tells nothing. The change is then not verified.
