@@ -30,7 +30,7 @@ func (m *Maps) Weakened() []Shift {
 		for _, seam := range slices.Sorted(maps.Keys(m.after)) {
 			old, had := m.before[seam][guard]
 			// Each use of a library's guard may be given another function to decide for it.
-			if kept, has := m.after[seam][now]; had && has && !m.ignores(old.File) && (!isLibrary(old) || m.Affects(kept)) {
+			if kept, has := m.after[seam][now]; had && has && !m.ignores(old.File) && (!isLibrary(old) || slices.Contains(m.base.Names, guard) || m.Affects(kept)) {
 				shift.Site, shift.Seams = atDefinition(old), append(shift.Seams, seam)
 				replaced = replaced || slices.ContainsFunc(slices.Collect(maps.Keys(m.after[seam])), func(other string) bool {
 					_, was := m.before[seam][other]

@@ -27,9 +27,10 @@ func (r *Finder) hook(holder command, name string, value graph.Place) *Use {
 	}
 	u := &Use{Middleware: &Middleware{guard.Name, guard, []*graph.Func{guard}}, Place: value, Hook: true}
 	behind := []command{holder}
-	if name == "PersistentPreRunE" {
+	switch name {
+	case "PersistentPreRunE":
 		behind = r.inheriting(holder)
-	} else if name == "Before" {
+	case "Before":
 		behind = r.withSubcommands(holder, maxLift)
 	}
 	for _, c := range behind {

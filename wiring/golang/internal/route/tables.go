@@ -37,10 +37,8 @@ func (r *Finder) flagOf(route Route, field *types.Var) *bool {
 			continue
 		}
 		i := -1
-		if name := f.Type(row); name != nil {
-			if fields, ok := name.Underlying().(*types.Struct); ok {
-				i = slices.Index(slices.Collect(fields.Fields()), field)
-			}
+		if fields, ok := f.Type(row).Underlying().(*types.Struct); ok {
+			i = slices.Index(slices.Collect(fields.Fields()), field)
 		}
 		if i < 0 {
 			return nil
