@@ -44,8 +44,11 @@ func (m *Maps) Removed() []Shift {
 func (m *Maps) wrapsHolder(s wiring.Site, lost map[string]wiring.Site) bool {
 	_, had := m.baseSites[s.ID]
 	return !had && slices.ContainsFunc(slices.Collect(maps.Values(lost)), func(old wiring.Site) bool {
+		if len(old.Path) < 2 || old.Path[len(old.Path)-2].Name != s.Seam {
+			return false
+		}
 		_, holds := parts(m.head, s.Guard)[old.Guard]
-		return len(old.Path) > 1 && old.Path[len(old.Path)-2].Name == s.Seam && holds
+		return holds
 	})
 }
 
