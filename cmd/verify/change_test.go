@@ -282,8 +282,12 @@ func TestASparseCheckout(t *testing.T) {
 	if report := repo.Report("check").Want(evidence.ShallowProof); !strings.Contains(report.Summary(), "sparse checkout (tools/keys.py)") {
 		t.Error(report.Summary())
 	}
+	repo.Replace("api/server.go", "StatusUnauthorized)\n\t\treturn\n", "StatusUnauthorized)\n")
+	if out := repo.Verify("loop"); out.Status == 0 || !strings.Contains(out.Stdout, "sparse checkout (tools/keys.py)") {
+		t.Errorf("a repair made the absent code pass:\n%s%s", out.Stdout, out.Stderr)
+	}
 
-	repo.Git("checkout", "-qB", "change", "main")
+	repo.Git("checkout", "-qfB", "change", "main")
 	blob := repo.Git("rev-parse", "HEAD:art/logo.txt")
 	if err := os.Remove(filepath.Join(repo.Dir, ".git", "objects", blob[:2], blob[2:])); err != nil {
 		t.Fatal(err)

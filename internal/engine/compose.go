@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -44,7 +43,9 @@ func (k *check) compose(ctx context.Context) (*evidence.Report, error) {
 	if !k.job.Contracts.Only {
 		k.reportUnsupported()
 		k.reportOutside()
-		k.reportAbsent()
+		if err := k.reportAbsent(ctx); err != nil {
+			return nil, err
+		}
 	}
 	k.reportJudge(ctx)
 	if !k.job.Static {
@@ -160,23 +161,22 @@ func (k *check) reportOutside() {
 }
 
 // reportAbsent lists the code that is to be judged, and that a sparse checkout leaves out.
-func (k *check) reportAbsent() {
+func (k *check) reportAbsent(ctx context.Context) error {
+	leftOut, err := k.Store.Absent(ctx)
 	files := k.job.Changed
 	if k.job.All {
 		files = k.job.Head.Files
 	}
 	absent := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		if !filepath.IsLocal(file) || !isCode(file) || k.Policy.Ignores(file) {
-			return true
-		}
-		_, err := os.Lstat(filepath.Join(k.Checkout.Root, k.Checkout.Prefix, file))
-		return err == nil || k.tree != k.Tree || !slices.Contains(k.job.Head.Files, file)
+		_, found := slices.BinarySearch(leftOut, k.Checkout.Prefix+file)
+		return !found || !isCode(file) || k.Policy.Ignores(file)
 	})
 	if len(absent) > 0 {
 		k.addGap(evidence.Gap{
 			What: "code outside the sparse checkout (" + phrase.Some(absent) + ")", Why: "guards there are not checked; check those files out, or ignore them in the policy", Counts: true,
 		})
 	}
+	return err
 }
 
 func isCode(file string) bool {

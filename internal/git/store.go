@@ -101,15 +101,15 @@ func (s *Store) Snapshot(ctx context.Context, dir, from string) (string, error) 
 		return "", err
 	}
 	defer done()
-	absent, err := s.absent(ctx)
+	absent, err := s.Absent(ctx)
 	if err != nil {
 		return "", err
 	}
 	return v.addAll(ctx, absent...)
 }
 
-// absent gives the tracked files that a sparse checkout leaves out, in git's order.
-func (s *Store) absent(ctx context.Context) ([]string, error) {
+// Absent gives the tracked files that a sparse checkout leaves out, in git's order.
+func (s *Store) Absent(ctx context.Context) ([]string, error) {
 	if !s.checkout.Versioned() {
 		return nil, nil
 	}
