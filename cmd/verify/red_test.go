@@ -220,10 +220,11 @@ class T(unittest.TestCase):
 	})
 }
 
-func TestATestThatOftenLosesARaceIsNotBlamedOnAChange(t *testing.T) {
+func TestATestThatOftenLosesARace(t *testing.T) {
 	t.Parallel()
-	// It loses its first three runs on the head, and none on the base.
-	repo := testkit.NewRepo(t, `-- app.py --
+	// It loses its first three runs on the head, and one on the base.
+	for lostOnBase, want := range map[string]evidence.Verdict{"3": evidence.Verified, "None": evidence.ShallowProof} {
+		repo := testkit.NewRepo(t, `-- app.py --
 KEY = "a"
 def is_authorized(token):
     return token == KEY
@@ -236,13 +237,14 @@ import unittest, app
 class T(unittest.TestCase):
     def test_guard(self): self.assertEqual(app.handle_request("", []), 403)
     def test_race(self):
-        with open(`+strconv.Quote(filepath.Join(t.TempDir(), "runs"))+`, "a") as runs:
-            runs.write("x" * (app.KEY == "b"))
-            self.assertTrue(app.KEY == "a" or runs.tell() > 3)
+        with open(`+strconv.Quote(filepath.Join(t.TempDir(), "runs"))+` + app.KEY, "a") as runs:
+            runs.write("x")
+            self.assertTrue(runs.tell() != `+lostOnBase+` if app.KEY == "a" else runs.tell() > 3)
 `)
-	repo.Replace("app.py", `"a"`, `"b"`)
-	if summary := repo.Report("check").Want(evidence.Verified).Summary(); !strings.Contains(summary, "passes in others") {
-		t.Error(summary)
+		repo.Replace("app.py", `"a"`, `"b"`)
+		if summary := repo.Report("check").Want(want).Summary(); !strings.Contains(summary, "passes in others") {
+			t.Error(summary)
+		}
 	}
 }
 

@@ -25,6 +25,8 @@ func isRed(r mutation.Result) bool {
 	return r.Status == mutation.Failed || r.Status == mutation.Crashed || r.Status == mutation.TimedOut
 }
 
+func hasPassed(r mutation.Result) bool { return r.Status == mutation.Passed }
+
 // suspects gives the red tests, and the first of each unit that could not start.
 func suspects(baseline []mutation.Result) []mutation.Result {
 	stalled := map[string]bool{}
@@ -110,9 +112,16 @@ func (s *study) blame(ctx context.Context, red redTest) {
 	case isRed(old) && !breaksCase(old, r):
 		s.setAside(r.Test, "it is already red at the base")
 		return
-	case isRed(r) && !red.amongOthers && len(s.Failures) == 0 && s.passesAtTimes(ctx, r):
-		s.setAside(r.Test, "it fails in some runs and passes in others: it is flaky")
+	case isRed(r) && !red.amongOthers && len(s.Failures) == 0 && s.head.atTimes(ctx, r.Test, hasPassed):
 		s.lab.seen.Unsteady = true
+		if old.Status == mutation.Passed && s.base.atTimes(ctx, r.Test, isRed) {
+			s.setAside(r.Test, "it fails in some runs and passes in others, at the base too: it is flaky")
+			return
+		}
+		s.Gaps = append(s.Gaps, evidence.Gap{
+			What: "test " + r.Test, Counts: true,
+			Why: "it fails in some runs and passes in others, and never failed at the base: the change may have made it flaky",
+		})
 		return
 	}
 	r.Reach, r.Reads = nil, nil
@@ -120,13 +129,13 @@ func (s *study) blame(ctx context.Context, red redTest) {
 	s.lab.seen.Unsteady = true
 }
 
-// passesAtTimes reports whether a red test passes in one of a few more runs. One that loses
+// atTimes reports whether one of a few more runs of a test ends in some way. A test that loses
 // a race half the time fails twice on the head and passes on the base in one check of eight.
-func (s *study) passesAtTimes(ctx context.Context, r mutation.Result) bool {
+func (s *side) atTimes(ctx context.Context, test string, ends func(mutation.Result) bool) bool {
 	const mostRuns, mostTime = 6, 20 * time.Second
 	for n, start := 0, time.Now(); n < mostRuns && time.Since(start) < mostTime; n++ {
-		again, err := s.head.suite.Run(ctx, mutation.Trial{Test: r.Test, Plain: true, Limit: rerunLimit})
-		if err != nil || again.Status == mutation.Passed {
+		again, err := s.suite.Run(ctx, mutation.Trial{Test: test, Plain: true, Limit: rerunLimit})
+		if err != nil || ends(again) {
 			return err == nil
 		}
 	}
