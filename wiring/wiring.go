@@ -32,6 +32,8 @@ type Request struct {
 	// Glance says that no test will be run or compared. An analyser may then leave out
 	// the sites' closures, and the tests' errors, hashes, comments and subtests.
 	Glance bool
+	// Memo, if set, is a folder in which an analyser may keep what speeds up its next run on this Dir.
+	Memo string
 }
 
 // Declaration is a guard that the policy names.

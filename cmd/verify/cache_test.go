@@ -74,3 +74,27 @@ func TestACachedResultLapsesWithWhatItsTestsRead(t *testing.T) {
 		proven()
 	}
 }
+
+func TestAGoDependencyIsReadAgainWhenItChanges(t *testing.T) {
+	t.Parallel()
+	library := testkit.NewRepo(t, "-- go.mod --\nmodule example.com/lib\n-- lib.go --\npackage lib\nfunc Old() {}\n-- tagged.go --\n//go:build extra\n\npackage lib\nfunc Extra() {}\n")
+	r := testkit.NewRepo(t, "-- go.mod --\nmodule example.com/app\ngo 1.24\nrequire example.com/lib v0.0.0\nreplace example.com/lib => "+library.Dir+
+		"\n-- main.go --\npackage main\nimport \"example.com/lib\"\nfunc main() { lib.Old() }\n")
+	r.Env = append(r.Env, "GOCACHE="+t.TempDir())
+	calls := func(name string, want evidence.Verdict) {
+		t.Helper()
+		r.Write("main.go", "package main\n\nimport \"example.com/lib\"\n\nfunc main() { lib."+name+"() }\n")
+		if report := r.Report("check", "--no-cache"); report.Verdict != want {
+			t.Fatalf("calling %s gives %s\n%s", name, report.Verdict, report.Summary())
+		}
+	}
+	calls("New", evidence.Unverified)
+	library.Write("new.go", "package lib\nfunc New() {}\n")
+	calls("New", evidence.NothingToVerify)
+	library.Replace("new.go", "New", "Now")
+	calls("New", evidence.Unverified)
+	r.Env = append(r.Env, "GOFLAGS=-tags=extra")
+	calls("Extra", evidence.NothingToVerify)
+	testkit.Run(t, r.Command("go", "clean", "-cache"))
+	calls("Extra", evidence.NothingToVerify)
+}

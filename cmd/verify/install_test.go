@@ -37,7 +37,7 @@ func TestAnInstalledCommandNeedsNoCheckout(t *testing.T) {
 		}
 		return strings.TrimSpace(out.Stdout)
 	}
-	run("go", "install", "./cmd/verify")
+	run("go", "install", "-ldflags=-s -w", "./cmd/verify")
 	_, archive, _ := strings.Cut(run("scripts/dist.sh", archives, "verify"), "  ")
 	run("tar", "-xzf", filepath.Join(archives, archive), "-C", unpacked)
 	if got, want := run(filepath.Join(unpacked, "verify"), "version"), run("cat", "VERSION"); !strings.Contains(got, want) {

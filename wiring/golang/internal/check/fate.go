@@ -320,7 +320,8 @@ func givesNobody(b *body.Body, n *flow.Node, trace *flow.Trace) bool {
 func testsForNil(call *graph.Call) bool {
 	assign, ok := call.In.Above(call.Expr).(*ast.AssignStmt)
 	if !ok {
-		return true
+		_, handedUp := call.In.Above(call.Expr).(*ast.ReturnStmt)
+		return handedUp
 	}
 	for n := range ast.Preorder(call.In.Node) {
 		if test, ok := n.(*ast.BinaryExpr); ok && call.In.Info().Types[test.Y].IsNil() && call.In.Object(test.X) == call.In.Object(assign.Lhs[0]) {

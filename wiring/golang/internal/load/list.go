@@ -26,6 +26,7 @@ type listed struct {
 	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
 	IgnoredGoFiles, EmbedFiles                   []string
 	Imports, TestImports, XTestImports           []string
+	Standard                                     bool
 	Module                                       *packages.Module
 	Error                                        *struct{ Pos, Err string }
 }
@@ -33,7 +34,7 @@ type listed struct {
 const (
 	ownFields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,IgnoredGoFiles,EmbedFiles," +
 		"Imports,TestImports,XTestImports,Module,Error"
-	outsideFields = "-json=ImportPath,Dir,Export,Imports,Module,Error"
+	outsideFields = "-json=ImportPath,Dir,Export,Standard,Imports,Module,Error"
 )
 
 // progress matches the lines by which the go command only says what it is doing.
@@ -121,7 +122,7 @@ func (l *lister) outside(ctx context.Context, own []*listed) ([]*listed, error) 
 	if len(wanted) == 0 {
 		return nil, nil
 	}
-	return l.list(ctx, append([]string{outsideFields, "-export", "-deps", "--"}, slices.Sorted(maps.Keys(wanted))...)...)
+	return l.listOrRecall(ctx, append([]string{outsideFields, "-export", "-deps", "--"}, slices.Sorted(maps.Keys(wanted))...))
 }
 
 func (l *lister) list(ctx context.Context, args ...string) ([]*listed, error) {
