@@ -84,6 +84,28 @@ func (p *Prover) Only(keep func(Mutant) bool) *Prover {
 	return p
 }
 
+// Costs gives, by site, how long the tests take that must run if all of its mutants survive.
+func (p *Prover) Costs() map[string]time.Duration {
+	costs, reaching := map[string]time.Duration{}, p.reaching()
+	for _, m := range p.suite.Mutants() {
+		for _, test := range candidates(m, reaching[m.Site]) {
+			costs[m.Site] += test.Duration
+		}
+	}
+	return costs
+}
+
+// reaching gives, by site, the tests that got there in the baseline.
+func (p *Prover) reaching() map[string][]Result {
+	reaching := map[string][]Result{}
+	for _, r := range p.baseline {
+		for id := range r.Reach {
+			reaching[id] = append(reaching[id], r)
+		}
+	}
+	return reaching
+}
+
 // Prove gives a proof for each site, in order. When the context ends, sites that
 // are not yet settled are inconclusive, for the context's cause.
 func (p *Prover) Prove(ctx context.Context, sites []wiring.Site, progress func(done, total int)) []Proof {
@@ -93,12 +115,7 @@ func (p *Prover) Prove(ctx context.Context, sites []wiring.Site, progress func(d
 			bySite[m.Site] = append(bySite[m.Site], &attempt{mutant: m})
 		}
 	}
-	reaching := map[string][]Result{}
-	for _, r := range p.baseline {
-		for id := range r.Reach {
-			reaching[id] = append(reaching[id], r)
-		}
-	}
+	reaching := p.reaching()
 	var attempts []*attempt
 	for _, s := range sites {
 		for _, a := range bySite[s.ID] {

@@ -35,7 +35,8 @@ func TestTheBaseIsAskedAboutEachLotOfSites(t *testing.T) {
 func TestAKillIsTakenBackWhenItsTestProvesFlakyInALaterLot(t *testing.T) {
 	t.Parallel()
 	spoiled := fmt.Sprintf("%q", filepath.Join(t.TempDir(), "spoiled"))
-	r := testkit.NewRepo(t, manyHandlers(`        self.assertEqual(app.handle_0('', []), 403)
+	r := testkit.NewRepo(t, manyHandlers(`        for i in range(44):
+            self.assertEqual(getattr(app, 'handle_%d' % i)('', []), 403)
         if app.handle_44('', []) != 403:
             open(`+spoiled+`, 'w').close()
         self.assertFalse(os.path.exists(`+spoiled+`))

@@ -45,8 +45,9 @@ func (s *study) prove(ctx context.Context) {
 	base := &inquiry{study: s, red: red}
 	s.Proofs = map[string]mutation.Proof{}
 	// Each lot is settled on both sides before the next, so that what is done when the budget ends is whole.
-	for queue := s.editedFirst(sites); len(queue) > 0; {
-		lot := queue[:min(len(queue), lotSize)]
+	costs := prover.Costs()
+	for queue := s.inTurn(sites, costs); len(queue) > 0; {
+		lot := nextLot(ctx, queue, costs)
 		queue = queue[len(lot):]
 		maps.Copy(s.Proofs, s.head.prove(ctx, prover, lot, len(queue)))
 		queue = slices.Concat(queue, s.discredit(sites, prover.Unsteady()))
@@ -64,9 +65,6 @@ func (s *study) prove(ctx context.Context) {
 	}
 }
 
-// lotSize is the number of sites that are proven together.
-const lotSize = 40
-
 // discredit takes back the proofs that rest on a kill by a test which has since turned out unsteady, and gives their sites.
 func (s *study) discredit(sites []wiring.Site, unsteady map[string]string) []wiring.Site {
 	doubted := where(sites, func(site wiring.Site) bool {
@@ -76,11 +74,6 @@ func (s *study) discredit(sites []wiring.Site, unsteady map[string]string) []wir
 		delete(s.Proofs, site.ID)
 	}
 	return doubted
-}
-
-// editedFirst puts the sites that the change adds or edits before those that it only affects.
-func (s *study) editedFirst(sites []wiring.Site) []wiring.Site {
-	return append(where(sites, s.maps.Edits), where(sites, func(site wiring.Site) bool { return !s.maps.Edits(site) })...)
 }
 
 // listDoubles lists the guards in whose place only test doubles refuse. That proves the site, but it
