@@ -62,3 +62,16 @@ func TestNoProcessOutlivesACheck(t *testing.T) {
 		t.Errorf("got %+v", report.Output)
 	}
 }
+
+func TestAnOrphanThatHasEndedIsNotKeptUntilTheCheckEnds(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, ledger+`-- .github/verify.yml --
+tests:
+  budget: 1m
+  setup:
+    - orphan=$(sh -c 'sleep 0.1 & echo $!'); while [ -e /proc/$orphan ]; do sleep 0.1; done
+`)
+	if report := r.Report("check", "--all"); report.Verdict == evidence.VerifierError {
+		t.Error(report.Summary())
+	}
+}
