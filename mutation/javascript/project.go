@@ -66,6 +66,8 @@ func (p *project) packages(file string) []*manifest {
 
 var (
 	runnerImport = regexp.MustCompile(`(?:from|require\(|import\(?)\s*['"](node:test|vitest|@jest/globals|mocha|ava|tap|tape|uvu|bun:test|@playwright/test)['"]`)
+	// Node's mocks work under any runner.
+	borrowedMock = regexp.MustCompile(`\{\s*mock\s*\}\s*(?:from|=\s*require\()\s*['"]node:test['"]`)
 	loaderFlag   = regexp.MustCompile(`tsx|ts-node|swc|esbuild|babel|strip-types|transform-types|jiti|tsimp`)
 )
 
@@ -76,7 +78,7 @@ func (p *project) commandsFor(unit string) ([]*command, error) {
 		return nil, fmt.Errorf("%s cannot be read", unit)
 	}
 	imported := ""
-	if m := runnerImport.FindSubmatch(source); m != nil {
+	if m := runnerImport.FindSubmatch(borrowedMock.ReplaceAll(source, nil)); m != nil {
 		imported = strings.Replace(string(m[1]), "@jest/globals", jest, 1)
 	}
 	if !slices.Contains([]string{"", vitest, jest, mocha, nodeTest}, imported) {

@@ -252,6 +252,7 @@ func TestTheScriptThatCollectsAFileRunsItAndNoStaleDebugScript(t *testing.T) {
 	for _, version := range []string{"jest", "jest29"} {
 		t.Run(version, func(t *testing.T) {
 			repo := testkit.NewRepo(t, dispatcher+`-- tools.e2e.test.js --
+const { mock } = require('node:test');
 test('refuses', () => expect(require('./tools').dispatch({}, () => 'ran')).toBe('denied'));
 `)
 			repo.Write("package.json", `{"jest": {"testRegex": "unit"}, "scripts": {
