@@ -104,6 +104,8 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 	case r.count == 0 || rank == lexicon.Strong:
 	case rank == lexicon.Weak && (d.Denies(f) || readsCredential(f)):
 		rank = lexicon.Strong
+	case rank == lexicon.Weak && lexicon.Ensures(f.Short()) && d.Changes(f):
+		rank = lexicon.None
 	case rank == lexicon.None && (d.onlyDecides(f, r) || d.signsIn(f, r)):
 		rank = lexicon.Strong
 	}

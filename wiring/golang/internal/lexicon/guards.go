@@ -185,7 +185,13 @@ func Caller(name string) bool {
 }
 
 // GuardingMiddleware reports whether a middleware's name, with its package's, says that it refuses.
-func GuardingMiddleware(name string) bool { return Split(name).Has(middleware) }
+func GuardingMiddleware(name string) bool { return Split(name).Has(middleware) && !loaders[name] }
+
+// loaders holds the middleware of such packages that only notes its verdict, for another to act on.
+var loaders = NewSet(`jwtauth.Verifier jwtauth.Verify`)
+
+// Ensures reports whether a name fits a function that checks something as well as one that brings it about.
+func Ensures(name string) bool { return strings.HasPrefix(strings.ToLower(name), "ensure") }
 
 // Protects reports whether a middleware's own name says that it keeps callers out.
 func Protects(name string) bool { return Split(name).Starts(protects) }
