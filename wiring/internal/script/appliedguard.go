@@ -31,6 +31,9 @@ func (a *analysis) appliedGuard(n *syntax.Node) *guard {
 			}
 			g = a.guardOf(v.Func)
 		case values.Class, values.Instance:
+			if swallowsRefusal(v.Class) && !a.declared[a.decider(v.Class)] {
+				continue
+			}
 			if g = a.classGuard(v.Class); g == nil && slices.ContainsFunc(a.Values.OutsideBases(v.Class), isOutsideMiddleware) {
 				return &guard{name: a.nameIn(v.Class.Node.In.Module, v.Class.Name), strength: evident} // a library's class decides for it
 			}
@@ -44,6 +47,14 @@ func (a *analysis) appliedGuard(n *syntax.Node) *guard {
 		}
 	}
 	return nil
+}
+
+// swallowsRefusal tells a Passport guard of NestJS whose own handleRequest lets the request on whether or not there is a user.
+func swallowsRefusal(class *syntax.Class) bool {
+	methods := values.Methods(class)
+	return slices.ContainsFunc(methods, func(f *syntax.Func) bool {
+		return f.Name == "handleRequest" && !f.Body.Has(func(n *syntax.Node) bool { return n.Is(syntax.Raise, syntax.Call) })
+	}) && !slices.ContainsFunc(methods, func(f *syntax.Func) bool { return f.Name == "canActivate" && branches(f) })
 }
 
 // libraryGuardFrom gives the middleware of a library that a function does nothing but set up and return, or nil.
