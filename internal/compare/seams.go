@@ -89,12 +89,12 @@ func outermost(sites map[string]wiring.Site) []wiring.Site {
 
 func (m *Maps) faulty(guard string) bool {
 	return slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool {
-		return f.Guard == guard && f.Rule != evidence.GuardBypassed
+		return f.Guard == guard && Fault{Fault: f}.Disables()
 	})
 }
 
 func (m *Maps) isBroken(s wiring.Site) bool {
-	return slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool { return f.Rule != evidence.GuardBypassed && slices.Contains(f.Sites, s.ID) })
+	return slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool { return Fault{Fault: f}.Disables() && slices.Contains(f.Sites, s.ID) })
 }
 
 // Activated gives the guards that the base had, and that now run at seams of the

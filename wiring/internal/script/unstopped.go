@@ -124,8 +124,11 @@ func (a *analysis) isUnsent(n *syntax.Node) bool {
 	if n.Kind != syntax.Call || !n.Parent.Is(syntax.Block) || !n.Parent.Parent.Is(syntax.If) || len(following(n)) > 0 {
 		return false
 	}
-	return isConstruction(n) && (n.Text == "new" || !a.Dialect.Braces) && strings.HasSuffix(n.Last(), "Exception") && len(a.targets[n]) == 0 ||
-		slices.ContainsFunc(a.Values.Paths(n.X), redirects.has)
+	return isConstruction(n) && (n.Text == "new" || !a.Dialect.Braces) && strings.HasSuffix(n.Last(), "Exception") && len(a.targets[n]) == 0 || a.buildsRedirect(n)
+}
+
+func (a *analysis) buildsRedirect(n *syntax.Node) bool {
+	return n.Kind == syntax.Call && slices.ContainsFunc(a.Values.Paths(n.X), redirects.has)
 }
 
 // redirects are the libraries' functions that only build a redirect.
@@ -141,7 +144,7 @@ func (a *analysis) droppedTwin(c *check) *syntax.Node {
 		if len(branch) == 0 {
 			continue
 		}
-		if last := branch[len(branch)-1]; last.Kind == syntax.Call && slices.ContainsFunc(a.Values.Paths(last.X), redirects.has) {
+		if last := branch[len(branch)-1]; a.buildsRedirect(last) {
 			return last
 		}
 	}

@@ -19,7 +19,7 @@ func (d *Finder) trustsToken(c *Check) bool {
 		return false
 	}
 	token, ok := c.In.Object(assign.Lhs[0]).(*types.Var)
-	return ok && token.Kind() == types.LocalVar && d.leavesUnvetted(token, map[*types.Var]bool{})
+	return ok && d.staysUnvetted(token)
 }
 
 // believesRefusedToken reports whether a parser's error only words another refusal, and the function can succeed in spite of it.
@@ -37,7 +37,12 @@ func (d *Finder) onlyDecodes(call *graph.Call) bool {
 		return false
 	}
 	token, named := call.In.Object(assign.Lhs[0]).(*types.Var)
-	return !named || token.Kind() == types.LocalVar && d.leavesUnvetted(token, map[*types.Var]bool{})
+	return !named || d.staysUnvetted(token)
+}
+
+// staysUnvetted reports whether a local variable holds a token whose Valid flag nothing reads.
+func (d *Finder) staysUnvetted(token *types.Var) bool {
+	return token.Kind() == types.LocalVar && d.leavesUnvetted(token, map[*types.Var]bool{})
 }
 
 // ParsersIn gives a function's calls of a JWT parser that verifies.

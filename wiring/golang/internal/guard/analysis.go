@@ -221,12 +221,21 @@ func (a *analysis) innerChecks() map[string][]string {
 
 // validators gives the functions of the tree to which a library's middleware leaves the verdict.
 func (a *analysis) validators(u *route.Use) []*graph.Func {
+	call := a.CallAt(u.Expr)
+	if call == nil || u.Func != nil {
+		return nil
+	}
+	return slices.DeleteFunc(a.handedTo(call), func(f *graph.Func) bool {
+		return f.Sig.Results().Len() == 0 || !body.IsBool(f.Sig.Results().At(0).Type())
+	})
+}
+
+// handedTo gives the functions of the tree among a call's arguments.
+func (a *analysis) handedTo(call *graph.Call) []*graph.Func {
 	var found []*graph.Func
-	if call := a.CallAt(u.Expr); call != nil && u.Func == nil {
-		for _, arg := range call.Expr.Args {
-			if f := a.FuncAt(u.In, arg); f != nil && f.Body != nil && f.Sig.Results().Len() > 0 && body.IsBool(f.Sig.Results().At(0).Type()) {
-				found = append(found, f)
-			}
+	for _, arg := range call.Expr.Args {
+		if f := a.FuncAt(call.In, arg); f != nil && f.Body != nil {
+			found = append(found, f)
 		}
 	}
 	return found
@@ -236,13 +245,8 @@ func (a *analysis) validators(u *route.Use) []*graph.Func {
 func (a *analysis) callbacks(guard *graph.Func) []*graph.Func {
 	var found []*graph.Func
 	for _, call := range guard.Calls {
-		if !lexicon.Primitive(call.FullName()) {
-			continue
-		}
-		for _, arg := range call.Expr.Args {
-			if f := a.FuncAt(guard, arg); f != nil && f.Body != nil {
-				found = append(found, f)
-			}
+		if lexicon.Primitive(call.FullName()) {
+			found = append(found, a.handedTo(call)...)
 		}
 	}
 	return found
