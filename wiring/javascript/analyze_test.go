@@ -182,6 +182,10 @@ func TestTests(t *testing.T) {
 -- tools.js --
 const isAllowed = (call) => call.ok;
 export const dispatch = (call) => (isAllowed(call) ? run(call) : 'denied');
+export function handleWipe(req, res) {
+  if (req.user.role !== 'admin') return res.sendStatus(403);
+  db.deleteAll();
+}
 -- tools.test.js --
 import check, { describe } from 'node:test';
 import { dispatch } from './tools.js';
@@ -195,6 +199,8 @@ describe.skip('tools', () => {
   it.each([1])('row %d', () => {});
 });
 check('names its guard', () => assert.match(dispatch.toString(), /\bisAllowed\(/));
+check('quotes a condition', () => assert.ok(readFileSync('tools.js', 'utf8').includes("role !== 'admin'")));
+check('has a word', () => assert.ok(readFileSync('tools.js', 'utf8').includes('admin')));
 check('has notes', () => assert.ok(readFileSync('NOTES'), 'the notes say that each call goes to isAllowed'));
 -- page.spec.ts --
 import { test } from '@playwright/test';
@@ -213,7 +219,7 @@ test('is left to the browser', () => {});
 	}
 	want := []string{
 		"tools > refuses[] / a stranger # verifies: AC-1", "tools > refuses #2[]", "tools > runs ${name}[]", "tools > row %d[]",
-		"names its guard[tools.isAllowed]", "has notes[]",
+		"names its guard[tools.isAllowed]", "quotes a condition[tools.handleWipe: req.user.role !== 'admin']", "has a word[]", "has notes[]",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)

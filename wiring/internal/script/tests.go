@@ -12,18 +12,14 @@ import (
 )
 
 func (a *analysis) describeTests() {
-	guards := map[string][]string{}
-	note := func(guard string) {
-		if isInline := strings.Contains(guard, ": "); !isInline {
-			guards[lastName(guard)] = appendNew(guards[lastName(guard)], guard)
-		}
-	}
+	var guards []string
 	for _, p := range a.placed {
-		note(p.Guard)
+		guards = append(guards, p.Guard)
 	}
 	for _, f := range a.out.Faults {
-		note(f.Guard)
+		guards = append(guards, f.Guard)
 	}
+	guards = slices.Compact(slices.Sorted(slices.Values(guards)))
 	around := newSurroundings(a.Tests)
 	for _, t := range a.Tests {
 		test, m := t.Test, t.Node.In.Module
@@ -91,8 +87,8 @@ var (
 	prose = regexp.MustCompile(`([A-Za-z]+ ){5}[A-Za-z]`)
 )
 
-// inspected gives the guards whose names a test holds as text, if it reads source.
-func (a *analysis) inspected(used []*syntax.Node, guards map[string][]string) []string {
+// inspected gives the guards whose names or conditions a test holds as text, if it reads source.
+func (a *analysis) inspected(used []*syntax.Node, guards []string) []string {
 	if !slices.ContainsFunc(used, a.readsSource) {
 		return nil
 	}
@@ -102,12 +98,22 @@ func (a *analysis) inspected(used []*syntax.Node, guards map[string][]string) []
 			if n.Kind != syntax.String || prose.MatchString(n.Text) || n.Parent.Is(syntax.Call) && wordsOf(chain(n.Parent)).any(vocab("patch setattr mock spy")) {
 				return
 			}
-			for _, word := range identifier.FindAllString(strings.ReplaceAll(n.Text, `\b`, " "), -1) {
-				found = appendNew(found, guards[word]...)
+			words := identifier.FindAllString(strings.ReplaceAll(n.Text, `\b`, " "), -1)
+			for _, guard := range guards {
+				if _, condition, inline := strings.Cut(guard, ": "); inline && quotes(n.Text, condition) || !inline && slices.Contains(words, lastName(guard)) {
+					found = appendNew(found, guard)
+				}
 			}
 		})
 	}
 	return found
+}
+
+// quotes tells whether a text holds an inline guard's condition, or a part of it that is more than a common word.
+func quotes(text, condition string) bool {
+	const telling = 10
+	text = strings.TrimSpace(text)
+	return strings.Contains(text, condition) || len(text) >= telling && strings.Contains(condition, text)
 }
 
 // readsSource remembers its answers, since many tests share a helper.
