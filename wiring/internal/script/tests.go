@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/verify-action/wiring/internal/sought"
+
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
@@ -98,22 +100,14 @@ func (a *analysis) inspected(used []*syntax.Node, guards []string) []string {
 			if n.Kind != syntax.String || prose.MatchString(n.Text) || n.Parent.Is(syntax.Call) && wordsOf(chain(n.Parent)).any(vocab("patch setattr mock spy")) {
 				return
 			}
-			words := identifier.FindAllString(strings.ReplaceAll(n.Text, `\b`, " "), -1)
 			for _, guard := range guards {
-				if _, condition, inline := strings.Cut(guard, ": "); inline && quotes(n.Text, condition) || !inline && slices.Contains(words, lastName(guard)) {
+				if sought.Names(n.Text, guard) {
 					found = appendNew(found, guard)
 				}
 			}
 		})
 	}
 	return found
-}
-
-// quotes tells whether a text holds an inline guard's condition, or a part of it that is more than a common word.
-func quotes(text, condition string) bool {
-	const telling = 10
-	text = strings.TrimSpace(text)
-	return strings.Contains(text, condition) || len(text) >= telling && strings.Contains(condition, text)
 }
 
 // readsSource remembers its answers, since many tests share a helper.

@@ -11,6 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/org/verify-action/wiring/internal/sought"
+
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
@@ -236,19 +238,10 @@ func (s *Suite) Tests(guards []string) []wiring.Test {
 	for i, t := range s.tests {
 		tests[i] = t.Test
 		for _, guard := range guards {
-			if slices.ContainsFunc(t.sought, func(text string) bool { return names(text, guard) }) {
+			if slices.ContainsFunc(t.sought, func(text string) bool { return sought.Names(text, guard) }) {
 				tests[i].Inspects = append(tests[i].Inspects, guard)
 			}
 		}
 	}
 	return tests
-}
-
-// names reports whether a text holds a guard's own name as a word, or an inline guard's condition.
-func names(text, guard string) bool {
-	if _, condition, inline := strings.Cut(guard, ": "); inline {
-		return strings.Contains(text, condition)
-	}
-	words := strings.FieldsFunc(strings.ReplaceAll(text, `\b`, " "), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return slices.Contains(words, guard[strings.LastIndex(guard, ".")+1:])
 }

@@ -1,0 +1,23 @@
+// Package sought tells which guard a test looks for in source text.
+package sought
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// telling is the length from which a part of a condition is more than a common word.
+const telling = 10
+
+// Names reports whether a text holds a guard's own name as a word, or an inline guard's condition or a telling part of it.
+func Names(text, guard string) bool {
+	if _, condition, inline := strings.Cut(guard, ": "); inline {
+		text = strings.TrimSpace(text)
+		return strings.Contains(text, condition) || len(text) >= telling && strings.Contains(condition, text)
+	}
+	words := strings.FieldsFunc(strings.ReplaceAll(text, `\b`, " "), func(r rune) bool {
+		return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	return slices.Contains(words, guard[strings.LastIndex(guard, ".")+1:])
+}
