@@ -50,8 +50,12 @@ func hasParam(sig *types.Signature, is func(types.Type) bool) bool {
 }
 
 func serves(sig *types.Signature) bool {
-	request := func(t types.Type) bool { return typeName(t) == "http.Request" }
-	return hasParam(sig, IsContext) || hasParam(sig, request) && hasParam(sig, IsWriter)
+	return SeesRequest(sig) && (hasParam(sig, IsContext) || hasParam(sig, IsWriter))
+}
+
+// SeesRequest reports whether a signature takes an HTTP request, bare or in a framework's context.
+func SeesRequest(sig *types.Signature) bool {
+	return sig != nil && hasParam(sig, func(t types.Type) bool { return IsContext(t) || typeName(t) == "http.Request" })
 }
 
 // IsHandler reports whether values of a type serve HTTP requests.

@@ -51,8 +51,9 @@ func (a *analysis) findHops(f *graph.Func) []hop {
 		}
 	}
 	callback := f.Parent != nil && f.Parent.Body != nil && len(f.Users) == 1 && f.Name != f.Parent.Name && !body.Dispatches(f)
-	// One that takes arguments outside a request is a subscriber, and a seam itself.
-	if callback && (a.served[f.Parent] || len(hops) == 0 && f.Sig.Params().Len() == 0) {
+	// One that takes arguments outside a request is a subscriber, and a seam itself. So is one that a library asks about each request.
+	hook := callback && len(hops) == 0 && f.Sig.Params().Len() == 1 && body.SeesRequest(f.Sig) && !body.SeesRequest(f.Parent.Sig)
+	if callback && !hook && (a.served[f.Parent] || len(hops) == 0 && f.Sig.Params().Len() == 0) {
 		return []hop{{Place: graph.Place{In: f.Parent, Expr: f.Users[0].Expr}}}
 	}
 	return hops
