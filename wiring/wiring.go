@@ -185,6 +185,8 @@ type Test struct {
 	Subtests []Test
 	// Inspects names the guards that the test looks for in source text.
 	Inspects []string
+	// Placeholder is set when the test has no code that could get to a site.
+	Placeholder bool
 }
 
 // Comment is one line of a comment.

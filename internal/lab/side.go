@@ -85,7 +85,20 @@ func (s *side) baseline(ctx context.Context, tests []string) ([]mutation.Result,
 }
 
 func (s *side) prover(baseline []mutation.Result) *mutation.Prover {
-	return mutation.NewProver(s.suite, baseline, s.study.lab.job.Policy.Tests.Serial)
+	return mutation.NewProver(s.suite, lessPlaceholders(baseline, s.code.Tests), s.study.lab.job.Policy.Tests.Serial)
+}
+
+// lessPlaceholders leaves out the skipped tests that would get to no site if they ran.
+func lessPlaceholders(results []mutation.Result, tests []wiring.Test) []mutation.Result {
+	byID := map[string]wiring.Test{}
+	for _, t := range tests {
+		byID[t.ID] = t
+	}
+	kept := where(results, func(r mutation.Result) bool { return r.Status != mutation.Skipped || !byID[r.Test].Placeholder })
+	for i, r := range kept {
+		kept[i].Subtests = lessPlaceholders(r.Subtests, byID[r.Test].Subtests)
+	}
+	return kept
 }
 
 // prove settles some sites. waiting is the number of those that are still to come after them.

@@ -80,6 +80,7 @@ func (f *testFinder) test(call *syntax.Node, parent string) wiring.Test {
 	test := wiring.Test{
 		ID: parent + " > " + name, Name: name, Unit: f.module.File,
 		File: f.module.File, Line: call.Line(), EndLine: f.module.Line(call.End),
+		Placeholder: len(call.List) == 1 && call.List[0].Is(syntax.String) || len(call.List) == 2 && call.List[1].Is(syntax.Def) && len(call.List[1].Func.Body.List) == 0,
 	}
 	id := test.ID
 	if f.taken[id]++; f.taken[id] > 1 {

@@ -29,7 +29,7 @@ func findTests(program *values.Program) []script.Test {
 			if !strings.HasPrefix(f.Name, "test") || isFixture(f) {
 				return
 			}
-			test := script.Test{Test: wiring.Test{ID: id, Name: f.Name, Unit: m.File}, Node: f.Node, Support: supportOf(f, support, fixtures)}
+			test := script.Test{Test: wiring.Test{ID: id, Name: f.Name, Unit: m.File, Placeholder: onlySkips(f)}, Node: f.Node, Support: supportOf(f, support, fixtures)}
 			if i := slices.IndexFunc(tests, func(t script.Test) bool { return t.ID == id }); i < 0 {
 				tests = append(tests, test)
 			} else if tests[i].Node.Parent == f.Node.Parent {
@@ -135,5 +135,12 @@ func namesSource(program *values.Program, n *syntax.Node, depth int) bool {
 		return depth > 0 && part.Kind == syntax.Name && slices.ContainsFunc(program.Definitions(part), func(d *syntax.Node) bool {
 			return d.Is(syntax.Assign, syntax.Loop) && namesSource(program, d.Y, depth-1)
 		})
+	})
+}
+
+// onlySkips tells a test that has no fixture, and does nothing but pass or skip itself.
+func onlySkips(f *syntax.Func) bool {
+	return !slices.ContainsFunc(f.Params, func(param *syntax.Node) bool { return param.Text != "self" }) && !f.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Call && n.Last() != "skip" && n.Last() != "skipTest"
 	})
 }

@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/verify-action/wiring/internal/sought"
-
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/internal/sought"
 )
 
 func (a *analysis) describeTests() {

@@ -11,13 +11,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/org/verify-action/wiring/internal/sought"
-
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/load"
+	"github.com/org/verify-action/wiring/internal/sought"
 )
 
 // Suite is the tests of one tree.
@@ -107,7 +106,7 @@ func (s *Suite) describe(p *load.Package, file *ast.File, fn *ast.FuncDecl, name
 	if t.ID, t.Unit = p.PkgPath+"."+fn.Name.Name, p.PkgPath; s.Glance {
 		return t
 	}
-	t.Hash = names.hash(fn)
+	t.Hash, t.Placeholder = names.hash(fn), onlySkips(fn.Body)
 	for _, method := range names.suiteMethods(fn) {
 		sub := s.span(names.files[method], method, method.Name.Name)
 		sub.ID, sub.Unit, sub.Hash = t.ID+"/"+sub.Name, t.Unit, names.hash(method)
@@ -159,6 +158,8 @@ func (s *Suite) subtests(parent wiring.Test, file *ast.File, root ast.Node, name
 		if name := literal(call.Args[0]); name != "" {
 			sub := add(call, name, call)
 			sub.Subtests = s.subtests(*sub, file, call.Args[1], names)
+			lit, written := call.Args[1].(*ast.FuncLit)
+			sub.Placeholder = written && onlySkips(lit.Body)
 			return false
 		}
 		for _, row := range rows(root, lastName(call.Args[0])) {
@@ -167,6 +168,16 @@ func (s *Suite) subtests(parent wiring.Test, file *ast.File, root ast.Node, name
 		return false
 	})
 	return found
+}
+
+// onlySkips reports whether a test's body calls nothing but Skip.
+func onlySkips(body *ast.BlockStmt) bool {
+	for n := range ast.Preorder(body) {
+		if call, ok := n.(*ast.CallExpr); ok && !slices.Contains([]string{"Skip", "Skipf", "SkipNow", "Parallel"}, lastName(call.Fun)) {
+			return false
+		}
+	}
+	return true
 }
 
 type row struct {
