@@ -96,6 +96,8 @@ func (w *weakSpot) explain() (message, remedy string) {
 	message = fmt.Sprintf("no test through %s fails when %s %s (survived: %s)", seams, guard, cmp.Or(ifMutated[first], "is sabotaged"), phrase.Some(kinds))
 	switch test := w.proof.RefusedIn; {
 	case test == "":
+		// A test of the happy path may well miss what the guard hands on, such as the user.
+		message = fmt.Sprintf("no test through %s sees %s refuse, so none would fail if it let everything through (survived: %s)", seams, guard, phrase.Some(kinds))
 		remedy = fmt.Sprintf("tests such as %s get there, but none sees a refusal: %s", w.proof.ReachedBy, addTest)
 	case first == evidence.FailOpen:
 		remedy = fmt.Sprintf("add a test that calls %s while %s itself returns an error, and asserts that %s", seams, guard, effect)
