@@ -206,6 +206,9 @@ func (a *analysis) applyWrapper(call, inner *syntax.Node) {
 	}) {
 		return
 	}
+	if g.fn == nil && call.Last() == "user_passes_test" && !call.X.Is(syntax.Call) {
+		return // it is given the test, and makes a decorator
+	}
 	applied := &application{guard: g, handlers: a.handlersOf(inner, 0), code: scriptsite.Site{Form: scriptsite.Wrap, Expr: call, Next: inner, Guard: g.fn}}
 	for i := range a.Routes {
 		if a.Routes[i].At.Holds(call) && len(a.handlers[&a.Routes[i]]) > 0 {
