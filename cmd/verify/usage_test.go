@@ -99,3 +99,12 @@ func TestAllNeedsNoRepository(t *testing.T) {
 		t.Error(report.Summary())
 	}
 }
+
+func TestListingGuardsLeavesTheCheckoutAlone(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, notes)
+	r.Report("guards").Site("auth.Check", "")
+	if status := r.Git("status", "--porcelain", "--ignored"); status != "" {
+		t.Errorf("the checkout was written to:\n%s", status)
+	}
+}

@@ -34,7 +34,10 @@ func (c *Change) analyse(ctx context.Context) (*check, error) {
 		return nil, err
 	}
 	k.job.Static, k.job.Head.Dir = true, c.Checkout.Dir()
-	if err := k.callLab(ctx, worker.Spec{Dir: k.job.Head.Dir, Readable: []string{c.Checkout.Root}}); err != nil {
+	if k.job.Work, err = k.Folder("work"); err != nil {
+		return nil, err
+	}
+	if err := k.callLab(ctx, worker.Spec{Dir: k.job.Head.Dir, Readable: []string{c.Checkout.Root}, Writable: []string{k.job.Work}}); err != nil {
 		return nil, err
 	}
 	_, err = k.compose(ctx)
