@@ -44,8 +44,8 @@ func (s *study) prove(ctx context.Context) {
 	red := suspects(baseline)
 	base := &inquiry{study: s, red: red}
 	s.Proofs = map[string]mutation.Proof{}
-	// Each lot is settled on both sides before the next, so that what is done when the budget ends is whole.
 	costs := prover.Costs()
+	// Each lot is settled on both sides before the next, so that what is done when the budget ends is whole.
 	for queue := s.inTurn(sites, costs); len(queue) > 0; {
 		lot := nextLot(ctx, queue, costs)
 		queue = queue[len(lot):]

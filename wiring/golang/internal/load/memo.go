@@ -31,9 +31,12 @@ var settings = strings.Fields(`GOMODCACHE GOMOD GOWORK GOROOT GOVERSION GOCACHE 
 
 // listOrRecall is list, unless nothing that the last listing rests on has changed.
 func (l *lister) listOrRecall(ctx context.Context, args []string) ([]*listed, error) {
+	if l.req.Memo == "" {
+		return l.list(ctx, args...)
+	}
 	said, err := proc.Command(ctx, filepath.Join(l.req.Dir, l.dir), l.req.Env, "go", append([]string{"env", "-json"}, settings...)...).Output()
 	var env map[string]string
-	if l.req.Memo == "" || err != nil || json.Unmarshal(said, &env) != nil {
+	if err != nil || json.Unmarshal(said, &env) != nil {
 		return l.list(ctx, args...)
 	}
 	file := filepath.Join(l.req.Memo, evidence.Digest(l.dir, fmt.Sprint(l.req.Glance))+".json")
