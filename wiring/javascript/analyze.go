@@ -4,6 +4,7 @@
 package javascript
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -22,8 +23,11 @@ import (
 func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	found := &wiring.Map{}
 	files := slices.DeleteFunc(slices.Clone(request.Files), func(file string) bool { return !isSource(file) })
+	unwanted := func(file string, source []byte) error {
+		return cmp.Or(assemblyScript(file, request.Files), libraryBuild(file, source))
+	}
 	// The grammar reads tag<T>`text` only as tag<T>!`text`.
-	reader := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!", Respell: respell, Dialect: otherDialect, Unwanted: libraryBuild}
+	reader := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!", Respell: respell, Dialect: otherDialect, Unwanted: unwanted}
 	modules, err := reader.Read(ctx, request.Dir, files, found)
 	if err != nil {
 		return nil, err

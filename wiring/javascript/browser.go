@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -107,4 +108,12 @@ func keepsViewState(m *syntax.Module) bool {
 	return hooks && !slices.ContainsFunc(m.Funcs, func(f *syntax.Func) bool {
 		return f.Outer == m.Top && (f.Name == "loader" || f.Name == "action" || f.Name == "getServerSideProps")
 	})
+}
+
+// assemblyScript refuses the sources of a package that is compiled to WebAssembly, which only look like TypeScript.
+func assemblyScript(file string, tree []string) error {
+	if folder, _, found := strings.Cut("/"+file, "/assembly/"); found && slices.Contains(tree, path.Join("."+folder, "asconfig.json")) {
+		return errors.New("it is AssemblyScript")
+	}
+	return nil
 }

@@ -32,10 +32,45 @@ func newResolver(p *packages, modules []*syntax.Module) *resolver {
 }
 
 func (r *resolver) link(m *syntax.Module) {
+	var computed []*syntax.Node
 	for n := range m.Top.Body.Deep() {
 		if n.Kind == syntax.Import {
 			n.Module = r.resolve(m.File, n.Text)
+		} else if n.Kind == syntax.Call && n.Arg(0, "").Is(syntax.Name) && (n.X.Text == "require" || n.X.Text == "import") {
+			computed = append(computed, n)
 		}
+	}
+	for _, call := range computed {
+		r.linkComputed(m, call)
+	}
+}
+
+// linkComputed reads require(name) as a choice among the relative paths that its file gives to that variable, and any other module.
+func (r *resolver) linkComputed(m *syntax.Module, call *syntax.Node) {
+	var paths []string
+	for n := range m.Top.Body.Deep() {
+		if n.Kind != syntax.String || !strings.HasPrefix(n.Text, ".") || slices.Contains(paths, n.Text) {
+			continue
+		}
+		given := n
+		for given.Parent.Is(syntax.Or, syntax.Choice) {
+			given = given.Parent
+		}
+		if given.Parent.Is(syntax.Assign) && given.Parent.X.Text == call.List[0].Text && r.resolve(m.File, n.Text) != nil {
+			paths = append(paths, n.Text)
+		}
+	}
+	for _, specifier := range paths {
+		other := *call
+		for part := range other.Children() {
+			part.Parent = &other
+		}
+		part := func(kind syntax.Kind) *syntax.Node {
+			return &syntax.Node{Kind: kind, Start: call.Start, End: call.Start, Parent: call, In: call.In}
+		}
+		loaded := part(syntax.Import)
+		loaded.Text, loaded.Module, other.Parent = specifier, r.resolve(m.File, specifier), call
+		*call = syntax.Node{Kind: syntax.Choice, X: part(syntax.Other), Y: loaded, Z: &other, Start: call.Start, End: call.End, Parent: call.Parent, In: call.In}
 	}
 }
 

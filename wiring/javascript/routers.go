@@ -28,6 +28,9 @@ type registry struct {
 
 func (r *registry) routerCall(call *syntax.Node) {
 	first := call.Arg(0, "")
+	if paths := r.constant(first); paths.Is(syntax.Sequence) && len(paths.List) > 0 && isPath(r.constant(paths.List[0])) {
+		first = paths.List[0] // a route with several paths goes by the first
+	}
 	switch method := call.X.Text; {
 	case slices.Contains(verbs, method) && isPath(r.constant(first)):
 		r.route(call, method, r.constant(first).Text, call.List[1:])

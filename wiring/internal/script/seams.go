@@ -102,11 +102,23 @@ func (a *analysis) makesView(call *syntax.Node) bool {
 // wrapperIn gives the closure in f that calls what f was given, or nil.
 func (a *analysis) wrapperIn(f *syntax.Func) *syntax.Func {
 	for n := range a.behindShorthand(f).Body.Deep() {
-		if n.Kind == syntax.Def && a.wraps(n.Func) {
+		if n.Kind == syntax.Def && a.wraps(n.Func) && !a.setsUpRoutes(f) {
 			return n.Func
 		}
 	}
 	return nil
+}
+
+// setsUpRoutes tells a function that registers several routes, and so only uses the functions that it is given.
+func (a *analysis) setsUpRoutes(f *syntax.Func) bool {
+	const several = 3
+	count := 0
+	for _, route := range a.Routes {
+		if route.At.In == f && !route.Helper {
+			count++
+		}
+	}
+	return count >= several
 }
 
 // behindShorthand gives the decorator for which f is only a short name, as with

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,6 +16,7 @@ import (
 	sitter "github.com/tree-sitter/go-tree-sitter"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
 )
@@ -93,25 +95,29 @@ type outcome struct {
 	module  *syntax.Module
 	problem *wiring.Problem
 	gap     *evidence.Gap
+	// unread says why the file was not parsed.
+	unread error
 }
 
 // Read parses, lowers and links files, which are relative to dir. It adds
-// syntax errors to into.Problems, and files that it cannot read to into.Gaps.
+// syntax errors to into.Problems, and files that it cannot read to into.Gaps, one for each cause.
 func (r Reader) Read(ctx context.Context, dir string, files []string, into *wiring.Map) ([]*syntax.Module, error) {
 	mapper := iter.Mapper[string, outcome]{MaxGoroutines: runtime.GOMAXPROCS(0)}
-	outcomes := mapper.Map(slices.Sorted(slices.Values(files)), func(file *string) outcome {
+	files = slices.Sorted(slices.Values(files))
+	outcomes := mapper.Map(files, func(file *string) outcome {
 		if ctx.Err() != nil {
 			return outcome{}
 		}
 		read, err := r.read(dir, *file)
-		if err != nil {
-			read.gap = &evidence.Gap{What: *file, Why: "not analysed: " + err.Error()}
-		}
+		read.unread = err
 		return read
 	})
 	var modules []*syntax.Module
-	for _, o := range outcomes {
+	unread := map[string][]string{}
+	for i, o := range outcomes {
 		switch {
+		case o.unread != nil:
+			unread[o.unread.Error()] = append(unread[o.unread.Error()], files[i])
 		case o.module != nil:
 			modules = append(modules, o.module)
 		case o.problem != nil:
@@ -119,6 +125,9 @@ func (r Reader) Read(ctx context.Context, dir string, files []string, into *wiri
 		case o.gap != nil:
 			into.Gaps = append(into.Gaps, *o.gap)
 		}
+	}
+	for _, why := range slices.Sorted(maps.Keys(unread)) {
+		into.Gaps = append(into.Gaps, evidence.Gap{What: phrase.Some(unread[why]), Why: "not analysed: " + why})
 	}
 	return modules, ctx.Err()
 }
