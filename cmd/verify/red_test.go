@@ -311,3 +311,26 @@ func TestRefuses(t *testing.T) {
 		t.Error(report.Summary())
 	}
 }
+
+func TestCodeThatNeedsABuildTagSaysWhich(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, `-- go.mod --
+module example.com/tagged
+
+go 1.22
+-- main.go --
+package main
+
+func main() { println(engine) }
+-- engine.go --
+//go:build sqlite
+
+package main
+
+const engine = "sqlite"
+`)
+	const want = "undefined: engine, which needs the build tag sqlite under tests.tags in the policy"
+	if report := r.Report("guards"); len(report.Findings) != 1 || !strings.HasSuffix(report.Findings[0].Message, want) {
+		t.Error(report.Summary())
+	}
+}

@@ -17,6 +17,7 @@ func Analyze(ctx context.Context, req wiring.Request) (*wiring.Map, error) {
 	if err != nil {
 		return nil, err
 	}
+	tree.NameMissingTags(req.Tags)
 	found := guard.Analyze(graph.Build(tree), req)
 	if !req.Glance {
 		found.Unbuilt = tree.TaggedTests(req.Tags)

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"go/ast"
 	"go/build"
 	"go/build/constraint"
 	"go/parser"
@@ -36,6 +37,38 @@ func (t *Tree) TaggedTests(tags []string) []evidence.Gap {
 		})
 	}
 	return gaps
+}
+
+// NameMissingTags adds, to each error about a name that only one more build tag would declare, which tag that is.
+func (t *Tree) NameMissingTags(tags []string) {
+	for i, problem := range t.Problems {
+		name, undefined := strings.CutPrefix(problem.Message, "undefined: ")
+		if !undefined {
+			continue
+		}
+		if tag := t.tagDeclaring(name[strings.LastIndexByte(name, '.')+1:], tags); tag != "" {
+			t.Problems[i].Message += ", which needs the build tag " + tag + " under tests.tags in the policy"
+		}
+	}
+}
+
+func (t *Tree) tagDeclaring(name string, tags []string) string {
+	for _, p := range t.Packages {
+		for _, file := range p.Excluded {
+			tag := tagWanted(file, tags)
+			if tag == "" {
+				continue
+			}
+			if syntax, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.SkipObjectResolution); err == nil && declares(syntax, name) {
+				return tag
+			}
+		}
+	}
+	return ""
+}
+
+func declares(file *ast.File, name string) bool {
+	return ast.FilterFile(file, func(declared string) bool { return declared == name })
 }
 
 // tagWanted gives a tag of the project's own with which a file would be built on this platform, or "".
