@@ -29,6 +29,8 @@ type Request struct {
 	// Known names the guards that the base had. They stay guards even where the
 	// change has taken away the shape by which they were discovered.
 	Known []string
+	// Edited lists the files that a change edits. Their minor checks are described too, for a comparison of the two trees.
+	Edited []string
 	// Glance says that no test will be run or compared. An analyser may then leave out
 	// the sites' closures, and the tests' errors, hashes, comments and subtests.
 	Glance bool

@@ -87,6 +87,9 @@ func (m *Maps) exposed(old wiring.Site, now []*wiring.Site) string {
 		return ""
 	}
 	before, after := callsIn(m.base, old.File, span.In), m.callsNow(old.File, span.In)
+	if span.Depth > 0 {
+		before, after = append(before, returnsIn(m.base, old.File, span.In)...), append(after, returnsIn(m.head, old.File, span.In)...)
+	}
 	work := slices.DeleteFunc(slices.Clone(before), func(c scope.Call) bool { return !span.Holds(c) })
 	same := func(s wiring.Site) bool { return s.Guard == old.Guard && (!s.Lenient || old.Lenient) }
 	alike := func(s wiring.Site) bool {
@@ -174,11 +177,19 @@ func spanOf(s wiring.Site) (scope.Span, bool) {
 	return scope.Span{}, false
 }
 
-func callsOf(m *wiring.Map, file string) []scope.Call {
+func callsAndReturns(m *wiring.Map, file string) []scope.Call {
 	if code, ok := m.Code.(scope.Program); ok {
 		return code.Calls(file)
 	}
 	return nil
+}
+
+func callsOf(m *wiring.Map, file string) []scope.Call {
+	return slices.DeleteFunc(callsAndReturns(m, file), func(c scope.Call) bool { return c.Returns })
+}
+
+func returnsIn(m *wiring.Map, file, function string) []scope.Call {
+	return slices.DeleteFunc(callsAndReturns(m, file), func(c scope.Call) bool { return !c.Returns || c.In != function })
 }
 
 func callsIn(m *wiring.Map, file, function string) []scope.Call {

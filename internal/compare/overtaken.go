@@ -39,6 +39,9 @@ func (m *Maps) Overtaken() []wiring.Fault {
 			if !found && j >= 0 {
 				f, found = addedWay(was, is, was.Checks[j], now)
 			}
+			if !found && j >= 0 {
+				f, found = sideDoor(was, was.Checks[j], now)
+			}
 			sameWay := func(other Fault) bool {
 				return other.New && other.Rule == f.Rule && other.File == is.File && strings.Contains(other.Message, "`"+f.Key+"`")
 			}
@@ -99,7 +102,9 @@ func freedErrand(fromOld, checks []scope.Check, now scope.Check) (wiring.Fault, 
 		same := func(other scope.Errand) bool { return sameCode(other.Callee, errand.Callee) }
 		tookItsCheck := len(now.Behind) > 0 && slices.ContainsFunc(fromOld[1:], func(later scope.Check) bool {
 			return slices.ContainsFunc(checks, func(c scope.Check) bool {
-				return sameCode(c.Text, later.Text) && c.Line < now.Line && slices.Contains(c.Behind, scope.Errand{Callee: errand.Callee, Line: errand.Line})
+				return sameCode(c.Text, later.Text) && c.Line < now.Line && slices.ContainsFunc(c.Behind, func(own scope.Errand) bool {
+					return same(own) && own.Line == errand.Line
+				})
 			})
 		})
 		switch old := fromOld[0]; {
@@ -112,6 +117,17 @@ func freedErrand(fromOld, checks []scope.Check, now scope.Check) (wiring.Fault, 
 			}, true
 		default:
 			return newWay(errand.When, errand.Line, fmt.Sprintf("`%s` now runs without %s", errand.Callee, now.Title)), true
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+// sideDoor finds a new branch ahead of a check of who may, that makes a change in a function whose errands all lay behind that check.
+func sideDoor(was scope.Outline, old, now scope.Check) (wiring.Fault, bool) {
+	for _, errand := range now.Ahead {
+		tested := slices.ContainsFunc(was.Conditions, func(operand string) bool { return wordsIn(errand.When).holds(wordsIn(operand)) })
+		if errand.Changes && errand.When != "" && !tested && errand.Line < now.Line && old.Denies && len(old.Behind) > 0 && len(old.Unasked) == 0 {
+			return newWay(errand.When, errand.Line, fmt.Sprintf("`%s` runs without %s", errand.Callee, now.Title)), true
 		}
 	}
 	return wiring.Fault{}, false

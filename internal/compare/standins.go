@@ -49,7 +49,7 @@ var alternatives = regexp.MustCompile(` (or|\|\|) `)
 // a lost one refused, with no other new site at its seam to hold the rest.
 func (m *Maps) isRemnant(came, lost wiring.Site) bool {
 	reasons := alternatives.Split(condition(lost.Guard), -1)
-	return len(reasons) > 1 && quotes(reasons, condition(came.Guard)) && !slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
+	return len(reasons) > 1 && !m.isBroken(came) && quotes(reasons, condition(came.Guard)) && !slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
 		_, had := m.baseSites[s.ID]
 		return !had && s.Guard != came.Guard && s.Seam == came.Seam
 	})

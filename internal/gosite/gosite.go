@@ -21,8 +21,9 @@ type Program struct {
 	Helpers map[string]bool
 	// Funcs holds the declared functions, by their names in the map.
 	Funcs map[string]ast.Node
-	// Outlined is what Outlines gives.
+	// Outlined is what Outlines gives, and Minor what Minors gives.
 	Outlined map[string]scope.Outline
+	Minor    scope.Minors
 }
 
 // Form is how a guard appears at a site.

@@ -28,6 +28,9 @@ func (p *Program) Calls(file string) []scope.Call {
 // Outlines implements scope.Program.
 func (p *Program) Outlines() map[string]scope.Outline { return p.Outlined }
 
+// Minors implements scope.Program.
+func (p *Program) Minors() scope.Minors { return p.Minor }
+
 // Source implements scope.Program.
 func (p *Program) Source(function string) string {
 	var text strings.Builder

@@ -70,6 +70,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		s.listUnfollowed(unfollowed)
 		s.Base.Sites, s.Head.Faults = maps.Owed(unfollowed), append(maps.Unexcused(), maps.Copies()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)
+		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Spoiled()...)
 	}
 	s.maps = s.compare(s.Head)
 	s.Judged, s.Thinned, s.Activated = s.affected(), append(s.maps.Thinned(), s.maps.Unopted()...), s.maps.Activated()
@@ -93,7 +94,9 @@ func (s *study) compare(head *wiring.Map) *compare.Maps {
 
 func (l *lab) request() wiring.Request {
 	request := wiring.Request{Env: l.env, Tags: l.job.Policy.Tests.Tags, Discover: l.job.Policy.Discover}
-	request.Glance = l.job.Static && l.job.Base == nil
+	if request.Glance = l.job.Static && l.job.Base == nil; l.job.Base != nil && request.Discover {
+		request.Edited = l.job.Changed
+	}
 	for _, g := range l.job.Policy.Guards {
 		d := wiring.Declaration{Guard: g.Guard.Text, Effect: g.Effect.Text}
 		for _, seam := range g.Seam {

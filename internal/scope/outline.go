@@ -23,6 +23,8 @@ type Check struct {
 	// Ahead holds those of Unasked for which nothing else stands in.
 	Behind, Unasked, Ahead []Errand
 	Ways                   []Way
+	// Denies is set for a check of who may, and not of what is sent.
+	Denies bool
 	// Awaited is set for a call that is awaited, and Unawaited for one of a library whose result is taken as it comes.
 	Awaited, Unawaited bool
 }
@@ -33,7 +35,9 @@ type Errand struct {
 	Callee string
 	// Stores is set for a statement that writes or deletes an entry or a field itself. Callee then spells that.
 	Stores bool
-	Line   int
+	// Changes is set when it is known to change what is stored.
+	Changes bool
+	Line    int
 	// When is the condition of the branch that never comes to the check, if it lies in one.
 	When string
 }

@@ -7,6 +7,8 @@ type Call struct {
 	// In names the function that holds it, and Callee is what it calls, as written.
 	In, Callee string
 	At, Line   int
+	// Returns is set where it is no call, but the return of a variable. Callee then spells that.
+	Returns bool
 }
 
 // Span runs from the statement of a check, in the function In, to the end of its
@@ -28,6 +30,7 @@ type Program interface {
 	Source(function string) string
 	// Outlines gives the functions that hold checks, by a name that they have in other trees too.
 	Outlines() map[string]Outline
+	Minors() Minors
 }
 
 // Lender is a Program that knows where it has lost track of a guard.

@@ -15,6 +15,8 @@ func (p *Program) Calls(file string) []scope.Call {
 		for n := range m.Top.Body.Deep() {
 			if n.Kind == syntax.Call {
 				calls = append(calls, scope.Call{In: outermost(n.In), Callee: n.X.Brief(), At: n.Start, Line: n.Line()})
+			} else if n.Kind == syntax.Return && n.X.Is(syntax.Name) {
+				calls = append(calls, scope.Call{In: outermost(n.In), Callee: "return " + n.X.Text, At: n.Start, Line: n.Line(), Returns: true})
 			}
 		}
 	}
@@ -23,6 +25,9 @@ func (p *Program) Calls(file string) []scope.Call {
 
 // Outlines implements scope.Program.
 func (p *Program) Outlines() map[string]scope.Outline { return p.Outlined }
+
+// Minors implements scope.Program.
+func (p *Program) Minors() scope.Minors { return p.Minor }
 
 // HandedAway implements scope.Lender.
 func (p *Program) HandedAway(guard string) int { return p.Handed[guard] }

@@ -16,8 +16,9 @@ type Program struct {
 	Classes map[string]*syntax.Class
 	// Handed is what HandedAway reads.
 	Handed map[string]int
-	// Outlined is what Outlines gives.
+	// Outlined is what Outlines gives, and Minor what Minors gives.
 	Outlined map[string]scope.Outline
+	Minor    scope.Minors
 }
 
 // Form is how a guard appears at a site.

@@ -73,6 +73,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 	a.findApplications()
 	a.placeAll()
 	a.findUnguardedRoutes()
+	a.findOddRoutes()
 	a.findLaxerRoutes()
 	a.findLaxerMounts()
 	a.findOverrides()
@@ -114,7 +115,7 @@ func (a *analysis) report() {
 		}
 	}
 	if a.out.Code = program; !a.request.Glance {
-		program.Outlined, program.Handed = a.outlines(), a.handedAway()
+		program.Outlined, program.Handed, program.Minor = a.outlines(), a.handedAway(), a.minors()
 	}
 	for _, f := range a.funcs {
 		if f.Node != nil {

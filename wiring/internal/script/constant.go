@@ -62,10 +62,17 @@ func decide(n *syntax.Node, know func(*syntax.Node) fact) (value, known bool) {
 		}
 		return !stop, knownX && knownY
 	case syntax.Compare:
+		if isLength(n.X) && literalFact(n.Y) == "=0" && (n.Text == "<" || n.Text == ">=") {
+			return n.Text == ">=", true
+		}
 		value, known = know(n.X).equal(know(n.Y))
 		return value == (n.Text == "=="), known && (n.Text == "==" || n.Text == "!=")
 	}
 	return know(n).truth()
+}
+
+func isLength(n *syntax.Node) bool {
+	return n.Is(syntax.Attr) && n.Text == "length" || n.Is(syntax.Call) && n.X.Is(syntax.Name) && n.X.Text == "len"
 }
 
 // constant gives a literal, or the value of a constant: a module's variable with a

@@ -10,7 +10,7 @@ import (
 
 // denialAt gives the denial in a branch of a gate, or nil. A redirect to the login page, or
 // a 404 that hides a page, is one where the gate asks who is calling and the branch does no work.
-// So is any redirect, where the gate asks whether a record is someone else's.
+// So is any redirect or error, where the gate asks whether a record is someone else's.
 func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.Node {
 	if denial := a.denialOf(branch); denial != nil {
 		return denial
@@ -19,7 +19,7 @@ func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.No
 		for n := range s.All() {
 			disguised := (isLoginPage(n) || a.asksToSignIn(n)) && (asksWho(gate.X) || asksRight(gate.X) || asksWhen(gate.X)) ||
 				isNotFound(n) && (asksRight(gate.X) || gate.Y.Holds(s) && missesProof(gate.X)) || hangsUp(n) && wordsOf(gate.X.Source()).any(subjects) ||
-				isRedirect(n) && gate.Y.Holds(s) && slices.ContainsFunc(operands(gate.X, syntax.Or), isSomeoneElses)
+				(isRedirect(n) || blamesRequest(n) || n.Kind == syntax.Raise) && gate.Y.Holds(s) && slices.ContainsFunc(operands(gate.X, syntax.Or), isSomeoneElses)
 			if disguised && a.isBail(slices.DeleteFunc(lead(branch), func(other *syntax.Node) bool { return other == s })) {
 				return n
 			}
@@ -144,24 +144,28 @@ func isSomeoneElses(cond *syntax.Node) bool {
 	}
 	withoutID := func(n *syntax.Node) words {
 		w := wordsOf(chain(n))
-		if w.ends(vocab("id pk")) {
-			return w[:len(w)-1]
+		for w.ends(vocab("id pk")) {
+			w = w[:len(w)-1]
 		}
 		return w
 	}
 	compares := func(caller, owner words) bool {
-		return len(caller) == 2 && caller.starts(vocab("current request req g")) && caller[1] == "user" &&
-			len(owner) > 1 && owner.ends(vocab("user owner author creator"))
+		if len(caller) == 2 && caller.starts(vocab("current request req g")) {
+			caller = caller[1:]
+		}
+		return len(caller) == 1 && vocab("user account").has(caller[0]) && len(owner) > 1 && owner.ends(vocab("user owner author creator"))
 	}
 	x, y := withoutID(cond.X), withoutID(cond.Y)
 	return compares(x, y) || compares(y, x)
 }
 
+var notFoundNames = vocab(`Http404 NotFound NotFoundError NotFoundException NOT_FOUND HTTP_404_NOT_FOUND HTTPNotFound notFound`)
+
 func isNotFound(n *syntax.Node) bool {
 	if n.Is(syntax.Name, syntax.Attr) && strings.HasSuffix(n.Text, "404") && n.Parent.Is(syntax.Call) && n.Parent.X == n && n.Parent.Parent.Is(syntax.Return) {
 		return !slices.Contains(wordsOf(n.Text), "or") // get_or_404 is a look-up
 	}
-	return n.Kind == syntax.Number && n.Text == "404" || n.Is(syntax.Name, syntax.Attr) && vocab("Http404 NotFound NotFoundError NotFoundException").has(n.Text)
+	return n.Kind == syntax.Number && n.Text == "404" || n.Is(syntax.Name, syntax.Attr) && notFoundNames.has(n.Text)
 }
 
 // asksWho tells whether a condition looks for a session or a user, and has not just made or changed one.

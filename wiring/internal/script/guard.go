@@ -13,6 +13,8 @@ type guard struct {
 	// fn is the guard's function, for a class the method that decides. Outside code has none.
 	fn       *syntax.Func
 	strength strength
+	// presumed is set where it is judged as if the base had it as a guard.
+	presumed bool
 	shape
 }
 

@@ -16,7 +16,7 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		if !gate.Is(syntax.If, syntax.Choice) || gate.Text == "case" {
 			continue
 		}
-		g := &guard{name: a.nameOf(f) + ": " + a.withoutConstants(gate.X).Brief()}
+		g := &guard{name: a.inlineName(gate)}
 		c := &check{guard: g, expr: gate.X, code: scriptsite.Site{Form: scriptsite.Inline, Expr: gate.X}}
 		r, ok := a.read(c, gate.X, true, true)
 		if !ok && a.isNamed(g) {
@@ -43,6 +43,10 @@ func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 		}
 	}
 	return found
+}
+
+func (a *analysis) inlineName(gate *syntax.Node) string {
+	return a.nameOf(gate.In) + ": " + a.withoutConstants(gate.X).Brief()
 }
 
 // reworded reads a gate that still turns the request away, though no longer with a denial.

@@ -11,7 +11,9 @@ import (
 // This file tells a fault from code that only has its shape. A guard that the policy
 // or the base names needs less of that, since it is known to be meant to refuse.
 
-func (a *analysis) isNamed(g *guard) bool { return a.named[g.fn] || a.namedOutside[g.name] }
+func (a *analysis) isNamed(g *guard) bool {
+	return g.presumed || a.named[g.fn] || a.namedOutside[g.name]
+}
 
 // refusesByResultAlone tells whether a refusal is lost when a guard's result is.
 func (a *analysis) refusesByResultAlone(c *check) bool {

@@ -38,7 +38,7 @@ func (a *analysis) outlines() map[string]scope.Outline {
 				o.Checks = append(o.Checks, scope.Check{
 					Text: spelled(c.expr), Title: c.what(), Line: c.expr.Line(), Sites: sites,
 					Behind: a.errandsIn(c.protected), Unasked: a.errandsIn(without(c.free.before, nil)), Ahead: a.errandsAhead(c), Ways: a.waysOf(c),
-					Awaited: c.code.Await != nil, Unawaited: isTakenAtOnce(c),
+					Denies: c.guard.denies || a.isDenied(c), Awaited: c.code.Await != nil, Unawaited: isTakenAtOnce(c),
 				})
 			}
 		}
@@ -128,9 +128,13 @@ func storesRecord(call *syntax.Node) bool {
 var chores = vocab(`lock unlock acquire release close cancel wait sleep begin rollback connect open init ensure load reload refresh touch parse read
 	check validate verify assert clean cleanup set setdefault setattr emit flash track record get clear sort normalize configure prepare`)
 
-// isAwaitedSetter tells a function of the repository that sets something which it has to wait for, and so no mere field.
-func (a *analysis) isAwaitedSetter(call *syntax.Node) bool {
-	return wordsOf(call.Last()).starts(vocab("set")) && call.Parent.Is(syntax.Await) && len(a.targets[call]) == 1
+// setsState tells a function of the repository that sets or clears more than a field: it takes time, or makes a change of its own.
+func (a *analysis) setsState(call *syntax.Node) bool {
+	if !wordsOf(call.Last()).starts(vocab("set clear")) || len(a.targets[call]) != 1 {
+		return false
+	}
+	f := a.targets[call][0].to
+	return f.Async || call.Parent.Is(syntax.Await) || f.Body.Has(func(n *syntax.Node) bool { return a.weightOf(n) == changing })
 }
 
 // isLastingWrite tells an assignment that takes effect by itself: to a session, or to a field of a record that its function fetches and never saves.
@@ -163,12 +167,12 @@ func (a *analysis) errandsIn(nodes []*syntax.Node) []scope.Errand {
 		weight, block := a.weightOf(n), n.Statement().Parent
 		switch {
 		case weight != changing && (weight != plain || !carrier(n).Parent.Is(syntax.Block)):
-		case wordsOf(n.Last()).starts(chores) && !a.isAwaitedSetter(n), wordsOf(n.Last())[min(1, len(wordsOf(n.Last()))):].any(tools), wordsOf(chain(n)).any(housekeeping, vocab("messages")):
+		case wordsOf(n.Last()).starts(chores) && !a.setsState(n), wordsOf(n.Last())[min(1, len(wordsOf(n.Last()))):].any(tools), wordsOf(chain(n)).any(housekeeping, vocab("messages")):
 		case isScratch(n), isReply(n), n.X.Is(syntax.Attr) && (a.isLocalValue(n.X.X) || weight == plain && mutators.has(n.X.Text)):
 		case inHandler(n), inFinally(n), block.Is(syntax.Block) && block != n.In.Body && (a.denialOf(block.List) != nil || slices.ContainsFunc(block.List, a.isRaise)):
 		case slices.ContainsFunc(a.checks[n.In], func(c *check) bool { return c.expr.Holds(n) }):
 		default:
-			found = append(found, scope.Errand{Callee: n.X.Brief(), Line: n.Line()})
+			found = append(found, scope.Errand{Callee: n.X.Brief(), Changes: weight == changing, Line: n.Line()})
 		}
 	}
 	return found

@@ -105,6 +105,9 @@ func (a *analysis) read(c *check, test *syntax.Node, whole, first bool) (reading
 	if denial := a.denialAt(gate, then); denial != nil {
 		return reading{test, toFirst, denial}, true
 	}
+	if c.guard.presumed && a.rejectionIn(then) != nil {
+		return reading{test, toFirst, a.rejectionIn(then)}, true
+	}
 	if denial := a.denialAt(gate, otherwise); denial != nil && (!shaped || allows == toFirst) {
 		return reading{test, !toFirst, denial}, true
 	}

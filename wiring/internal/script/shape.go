@@ -113,7 +113,11 @@ func (a *analysis) otherwise(gate *syntax.Node) []*syntax.Node {
 	if gate.Z != nil {
 		return statements(gate.Z)
 	}
-	if rest := lead(following(gate)); a.leaves(gate.Y.List) && a.leaves(rest) && a.isBail(rest) {
+	last := gate
+	for len(following(last)) == 0 && last.Parent.Is(syntax.Block) && last.Parent.Parent.Is(syntax.If) && last.Parent.Parent.Z == nil {
+		last = last.Parent.Parent // it falls out of the branch around it
+	}
+	if rest := lead(following(last)); a.leaves(gate.Y.List) && a.leaves(rest) && a.isBail(rest) {
 		return rest
 	}
 	return nil

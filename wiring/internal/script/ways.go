@@ -20,7 +20,7 @@ func (a *analysis) waysOf(c *check) []scope.Way {
 			}
 		}
 	}
-	turns = slices.Concat(turns, a.roundsSkipped(c), a.earlyAnswers(c))
+	turns = slices.Concat(turns, a.roundsSkipped(c), a.earlyAnswers(c), a.answersAhead(c))
 	for _, r := range c.readings {
 		// What must hold beside a refusal, for it to stop anything.
 		gate, toFirst := gateOf(r.test)
@@ -79,6 +79,28 @@ func (a *analysis) earlyAnswers(c *check) []turn {
 	for _, gate := range block.List {
 		if gate.Kind == syntax.If && gate.End < c.expr.Start && !gate.X.Has(isRecord) && slices.ContainsFunc(gate.Y.List, givesRecord) && slices.ContainsFunc(c.protected, givesRecord) {
 			turns = append(turns, simpleTurns(turn{gate.X, true})...)
+		}
+	}
+	return turns
+}
+
+// answersAhead gives the turns by which a seam answers with data or work ahead of its check of who may, in a branch that has no check.
+func (a *analysis) answersAhead(c *check) []turn {
+	var turns []turn
+	givesData := func(exit *syntax.Node) bool {
+		return exit.Kind == syntax.Return && a.rejectionIn([]*syntax.Node{exit}) == nil && !exit.Has(isRedirect) && !exit.Has(isErrorValue) &&
+			exit.Has(func(n *syntax.Node) bool {
+				return n.Kind == syntax.Call && (a.givesData(n) && !a.runsGuard(n) && !a.passesOn(n) || n.X.Has(func(part *syntax.Node) bool { return part.Kind == syntax.Index }))
+			})
+	}
+	if a.seams[c.expr.In] < dispatcher || a.wraps(c.expr.In) || c.guard.strength != evident && !c.guard.denies && !a.isDenied(c) {
+		return nil
+	}
+	for gate := range c.expr.In.Body.All() {
+		// What the program's own records decide, such as that a page is public, is a rule and no way round one.
+		if gate.Kind == syntax.If && gate.Y.End < c.expr.Start && (a.isAskedFor(gate.X) || !a.readsData(gate.X, 2)) && precedes(gate, c.expr) &&
+			slices.ContainsFunc(gate.Y.List, givesData) && !slices.ContainsFunc(a.checks[gate.In], func(own *check) bool { return gate.Y.Holds(own.expr) }) {
+			turns = append(turns, turn{gate.X, true})
 		}
 	}
 	return turns

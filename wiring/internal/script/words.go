@@ -77,14 +77,14 @@ var (
 		"permission exception", "auth error", "auth exception", "auth failed", "authentication error", "authentication failed", "authentication required",
 		"authorization error", "authorization required", "access error", "security error", "policy error", "policy violation", "signature error",
 		"invalid signature", "bad signature", "signature mismatch", "invalid token", "bad token", "invalid credentials", "credentials exception",
-		"invalid api key", "invalid grant", "invalid client", "too many requests", "rate limit", "rate limited", "quota exceeded", "login required", "admin only", "admins only",
+		"invalid api key", "invalid grant", "invalid client", "too many requests", "rate limit", "rate limited", "quota exceeded", "payment required", "login required", "admin only", "admins only",
 		"admin required", "insufficient permission", "insufficient permissions", "insufficient scope", "enough permissions", "enough privileges",
 		"not have permission", "t have permission", "not have access", "t have access",
 	}
-	pairStarts  = vocab(`not no permission auth authentication authorization access security policy signature invalid bad credentials too rate quota login admin admins insufficient enough`)
+	pairStarts  = vocab(`not no permission auth authentication authorization access security policy signature invalid bad credentials too rate quota payment login admin admins insufficient enough`)
 	proofs      = vocab(`signature signatures hmac csrf credentials otp totp`)
 	wrongWords  = vocab(`invalid bad wrong incorrect mismatch failed forged`)
-	denialCodes = vocab(`401 403 407 429`)
+	denialCodes = vocab(`401 402 403 407 429`)
 
 	logWords = vocab(`log logs logger logging console print debug warn warning info trace metric metrics counter audit stats statsd span tracer sentry telemetry`)
 	alarms   = vocab(`warn warning error exception critical`)

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -69,4 +70,16 @@ func (x *Index) steady(f *graph.Func, expr ast.Expr, throughout bool) bool {
 		once = 1
 	}
 	return !throughout || len(x.Var(v).Defs) <= once && len(x.Var(v).Addressed) == 0
+}
+
+// settledBySize gives the truth of a test for whether a length is below zero.
+func settledBySize(f *graph.Func, expr ast.Expr) flow.Value {
+	compare, ok := expr.(*ast.BinaryExpr)
+	if !ok || compare.Op != token.LSS && compare.Op != token.GEQ || types.ExprString(compare.Y) != "0" {
+		return flow.Value{}
+	}
+	if size := ast.Unparen(compare.X); lengthOf(f, size) == nil && !strings.HasSuffix(types.ExprString(size), ".Len()") {
+		return flow.Value{}
+	}
+	return flow.Bool(compare.Op == token.GEQ)
 }

@@ -1,6 +1,7 @@
 package body
 
 import (
+	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -29,7 +30,7 @@ func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 		}
 		return flow.Of(value)
 	}
-	if value := x.settledByEarlier(f, expr); value.Known() {
+	if value := cmp.Or(x.settledByEarlier(f, expr), settledBySize(f, expr)); value.Known() {
 		return value
 	}
 	var obj types.Object

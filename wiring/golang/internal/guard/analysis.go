@@ -169,7 +169,7 @@ func (a *analysis) result() *wiring.Map {
 	m := &wiring.Map{Faults: a.faults, Names: a.policy.names, Resolved: a.policy.resolved, Problems: a.Problems, Gaps: a.Gaps, Code: program}
 	m.Unjudged, m.Titles = a.unjudged(), map[string]string{}
 	if !a.req.Glance {
-		m.Checks, program.Outlined = a.innerChecks(), a.outlines()
+		m.Checks, program.Outlined, program.Minor = a.innerChecks(), a.outlines(), a.minors()
 	}
 	var guards []string
 	for _, s := range a.sites {

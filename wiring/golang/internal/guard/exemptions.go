@@ -177,6 +177,9 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 	name := types.ExprString(subject)
 	if call := a.CallAt(subject); call != nil && len(call.Targets) > 0 {
 		name = call.Name() // what a predicate is given does not say what it asks
+		if !sent && len(call.Expr.Args) > 0 && !slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return carriesInput(b.Type(arg)) }) {
+			return false
+		}
 	}
 	name = name[strings.LastIndexByte(name, '.')+1:]
 	switch empty := against == nil || slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(against)); {
@@ -225,4 +228,11 @@ func (a *analysis) origin(b *body.Body, expr ast.Expr) string {
 		return ""
 	}
 	return types.ExprString(v.Defs[0].Expr)
+}
+
+// carriesInput reports whether values of a type may hold what a caller has sent: a request or a plain value, and no mere context.
+func carriesInput(t types.Type) bool {
+	_, plain := t.Underlying().(*types.Basic)
+	name := graph.TypeName(t)
+	return plain || body.IsRequest(t) && name != nil && graph.Name(name) != "context.Context"
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
+	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/load"
 	"github.com/org/verify-action/wiring/golang/internal/repair"
@@ -166,6 +167,20 @@ func goal(c *check.Check) string {
 
 // judgeFate reports a check that never runs, or whose verdict stops nothing.
 func (a *analysis) judgeFate(c *check.Check, sites []*site) bool {
+	if c.Fate == check.Dead {
+		a.reportDead(c.In.Func, c.Asking(), title(c), sites)
+		return true
+	}
+	f := a.fateFault(c)
+	// One missing return is one fault, however many checks lead to it.
+	if f.Rule != "" && (c.Fate != check.Continues || !a.joins(c.Decision(), sites)) {
+		a.report(f, c.Pos(), sites)
+	}
+	return f.Rule != ""
+}
+
+// fateFault words how the verdict of a check that runs stops nothing. If it does stop something, the fault has no rule.
+func (a *analysis) fateFault(c *check.Check) wiring.Fault {
 	fixer := repair.Fixer{Finder: a.Finder, Tested: a.tests.Uses}
 	f := wiring.Fault{Rule: evidence.VerdictIgnored, Key: c.In.Top().Name, Hash: a.checkHash(c), Remedy: "test the result straight after the call, and return when it refuses"}
 	switch missing := a.missingAbort(c); {
@@ -173,9 +188,6 @@ func (a *analysis) judgeFate(c *check.Check, sites []*site) bool {
 		f.Rule, f.Fix = evidence.RefusalContinues, fixer.Abort(c, missing)
 		f.Message = fmt.Sprintf("when %s refuses, %s answers but does not call Abort, so the next handlers still run", title(c), c.In.Name)
 		f.Remedy = abortRemedy
-	case c.Fate == check.Dead:
-		a.reportDead(c.In.Func, c.Asking(), title(c), sites)
-		return true
 	case c.Fate == check.Continues && c.Index < 0:
 		f.Rule, f.Remedy = evidence.RefusalContinues, "have it return a verdict, and return from "+c.In.Name+" when it refuses"
 		f.Message = fmt.Sprintf("%s writes its refusal and returns nothing, so %s goes on to %s", title(c), c.In.Name, goal(c))
@@ -185,13 +197,9 @@ func (a *analysis) judgeFate(c *check.Check, sites []*site) bool {
 	case c.Fate.Faulty():
 		f.Message, f.Fix = fmt.Sprintf("the verdict of %s %s, so a refusal does not stop %s", title(c), a.howIgnored(c), goal(c)), fixer.Heed(c)
 	default:
-		return false
+		return wiring.Fault{}
 	}
-	// One missing return is one fault, however many checks lead to it.
-	if c.Fate != check.Continues || !a.joins(c.Decision(), sites) {
-		a.report(f, c.Pos(), sites)
-	}
-	return true
+	return f
 }
 
 // joins adds sites to the fault that has been reported for the same cause. If there is none, the next is taken to be it.
@@ -248,12 +256,17 @@ func (a *analysis) judgeWays(c *check.Check) bool {
 }
 
 func (a *analysis) reportDead(in *graph.Func, at ast.Node, what string, sites []*site) {
+	if f, cond := a.deadFault(in, at, what); cond == nil || slices.ContainsFunc(sites, a.restsOnPolicy) || !a.joins(cond, sites) {
+		a.report(f, at, sites)
+	}
+}
+
+// deadFault words why a piece of syntax never runs, and gives the condition that sees to that, unless an exit does.
+func (a *analysis) deadFault(in *graph.Func, at ast.Node, what string) (wiring.Fault, *flow.Cond) {
 	f := wiring.Fault{Rule: evidence.GuardDead, Key: in.Top().Name, Hash: digest.Syntax(at)}
 	b := a.Body(in)
-	if cond := b.Barrier(at); cond != nil {
-		if !slices.ContainsFunc(sites, a.restsOnPolicy) && a.joins(cond, sites) {
-			return
-		}
+	cond := b.Barrier(at)
+	if cond != nil {
 		text, outcome := types.ExprString(cond.Expr), "never true"
 		if a.Fixed(in, cond.Expr).Is(true) {
 			outcome = "always true"
@@ -267,5 +280,5 @@ func (a *analysis) reportDead(in *graph.Func, at ast.Node, what string, sites []
 		f.Message = fmt.Sprintf("%s never runs, because every path through %s leaves before it", what, in.Name)
 		f.Remedy = "move it above the exit, or remove the exit"
 	}
-	a.report(f, at, sites)
+	return f, cond
 }

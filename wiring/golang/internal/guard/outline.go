@@ -24,11 +24,7 @@ func (a *analysis) outlines() map[string]scope.Outline {
 		o, begun := all[key]
 		if !begun {
 			o.File, _ = a.At(b.Node.Pos())
-			for _, cond := range b.Conds {
-				for _, n := range cond.Operands {
-					o.Conditions = append(o.Conditions, types.ExprString(n.Expr()))
-				}
-			}
+			o.Conditions = conditionsIn(b)
 		}
 		for _, s := range sites {
 			c.Sites = append(c.Sites, s.ID)
@@ -60,9 +56,19 @@ func (a *analysis) outlines() map[string]scope.Outline {
 	return all
 }
 
+func conditionsIn(b *body.Body) []string {
+	var operands []string
+	for _, cond := range b.Conds {
+		for _, n := range cond.Operands {
+			operands = append(operands, types.ExprString(n.Expr()))
+		}
+	}
+	return operands
+}
+
 func (a *analysis) outlineOf(c *check.Check) scope.Check {
 	b := c.In
-	out := scope.Check{Text: types.ExprString(c.Asking()), Title: title(c), Line: a.line(c.Pos())}
+	out := scope.Check{Text: types.ExprString(c.Asking()), Title: title(c), Line: a.line(c.Pos()), Denies: c.Mark.Grade == body.Denies || c.Guard() != nil && a.Denies(c.Guard())}
 	out.Unasked, out.Ahead = a.errandsAhead(c)
 	for _, n := range a.Peers(c) {
 		out.Peers = append(out.Peers, types.ExprString(n.Expr()))
@@ -175,7 +181,8 @@ func (a *analysis) line(n ast.Node) int { return a.Fset.Position(n.Pos()).Line }
 // refusal undoes and that lie in no branch with a check of its own.
 func (a *analysis) errandsAhead(c *check.Check) (all, found []scope.Errand) {
 	b := c.In
-	unasked := b.Follow(flow.Walk{From: b.Entry, Stop: a.asks(b, func(other *check.Check) bool { return other.Name == c.Name })})
+	asksAlike := a.asks(b, func(other *check.Check) bool { return other.Name == c.Name })
+	unasked := b.Follow(flow.Walk{From: b.Entry, Stop: func(n *flow.Node) bool { return n == c.Node || asksAlike(n) }})
 	before := flow.Before(c.Node, false)
 	for _, n := range unasked.Order {
 		errand, ok := a.errandAt(b, n)
@@ -235,7 +242,7 @@ func (a *analysis) errandAt(b *body.Body, n *flow.Node) (errand scope.Errand, ok
 	case act.Kind == body.Works && fillsIn(call), slices.ContainsFunc(a.In(b.Func), func(c *check.Check) bool { return c.Call == call }):
 		return errand, false
 	}
-	return scope.Errand{Callee: types.ExprString(call.Expr.Fun), Line: a.line(call.Expr)},
+	return scope.Errand{Callee: types.ExprString(call.Expr.Fun), Changes: act.Kind == body.Changes, Line: a.line(call.Expr)},
 		b.Mark(n).Grade == body.Unmarked && b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
 }
 

@@ -111,7 +111,10 @@ func Denies(text string) bool {
 var tellsOff = regexp.MustCompile(`(?i)\b(you|user)('re| are| is)? ?(not|n't) allowed to\b|(not|n't) have (the )?(permissions?|access|rights?)\b|无权|权限不足|没有权限|未授权|未登录|禁止访问`)
 
 // DeniesOutright is Denies for names that need not be of an error.
-func DeniesOutright(name string) bool { return Split(name).Has(denials) }
+func DeniesOutright(name string) bool {
+	// A function that formats its message ends in "f".
+	return Split(name).Has(denials) || Split(strings.TrimSuffix(name, "f")).Has(denials)
+}
 
 // Rejects reports whether the name of an error or a reply blames the request.
 func Rejects(name string) bool { return Split(name).Has(rejects) }

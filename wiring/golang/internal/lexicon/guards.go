@@ -70,7 +70,7 @@ var (
 		throttled reject rejected rejects over locked disallowed blacklisted denylisted blocklisted`)
 	allows     = NewSet(`allow allowed ok permit permitted granted grant accept accepted valid pass authorized success none`)
 	middleware = NewSet(`auth authn authz authenticator authenticate authorizer authorize authentication authorization jwt echojwt
-		jwtauth csrf nosurf ratelimit ratelimiter httprate basicauth keyauth casbin`)
+		jwtauth csrf nosurf ratelimit ratelimiter httprate basicauth keyauth casbin originprotection`)
 )
 
 // RankOf rates the name of a function that gives a verdict. owner holds the

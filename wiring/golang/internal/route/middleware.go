@@ -81,12 +81,28 @@ func (r *Finder) Of(f *graph.Func) *Middleware {
 	}
 	gates := r.gatesOf(f)
 	if len(gates) == 0 && !r.Known(f.Name) && (f.Obj == nil || !r.declared(f.Obj)) {
-		return nil
+		return r.madeBy(f)
 	}
 	if len(gates) == 0 && !makes && nextParam(f.Sig) < 0 && !body.Chained(f.Sig) && len(r.Forwarding(f)) == 0 {
 		return nil
 	}
 	return &Middleware{f.Name, f, gates}
+}
+
+// madeBy gives the dependency's middleware that a function sets up and always returns, or nil.
+func (r *Finder) madeBy(f *graph.Func) *Middleware {
+	if f.Body == nil || len(f.Returns()) != 1 || len(f.Returns()[0].Results) != 1 || nextParam(f.Sig) >= 0 {
+		return nil
+	}
+	made := ast.Unparen(f.Returns()[0].Results[0])
+	if call := r.CallAt(made); call != nil && len(call.Targets) == 0 && nextParam(call.Sig()) < 0 {
+		return r.outside(call.Obj, f.Type(made))
+	}
+	method, ok := f.Object(made).(*types.Func)
+	if !ok {
+		return nil
+	}
+	return r.outside(method, f.Type(made))
 }
 
 func (r *Finder) gatesOf(f *graph.Func) []*graph.Func {

@@ -232,6 +232,10 @@ func (s *search) derived(at, via graph.Place) {
 		if t := at.In.Type(at.Expr); body.HasMethod(t, "Then") && types.Identical(t, at.In.Type(above)) {
 			s.derived(graph.Place{In: at.In, Expr: above}, s.via) // a chain becomes a part of a longer one
 		}
+		if handler := s.routedByHelper(call, i); handler != nil {
+			s.behind(graph.Place{In: at.In, Expr: handler})
+			return
+		}
 		for _, target := range call.Targets {
 			if i < target.Sig.Params().Len() && isRouter(target.Sig.Params().At(i).Type()) {
 				s.mounts = append(s.mounts, call)
@@ -243,6 +247,19 @@ func (s *search) derived(at, via graph.Place) {
 	default:
 		s.registered(s.assignedTo(at), false)
 	}
+}
+
+// routedByHelper gives the handler in a call such as get(router, "/path", handler), where the router is the argument i, or nil.
+func (s *search) routedByHelper(call *graph.Call, i int) ast.Expr {
+	args := call.Expr.Args
+	if len(call.Targets) != 1 || len(args) < i+3 || !isRouter(call.In.Type(args[i])) {
+		return nil
+	}
+	handler := s.FuncAt(call.In, args[len(args)-1])
+	if _, path := call.In.Text(args[i+1]); !path || handler == nil || isGroup(handler) || middlewareType(call.In.Type(args[len(args)-1])) {
+		return nil
+	}
+	return args[len(args)-1]
 }
 
 // registeredSince is registered for a variable that may have held another router before, as in r = r.With(auth).

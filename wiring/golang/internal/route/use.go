@@ -142,6 +142,10 @@ func (r *Finder) handed(at graph.Place) *Use {
 		}
 		r.place(u, taker)
 	}
+	if grown, ok := at.In.Above(at.Expr).(*ast.CallExpr); ok && at.In.Object(grown.Fun) == types.Universe.Lookup("append") && r.unused(graph.Place{In: at.In, Expr: grown}) {
+		u.Dropped = true // it joins a list that has been read for the last time
+		return u
+	}
 	if list, ok := at.In.Above(at.Expr).(*ast.CompositeLit); ok && isRouter(at.In.Type(list)) {
 		search, chain := r.search(), graph.Place{In: at.In, Expr: list}
 		search.derived(chain, chain)

@@ -1,0 +1,199 @@
+package script
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// minors describes the checks in the edited files that have no site.
+func (a *analysis) minors() scope.Minors {
+	all := scope.Minors{Functions: map[string]scope.Refuser{}, Idle: map[string]scope.Position{}}
+	if len(a.request.Edited) == 0 {
+		return all
+	}
+	sited := map[*syntax.Node]bool{}
+	for _, p := range a.placed {
+		sited[p.code.Expr] = true
+	}
+	for _, f := range a.funcs {
+		switch {
+		case f.Module.Browser:
+		case !a.reachable[f] && f.Node != nil:
+			all.Idle[a.nameOf(f)] = scope.Position{File: f.Module.File, Line: f.Node.Line()}
+		case a.reachable[f] && slices.Contains(a.request.Edited, f.Module.File):
+			whole := cmp.Or(f.Node, f.Body)
+			r := scope.Refuser{Outline: scope.Outline{File: f.Module.File, Conditions: conditionsIn(f)}, First: whole.Line(), Last: f.Module.Line(whole.End)}
+			for n := range f.Body.All() {
+				switch {
+				case n.Kind == syntax.Call && a.installed(n) != "":
+					a.addInstallation(&r, n)
+				case n.Kind == syntax.Call && !sited[n]:
+					a.addQuestion(&r, n)
+				case n.Kind == syntax.If && n.Text == "":
+					a.addRejection(&r, n, n.X.Has(func(part *syntax.Node) bool { return sited[part] }))
+				case n.Parent.Is(syntax.Sequence) && a.strengthOfFunc(f) > unnamed && a.functionNamed(n) != nil:
+					// A validator runs the functions that it lists.
+					addMinor(&r, &check{guard: a.guardOf(a.functionNamed(n))}, scope.Check{Text: spelled(n)}, scope.Fate{Stops: true})
+				}
+			}
+			all.Functions[f.Module.File+" "+a.nameOf(f)] = r
+		}
+	}
+	return all
+}
+
+// addQuestion describes a call that may be made for a verdict, as if it were known to be a guard's.
+func (a *analysis) addQuestion(r *scope.Refuser, call *syntax.Node) {
+	asked := a.questioned(call)
+	if asked == nil {
+		return
+	}
+	presumed := *asked
+	presumed.strength, presumed.presumed = evident, true
+	c := &check{guard: &presumed, expr: call, standing: true}
+	gates := a.follow(c) && c.free.passed
+	if !gates && len(c.readings) > 0 {
+		gates = slices.ContainsFunc(c.refusing, func(s *syntax.Node) bool { return a.isExit(s) && a.rejectionIn([]*syntax.Node{s}) != nil })
+	}
+	// With no declared effect, only the base can tell that a minor check is late, or has a way round it.
+	c.faults = slices.DeleteFunc(c.faults, func(f fault) bool { return f.rule == evidence.GuardLate || f.rule == evidence.GuardBypassed })
+	// A mere predicate is a check where its "no" is answered with an error.
+	refuses := asked.strength > unnamed || slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return a.rejectionIn([]*syntax.Node{n}) != nil })
+	out, fate := a.describeMinor(c), scope.Fate{Stops: gates && refuses && len(c.faults) == 0, Blames: true}
+	if asked.strength > unnamed && fate.Stops {
+		out.Ways = slices.DeleteFunc(a.waysOf(c), func(way scope.Way) bool { return testsArgument(way, call) })
+	}
+	addMinor(r, c, out, fate)
+}
+
+// questioned gives what a call asks, if that is given something to judge, and is named as a check or says only yes or no.
+func (a *analysis) questioned(call *syntax.Node) *guard {
+	edges := a.targets[call]
+	name, dropped := wordsOf(call.Last()), carrier(call).Parent.Is(syntax.Block)
+	vets := name.starts(vocab("check verify validate"))
+	if len(call.List) == 0 && !vets || isConstruction(call) || call.Parent.Is(syntax.Def, syntax.ClassDef, syntax.Param) || name.starts(vocab("ensure")) {
+		return nil
+	}
+	if len(edges) != 1 {
+		g := a.outsideGuard(call.X)
+		if handler := handlerOf(call, nil); dropped && handler != nil && len(handler.Parent.X.List) == 1 && a.denialOf(handler.Z.List) != nil {
+			return &guard{name: chain(call), strength: evident, shape: shape{raises: true}} // it is tried for nothing but its refusal
+		}
+		if g == nil || g.strength != evident && !vets || call.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Def }) {
+			return nil
+		}
+		g.raises = g.raises || !g.boolean && dropped
+		return g
+	}
+	g := a.guardOf(edges[0].to)
+	answers := (g.boolean || name.starts(vocab("is has"))) && !g.works
+	if values.IsConstructor(g.fn) || a.wrapperIn(g.fn) != nil || g.strength == unnamed && !answers || !g.returns && !g.raises {
+		return nil
+	}
+	return g
+}
+
+// testsArgument tells whether a way round a call rests on a variable that the call is given, other than a request.
+func testsArgument(way scope.Way, call *syntax.Node) bool {
+	operand := strings.FieldsFunc(way.Operand, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(call.List, func(arg *syntax.Node) bool {
+		return arg.Has(func(n *syntax.Node) bool {
+			return n.Is(syntax.Name, syntax.Attr) && !n.Parent.Is(syntax.Attr) && !requestWords.has(n.Text) && slices.Contains(operand, n.Text)
+		})
+	})
+}
+
+// addRejection describes an "if" of which a branch answers with an error. Of one that has a site, it only tells whether that answer stops anything.
+func (a *analysis) addRejection(r *scope.Refuser, gate *syntax.Node, sited bool) {
+	refuse, answer := true, a.rejectionIn(gate.Y.List)
+	if answer == nil && gate.Z.Is(syntax.Block) {
+		refuse, answer = false, a.rejectionIn(gate.Z.List)
+	}
+	g := &guard{name: a.inlineName(gate), presumed: true}
+	if answer == nil && !sited && gate.Z == nil && len(following(gate)) > 0 && !slices.ContainsFunc(gate.Y.List, func(s *syntax.Node) bool { return !isLog(s) && s.Kind != syntax.Other }) {
+		c := &check{guard: g, expr: gate.X}
+		c.fail(fault{rule: evidence.RefusalContinues, message: "when `" + gate.X.Brief() + "`, the request is no longer refused, and the work goes on", remedy: "Refuse it again."})
+		addMinor(r, c, scope.Check{}, scope.Fate{Logs: true})
+	}
+	if answer == nil || inHandler(gate) || reportsError(gate) {
+		return
+	}
+	c := &check{guard: g, expr: gate.X, code: scriptsite.Site{Form: scriptsite.Inline, Expr: gate.X}, readings: []reading{{gate.X, refuse, answer}}}
+	if c.free = a.walk(gate.In, scenario{}, gate.X); !c.free.passed || a.neverRefuses(c) {
+		a.judgeDead(c)
+	} else {
+		a.compare(c)
+		if !a.judgeUnstopped(c) {
+			a.judgeLostExit(c, answer.Statement())
+		}
+	}
+	out := a.describeMinor(c)
+	// A change may reword the condition, or drop the "return" or the "raise" before the answer.
+	said := answer.Statement()
+	if said.Is(syntax.Return, syntax.Raise) {
+		said = said.X
+	}
+	out.Text = spelled(cmp.Or(said, answer))
+	addMinor(r, c, out, scope.Fate{Stops: len(c.faults) == 0 && len(c.protected) > 0, Blames: !sited && (said.Has(blamesRequest) || a.denialIn(said) != nil)})
+}
+
+// judgeLostExit finds an error that is sent at the end of a branch, from where the code runs on into what an allowed request does.
+func (a *analysis) judgeLostExit(c *check, said *syntax.Node) {
+	if call := withoutAwait(said); !a.sendsAnswer(call) || a.leaves(following(said)) {
+		return
+	}
+	later := slices.DeleteFunc(slices.Clone(c.unprotected), func(n *syntax.Node) bool { return n.Start < said.End || inFinally(n) })
+	if effect, weight := a.heaviest(later); weight >= plain {
+		c.fail(fault{rule: evidence.RefusalContinues, at: said, remedy: "End the refusing branch with a return.",
+			message: fmt.Sprintf("when %s refuses, the code runs on into `%s`", c.what(), a.effectName(effect))})
+	}
+}
+
+// rejectionIn gives the status, the error or a validator's "no" with which some statements refuse outside any branch of theirs, or nil.
+func (a *analysis) rejectionIn(list []*syntax.Node) *syntax.Node {
+	for _, s := range list {
+		if s.Is(syntax.If, syntax.Loop, syntax.Try, syntax.Block, syntax.Def, syntax.ClassDef) {
+			continue
+		}
+		if denial := a.denialIn(s); denial != nil && !isLog(s) && !a.isGuardCall(denial) {
+			return denial
+		}
+		for n := range s.All() {
+			makesError := n.Is(syntax.Name, syntax.Attr) && n.Parent.Is(syntax.Call) && n.Parent.X == n && isConstruction(n.Parent) && wordsOf(n.Text).ends(vocab("error exception"))
+			if (blamesRequest(n) || makesError) && !isLog(s) {
+				return n
+			}
+		}
+		if s.Kind == syntax.Return && a.strengthOfFunc(s.In) > unnamed && a.saysNo(s, a.guardOf(s.In)) {
+			return s
+		}
+	}
+	return nil
+}
+
+func (a *analysis) describeMinor(c *check) scope.Check {
+	out := scope.Check{Text: spelled(c.expr), Title: c.what(), Line: c.expr.Line()}
+	if c.free.passed {
+		out.Behind, out.Unasked = a.errandsIn(c.protected), a.errandsIn(without(c.free.before, nil))
+		out.Ahead = a.errandsAhead(c)
+	}
+	return out
+}
+
+func addMinor(r *scope.Refuser, c *check, out scope.Check, fate scope.Fate) {
+	if fate.Guard = c.guard.name; len(c.faults) > 0 {
+		f := c.faults[0]
+		fate.Fault = wiring.Fault{Rule: f.rule, Key: f.key, Line: f.at.Line(), Message: f.message, Remedy: f.remedy, Fix: f.fix}
+	}
+	r.Checks, r.Fates = append(r.Checks, out), append(r.Fates, fate)
+}
