@@ -44,7 +44,15 @@ func create(w http.ResponseWriter, r *http.Request) {
 	if short(title) {
 		title += "-draft"
 	}
-` + askSize + askClimbs + saveDraft + `	w.WriteHeader(http.StatusCreated)
+` + askSize + askClimbs + saveDraft + `	log.Print(reserve(title))
+	w.WriteHeader(http.StatusCreated)
+}
+
+func reserve(name string) error {
+	if name == "index" {
+		return errors.New("taken")
+	}
+	return shelf.Save(name + ".lock")
 }
 
 func checkFree(name string) error {
@@ -81,6 +89,7 @@ func TestAGoChangeSpoilsACheckThatIsNoSite(t *testing.T) {
 		"it moves below the work":    gives(evidence.GuardLate, askClimbs+saveDraft, saveDraft+askClimbs),
 		"its verdict is dropped":     gives(evidence.VerdictIgnored, askClimbs, "\tclimbs(title)\n"),
 		"its function loses its use": gives(evidence.GuardUnwired, askClimbs, ""),
+		"its error becomes a log":    gives(evidence.RefusalContinues, "return errors.New(\"taken\")", "log.Print(\"taken\")"),
 		"a setting skips it":         gives(evidence.GuardBypassed, askQuota, "\tif os.Getenv(\"FAST\") == \"\" {\n"+askQuota+"\t}\n"),
 
 		"it goes with its function":       gives("", askClimbs, "", "func climbs(name string) bool { return strings.Contains(name, \"..\") }", ""),

@@ -48,6 +48,7 @@ def edit(number):
 		"it is never true":           py(evidence.GuardDead, "if app.db.closed(number):", "if len(number) < 0:"),
 		"its answer becomes a log":   py(evidence.RefusalContinues, "abort(409)", "app.logger.warning('closed')"),
 		"its function loses its use": py(evidence.GuardUnwired, askLink, ""),
+		"its call is taken out":      py(evidence.GuardRemoved, askForm+store, store, "return \"done\"", "return \"done\"\nchecks = Form.verify"),
 		"it leaves a list of rules":  py(evidence.GuardUnwired, "(cls.short, cls.polite)", "(cls.short,)"),
 
 		"two change places":      py("", askOpen+askForm, askForm+askOpen),

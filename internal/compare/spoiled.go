@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
@@ -23,6 +25,9 @@ func (m *Maps) Spoiled() []wiring.Fault {
 		f, found := spoiledCheck(was, is)
 		if !found {
 			f, found = orphanedCheck(was, is, after.Idle)
+		}
+		if !found {
+			f, found = m.droppedCheck(was, is, before, after)
 		}
 		repeated := func(other wiring.Fault) bool { return other.Rule == evidence.GuardUnwired && other.Guard == f.Guard }
 		if found && !m.ignores(f.File) && !slices.ContainsFunc(faults, repeated) && !m.toldOf(was, is, f.Guard) {
@@ -43,18 +48,16 @@ func minorsOf(m *wiring.Map) scope.Minors {
 // spoiledCheck finds the first check that worked, and now cannot refuse, comes too late or has a new way round it.
 func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
 	for i, now := range is.Checks {
-		j := earlierSelf(was.Checks, is.Checks, i)
-		fate := is.Fates[i]
-		if fate.Logs {
-			j = silenced(was, is, fate.Guard)
-		}
+		j := earlierCheck(was, is, i)
 		if j < 0 || !was.Fates[j].Stops {
 			continue
 		}
-		f, found := fate.Fault, fate.Fault.Rule != ""
-		if !found && fate.Stops && was.Fates[j].Blames {
-			// A branch that does without a minor check may have no need of it.
-			now.Ahead = slices.DeleteFunc(slices.Clone(now.Ahead), func(errand scope.Errand) bool { return errand.When != "" })
+		old, fate := was.Fates[j], is.Fates[i]
+		f, found := fate.Fault, fate.Fault.Rule != "" && (!fate.Logs || old.Serves)
+		if !found && old.Reads && fate.Drops {
+			f, found = wiring.Fault{Rule: evidence.VerdictIgnored, Line: now.Line, Message: "the change drops the verdict of " + now.Title, Remedy: "test it again"}, true
+		}
+		if !found && old.Serves {
 			f, found = freedErrand(was.Checks[j:], is.Checks, now)
 		}
 		if !found && fate.Stops {
@@ -68,23 +71,93 @@ func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
 	return wiring.Fault{}, false
 }
 
-// silenced gives the index of the base's check that blamed the request on a condition for which nothing stops the work now, or -1.
-func silenced(was, is scope.Refuser, guard string) int {
-	if slices.ContainsFunc(is.Fates, func(now scope.Fate) bool { return now.Guard == guard && now.Stops }) {
-		return -1
+// earlierCheck gives the index of the base's version of a check, or -1: the one that is written alike, or else the only one of its name.
+func earlierCheck(was, is scope.Refuser, i int) int {
+	if j := earlierSelf(was.Checks, is.Checks, i); j >= 0 && !is.Fates[i].Logs {
+		return j
 	}
-	return slices.IndexFunc(was.Fates, func(old scope.Fate) bool { return old.Guard == guard && old.Blames })
+	if guard := is.Fates[i].Guard; len(usesOf(was, guard)) == 1 && len(usesOf(is, guard)) == 1 {
+		return usesOf(was, guard)[0]
+	}
+	return -1
+}
+
+func usesOf(r scope.Refuser, guard string) (indexes []int) {
+	for i, fate := range r.Fates {
+		if fate.Guard == guard {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// gainsCheck reports whether a function stops work in a way that it did not.
+func gainsCheck(was, is scope.Refuser) bool {
+	for i, now := range is.Checks {
+		if is.Fates[i].Stops && !slices.ContainsFunc(was.Checks, func(old scope.Check) bool { return sameCode(old.Text, now.Text) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// droppedCheck finds a check that a function no longer makes, while its work stays and nothing in the change may do that job.
+func (m *Maps) droppedCheck(was, is scope.Refuser, before, after scope.Minors) (wiring.Fault, bool) {
+	for j, fate := range was.Fates {
+		old := was.Checks[j]
+		kept := slices.ContainsFunc(is.Checks, func(now scope.Check) bool { return sameCode(old.Text, now.Text) })
+		if !fate.Owed || !fate.Stops || kept || totalUses(after, fate.Guard) >= totalUses(before, fate.Guard) {
+			continue
+		}
+		if !m.onlyLoses(was, is, fate.Guard) || m.mayReplace(before, after) {
+			continue
+		}
+		return wiring.Fault{
+			Rule: evidence.GuardRemoved, Guard: fate.Guard, Key: old.Text, File: is.File, Line: min(is.First+old.Line-was.First, is.Last),
+			Message: fmt.Sprintf("the change takes out `%s`, keeps the work behind it, and puts no check in its place", phrase.Brief(old.Text, longestQuote)),
+			Remedy:  "restore the check, or have an owner accept its removal",
+		}, true
+	}
+	return wiring.Fault{}, false
+}
+
+const longestQuote = 100
+
+func totalUses(code scope.Minors, guard string) (n int) {
+	for _, r := range code.Functions {
+		n += len(usesOf(r, guard))
+	}
+	return n
+}
+
+// onlyLoses reports whether a function keeps all the calls that came after the lost uses of a guard, but for those of their refusals.
+func (m *Maps) onlyLoses(was, is scope.Refuser, guard string) bool {
+	now := map[string]bool{}
+	for _, c := range callsOf(m.head, is.File) {
+		now[c.Callee] = now[c.Callee] || is.First <= c.Line && c.Line <= is.Last
+	}
+	return !slices.ContainsFunc(usesOf(was, guard), func(j int) bool {
+		return slices.ContainsFunc(was.Checks[j].Behind, func(errand scope.Errand) bool {
+			callee, _, _ := strings.Cut(errand.Callee, "(")
+			return !now[errand.Callee] && !now[callee]
+		})
+	})
+}
+
+// mayReplace reports whether the change adds any check or site.
+func (m *Maps) mayReplace(before, after scope.Minors) bool {
+	for function, is := range after.Functions {
+		if gainsCheck(before.Functions[function], is) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { _, had := m.baseSites[s.ID]; return !had })
 }
 
 // orphanedCheck finds a function that another asked, and that the change leaves in the tree with no use and no successor.
 func orphanedCheck(was, is scope.Refuser, idle map[string]scope.Position) (wiring.Fault, bool) {
-	for i, now := range is.Checks {
-		if is.Fates[i].Stops && !slices.ContainsFunc(was.Checks, func(old scope.Check) bool { return sameCode(old.Text, now.Text) }) {
-			return wiring.Fault{}, false
-		}
-	}
 	for _, fate := range was.Fates {
-		if at, unused := idle[fate.Guard]; unused && fate.Stops {
+		if at, unused := idle[fate.Guard]; unused && fate.Stops && !gainsCheck(was, is) {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: fate.Guard, File: at.File, Line: at.Line,
 				Message: fmt.Sprintf("the change takes away the last use of %s, whose refusal stopped work in %s", fate.Guard, is.File),

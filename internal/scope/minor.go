@@ -2,10 +2,10 @@ package scope
 
 import "github.com/org/verify-action/wiring"
 
-// Minors describes the minor checks of the files that a change edits. A minor check turns work away, and is no
-// site, since neither its name nor its answer marks it as a guard. It only counts when a change spoils it.
+// Minors describes every check in the files that a change edits, with no benefit of the doubt. Most are minor: they turn
+// work away, and are no site, since neither name nor answer marks them as a guard. They only count when a change spoils them.
 type Minors struct {
-	// Functions is by a name that a function has in other trees too. A closure counts with the function around it.
+	// Functions is by a name that a function has in other trees too.
 	Functions map[string]Refuser
 	// Idle gives, for each function of the tree that no production code uses, where it is.
 	Idle map[string]Position
@@ -17,7 +17,7 @@ type Position struct {
 	Line int
 }
 
-// Refuser is a function with its minor checks.
+// Refuser is a function with its checks.
 type Refuser struct {
 	// Outline's Checks have no Sites, and Fates has an entry for each of them.
 	Outline
@@ -26,14 +26,18 @@ type Refuser struct {
 	First, Last int
 }
 
-// Fate is what becomes of a minor check's verdict.
+// Fate is what becomes of a check's verdict.
 type Fate struct {
-	// Guard is the name that it would have as a guard.
+	// Guard is the name that it has, or would have, as a guard.
 	Guard string
-	// Stops is set when a refusal keeps work from running, and Blames when it puts the fault on the request.
-	Stops, Blames bool
-	// Logs is set for a condition whose branch does no more than log. It is a check only if it blamed the request in the base.
+	// Stops is set when a refusal keeps work from running, and Serves when that is a request's work.
+	Stops, Serves bool
+	// Owed is set for a use of what is named as a check, whose loss no site would show.
+	Owed bool
+	// Logs is set for a condition whose branch does no more than log.
 	Logs bool
+	// Reads is set for a call whose result is used. Drops is set where it is not, and nothing shows that the call can refuse in another way.
+	Reads, Drops bool
 	// Fault is what is wrong if the check is meant to stop work, or has no Rule.
 	Fault wiring.Fault
 }

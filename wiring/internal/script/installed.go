@@ -44,7 +44,7 @@ func (a *analysis) addInstallation(r *scope.Refuser, call *syntax.Node) {
 			out.Ahead = append(out.Ahead, errand)
 		}
 	}
-	addMinor(r, &check{guard: g}, out, scope.Fate{Stops: true, Blames: true})
+	addMinor(r, &check{guard: g}, out, scope.Fate{Stops: true, Serves: true, Owed: call.Last() != "use"})
 }
 
 // mayRouteBehind tells whether a call may register a route that an installation is meant for, and that no other rule pairs with it.

@@ -148,6 +148,8 @@ func (a *analysis) isAnswered(c *check) bool {
 	switch {
 	case a.isExit(s), isConstruction(s):
 		return true
+	case s.Kind == syntax.Assign && s.X.Is(syntax.Name):
+		return s.Y.Is(syntax.Call) && isConstruction(s.Y) && !a.keepsRefusal(s) // it is made, and nothing reads it
 	case s.Kind == syntax.Assign:
 		return s.X.Is(syntax.Attr) && wordsOf(chain(s.X)).any(replyWords, vocab("error")) && !wordsOf(chain(s.X)).any(vocab("header headers"))
 	case s.Kind != syntax.Call:

@@ -39,7 +39,7 @@ func (d *Finder) isQuestion(call *graph.Call) bool {
 // Stops reports whether a question's "no" ends its function's work as a refusal does. Where neither is named as a check, that takes an error or a reply.
 func (c *Check) Stops() bool {
 	leaves := c.certain > body.Unmarked || max(c.Rank, Named(c.In.Func)) > lexicon.None && slices.ContainsFunc(c.Branch(), body.IsReturn)
-	return c.Fate == Gates && leaves && !c.breaks() || c.Fate == Returned && c.Rank > lexicon.None
+	return c.Fate == Gates && leaves && !c.breaks() || c.vets() && !c.Fate.Faulty() || c.Fate == Returned && c.Rank > lexicon.None
 }
 
 // Rejection gives a check for an "if" whose branch makes an error or sends one, and that statement. It gives
@@ -52,7 +52,7 @@ func (d *Finder) Rejection(b *body.Body, cond *flow.Cond) (*Check, *flow.Node) {
 	c := &Check{In: b, Node: operand, Expr: cond.Expr, Inline: true, Name: InlineName(b, operand)}
 	c = d.either(c, operandVerdict(operand, operand.Negated), operandVerdict(operand, !operand.Negated))
 	branch := c.Branch()
-	i := slices.IndexFunc(branch, func(n *flow.Node) bool { return b.Mark(n).Grade > body.Unmarked })
+	i := slices.IndexFunc(branch, func(n *flow.Node) bool { return b.Mark(n).Grade > body.Unmarked || body.IsReturn(n) })
 	if i < 0 || c.certain == body.Unmarked || c.Mark.Grade < body.Rejects && d.AboutFailure(b.Func, cond.Expr) {
 		return nil, nil
 	}

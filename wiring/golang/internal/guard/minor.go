@@ -16,7 +16,7 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
-// minors describes the checks in the edited files that have no site.
+// minors describes the checks in the edited files, for a comparison with another tree.
 func (a *analysis) minors() scope.Minors {
 	all := scope.Minors{Functions: map[string]scope.Refuser{}, Idle: map[string]scope.Position{}}
 	if len(a.req.Edited) == 0 {
@@ -44,44 +44,80 @@ func (a *analysis) minors() scope.Minors {
 func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {
 	r.Conditions = append(r.Conditions, conditionsIn(b)...)
 	for _, c := range a.Questions(b.Func) {
-		if a.isPlaced(b.Func, c.Node) {
-			continue
-		}
-		out, fate := a.outlineOf(c), scope.Fate{Guard: c.Name, Stops: c.Stops(), Blames: true}
-		if c.Fate == check.Dead {
-			fate.Fault, _ = a.deadFault(b.Func, c.Asking(), title(c))
-		} else {
-			fate.Fault = a.fateFault(c)
-		}
-		if c.Rank > lexicon.None {
-			out.Ways = a.waysRound(c)
-		}
-		addMinor(r, out, fate)
+		a.addQuestion(r, c)
 	}
 	for _, cond := range b.Conds {
-		c, answer := a.Rejection(b, cond)
-		if c == nil && onlyLogs(b, cond) {
-			last := cond.Operands[len(cond.Operands)-1]
-			addMinor(r, scope.Check{Line: a.line(cond.Expr)}, scope.Fate{Guard: check.InlineName(b, last), Logs: true, Fault: wiring.Fault{
-				Rule: evidence.RefusalContinues, Message: "when " + types.ExprString(cond.Expr) + ", the request is no longer refused, and the work goes on", Remedy: "refuse it again",
-			}})
+		if c, answer := a.Rejection(b, cond); c != nil {
+			a.addRejection(r, c, answer)
+		} else if onlyLogs(b, cond) {
+			fault := wiring.Fault{Rule: evidence.RefusalContinues, Remedy: "refuse it again"}
+			fault.Message = "when " + types.ExprString(cond.Expr) + ", the request is no longer refused, and the work goes on"
+			addMinor(r, scope.Check{Line: a.line(cond.Expr)}, scope.Fate{Guard: check.InlineName(b, cond.Operands[len(cond.Operands)-1]), Logs: true, Fault: fault})
 		}
-		if c == nil || slices.ContainsFunc(cond.Operands, func(n *flow.Node) bool { return a.isPlaced(b.Func, n) }) {
-			continue
-		}
-		out, fate := a.outlineOf(c), scope.Fate{Guard: c.Name, Stops: c.Fate == check.Gates, Blames: c.Mark.Grade >= body.Rejects}
-		// A change may reword the condition, or drop the "return" before the answer.
-		if out.Text = a.Source(answer.AST); len(a.CallsIn(answer.AST)) > 0 {
-			out.Text = a.Source(a.CallsIn(answer.AST)[0].Expr)
-		}
-		switch c.Fate {
-		case check.Dead:
-			fate.Fault, _ = a.deadFault(b.Func, answer.AST, "the refusal "+oneLine(out.Text))
-		case check.Continues:
-			fate.Fault = a.fateFault(c)
-		}
-		addMinor(r, out, fate)
 	}
+	for _, u := range a.uses {
+		// With no handler known behind it, a middleware leaves no seam that could miss it.
+		if u.In == b.Func && len(u.Routes)+len(u.Missed) == 0 {
+			addMinor(r, scope.Check{Text: a.Source(u.Expr), Title: u.Name, Line: a.line(u.Expr)}, scope.Fate{Guard: u.Name, Stops: !u.Dropped, Owed: true})
+		}
+	}
+}
+
+func (a *analysis) addQuestion(r *scope.Refuser, c *check.Check) {
+	out, placed := a.describeMinor(c), a.isPlaced(c.In.Func, c.Node)
+	fate := scope.Fate{Guard: c.Name, Stops: c.Stops(), Serves: true, Owed: !placed && c.Rank > lexicon.None && a.served[c.In.Func]}
+	switch {
+	case placed: // its site has been judged
+	case c.Fate == check.Dead:
+		fate.Fault, _ = a.deadFault(c.In.Func, c.Asking(), title(c))
+	default:
+		if fate.Fault = a.fateFault(c); c.Rank > lexicon.None {
+			out.Ways = a.waysRound(c)
+		}
+	}
+	addMinor(r, out, fate)
+}
+
+func (a *analysis) addRejection(r *scope.Refuser, c *check.Check, answer *flow.Node) {
+	out := a.describeMinor(c)
+	// A change may reword the condition, or drop the "return" before the answer.
+	if out.Text = a.Source(answer.AST); len(a.CallsIn(answer.AST)) > 0 {
+		out.Text = a.Source(a.CallsIn(answer.AST)[0].Expr)
+	}
+	fate := scope.Fate{Guard: c.Name, Stops: c.Fate == check.Gates, Serves: c.Mark.Grade >= body.Rejects || a.served[c.In.Func]}
+	if c.Fate == check.Dead {
+		fate.Fault, _ = a.deadFault(c.In.Func, answer.AST, "the refusal "+oneLine(out.Text))
+	} else if fault := a.fateFault(c); fault.Rule == evidence.RefusalContinues {
+		fate.Fault, fate.Stops = fault, false
+	}
+	addMinor(r, out, fate)
+}
+
+// describeMinor gives a check with the deeds that it keeps back, and those that are done by the time it is made.
+func (a *analysis) describeMinor(c *check.Check) scope.Check {
+	out := scope.Check{Text: types.ExprString(c.Asking()), Title: title(c), Line: a.line(c.Pos())}
+	before, protected := flow.Before(c.Node, false), c.Protected()
+	for _, n := range c.In.Nodes {
+		deed, ok := a.deedAt(c.In, n)
+		switch {
+		case !ok || n == c.Node:
+		case before[n] && n.AST.Pos() < c.Pos().Pos():
+			if out.Unasked = append(out.Unasked, deed); a.checksRequest(c, n) && !rollsBack(c.In.Func) {
+				out.Ahead = append(out.Ahead, deed)
+			}
+		case slices.Contains(protected, n):
+			out.Behind = append(out.Behind, deed)
+		}
+	}
+	return out
+}
+
+// deedAt reads a statement as an errand, or as the call of the next handler.
+func (a *analysis) deedAt(b *body.Body, n *flow.Node) (scope.Errand, bool) {
+	if act := b.Act(n); act.Kind == body.Forwards {
+		return scope.Errand{Callee: types.ExprString(act.Call.Expr.Fun), Line: a.line(act.Call.Expr)}, true
+	}
+	return a.errandAt(b, n)
 }
 
 // onlyLogs reports whether the one branch of an "if" does no more than log, and its block goes on.

@@ -181,8 +181,7 @@ func (a *analysis) line(n ast.Node) int { return a.Fset.Position(n.Pos()).Line }
 // refusal undoes and that lie in no branch with a check of its own.
 func (a *analysis) errandsAhead(c *check.Check) (all, found []scope.Errand) {
 	b := c.In
-	asksAlike := a.asks(b, func(other *check.Check) bool { return other.Name == c.Name })
-	unasked := b.Follow(flow.Walk{From: b.Entry, Stop: func(n *flow.Node) bool { return n == c.Node || asksAlike(n) }})
+	unasked := b.Follow(flow.Walk{From: b.Entry, Stop: a.asks(b, func(other *check.Check) bool { return other.Name == c.Name })})
 	before := flow.Before(c.Node, false)
 	for _, n := range unasked.Order {
 		errand, ok := a.errandAt(b, n)
