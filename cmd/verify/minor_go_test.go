@@ -52,6 +52,10 @@ func reserve(name string) error {
 	if name == "index" {
 		return errors.New("taken")
 	}
+	if os.Getenv("FROZEN") != "" {
+		log.Print("locks are disabled")
+		return nil
+	}
 	return shelf.Save(name + ".lock")
 }
 
@@ -83,14 +87,17 @@ func main() {
 func TestAGoChangeSpoilsACheckThatIsNoSite(t *testing.T) {
 	const refuseSize = "http.Error(w, \"too long\", http.StatusBadRequest)\n\t\treturn"
 	scenarios(t, drafts, map[string]func(*testing.T, *testkit.Repo){
-		"its return is lost":         gives(evidence.RefusalContinues, refuseSize, "http.Error(w, \"too long\", http.StatusBadRequest)"),
-		"its answer becomes a log":   gives(evidence.RefusalContinues, refuseSize, "log.Print(\"long\")"),
-		"it is never true":           gives(evidence.GuardDead, "len(title) > 80", "len(title) < 0"),
-		"it moves below the work":    gives(evidence.GuardLate, askClimbs+saveDraft, saveDraft+askClimbs),
-		"its verdict is dropped":     gives(evidence.VerdictIgnored, askClimbs, "\tclimbs(title)\n"),
-		"its function loses its use": gives(evidence.GuardUnwired, askClimbs, ""),
-		"its error becomes a log":    gives(evidence.RefusalContinues, "return errors.New(\"taken\")", "log.Print(\"taken\")"),
-		"a setting skips it":         gives(evidence.GuardBypassed, askQuota, "\tif os.Getenv(\"FAST\") == \"\" {\n"+askQuota+"\t}\n"),
+		"its return is lost":           gives(evidence.RefusalContinues, refuseSize, "http.Error(w, \"too long\", http.StatusBadRequest)"),
+		"its answer becomes a log":     gives(evidence.RefusalContinues, refuseSize, "log.Print(\"long\")"),
+		"it is never true":             gives(evidence.GuardDead, "len(title) > 80", "len(title) < 0"),
+		"it moves below the work":      gives(evidence.GuardLate, askClimbs+saveDraft, saveDraft+askClimbs),
+		"its verdict is dropped":       gives(evidence.VerdictIgnored, askClimbs, "\tclimbs(title)\n"),
+		"its function loses its use":   gives(evidence.GuardUnwired, askClimbs, ""),
+		"its error becomes a log":      gives(evidence.RefusalContinues, "return errors.New(\"taken\")", "log.Print(\"taken\")"),
+		"its error is left unread":     gives(evidence.RefusalContinues, "\tif name == \"index\" {\n\t\treturn errors", "\t_, err := os.Stat(name)\n\tlog.Print(err)\n\tif name == \"index\" {\n\t\terr = errors"),
+		"a notice loses its exit":      gives(evidence.RefusalContinues, "are disabled\")\n\t\treturn nil", "are disabled\")"),
+		"an earlier test rules it out": gives(evidence.GuardDead, askQuota, "\tif title == \"\" {\n\t\treturn nil\n\t}\n\tif len(title) == 0 {\n"+askQuota+"\t}\n"),
+		"a setting skips it":           gives(evidence.GuardBypassed, askQuota, "\tif os.Getenv(\"FAST\") == \"\" {\n"+askQuota+"\t}\n"),
 
 		"it goes with its function":       gives("", askClimbs, "", "func climbs(name string) bool { return strings.Contains(name, \"..\") }", ""),
 		"another takes its place":         gives("", askClimbs, "\tif strings.Contains(title, \".\") {\n\t\thttp.Error(w, \"no dots\", http.StatusBadRequest)\n\t\treturn\n\t}\n"),

@@ -36,6 +36,9 @@ class Form:
 @app.put("/remarks/<number>")
 def edit(number):
     data = request.json
+    if app.db.busy(number):
+        app.logger.info('edit disabled')
+        return 'later'
 ` + askOpen + askForm + store + `    return "done"
 `
 	)
@@ -49,6 +52,7 @@ def edit(number):
 		"its answer becomes a log":   py(evidence.RefusalContinues, "abort(409)", "app.logger.warning('closed')"),
 		"its function loses its use": py(evidence.GuardUnwired, askLink, ""),
 		"its call is taken out":      py(evidence.GuardRemoved, askForm+store, store, "return \"done\"", "return \"done\"\nchecks = Form.verify"),
+		"a notice loses its exit":    py(evidence.RefusalContinues, "disabled')\n        return 'later'", "disabled')"),
 		"it leaves a list of rules":  py(evidence.GuardUnwired, "(cls.short, cls.polite)", "(cls.short,)"),
 
 		"two change places":      py("", askOpen+askForm, askForm+askOpen),
@@ -152,6 +156,15 @@ app.get('/crew', async (req, res) => {
   res.json(await db.crew());
 });
 // more
+const checkAccess = async (req, res, next) => {
+  if (!(await sessions.find(req))) return res.sendStatus(401);
+  next();
+};
+const access = (req, res, next) => {
+  // adapter
+  checkAccess(req, res, next).catch(next);
+};
+app.get('/log', access, (req, res) => res.json(log.read()));
 `
 	py := func(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) {
 		return givesIn(want, "app.py", edits...)
@@ -166,6 +179,7 @@ app.get('/crew', async (req, res) => {
 		"a flag goes round a nested test":   py(evidence.GuardBypassed, "  # first", "\n    if force:\n        await db.delete_link(number)\n        return {}"),
 		"a branch returns without its copy": py(evidence.GuardRemoved, "        await check_access(request, purse)\n", ""),
 		"a route with two paths loses it":   js(evidence.GuardRemoved, "/* sails */ if (!mayPut(req)) return res.sendStatus(403);", ""),
+		"an adapter lets some pass":         js(evidence.GuardBypassed, "// adapter", "if (req.xhr) return next();"),
 		"a parameter gets other data":       js(evidence.GuardBypassed, "// first", "if (req.query.raw) return res.json(await db.dump(req.query.raw, table));"),
 		"a new route is the odd one out":    js(evidence.GuardBypassed, "// more", "app.post('/anchor', async (req, res) => { await winch.unwind(req.body); });"),
 		"a new route is for signing in":     js("", "// more", "app.post('/login', async (req, res) => { await sessions.start(req.body); });"),

@@ -24,6 +24,9 @@ func (m *Maps) Spoiled() []wiring.Fault {
 		was, is := before.Functions[function], after.Functions[function]
 		f, found := spoiledCheck(was, is)
 		if !found {
+			f, found = lostExit(was, is)
+		}
+		if !found {
 			f, found = orphanedCheck(was, is, after.Idle)
 		}
 		if !found {
@@ -66,6 +69,24 @@ func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
 		if found {
 			f.Guard, f.File = fate.Guard, is.File
 			return f, true
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+// lostExit finds a branch that speaks of refusing, and has lost its exit and nothing else.
+func lostExit(was, is scope.Refuser) (wiring.Fault, bool) {
+	for _, now := range is.Branches {
+		ended := func(leaves bool) func(scope.Branch) bool {
+			return func(old scope.Branch) bool {
+				return old.Guard == now.Guard && old.Text == now.Text && old.Leaves == leaves
+			}
+		}
+		if !now.Leaves && slices.ContainsFunc(was.Branches, ended(true)) && !slices.ContainsFunc(was.Branches, ended(false)) && !gainsCheck(was, is) {
+			return wiring.Fault{
+				Rule: evidence.RefusalContinues, Guard: now.Guard, File: is.File, Line: now.Line, Remedy: "restore the exit",
+				Message: fmt.Sprintf("the change takes the exit out of the refusal for `%s`, so the work goes on", now.Condition),
+			}, true
 		}
 	}
 	return wiring.Fault{}, false

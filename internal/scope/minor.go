@@ -22,8 +22,18 @@ type Refuser struct {
 	// Outline's Checks have no Sites, and Fates has an entry for each of them.
 	Outline
 	Fates []Fate
+	// Branches holds each "if" with no "else" that speaks of refusing, and that some code follows.
+	Branches []Branch
 	// First and Last are the function's lines.
 	First, Last int
+}
+
+// Branch is the code that a condition runs.
+type Branch struct {
+	// Guard is the name that the condition would have as a guard, and Text spells the branch without a final exit.
+	Guard, Condition, Text string
+	Line                   int
+	Leaves                 bool
 }
 
 // Fate is what becomes of a check's verdict.

@@ -10,6 +10,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/internal/script/values"
@@ -48,6 +49,7 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 			a.addQuestion(&r, n, sited[n])
 		case n.Kind == syntax.If && n.Text == "":
 			a.addRejection(&r, n)
+			a.addBranch(&r, n)
 		case n.Parent.Is(syntax.Sequence, syntax.Pair) && a.isHandedCheck(n):
 			addMinor(&r, &check{guard: a.guardOf(a.functionNamed(n))}, scope.Check{Text: spelled(n)}, scope.Fate{Stops: true})
 		}
@@ -182,6 +184,24 @@ func (a *analysis) addRejection(r *scope.Refuser, gate *syntax.Node) {
 	addMinor(r, c, out, scope.Fate{Stops: len(c.faults) == 0 && len(c.protected) > 0, Serves: said.Has(blamesRequest) || a.denialIn(said) != nil || a.servesRequest(gate.In)})
 }
 
+// addBranch describes an "if" with no "else" that speaks of refusing, and that some code follows.
+func (a *analysis) addBranch(r *scope.Refuser, gate *syntax.Node) {
+	list := gate.Y.List
+	if gate.Z != nil || len(list) == 0 || len(following(gate)) == 0 || inHandler(gate) || reportsError(gate) {
+		return
+	}
+	branch := scope.Branch{Guard: a.inlineName(gate), Condition: gate.X.Brief(), Line: gate.Line(), Leaves: a.isExit(list[len(list)-1])}
+	if branch.Leaves {
+		list = list[:len(list)-1]
+	}
+	for _, s := range list {
+		branch.Text += spelled(s) + "\n"
+	}
+	if spelling.Refuses(branch.Text) {
+		r.Branches = append(r.Branches, branch)
+	}
+}
+
 // judgeLostExit finds an error that is sent at the end of a branch, from where the code runs on into what an allowed request does.
 func (a *analysis) judgeLostExit(c *check, said *syntax.Node) {
 	if call := withoutAwait(said); !a.sendsAnswer(call) || a.leaves(following(said)) {
@@ -235,7 +255,8 @@ func (a *analysis) describeMinor(c *check) scope.Check {
 func (a *analysis) deedsIn(nodes []*syntax.Node) []scope.Errand {
 	found := a.errandsIn(nodes)
 	for _, n := range nodes {
-		adds := n.Kind == syntax.Call && n.Last() == "add" && n.X.Is(syntax.Attr) && n.X.X.Is(syntax.Attr) && !isScratch(n) && !carrier(n).Parent.Is(syntax.Block)
+		adds := n.Kind == syntax.Call && wordsOf(n.Last()).starts(vocab("add append")) && n.X.Is(syntax.Attr) &&
+			(n.X.X.Is(syntax.Attr) || n.Parent.Is(syntax.Await)) && !isScratch(n) && !carrier(n).Parent.Is(syntax.Block)
 		if adds || a.weightOf(n) == passing {
 			found = append(found, scope.Errand{Callee: n.X.Brief(), Line: n.Line()})
 		}

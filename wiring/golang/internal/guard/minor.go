@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/gosite"
 	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
@@ -47,12 +49,15 @@ func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {
 		a.addQuestion(r, c)
 	}
 	for _, cond := range b.Conds {
+		if branch, ok := a.refusingBranch(b, cond); ok && a.served[b.Func] {
+			r.Branches = append(r.Branches, branch)
+		}
 		if c, answer := a.Rejection(b, cond); c != nil {
 			a.addRejection(r, c, answer)
 		} else if onlyLogs(b, cond) {
 			fault := wiring.Fault{Rule: evidence.RefusalContinues, Remedy: "refuse it again"}
 			fault.Message = "when " + types.ExprString(cond.Expr) + ", the request is no longer refused, and the work goes on"
-			addMinor(r, scope.Check{Line: a.line(cond.Expr)}, scope.Fate{Guard: check.InlineName(b, cond.Operands[len(cond.Operands)-1]), Logs: true, Fault: fault})
+			addMinor(r, scope.Check{Line: a.line(cond.Expr)}, scope.Fate{Guard: conditionName(b, cond), Logs: true, Fault: fault})
 		}
 	}
 	for _, u := range a.uses {
@@ -75,6 +80,9 @@ func (a *analysis) addQuestion(r *scope.Refuser, c *check.Check) {
 			out.Ways = a.waysRound(c)
 		}
 	}
+	if dead := ruledOut(c.In, c.Node, title(c)); dead.Rule != "" {
+		fate.Fault, fate.Stops = dead, false
+	}
 	addMinor(r, out, fate)
 }
 
@@ -84,11 +92,13 @@ func (a *analysis) addRejection(r *scope.Refuser, c *check.Check, answer *flow.N
 	if out.Text = a.Source(answer.AST); len(a.CallsIn(answer.AST)) > 0 {
 		out.Text = a.Source(a.CallsIn(answer.AST)[0].Expr)
 	}
-	fate := scope.Fate{Guard: c.Name, Stops: c.Fate == check.Gates, Serves: c.Mark.Grade >= body.Rejects || a.served[c.In.Func]}
+	fate := scope.Fate{Guard: c.Name, Stops: c.Fate == check.Gates, Serves: c.Mark.Grade >= body.Rejects || a.served[c.In.Func] || check.Named(c.In.Func) == lexicon.Strong}
 	if c.Fate == check.Dead {
 		fate.Fault, _ = a.deadFault(c.In.Func, answer.AST, "the refusal "+oneLine(out.Text))
 	} else if fault := a.fateFault(c); fault.Rule == evidence.RefusalContinues {
 		fate.Fault, fate.Stops = fault, false
+	} else if dead := ruledOut(c.In, answer, "the refusal "+oneLine(out.Text)); dead.Rule != "" {
+		fate.Fault, fate.Stops = dead, false
 	}
 	addMinor(r, out, fate)
 }
@@ -120,17 +130,63 @@ func (a *analysis) deedAt(b *body.Body, n *flow.Node) (scope.Errand, bool) {
 	return a.errandAt(b, n)
 }
 
-// onlyLogs reports whether the one branch of an "if" does no more than log, and its block goes on.
-func onlyLogs(b *body.Body, cond *flow.Cond) bool {
+// sideBranch gives the statements of an "if" that has no "else" and does not end its block.
+func sideBranch(b *body.Body, cond *flow.Cond) ([]ast.Stmt, bool) {
 	stmt, isIf := cond.Stmt.(*ast.IfStmt)
 	if !isIf || stmt.Else != nil {
-		return false
+		return nil, false
 	}
 	block := gosite.Statements(b.Above(stmt))
-	return len(block) > 0 && block[len(block)-1] != stmt && !slices.ContainsFunc(stmt.Body.List, func(s ast.Stmt) bool {
-		_, plain := s.(*ast.ExprStmt)
-		return !plain || b.At(s) == nil || b.Act(b.At(s)).Kind != body.Quiet
+	return stmt.Body.List, len(block) > 0 && block[len(block)-1] != stmt
+}
+
+func (a *analysis) refusingBranch(b *body.Body, cond *flow.Cond) (scope.Branch, bool) {
+	list, ok := sideBranch(b, cond)
+	if !ok || len(list) == 0 || a.AboutFailure(b.Func, cond.Expr) {
+		return scope.Branch{}, false
+	}
+	branch := scope.Branch{Guard: conditionName(b, cond), Condition: types.ExprString(cond.Expr), Line: a.line(cond.Expr)}
+	if _, branch.Leaves = list[len(list)-1].(*ast.ReturnStmt); branch.Leaves {
+		list = list[:len(list)-1]
+	}
+	for _, s := range list {
+		branch.Text += a.Source(s) + "\n"
+	}
+	return branch, spelling.Refuses(branch.Text)
+}
+
+func conditionName(b *body.Body, cond *flow.Cond) string {
+	return check.InlineName(b, cond.Operands[len(cond.Operands)-1])
+}
+
+// onlyLogs reports whether a side branch does no more than log, or make an error that nothing reads.
+func onlyLogs(b *body.Body, cond *flow.Cond) bool {
+	list, ok := sideBranch(b, cond)
+	return ok && !slices.ContainsFunc(list, func(s ast.Stmt) bool {
+		n := b.At(s)
+		switch s := s.(type) {
+		case *ast.ExprStmt:
+			return n == nil || b.Act(n).Kind != body.Quiet
+		case *ast.AssignStmt:
+			v, local := b.Object(s.Lhs[0]).(*types.Var)
+			return n == nil || len(s.Lhs) > 1 || !local || v.Kind() != types.LocalVar || !body.IsError(v.Type()) || len(b.Lits) > 0 ||
+				len(b.Follow(flow.Walk{From: n, Assume: map[ast.Expr][]flow.Value{s.Rhs[0]: {{Assumed: true}}}}).Reads) > 0
+		}
+		return true
 	})
+}
+
+// ruledOut gives the fault of a node to which the only way is a turn that an earlier test has made impossible. It may have no rule.
+func ruledOut(b *body.Body, n *flow.Node, what string) wiring.Fault {
+	for _, e := range b.Edges() {
+		if len(e.To().Preds) == 1 && !b.Possible(e) && (e.To() == n || !b.Follow(flow.Walk{From: b.Entry, Stop: func(at *flow.Node) bool { return at == e.To() }}).Reached[n]) {
+			return wiring.Fault{
+				Rule: evidence.GuardDead, Remedy: "take it out of that branch",
+				Message: fmt.Sprintf("%s never runs, because an earlier test rules out %s", what, b.Describe(e).Text),
+			}
+		}
+	}
+	return wiring.Fault{}
 }
 
 func addMinor(r *scope.Refuser, c scope.Check, fate scope.Fate) {
