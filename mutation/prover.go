@@ -98,9 +98,13 @@ func (p *Prover) Costs() map[string]time.Duration {
 // reaching gives, by site, the tests that got there in the baseline.
 func (p *Prover) reaching() map[string][]Result {
 	reaching := map[string][]Result{}
-	for _, r := range p.baseline {
-		for id := range r.Reach {
-			reaching[id] = append(reaching[id], r)
+	for _, test := range p.baseline {
+		// The whole comes last, for the sake of parts that only work together.
+		separate := slices.DeleteFunc(slices.Clone(test.Subtests), func(r Result) bool { return !r.Separate })
+		for _, r := range append(separate, test) {
+			for id := range r.Reach {
+				reaching[id] = append(reaching[id], r)
+			}
 		}
 	}
 	return reaching

@@ -153,6 +153,8 @@ type Result struct {
 	Reads []string
 	// Subtests have their own Status and, where it can be told, their own Reach.
 	Subtests []Result
+	// Separate is set for a subtest that is a test in its own right, and far quicker alone than the suite that holds it.
+	Separate bool `json:",omitempty"`
 }
 
 // Reach is how a test got to a site. A call that is known not to come through

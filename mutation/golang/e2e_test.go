@@ -105,3 +105,18 @@ func TestTestsThatProveNothing(t *testing.T) {
 		t.Error("a child of the hanging test is still running")
 	}
 }
+
+func TestEachSpecOfAGinkgoSuiteIsATestOfItsOwn(t *testing.T) {
+	t.Parallel()
+	repo := newRepo(t, "ginkgo.txtar")
+	download := exec.CommandContext(t.Context(), "go", "list", "-mod=mod", "-test", "-deps", ".")
+	download.Dir = repo.Dir
+	if output, err := download.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	wantSites(t, repo.Report("check", "--all"), map[string]string{
+		"sound.go":  "proven killed example.com/specs.TestSpecs/GET_/sound_(v2)_refuses_a_no_name_[quick]",
+		"happy.go":  "weak survived",
+		"panics.go": "inconclusive crashed",
+	})
+}

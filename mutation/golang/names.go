@@ -92,7 +92,7 @@ func (s *suite) command(pkg gotool.Package, name string) string {
 	if name != "" {
 		words = append(words, "-run", exactly(name))
 	}
-	return proc.Quote(append(words, strings.TrimSuffix("./"+relative(from, pkg.Dir), "/."))...)
+	return proc.Quote(append(append(words, strings.TrimSuffix("./"+relative(from, pkg.Dir), "/.")), s.focus(pkg, name)...)...)
 }
 
 func relative(from, to string) string {

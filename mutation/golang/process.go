@@ -28,8 +28,10 @@ type job struct {
 	binary string
 	// run and skip are patterns for the binary's flags of those names.
 	run, skip []string
-	mutant    string
-	plain     bool
+	// focus holds the flag that picks a spec of a Ginkgo suite, if one is wanted.
+	focus  []string
+	mutant string
+	plain  bool
 	// oneByOne runs parallel tests one at a time, so that each event has one test.
 	oneByOne bool
 	limit    time.Duration
@@ -67,9 +69,13 @@ func (j job) flags() []string {
 // execute runs a job and reads its transcript. When ctx ends it gives the
 // transcript so far with the context's error.
 func (s *suite) execute(ctx context.Context, j job) (result outcome, err error) {
-	err = s.start(ctx, j, j.flags(), func(log *os.File, took time.Duration, end ending) (err error) {
-		result = outcome{took: took, ending: end}
-		result.Log, err = transcript.Read(log, transcript.Options{OneByOne: j.oneByOne, Killed: end.timedOut, Dir: j.pkg.Dir})
+	flags, options := j.flags(), transcript.Options{OneByOne: j.oneByOne, Dir: j.pkg.Dir}
+	if s.usesGinkgo(j.pkg) {
+		flags, options.SpecName = slices.Concat(flags, specFlags, j.focus), asPrinted
+	}
+	err = s.start(ctx, j, flags, func(log *os.File, took time.Duration, end ending) (err error) {
+		result, options.Killed = outcome{took: took, ending: end}, end.timedOut
+		result.Log, err = transcript.Read(log, options)
 		return err
 	})
 	return result, err

@@ -24,7 +24,7 @@ func (s *suite) bare(pkg gotool.Package, name string, status mutation.Status, ou
 // the test and of all below it.
 func (s *suite) result(pkg gotool.Package, test *transcript.Test) (mutation.Result, map[transcript.Event]bool) {
 	r := s.bare(pkg, test.Name, cmp.Or(test.Status, mutation.NotRun), test.Output.String())
-	r.Duration = test.Duration
+	r.Duration, r.Separate = test.Duration, test.Spec
 	events := maps.Clone(test.Events)
 	crashed := events[transcript.Event{Kind: probe.Panicked}]
 	for _, subtest := range test.Subtests {

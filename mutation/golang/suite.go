@@ -28,6 +28,8 @@ import (
 const patience = 8
 
 type suite struct {
+	// ginkgo remembers, by package, what usesGinkgo has found.
+	ginkgo sync.Map
 	plan   mutation.Plan
 	tool   *gotool.Tool
 	layout *gotool.Layout

@@ -45,7 +45,7 @@ func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result,
 	if name == testMain {
 		return s.runMain(ctx, j)
 	}
-	j.run = []string{exactly(name)}
+	j.run, j.focus = []string{exactly(name)}, s.focus(pkg, name)
 	return s.runAlone(ctx, name, j)
 }
 

@@ -42,6 +42,8 @@ type Test struct {
 	// Suspect is set on tests that are Crashed or TimedOut only because they were
 	// running when the process ended, beside another.
 	Suspect bool
+	// Spec is set for a spec of a Ginkgo suite.
+	Spec bool
 
 	parent *Test
 }
@@ -57,6 +59,8 @@ type Options struct {
 	Killed bool
 	// Dir is the folder of the tests' source.
 	Dir string
+	// SpecName is set when it ran under -ginkgo.v, and spells a spec's title as the name of a subtest.
+	SpecName func(title string) string
 }
 
 // frameMarker starts each line of package testing's own.
@@ -78,6 +82,7 @@ type reader struct {
 	// setup holds the events that every later test has.
 	setup map[Event]bool
 	acted bool
+	specs specs
 
 	// falling holds the tests that have just failed, innermost first, and trace the
 	// lines since a panic. Any other frame empties them.
@@ -111,7 +116,9 @@ func (r *reader) line(line string) {
 		r.print(line[:at])
 		r.frame(line[at+len(frameMarker):])
 	} else {
-		r.print(line)
+		if r.print(line); r.SpecName != nil {
+			r.specLine(line)
+		}
 	}
 }
 
