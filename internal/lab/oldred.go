@@ -78,17 +78,28 @@ func (s *side) complaint(r mutation.Result) string {
 }
 
 // lessStalledBefore sets aside the suspects that cannot start on the base either, for the same cause. Once a run of the
-// original code has shown a cause there, the base's first run is believed for the others.
+// original code has shown a cause there, one run of them all on the base is believed for the others.
 func (s *study) lessStalledBefore(ctx context.Context, all []mutation.Result) []mutation.Result {
 	if s.base == nil || s.base.suite == nil {
 		return all
 	}
-	shown, runs := map[string]bool{}, 0
+	first, shown, runs := s.base.first, map[string]bool{}, 0
+	var unasked []string
+	for _, r := range all {
+		if _, ran := mutation.Find(first, r.Test); !ran && r.Status == mutation.NotRun && slices.Contains(testUnits(s.Base.Tests), r.Unit) {
+			unasked = append(unasked, r.Test)
+		}
+	}
+	if len(unasked) >= manyRed {
+		s.lab.progress("running on the base: the tests that cannot start")
+		results, _ := s.base.suite.Baseline(ctx, unasked) // an error leaves no results
+		first = slices.Concat(first, results)
+	}
 	return where(all, func(r mutation.Result) bool {
 		if r.Status != mutation.NotRun || !slices.Contains(testUnits(s.Base.Tests), r.Unit) {
 			return true
 		}
-		before, ran := mutation.Find(s.base.first, r.Test)
+		before, ran := mutation.Find(first, r.Test)
 		if !ran || !shown[causeOf(r)] {
 			if runs++; runs > maxRechecks {
 				return true

@@ -107,7 +107,7 @@ func (p *project) commandsFor(unit string) ([]*command, error) {
 func (c *command) covers(unit string) bool {
 	covers := true
 	for i, arg := range c.args {
-		if strings.HasPrefix(arg, "-") || i > 0 && strings.HasPrefix(c.args[i-1], "-") && c.runner != nodeTest {
+		if strings.HasPrefix(arg, "-") || i > 0 && takesValue(c.args[i-1]) && c.runner != nodeTest {
 			continue
 		}
 		pattern := path.Join(c.pkg.dir, arg)
@@ -117,6 +117,13 @@ func (c *command) covers(unit string) bool {
 		covers = false
 	}
 	return covers
+}
+
+// switches matches the runners' common flags that take no value.
+var switches = regexp.MustCompile(`^--(recursive|exit|bail|parallel|forbid-only|check-leaks|full-trace|colors?|run|runInBand|ci|silent|verbose|coverage|forceExit|no-.*)$`)
+
+func takesValue(arg string) bool {
+	return strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") && !switches.MatchString(arg)
 }
 
 // defaultCommand stands in where no script starts a runner directly.

@@ -347,3 +347,15 @@ it('refuses', () => require('node:assert').equal(require('../tools').dispatch({}
 		})
 	}
 }
+
+func TestAFileAfterASwitchIsRunByItsOwnScript(t *testing.T) {
+	needNode(t)
+	repo := testkit.NewRepo(t, dispatcher+`-- package.json --
+{"scripts": {"test": "mocha --recursive specs/*.js plugins/*.js", "test-utils": "mocha --recursive absent/*.js"}}
+-- plugins/none.js --
+-- specs/tools.js --
+it('refuses', () => require('assert').equal(require('../tools').dispatch({}, () => 'ran'), 'denied'));
+`)
+	install(t, repo)
+	repo.Report("check", "--all").Want(evidence.Verified)
+}
