@@ -93,12 +93,16 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 		if f.New || s.job.All {
 			s.guard(f.Guard, f.Declared)
 		}
+		command := "verify guards"
+		if f.Introduced {
+			command = "verify check" // it takes the base to show
+		}
 		s.addFinding(evidence.Finding{
 			ID: faultID(f), Hash: f.Hash,
 			Rule: f.Rule, File: f.File, Line: f.Line, New: f.New, Message: f.Message, Remedy: f.Remedy,
 			Guard: f.Guard, Seam: f.Seam, Path: f.Path, Fix: f.Fix,
 			Evidence: []string{s.addEvidence(evidence.Evidence{
-				Kind: evidence.CallPath, Claim: f.Message, File: f.File, Line: f.Line, Command: "verify guards", Reproduce: "verify guards",
+				Kind: evidence.CallPath, Claim: f.Message, File: f.File, Line: f.Line, Command: command, Reproduce: command,
 			})},
 		})
 	}

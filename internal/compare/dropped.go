@@ -1,0 +1,89 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/phrase"
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/wiring"
+)
+
+// orphanedCheck finds a function that another asked, and that the change leaves in the tree with no use and no successor.
+func orphanedCheck(was, is scope.Refuser, idle map[string]scope.Position) (wiring.Fault, bool) {
+	for _, fate := range was.Fates {
+		if at, unused := idle[fate.Guard]; unused && fate.Stops && !gainsCheck(was, is) {
+			return wiring.Fault{
+				Rule: evidence.GuardUnwired, Guard: fate.Guard, File: at.File, Line: at.Line,
+				Message: fmt.Sprintf("the change takes away the last use of %s, whose refusal stopped work in %s", fate.Guard, is.File),
+				Remedy:  "call it again, or delete it if the check is no longer wanted",
+			}, true
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+// droppedCheck finds a check that a function no longer makes, while its work stays and nothing in the change may do that job.
+func (m *Maps) droppedCheck(was, is scope.Refuser, before, after scope.Minors) (wiring.Fault, bool) {
+	for j, fate := range was.Fates {
+		old := was.Checks[j]
+		kept := slices.ContainsFunc(is.Checks, func(now scope.Check) bool { return sameCode(old.Text, now.Text) })
+		if !fate.Owed || !fate.Stops || kept || totalUses(after, fate.Guard) >= totalUses(before, fate.Guard) {
+			continue
+		}
+		if !m.onlyLoses(was, is, fate.Guard) || m.mayReplace(before, after) {
+			continue
+		}
+		return wiring.Fault{
+			Rule: evidence.GuardRemoved, Guard: fate.Guard, Key: old.Text, File: is.File, Line: min(is.First+old.Line-was.First, is.Last),
+			Message: fmt.Sprintf("the change takes out `%s`, keeps the work behind it, and puts no check in its place", phrase.Brief(old.Text, longestQuote)),
+			Remedy:  "restore the check, or have an owner accept its removal",
+		}, true
+	}
+	return wiring.Fault{}, false
+}
+
+const longestQuote = 100
+
+func totalUses(code scope.Minors, guard string) (n int) {
+	for _, r := range code.Functions {
+		n += len(usesOf(r, guard))
+	}
+	return n
+}
+
+// onlyLoses reports whether a function keeps all the deeds that the uses of a guard stood before.
+func (m *Maps) onlyLoses(was, is scope.Refuser, guard string) bool {
+	now := map[string]bool{}
+	for _, c := range callsOf(m.head, is.File) {
+		now[c.Callee] = now[c.Callee] || is.First <= c.Line && c.Line <= is.Last
+	}
+	return !slices.ContainsFunc(usesOf(was, guard), func(j int) bool {
+		return slices.ContainsFunc(was.Checks[j].Behind, func(errand scope.Errand) bool {
+			callee, _, _ := strings.Cut(errand.Callee, "(")
+			return !now[errand.Callee] && !now[callee]
+		})
+	})
+}
+
+// mayReplace reports whether the change adds any check or site.
+func (m *Maps) mayReplace(before, after scope.Minors) bool {
+	for function, is := range after.Functions {
+		if gainsCheck(before.Functions[function], is) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { _, had := m.baseSites[s.ID]; return !had })
+}
+
+// gainsCheck reports whether a function stops work in a way that it did not.
+func gainsCheck(was, is scope.Refuser) bool {
+	for i, now := range is.Checks {
+		if is.Fates[i].Stops && !slices.ContainsFunc(was.Checks, func(old scope.Check) bool { return sameCode(old.Text, now.Text) }) {
+			return true
+		}
+	}
+	return false
+}
