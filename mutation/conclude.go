@@ -20,6 +20,11 @@ func (p *Prover) conclude(ctx context.Context, site wiring.Site, reaching []Resu
 	if !slices.ContainsFunc(reaching, func(r Result) bool { return r.Reach[site.ID].Refused }) && slices.ContainsFunc(reaching, func(r Result) bool { return r.Reach[site.ID].Doubled }) {
 		proof.DoubledIn = proof.RefusedIn
 	}
+	for _, r := range p.baseline {
+		if r.Status == NotRun && slices.Contains(site.Units, r.Unit) {
+			proof.Unstarted++
+		}
+	}
 	if proof.ReachedBy == "" {
 		unrun := p.unrun(site)
 		proof.Why, proof.Transient = cmp.Or(causeOf(ctx), doubt, unrun, site.Unsure), unrun != ""

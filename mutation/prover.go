@@ -31,6 +31,8 @@ type Proof struct {
 	ReachedBy, RefusedIn string
 	// DoubledIn is RefusedIn where every refusal is that of a test double.
 	DoubledIn string
+	// Unstarted counts the tests that might get to the site, and could not start.
+	Unstarted int
 }
 
 // Tried is a mutant with its outcome, and the run that decided it.

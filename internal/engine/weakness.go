@@ -55,6 +55,9 @@ func (w *weaknesses) add(rule evidence.Rule, since age, site wiring.Site, proof 
 func (w *weakSpot) finding() evidence.Finding {
 	site := w.site
 	message, remedy := w.explain()
+	if w.proof.Unstarted > 0 {
+		message += "; " + phrase.Count(w.proof.Unstarted, "test", "tests") + " that might get there could not start"
+	}
 	if w.since == undated {
 		message += "; the base's tests could not tell whether this is older than the change"
 	}

@@ -80,7 +80,7 @@ func (r *runner) Run(ctx context.Context, job script.Job) (string, error) {
 			return output, err
 		}
 		log, err := os.ReadFile(job.Log)
-		if bytes.Contains(log, []byte(uncollected)) {
+		if bytes.Contains(log, []byte(uncollected)) || c.runner == mocha && strings.HasPrefix(output, "Error: No test files found") {
 			continue
 		}
 		r.mu.Lock()

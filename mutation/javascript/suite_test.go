@@ -359,3 +359,41 @@ it('refuses', () => require('assert').equal(require('../tools').dispatch({}, () 
 	install(t, repo)
 	repo.Report("check", "--all").Want(evidence.Verified)
 }
+
+func TestFilesThatShareADatabaseAreRunOneByOne(t *testing.T) {
+	needNode(t)
+	const opens = `const fs = require('fs');
+const { dispatch } = require('../tools');
+describe('store', () => {
+  before(async () => { fs.mkdirSync('lock'); await new Promise((done) => setTimeout(done, 700)); });
+  after(() => { if (opened) fs.rmdirSync('lock'); });
+  let opened = false;
+  beforeEach(() => { opened = true; });
+`
+	const refuses = "  it('refuses', () => require('assert').equal(dispatch({}, () => 'ran'), 'denied'));\n});\n"
+	repo := testkit.NewRepo(t, dispatcher+`-- package.json --
+{"scripts": {"test": "mocha specs/*.js", "test-utils": "mocha absent/*.js"}}
+-- specs/a.js --
+`+opens+refuses+"-- specs/b.js --\n"+opens+refuses+`-- test/stray.js --
+it('strays', () => require('../tools'));
+`)
+	install(t, repo)
+	report := repo.Report("check", "--all")
+	if gaps := report.NotVerified; report.Verdict != evidence.Verified || len(gaps) != 1 || !strings.Contains(gaps[0].Why, "does not collect test/stray.js") {
+		t.Error(report.Summary())
+	}
+}
+
+func TestAWeakSiteTellsOfTestsThatCouldNotStart(t *testing.T) {
+	needNode(t)
+	repo := testkit.NewRepo(t, dispatcher+`-- happy.test.js --
+require('node:test')('runs', () => { require('./tools').dispatch({ ok: true }, () => 'ran'); });
+-- sad.test.js --
+require('absent');
+require('node:test')('refuses', () => { require('./tools').dispatch({}, () => 'ran'); });
+`)
+	report := repo.Report("check", "--all")
+	if len(report.Findings) != 1 || !strings.HasSuffix(report.Findings[0].Message, "; 1 test that might get there could not start") {
+		t.Error(report.Summary())
+	}
+}

@@ -81,9 +81,16 @@ func (s *suite) Baseline(ctx context.Context, tests []string) ([]mutation.Result
 	iter.ForEachIdx(units, func(i int, unit *string) {
 		results[i], errs[i] = s.runUnit(ctx, Job{Unit: *unit, Tests: wanted[*unit]}, 0)
 	})
+	// A unit may have found its port or its database taken by another. A cause that stays when one runs alone is no such thing.
+	lasting := map[string]bool{}
 	for i, unit := range units {
-		if slices.ContainsFunc(results[i], lostPort) && ctx.Err() == nil {
+		cause := stallOf(results[i])
+		retry := len(units) > 1 && cause != "" && len(lasting) < mostCauses && !lasting[cause]
+		if (retry || slices.ContainsFunc(results[i], lostPort)) && ctx.Err() == nil {
 			results[i], errs[i] = s.runUnit(ctx, Job{Unit: unit, Tests: wanted[unit]}, 0)
+			if cause = stallOf(results[i]); cause != "" {
+				lasting[cause] = true
+			}
 		}
 	}
 	err := cmp.Or(ctx.Err(), cmp.Or(errs...))
@@ -91,6 +98,17 @@ func (s *suite) Baseline(ctx context.Context, tests []string) ([]mutation.Result
 		err = s.checkTypes(ctx, results)
 	}
 	return slices.Concat(results...), err
+}
+
+// mostCauses bounds the runs that are repeated in vain.
+const mostCauses = 4
+
+// stallOf says why some of a unit's tests did not run, or gives "".
+func stallOf(results []mutation.Result) string {
+	if i := slices.IndexFunc(results, func(r mutation.Result) bool { return r.Status == mutation.NotRun }); i >= 0 {
+		return results[i].Output
+	}
+	return ""
 }
 
 // lostPort is true of a test that may have failed only because another unit ran beside it.

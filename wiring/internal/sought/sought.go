@@ -19,5 +19,6 @@ func Names(text, guard string) bool {
 	words := strings.FieldsFunc(strings.ReplaceAll(text, `\b`, " "), func(r rune) bool {
 		return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
-	return slices.Contains(words, guard[strings.LastIndex(guard, ".")+1:])
+	name := guard[strings.LastIndex(guard, ".")+1:]
+	return name != "default" && slices.Contains(words, name) // a module's default export has no name of its own
 }

@@ -1,0 +1,9 @@
+package sought
+
+import "testing"
+
+func TestADefaultExportIsNotSoughtByThatWord(t *testing.T) {
+	if text := "falls back to default, as checkAccess does"; Names(text, "access.default") || !Names(text, "access.checkAccess") {
+		t.Error("only the guard with a name of its own is sought")
+	}
+}
