@@ -90,6 +90,7 @@ app.post('/data', async (req, res) => {
   }
 ` + askPatch + `  await schema.verify();
   await db.save(req.body);
+  bus.handleMessage(req.body);
   res.sendStatus(204);
 });
 ` + lock + logs + about + `async function start() {
@@ -105,6 +106,7 @@ start();
 		"its return is lost":               js(evidence.RefusalContinues, "'odd key');\n    return;", "'odd key');"),
 		"its function loses its use":       js(evidence.GuardUnwired, askPatch, ""),
 		"a constant turns it off":          js(evidence.GuardDead, "limiting = true", "limiting = false"),
+		"a message is handled first":       js(evidence.GuardLate, askPatch, "  bus.handleMessage(req.body);\n"+askPatch, "  bus.handleMessage(req.body);\n  res.", "  res."),
 		"its error is swallowed":           js(evidence.VerdictIgnored, "await schema.verify();", "try { await schema.verify(); } catch (err) { console.log(err); }"),
 		"a helper installs it too late":    js(evidence.GuardLate, lock+logs, logs+lock),
 		"plug-ins get the router first":    js(evidence.GuardLate, use+plugIn, plugIn+use),

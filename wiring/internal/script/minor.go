@@ -86,7 +86,8 @@ func (a *analysis) deedsIn(nodes []*syntax.Node) []scope.Errand {
 	for _, n := range nodes {
 		adds := n.Kind == syntax.Call && wordsOf(n.Last()).starts(vocab("add append")) && n.X.Is(syntax.Attr) &&
 			(n.X.X.Is(syntax.Attr) || n.Parent.Is(syntax.Await)) && !isScratch(n) && !carrier(n).Parent.Is(syntax.Block)
-		if adds || a.weightOf(n) == passing {
+		handsOn := n.Kind == syntax.Call && carrier(n).Parent.Is(syntax.Block) && wordsOf(n.Last()).starts(dispatchers) && !wordsOf(n.Last()).any(refusalish, denials)
+		if adds || handsOn || a.weightOf(n) == passing {
 			found = append(found, scope.Errand{Callee: n.X.Brief(), Line: n.Line()})
 		}
 	}
