@@ -190,11 +190,17 @@ func rename(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+type options struct{ Key string }
+
+var settings = options{os.Getenv("KEY")}
+
 func serve(chain []func(http.Handler) http.Handler) {}
 
 func main() {
 	var r router
-	r.Use(sameSite())
+	if key := settings.Key; key != "" {
+		r.Use(sameSite())
+	}
 	r.Use(signedIn)
 	action(r.With(adminOnly), "rescan", rescan)
 	action(r.With(adminOnly), "purge", purge)
@@ -204,10 +210,13 @@ func main() {
 	serve(chain)
 }
 `
+	const protect = "\tif key := settings.Key; key != \"\" {\n\t\tr.Use(sameSite())\n\t}\n"
 	const grow, use = "\tchain = append(chain, adminOnly)\n", "\tserve(chain)\n"
 	scenarios(t, project, map[string]func(*testing.T, *testkit.Repo){
-		"a helper's route loses it":   gives(evidence.GuardRemoved, `r.With(adminOnly), "purge"`, `r, "purge"`),
-		"a library's, in a function":  gives(evidence.GuardRemoved, "\tr.Use(sameSite())\n", ""),
+		"a helper's route loses it":  gives(evidence.GuardRemoved, `r.With(adminOnly), "purge"`, `r, "purge"`),
+		"a library's, in a function": gives(evidence.GuardRemoved, protect, ""),
+		"its setting moves to a helper": gives("", protect, "\tprotect(r, settings)\n",
+			"func serve(", "func protect(r router, o options) {\n\tif o.Key == \"\" {\n\t\treturn\n\t}\n\tr.Use(sameSite())\n}\n\nfunc serve("),
 		"it joins a list too late":    gives(evidence.GuardUnwired, grow+use, use+grow),
 		"a new branch makes a change": gives(evidence.GuardBypassed, "// first", "if r.Method == \"PUT\" {\n\t\t_ = os.WriteFile(r.FormValue(\"new\"), nil, 0o600)\n\t\treturn\n\t}"),
 		"an edit beside an old skip":  gives("", `errors.New("unauthorized")`, `errors.New("unauthorized caller")`),

@@ -176,9 +176,19 @@ func (m *Maps) Undoubted(discovered []wiring.Fault) []wiring.Fault {
 // transaction's callback, or with its function into another module or class.
 func (m *Maps) moved(old, now wiring.Fault) bool {
 	alike := plain(unqualified(m.base, old.Message)) == plain(unqualified(m.head, now.Message))
+	if function, _, _ := strings.Cut(now.Message, " "); !now.OnRequest && slices.Contains(m.head.Names, function) && !slices.Contains(m.base.Names, function) {
+		// A new helper may know the same setting by a shorter path.
+		alike = alike || setting(old.Message) != "" && setting(old.Message) == setting(now.Message)
+	}
 	return now.Rule == evidence.GuardBypassed && alike && !slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool {
 		return f.Rule == old.Rule && f.Guard == old.Guard && f.Key == old.Key
 	})
+}
+
+// setting gives the condition in a bypass's message, without the holders of its fields.
+func setting(message string) string {
+	_, when, _ := strings.Cut(message, " when ")
+	return strings.ToLower(holderOfField.ReplaceAllString(when, ""))
 }
 
 // sameSeam reports whether two faults share a seam. A fault within a guard names only the first of many.

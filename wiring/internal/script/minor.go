@@ -59,10 +59,18 @@ func (a *analysis) isHandedCheck(entry *syntax.Node) bool {
 	return named != nil && (a.strengthOfFunc(entry.In) > unnamed || wordsOf(named.Module.Name).any(guardWords))
 }
 
-// servesRequest tells whether a function is a seam of a framework or a dispatcher, runs on behalf of one, or takes a request.
+// servesRequest tells whether a function takes a request, or runs on behalf of a handler.
 func (a *analysis) servesRequest(f *syntax.Func) bool {
-	return slices.ContainsFunc(f.Params, func(param *syntax.Node) bool { return vocab("request req").has(param.Text) }) ||
-		slices.ContainsFunc(a.waysTo(f, nil), func(w way) bool { return a.seams[w.seam] >= dispatcher })
+	return takesRequest(f) || slices.ContainsFunc(a.waysTo(f, nil), func(w way) bool { return a.isHandler(w.seam) })
+}
+
+// isHandler tells a seam of a framework or a dispatcher, or any other that takes a request.
+func (a *analysis) isHandler(f *syntax.Func) bool {
+	return a.seams[f] >= dispatcher || a.seams[f] != noSeam && takesRequest(f)
+}
+
+func takesRequest(f *syntax.Func) bool {
+	return slices.ContainsFunc(f.Params, func(param *syntax.Node) bool { return vocab("request req").has(param.Text) })
 }
 
 // describeMinor gives a check with the deeds that it keeps back, and those that are done by the time it is made.

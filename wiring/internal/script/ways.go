@@ -93,7 +93,7 @@ func (a *analysis) answersAhead(c *check) []turn {
 				return n.Kind == syntax.Call && (a.givesData(n) && !a.runsGuard(n) && !a.passesOn(n) || n.X.Has(func(part *syntax.Node) bool { return part.Kind == syntax.Index }))
 			})
 	}
-	if a.seams[c.expr.In] < dispatcher || a.wraps(c.expr.In) || c.guard.strength != evident && !c.guard.denies && !a.isDenied(c) {
+	if !a.isHandler(c.expr.In) || a.wraps(c.expr.In) || c.guard.strength != evident && !c.guard.denies && !a.isDenied(c) {
 		return nil
 	}
 	for gate := range c.expr.In.Body.All() {

@@ -49,12 +49,12 @@ func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {
 		if branch, ok := a.refusingBranch(b, cond); ok && a.served[b.Func] {
 			r.Branches = append(r.Branches, branch)
 		}
-		if c, answer := a.Rejection(b, cond); c != nil {
-			a.addRejection(r, c, answer)
-		} else if onlyLogs(b, cond) {
+		if onlyLogs(b, cond) {
 			fault := wiring.Fault{Rule: evidence.RefusalContinues, Remedy: "refuse it again"}
 			fault.Message = "when " + types.ExprString(cond.Expr) + ", the request is no longer refused, and the work goes on"
 			addMinor(r, scope.Check{Line: a.line(cond.Expr)}, scope.Fate{Guard: conditionName(b, cond), Logs: true, Fault: fault})
+		} else if c, answer := a.Rejection(b, cond); c != nil {
+			a.addRejection(r, c, answer)
 		}
 	}
 	for _, u := range a.uses {
