@@ -188,3 +188,34 @@ app.get('/log', access, (req, res) => res.json(log.read()));
 		"a new route only reads":            js("", "// more", "app.get('/depth', async (req, res) => res.json(await sonar.read()));"),
 	})
 }
+
+func TestAWrappedListenerGetsAName(t *testing.T) {
+	scenarios(t, `-- server.js --
+const io = require('socket.io')(80);
+function logged(socket, listener) {
+  if (!socket.logs) return listener;
+  return (message) => {
+    try {
+      sessions.verifyToken(socket.token);
+      listener(message);
+    } catch (error) {
+      socket.end();
+    }
+  };
+}
+function startEvents(socket, onEvent) {
+  if (!sessions.hasAdminAccess(socket.request)) return;
+  const listener = (data) => onEvent({ data });
+  bus.on('event', listener);
+}
+io.on('connection', (socket) => {
+  // first
+  startEvents(socket, logged(socket, socket.write.bind(socket)));
+  other.start(logged(socket, socket.write.bind(socket)));
+});
+`, map[string]scenario{
+		"and keeps its guard": givesIn("", "server.js", "// first", "const handleWrite = (event) => { socket.write(event); };",
+			"Events(socket, logged(socket, socket.write.bind(socket)))", "Events(socket, logged(socket, handleWrite))",
+			"logged(socket, socket.write.bind(socket))", "logged(socket, handleWrite)"),
+	})
+}

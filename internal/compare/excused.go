@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -17,7 +18,26 @@ func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 		if slices.ContainsFunc(unfollowed, func(loss Shift) bool { return leadsThrough(s, loss.Site.Guard) && (!kept || len(s.Covers) > 0) }) {
 			return !s.Declared
 		}
-		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s))
+		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s) || m.rewrapped(s))
+	})
+}
+
+var closure = regexp.MustCompile(`^(.*)\.func\d+$`)
+
+// rewrapped reports whether an applied guard had a wrapper's closure for its seam only because the handler in
+// that wrapper could not be told, and its file calls both as often as before, for a handler that is new to it.
+func (m *Maps) rewrapped(s wiring.Site) bool {
+	wrapper := closure.FindStringSubmatch(s.Seam)
+	if _, written := spanOf(s); written || wrapper == nil {
+		return false
+	}
+	kept := func(function string) bool {
+		other := func(c scope.Call) bool { return lastName(c.Callee) != lastName(function) }
+		was := len(slices.DeleteFunc(callsOf(m.base, s.File), other))
+		return was > 0 && was == len(slices.DeleteFunc(callsOf(m.head, s.File), other))
+	}
+	return kept(wrapper[1]) && kept(s.Guard) && slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
+		return now.Guard == s.Guard && now.File == s.File && m.baseSites[now.ID].ID == "" && m.before[now.Seam] == nil
 	})
 }
 
