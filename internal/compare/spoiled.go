@@ -90,15 +90,15 @@ func lostExit(was, is scope.Refuser) (wiring.Fault, bool) {
 	return wiring.Fault{}, false
 }
 
-// earlierCheck gives the index of the base's version of a check, or -1: the one that is written alike, or else the only one of its name.
+// earlierCheck gives the index of the base's version of a check, or -1: the only one of its name, or else the one that is written alike.
 func earlierCheck(was, is scope.Refuser, i int) int {
-	if j := earlierSelf(was.Checks, is.Checks, i); j >= 0 && !is.Fates[i].Logs {
-		return j
-	}
 	if guard := is.Fates[i].Guard; len(usesOf(was, guard)) == 1 && len(usesOf(is, guard)) == 1 {
 		return usesOf(was, guard)[0]
 	}
-	return -1
+	if is.Fates[i].Logs {
+		return -1
+	}
+	return earlierSelf(was.Checks, is.Checks, i)
 }
 
 func usesOf(r scope.Refuser, guard string) (indexes []int) {

@@ -32,6 +32,7 @@ func analyze(t *testing.T, archive string, declared ...wiring.Declaration) *wiri
 	for _, f := range parsed.Files {
 		request.Files = append(request.Files, f.Name)
 	}
+	request.Edited = request.Files // so that minor checks are described in every kind of code
 	files, err := txtar.FS(parsed)
 	if err != nil || os.CopyFS(request.Dir, files) != nil {
 		t.Fatalf("cannot unpack the fixture: %v", err)

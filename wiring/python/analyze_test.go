@@ -30,6 +30,7 @@ func analyze(t *testing.T, archive *txtar.Archive) *wiring.Map {
 	for _, f := range archive.Files {
 		request.Files = append(request.Files, f.Name)
 	}
+	request.Edited = request.Files // so that minor checks are described in every kind of code
 	for line := range strings.Lines(string(archive.Comment)) {
 		if w := append(strings.Fields(line), "", ""); w[0] == "declare" {
 			request.Declared = append(request.Declared, wiring.Declaration{Guard: w[1], Seams: strings.Split(w[2], ","), Effect: w[3]})

@@ -38,6 +38,7 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 		switch {
 		case n.Kind == syntax.Call && a.installed(n) != "":
 			a.addInstallation(&r, n)
+		case f.Node == nil: // the rest of a module's own code only sets things up
 		case n.Kind == syntax.Call:
 			a.addQuestion(&r, n, sited[n])
 		case n.Kind == syntax.If && n.Text == "":
@@ -47,7 +48,7 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 			addMinor(&r, &check{guard: a.guardOf(a.functionNamed(n))}, scope.Check{Text: spelled(n)}, scope.Fate{Stops: true})
 		}
 	}
-	if a.wraps(f) && a.enclosingApplied(f) == nil && f.Body.Has(func(n *syntax.Node) bool { return a.runsGuard(n) || a.denialIn(n) != nil }) {
+	if f.Node != nil && a.wraps(f) && a.enclosingApplied(f) == nil && f.Body.Has(func(n *syntax.Node) bool { return a.runsGuard(n) || a.denialIn(n) != nil }) {
 		addMinor(&r, &check{guard: a.guardOf(f)}, scope.Check{Title: "the rest of " + a.nameOf(f), Line: r.First, Ways: a.earlyPasses(f)}, scope.Fate{Stops: true})
 	}
 	return r
