@@ -105,8 +105,10 @@ func (a *analysis) read(c *check, test *syntax.Node, whole, first bool) (reading
 	if denial := a.denialAt(gate, then); denial != nil {
 		return reading{test, toFirst, denial}, true
 	}
-	if c.guard.presumed && a.rejectionIn(then) != nil {
-		return reading{test, toFirst, a.rejectionIn(then)}, true
+	if c.guard.presumed {
+		if rejection := a.rejectionIn(then); rejection != nil {
+			return reading{test, toFirst, rejection}, true
+		}
 	}
 	if denial := a.denialAt(gate, otherwise); denial != nil && (!shaped || allows == toFirst) {
 		return reading{test, !toFirst, denial}, true

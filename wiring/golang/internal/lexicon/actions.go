@@ -113,7 +113,8 @@ var tellsOff = regexp.MustCompile(`(?i)\b(you|user)('re| are| is)? ?(not|n't) al
 // DeniesOutright is Denies for names that need not be of an error.
 func DeniesOutright(name string) bool {
 	// A function that formats its message ends in "f".
-	return Split(name).Has(denials) || Split(strings.TrimSuffix(name, "f")).Has(denials)
+	stem, formats := strings.CutSuffix(name, "f")
+	return Split(name).Has(denials) || formats && Split(stem).Has(denials)
 }
 
 // Rejects reports whether the name of an error or a reply blames the request.

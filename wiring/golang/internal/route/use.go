@@ -61,8 +61,9 @@ func (r *Finder) Uses(f *graph.Func) []*Use {
 		case *ast.ExprStmt:
 			// A function that makes a middleware is called as if it made the check.
 			if call := r.CallAt(n.X); call != nil && len(call.Targets) == 1 && nextParam(call.Sig()) < 0 && call.Sig().Results().Len() == 1 {
-				if at := (graph.Place{In: f, Expr: n.X}); r.valueAt(at) != nil && !isRouter(f.Type(n.X)) {
-					add(&Use{Middleware: r.valueAt(at), Place: at, Dropped: true})
+				at := graph.Place{In: f, Expr: n.X}
+				if m := r.valueAt(at); m != nil && !isRouter(f.Type(n.X)) {
+					add(&Use{Middleware: m, Place: at, Dropped: true})
 				}
 			}
 		case *ast.AssignStmt:
