@@ -174,10 +174,10 @@ func (a Agent) run(ctx context.Context, desk Desk, bundle io.Reader) (string, er
 		}
 		return "", err
 	}
-	if a.Role != Builder && len(stdout.String()) > maxReply {
+	if a.Role != Builder && len(stdout.Verbatim()) > maxReply {
 		return "", fmt.Errorf("it printed more than the limit of %d MiB", maxReply>>20)
 	}
-	return redact(stdout.String(), env), nil
+	return redact(stdout.Verbatim(), env), nil
 }
 
 // redact takes the values of the variables out of text that may be published.

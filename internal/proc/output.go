@@ -33,8 +33,11 @@ func (t *Tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// String gives the text as valid UTF-8, behind an ellipsis if its start was dropped.
-func (t *Tail) String() string {
+// String gives the text without its colours.
+func (t *Tail) String() string { return Colourless(t.Verbatim()) }
+
+// Verbatim gives the text as valid UTF-8, behind an ellipsis if its start was dropped.
+func (t *Tail) Verbatim() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	text := strings.ToValidUTF8(string(t.data), "")
@@ -43,6 +46,11 @@ func (t *Tail) String() string {
 	}
 	return text
 }
+
+var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+// Colourless drops the colour codes of a terminal, which many programs also print when CI is set.
+func Colourless(text string) string { return colourCode.ReplaceAllString(text, "") }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 

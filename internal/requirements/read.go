@@ -8,11 +8,11 @@ package requirements
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/org/verify-action/internal/proc"
 	"github.com/org/verify-action/internal/textfile"
 )
 
@@ -27,9 +27,6 @@ const (
 	// Markdown parsing takes quadratic time.
 	MaxMarks = 5000
 )
-
-// colourCode matches what a text that was saved from a terminal holds around its words.
-var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
 // Document is what one text holds, in the order of the text.
 type Document struct {
@@ -74,7 +71,7 @@ func Read(text string) (Document, error) {
 	if strings.Count(text, "\n") > MaxLines {
 		return Document{}, fmt.Errorf("the text has more than the limit of %d lines; split it", MaxLines)
 	}
-	lines := strings.Split(norm.NFC.String(withoutBotSummaries(colourCode.ReplaceAllString(text, ""))), "\n")
+	lines := strings.Split(norm.NFC.String(withoutBotSummaries(proc.Colourless(text))), "\n")
 	var p parser
 	p.parse(lines, 1)
 	if p.err != nil {

@@ -117,6 +117,7 @@ func TestEachSpecOfAGinkgoSuiteIsATestOfItsOwn(t *testing.T) {
 	wantSites(t, repo.Report("check", "--all"), map[string]string{
 		"sound.go":  "proven killed example.com/specs.TestSpecs/GET_/sound_(v2)_refuses_a_no_name_[quick]",
 		"happy.go":  "weak survived",
+		"twins.go":  "weak survived",
 		"panics.go": "inconclusive crashed",
 	})
 }

@@ -25,7 +25,8 @@ func (s *suite) usesGinkgo(pkg gotool.Package) bool {
 // specFlags has Ginkgo print where each spec starts and ends, and run them in one order.
 var specFlags = []string{"-ginkgo.v", "-ginkgo.no-color", "-ginkgo.seed=1"}
 
-var specLabels = regexp.MustCompile(`_\[[^]]*\]$`)
+// specLabels matches what follows a spec's title in its name: its labels and its number.
+var specLabels = regexp.MustCompile(`(?:_\[[^]]*\])?(?:#\d+)?$`)
 
 // focus gives the flag that picks the spec which a test's name may stand for, if it names one.
 func (s *suite) focus(pkg gotool.Package, name string) []string {

@@ -378,6 +378,7 @@ describe('store', () => {
 it('strays', () => require('../tools'));
 `)
 	install(t, repo)
+	repo.Env = append(repo.Env, "CI=true") // Mocha then colours what it says
 	report := repo.Report("check", "--all")
 	if gaps := report.NotVerified; report.Verdict != evidence.Verified || len(gaps) != 1 || !strings.Contains(gaps[0].Why, "does not collect test/stray.js") {
 		t.Error(report.Summary())

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/verify-action/internal/proc"
 	"github.com/org/verify-action/mutation"
 )
 
@@ -67,6 +68,7 @@ func readJournal(log []byte) *journal {
 	for line := range bytes.Lines(log) {
 		var e event
 		if json.Unmarshal(line, &e) == nil {
+			e.Output = proc.Colourless(e.Output)
 			events = append(events, e)
 			passed[e.Call] = passed[e.Call] || e.Kind == "pass"
 		}

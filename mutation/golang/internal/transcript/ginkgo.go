@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -13,7 +14,8 @@ const specRule = "------------------------------"
 
 var (
 	specPosition = regexp.MustCompile(`^\S.*\.go:\d+$`)
-	specOutcome  = regexp.MustCompile(`^(?:•|\+|S|↺|R) (?:\[([A-Z]+)[^]]*\] )?(?:DURING REPETITION #\d+ )?\[([\d.]+) seconds\]$`)
+	// An outcome may follow output that lacked its newline.
+	specOutcome = regexp.MustCompile(`(?:•|\+|S|↺|R) (?:\[([A-Z]+)[^]]*\] )?(?:DURING REPETITION #\d+ )?\[([\d.]+) seconds\]$`)
 )
 
 // specs reads the specs of a Ginkgo suite as subtests of the test that runs it.
@@ -37,10 +39,8 @@ func (r *reader) specLine(line string) {
 		s.heading = nil
 	case len(s.heading) > 0 && specPosition.MatchString(line):
 		// What sets a suite up is titled as "[BeforeSuite]" is, and belongs to the suite.
-		if title := strings.Join(s.heading, " "); len(r.running) > 0 && s.open == nil && !suiteNode.MatchString(title) {
-			s.open = r.start(r.running[0].Name + "/" + r.SpecName(title))
-			s.open.Spec, r.speaker = true, s.open
-			r.resume(s.open)
+		if title := strings.Join(s.heading, " "); len(r.running) > 0 && !suiteNode.MatchString(title) {
+			r.startSpec(r.running[0].Name + "/" + r.SpecName(title))
 		}
 		s.heading = nil
 	default:
@@ -49,6 +49,20 @@ func (r *reader) specLine(line string) {
 }
 
 var suiteNode = regexp.MustCompile(`^\[\w*Suite\w*|^\[DeferCleanup|^[•+SP] \[`)
+
+// startSpec numbers specs of one title as package testing numbers subtests.
+func (r *reader) startSpec(title string) {
+	if lost := r.specs.open; lost != nil {
+		r.halt(lost) // it has no outcome, and must not be given that of the next
+	}
+	name := title
+	for n := 1; r.byName[name] != nil; n++ {
+		name = fmt.Sprintf("%s#%02d", title, n)
+	}
+	spec := r.start(name)
+	spec.Spec, r.speaker, r.specs.open = true, spec, spec
+	r.resume(spec)
+}
 
 func (r *reader) endSpec(state, seconds string) {
 	spec := r.specs.open
@@ -61,7 +75,5 @@ func (r *reader) endSpec(state, seconds string) {
 	if !known {
 		status = mutation.Crashed // Ginkgo recovers from a panic, and fails the suite for it
 	}
-	if spec.Status == "" || spec.Status == mutation.Passed || spec.Status == mutation.Skipped {
-		spec.Status = status
-	}
+	spec.Status = status
 }
