@@ -60,8 +60,8 @@ var (
 		policies acl rbac csrf xsrf signature sig hmac admin superuser staff role roles scope scopes access login logged signed token
 		jwt bearer apikey password passwd credential credentials secret owner owns ownership quota approval approved consent sandbox
 		allowlist whitelist denylist blocklist blacklist trusted origin privilege* entitle* otp totp mfa captcha recaptcha hcaptcha turnstile pkce webhook budget tenant
-		member membership`)
-	checkVerbs  = vocab(`check checks checker verify verifies verifier validate validator valid invalid ensure require requires required assert need needs must only`)
+		member membership rights privs moderator collaborator passcode passkey lockout ssrf traversal`)
+	checkVerbs  = vocab(`check checks checker verify verifies verifier validate validator valid invalid ensure require requires required assert need needs must only unless`)
 	askVerbs    = vocab(`is has have can may should user`)
 	judgeVerbs  = vocab(`evaluate decide assess admit`)
 	vagueVerbs  = vocab(`check verify validate valid invalid ensure require reject refuse`)
@@ -116,6 +116,9 @@ const (
 // strengthOf judges a function's name. holder is the class or object that it belongs to.
 func strengthOf(holder, name string) strength {
 	w, of := wordsOf(name), wordsOf(holder)
+	if len(w) > 1 && w[0] == "should" && w[1] == "allow" {
+		w = w[1:]
+	}
 	if slices.Contains(w, "rate") && w.any(vocab("limit*")) {
 		w = append(w, "ratelimit")
 	}
@@ -135,9 +138,12 @@ func strengthOf(holder, name string) strength {
 		return unnamed
 	case w.hasGuardWord(), w.any(subjects) && (w.any(checkVerbs) || w.starts(askVerbs) || w.starts(judgeVerbs)):
 		return evident
+	case len(w) > 2 && w.starts(checkVerbs) && w[1] == "can":
+		return evident
 	case len(w) > 1 && (w[0] == "can" || w[0] == "may" || w[0] == "user" && w[1] == "can"):
 		return vague
-	case (of.any(guardWords) || of.any(subjects)) && (w.starts(checkVerbs) || w.ends(vocab("check valid")) || w.starts(judgeVerbs) || w.starts(vocab("allow can may"))):
+	case of.any(guardWords, subjects) && (w.starts(checkVerbs) || w.ends(vocab("check valid")) || w.starts(judgeVerbs)),
+		of.any(guardWords, subjects, vocab("security")) && w.starts(vocab("allow can may")):
 		return evident
 	case w.any(vagueVerbs) || w[0] == "allow":
 		return vague
@@ -186,7 +192,10 @@ func isNameOfDenial(name string) bool {
 }
 
 // namesDenial tells whether a name or a message speaks of refusing someone.
-func namesDenial(text string) bool { return wordsOf(text).denies() }
+func namesDenial(text string) bool {
+	w := wordsOf(text)
+	return w.denies() || spelling.TurnsAway(w)
+}
 
 func (w words) denies() bool {
 	if len(w) < 2 {

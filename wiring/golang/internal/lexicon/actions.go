@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 var (
@@ -105,7 +107,7 @@ func Observes(name string) bool { return Split(name).Has(observes) }
 func Denies(text string) bool {
 	words := Split(text)
 	about := words.Has(secrets) || words.Has(rights) || words.Has(limits) || words.Has(proofs)
-	return words.Has(denials) || about && words.Has(faults) || tellsOff.MatchString(text)
+	return words.Has(denials) || about && words.Has(faults) || spelling.TurnsAway(words) || tellsOff.MatchString(text)
 }
 
 var tellsOff = regexp.MustCompile(`(?i)\b(you|user)('re| are| is)? ?(not|n't) allowed to\b|(not|n't) have (the )?(permissions?|access|rights?)\b|无权|权限不足|没有权限|未授权|未登录|禁止访问`)

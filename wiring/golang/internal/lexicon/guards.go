@@ -22,14 +22,18 @@ var (
 	decides = NewSet(`authorize authorise authorized authorised authenticate authenticated permit permits permitted grants
 		enforce enforcer admit forbidden unauthorized denied banned revoked loggedin signedin ratelimited throttled`)
 	checks = NewSet(`check checker verify verified verifier validate validator valid invalid ensure require assert guard gate
-		allow allows allowed can may trusted blocked`)
-	compares = NewSet(`compare match matches matching equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
-	results  = NewSet(`allowed permitted authorized denied forbidden can may`)
-	asks     = NewSet(`is has have`)
-	rights   = NewSet(`admin superuser sudo owner role roles scope scopes permission permissions perm perms access privilege privileges acl rbac`)
-	secrets  = NewSet(`auth authn authz authentication authorization tok token tokens signature sig hmac mac password passwd htpasswd credential credentials
-		creds csrf xsrf jwt session apikey secret otp totp bearer claims login verifycode verificationcode captcha recaptcha hcaptcha turnstile pkce`)
-	limits     = NewSet(`policy quota ratelimit limiter origin tenant ownership allowlist whitelist denylist blocklist blacklist`)
+		allow allows allowed can may trusted blocked unless`)
+	compares  = NewSet(`compare match matches matching equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
+	rulings   = NewSet(`allow deny reject throttle`)
+	abilities = NewSet(`assertcan ensurecan checkcan requirecan usercan`)
+	results   = NewSet(`allowed permitted authorized denied forbidden can may`)
+	asks      = NewSet(`is has have`)
+	rights    = NewSet(`admin superuser sudo owner role roles scope scopes permission permissions perm perms access privilege privileges privs acl rbac
+		rights moderator collaborator`)
+	secrets = NewSet(`auth authn authz authentication authorization tok token tokens signature sig hmac mac password passwd htpasswd credential credentials
+		creds csrf xsrf jwt session apikey secret otp totp bearer claims login verifycode verificationcode captcha recaptcha hcaptcha turnstile pkce
+		twofactor passcode passkey recoverycode backupcode`)
+	limits     = NewSet(`policy quota ratelimit limiter origin tenant ownership membership entitlement lockout bruteforce ssrf traversal allowlist whitelist denylist blocklist blacklist`)
 	grants     = NewSet(`authorize authorized authorization authz permit permitted can may policy`)
 	rates      = NewSet(`ratelimit ratelimited limiter throttled rate`)
 	forms      = NewSet(`valid validate invalid`)
@@ -80,6 +84,10 @@ func RankOf(name, owner string) Rank {
 	if VetsRedirect(name) {
 		return Strong
 	}
+	// shouldAllow gives a verdict, where shouldAuthenticate only says whether to ask for one.
+	if len(words) > 1 && words[0] == "should" && rulings[words[1]] {
+		words = append(Words{"allow"}, words[2:]...)
+	}
 	// What fetches and then checks is rated by the second of its jobs.
 	if i := slices.Index(words, "and"); i > 0 && words.Starts(makes) && words[i+1:].Starts(checks) && !words.Has(changes) {
 		words = words[i+1:]
@@ -98,7 +106,7 @@ func RankOf(name, owner string) Rank {
 		all = words.with(Split(owner))
 	}
 	switch {
-	case words.Has(decides), words.Starts(asks) && words.Has(rights), asksFor(words):
+	case words.Has(decides), words.Starts(asks) && words.Has(rights), asksFor(words), words.Has(abilities):
 		return Strong
 	case words.Has(checks) && (all.Has(secrets) || all.Has(rights) || all.Has(limits) || all.Has(decides)):
 		return Strong
