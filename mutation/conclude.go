@@ -94,9 +94,11 @@ func (p *Prover) witness(ctx context.Context, proof *Proof, reaching []Result) (
 func (p *Prover) unrun(site wiring.Site) string {
 	var unrun []Result
 	for _, r := range p.baseline {
-		if r.Unit == "" || slices.Contains(site.Units, r.Unit) {
-			unrun = appendUnrun(unrun, r)
+		if r.Unit != "" && !slices.Contains(site.Units, r.Unit) {
+			continue
 		}
+		unaware := p.unaware != nil && p.unaware(r.Test, site)
+		unrun = append(unrun, slices.DeleteFunc(appendUnrun(nil, r), func(part Result) bool { return unaware && part.Status == Skipped })...)
 	}
 	if len(unrun) == 0 {
 		return ""

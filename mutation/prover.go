@@ -55,6 +55,7 @@ type Prover struct {
 	baseline []Result
 	serial   bool
 	keep     func(Mutant) bool
+	unaware  func(test string, site wiring.Site) bool
 
 	// machine is held for reading by each run, and for writing by one that must be alone.
 	machine sync.RWMutex
@@ -83,6 +84,12 @@ func NewProver(suite Suite, baseline []Result, serial bool) *Prover {
 // Only has Prove try just the chosen mutants. A proof then speaks of those alone.
 func (p *Prover) Only(keep func(Mutant) bool) *Prover {
 	p.keep = keep
+	return p
+}
+
+// Unaware names the tests that cannot know of a site. That one of them is skipped raises no doubt there.
+func (p *Prover) Unaware(unaware func(test string, site wiring.Site) bool) *Prover {
+	p.unaware = unaware
 	return p
 }
 

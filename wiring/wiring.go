@@ -5,6 +5,7 @@ package wiring
 
 import (
 	"context"
+	"sync"
 
 	"github.com/org/verify-action/evidence"
 )
@@ -36,6 +37,8 @@ type Request struct {
 	Glance bool
 	// Memo, if set, is a folder in which an analyser may keep what speeds up its next run on this Dir.
 	Memo string
+	// Shared, if set, is given to the analyses of exactly two trees that run side by side, so that they can share the work on files that are alike.
+	Shared *sync.Map
 }
 
 // Declaration is a guard that the policy names.
@@ -73,6 +76,8 @@ type Map struct {
 	Unbuilt []evidence.Gap
 	// Code is private to the language; its mutation package reads it.
 	Code any `json:"-"`
+	// Again, if set, judges the code as it was read by another request's Declared and Known, which is quicker than a new analysis.
+	Again func(Request) *Map `json:"-"`
 }
 
 // Site is one place where a guard is called, applied or written inline, taken

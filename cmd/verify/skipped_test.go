@@ -62,3 +62,60 @@ it.skip('allows', () => {});
 		r.Report("check", "--all").Want(evidence.ShallowProof)
 	}
 }
+
+func TestAnOlderSkippedTestCannotKnowOfANewRoute(t *testing.T) {
+	const (
+		work  = "\tif !isAuthorized(r) {\n\t\thttp.Error(w, \"no\", 403)\n\t\treturn\n\t}\n\tos.Remove(\"old\")\n}\n"
+		route = "\tmux.HandleFunc(\"/wipe\", wipe)\n"
+	)
+	addRoute := func(r *testkit.Repo) {
+		r.Replace("site.go", "\treturn mux\n}\n", route+"\treturn mux\n}\n\nfunc wipe(w http.ResponseWriter, r *http.Request) {\n"+work)
+	}
+	scenarios(t, `-- go.mod --
+module example.com/site
+-- site.go --
+package site
+
+import (
+	"net/http"
+	"os"
+)
+
+func isAuthorized(r *http.Request) bool { return r.Header.Get("Token") == "a" }
+
+func Routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/tidy", tidy)
+	return mux
+}
+
+func tidy(w http.ResponseWriter, r *http.Request) {
+	os.Remove("stale")
+}
+-- site_test.go --
+package site
+
+import "testing"
+
+func TestRoutes(t *testing.T) { t.Skip("no database"); Routes() }
+`, map[string]scenario{
+		"the route is new": func(_ *testing.T, r *testkit.Repo) {
+			addRoute(r)
+			r.Report("check").Want(evidence.ShallowProof, evidence.GuardUnreached)
+		},
+		"the test changes too": func(_ *testing.T, r *testkit.Repo) {
+			addRoute(r)
+			r.Replace("site_test.go", "; Routes()", "; Routes().ServeHTTP(nil, nil)")
+			r.Report("check").Want(evidence.ShallowProof)
+		},
+		"the tests' data changes too": func(_ *testing.T, r *testkit.Repo) {
+			addRoute(r)
+			r.Write("testdata/wipe.txt", "/wipe 403")
+			r.Report("check").Want(evidence.ShallowProof)
+		},
+		"the route is old": func(_ *testing.T, r *testkit.Repo) {
+			r.Replace("site.go", "\tos.Remove(\"stale\")\n}\n", work)
+			r.Report("check").Want(evidence.ShallowProof)
+		},
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -58,6 +59,15 @@ func (m *Maps) BaseSite(s wiring.Site) (wiring.Site, bool) {
 func (m *Maps) Edits(s wiring.Site) bool {
 	old, ok := m.BaseSite(s)
 	return !ok || old.Hash != s.Hash
+}
+
+// AddsSeam reports whether the change adds a site with its seam, and that seam is no mere part of an older one in its file.
+func (m *Maps) AddsSeam(s wiring.Site) bool {
+	if _, had := m.BaseSite(s); had || !m.based || len(m.base.Seams) == 0 || len(s.Path) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(seamsOf(s), func(seam string) bool { return m.before[seam] != nil }) &&
+		!slices.ContainsFunc(callsOf(m.head, s.Path[0].File), func(c scope.Call) bool { return lastName(c.Callee) == lastName(s.Seam) })
 }
 
 // Affects reports whether the change touches any code that the site rests on.

@@ -12,9 +12,10 @@ import (
 )
 
 // orphanedCheck finds a function that another asked, and that the change leaves in the tree with no use and no successor.
-func orphanedCheck(was, is scope.Refuser, idle map[string]scope.Position) (wiring.Fault, bool) {
+func orphanedCheck(was, is scope.Refuser, before, after scope.Minors) (wiring.Fault, bool) {
 	for _, fate := range was.Fates {
-		if at, unused := idle[fate.Guard]; unused && fate.Stops && !gainsCheck(was, is) {
+		_, always := before.Idle[fate.Guard]
+		if at, unused := after.Idle[fate.Guard]; unused && !always && fate.Stops && !gainsCheck(was, is) {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: fate.Guard, File: at.File, Line: at.Line,
 				Message: fmt.Sprintf("the change takes away the last use of %s, whose refusal stopped work in %s", fate.Guard, is.File),

@@ -101,7 +101,8 @@ func freedErrand(fromOld, checks []scope.Check, now scope.Check) (wiring.Fault, 
 	for _, errand := range now.Ahead {
 		same := func(other scope.Errand) bool { return sameCode(other.Callee, errand.Callee) }
 		tookItsCheck := len(now.Behind) > 0 && slices.ContainsFunc(fromOld[1:], func(later scope.Check) bool {
-			return slices.ContainsFunc(checks, func(c scope.Check) bool {
+			ownStep := slices.ContainsFunc(fromOld[0].Behind, func(own scope.Errand) bool { return own.Line <= later.Line })
+			return ownStep && slices.ContainsFunc(checks, func(c scope.Check) bool {
 				return sameCode(c.Text, later.Text) && c.Line < now.Line && slices.ContainsFunc(c.Behind, func(own scope.Errand) bool {
 					return same(own) && own.Line == errand.Line
 				})

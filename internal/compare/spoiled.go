@@ -25,7 +25,7 @@ func (m *Maps) Spoiled() []wiring.Fault {
 			f, found = lostExit(was, is)
 		}
 		if !found {
-			f, found = orphanedCheck(was, is, after.Idle)
+			f, found = orphanedCheck(was, is, before, after)
 		}
 		if !found {
 			f, found = m.droppedCheck(was, is, before, after)
@@ -121,6 +121,16 @@ func (m *Maps) toldOf(was, is scope.Refuser, guard string) bool {
 		}) ||
 		slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
 			_, had := m.baseSites[s.ID]
-			return !had && within(is, s.File, s.Line)
+			return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line)
 		})
+}
+
+// keepsCheckAt reports whether a line holds a check that the base has too. It may have come to count as a site, and is no successor for that.
+func keepsCheckAt(was, is scope.Refuser, line int) bool {
+	for i, now := range is.Checks {
+		if j := earlierCheck(was, is, i); now.Line == line && j >= 0 && was.Fates[j].Guard == is.Fates[i].Guard {
+			return true
+		}
+	}
+	return false
 }

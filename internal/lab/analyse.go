@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sourcegraph/conc"
 
@@ -41,13 +42,14 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 	s := &study{Study: &Study{Language: language.Name}, lab: l, language: language}
 	s.head = &side{study: s, name: "head", tree: l.job.Head}
 	request := l.request()
+	first := request
 	var both conc.WaitGroup
 	var baseErr error
 	if l.job.Base != nil {
-		s.base = &side{study: s, name: "base", tree: *l.job.Base}
-		both.Go(func() { baseErr = s.base.analyse(ctx, request) })
+		s.base, first.Shared = &side{study: s, name: "base", tree: *l.job.Base}, &sync.Map{}
+		both.Go(func() { baseErr = s.base.analyse(ctx, first) })
 	}
-	err := s.head.analyse(ctx, request)
+	err := s.head.analyse(ctx, first)
 	both.Wait()
 	if err != nil {
 		return nil, err
@@ -131,7 +133,7 @@ func (s *study) followBase(ctx context.Context, request wiring.Request) error {
 		}
 	}
 	before := s.Head
-	errs = append(errs, s.head.analyse(ctx, request))
+	errs = append(errs, s.head.again(ctx, request))
 	s.Head = s.head.code
 	// What being known brings to light, or hides, may do so in the base too, and is then not the change's doing.
 	sameSite := func(a, b wiring.Site) bool { return a.ID == b.ID && slices.Equal(a.Covers, b.Covers) }
@@ -139,7 +141,7 @@ func (s *study) followBase(ctx context.Context, request wiring.Request) error {
 		return !slices.ContainsFunc(s.Base.Sites, func(site wiring.Site) bool { return site.Guard == guard })
 	}
 	if len(s.Head.Faults) > len(before.Faults) || !slices.EqualFunc(s.Head.Sites, before.Sites, sameSite) || slices.ContainsFunc(request.Known, isNew) {
-		errs = append(errs, s.base.analyse(ctx, onBase))
+		errs = append(errs, s.base.again(ctx, onBase))
 		s.Base = s.base.code
 		s.Head.Faults = s.compare(s.Head).Undoubted(before.Faults)
 	}
@@ -164,8 +166,8 @@ func (s *study) newName(ctx context.Context, request wiring.Request, old string)
 	for _, name := range added {
 		request.Declared = append(request.Declared, wiring.Declaration{Guard: name})
 	}
-	trial := side{study: s, tree: s.head.tree}
-	if err := trial.analyse(ctx, request); err != nil {
+	trial := side{study: s, tree: s.head.tree, code: s.head.code}
+	if err := trial.again(ctx, request); err != nil {
 		return "", err
 	}
 	successors := s.compare(trial.code).Successors(old)

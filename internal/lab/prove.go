@@ -166,7 +166,7 @@ func (s *study) runHead(ctx context.Context, sound []wiring.Site, changed []wiri
 		s.retest(nearby, idSet(nearby))
 		return nil, nil, err
 	}
-	prover := s.head.prover(baseline)
+	prover := s.head.prover(baseline).Unaware(s.olderThanSeam())
 	ids := testIDs(changed)
 	s.retest(nearby, prover.ReachedBy(ctx, func(test string) bool { return slices.Contains(ids, test) }))
 	if missing := where(unitsOf(s.judged(sound)), func(unit string) bool { return !slices.Contains(units, unit) }); len(missing) > 0 {
@@ -174,6 +174,23 @@ func (s *study) runHead(ctx context.Context, sound []wiring.Site, changed []wiri
 		return s.runHead(ctx, sound, nil)
 	}
 	return baseline, prover, nil
+}
+
+// olderThanSeam gives a test for whether a change leaves a test as it is, and adds a site's seam.
+// It holds for none where the change edits what else tests may use, such as a file of cases.
+func (s *study) olderThanSeam() func(string, wiring.Site) bool {
+	job, declared := s.lab.job, map[string]bool{}
+	for _, t := range s.Head.Tests {
+		declared[t.File] = true
+	}
+	if slices.ContainsFunc(job.Changed, func(file string) bool { return job.Policy.Tests.Holds(file) && !declared[file] }) {
+		return nil
+	}
+	older := map[string]bool{}
+	for _, t := range s.Head.Tests {
+		older[t.ID] = !slices.Contains(job.Changed, t.File)
+	}
+	return func(test string, site wiring.Site) bool { return older[test] && s.maps.AddsSeam(site) }
 }
 
 // unitsOfRemoved gives the units that could reach a guard which the change

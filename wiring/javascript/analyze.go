@@ -28,7 +28,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	}
 	// The grammar reads tag<T>`text` only as tag<T>!`text`.
 	reader := parse.Reader{Grammar: grammarFor, Lower: lower, Supplied: "!", Respell: respell, Dialect: otherDialect, Unwanted: unwanted}
-	modules, err := reader.Read(ctx, request.Dir, files, found)
+	modules, err := reader.Read(ctx, request, files, found)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package javascript_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -62,6 +64,20 @@ func TestSitesAndFaults(t *testing.T) {
 			}
 			testkit.WantLines(t, archive, seen)
 		})
+	}
+}
+
+func TestJudgingAgainGivesWhatANewAnalysisDoes(t *testing.T) {
+	for _, name := range []string{"express.txtar", "nest.txtar", "dispatch.txtar"} {
+		first := analyze(t, fixture(t, name))
+		declared := []wiring.Declaration{{Guard: first.Names[len(first.Names)/2]}}
+		before, _ := json.Marshal(first)
+		again, _ := json.Marshal(first.Again(wiring.Request{Declared: declared}))
+		fresh, _ := json.Marshal(analyze(t, fixture(t, name), declared...))
+		after, _ := json.Marshal(first)
+		if !bytes.Equal(again, fresh) || bytes.Equal(again, before) || !bytes.Equal(before, after) {
+			t.Errorf("%s:\nagain %s\nfresh %s", name, again, fresh)
+		}
 	}
 }
 

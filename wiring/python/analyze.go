@@ -23,7 +23,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	language := sitter.NewLanguage(grammar.Language())
 	reader := parse.Reader{Grammar: func(string) *sitter.Language { return language }, Lower: lowerModule, Invalid: invalid}
 	files := slices.DeleteFunc(slices.Clone(request.Files), func(file string) bool { return path.Ext(file) != ".py" || isForeign(file) })
-	modules, err := reader.Read(ctx, request.Dir, files, found)
+	modules, err := reader.Read(ctx, request, files, found)
 	if err != nil {
 		return nil, err
 	}

@@ -43,6 +43,7 @@ type analysis struct {
 	digests digests
 
 	sourceReaders map[*syntax.Node]bool
+	runners       map[*syntax.Func][]*syntax.Node
 	// unread holds the names that files outside the analysis use, once someone has asked.
 	unread map[string]bool
 	// documented, the names that a manual writes as code, and plugins are filled with unread.
@@ -53,6 +54,14 @@ type analysis struct {
 // Analyze adds the sites, faults, seams, names and tests of a project to a map,
 // and sets its Code and that of its sites to the types of package scriptsite.
 func Analyze(request wiring.Request, project Project, into *wiring.Map) {
+	read := *into
+	into.Again = func(other wiring.Request) *wiring.Map {
+		again := &wiring.Map{Problems: slices.Clone(read.Problems), Gaps: slices.Clone(read.Gaps)}
+		request := request
+		request.Declared, request.Known = other.Declared, other.Known
+		Analyze(request, project, again)
+		return again
+	}
 	a := &analysis{
 		Project: project, request: request, out: into,
 		named: map[*syntax.Func]bool{}, declared: map[*syntax.Func]bool{}, effects: map[*syntax.Func]bool{},
@@ -61,7 +70,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		imported: map[*syntax.Module][]*syntax.Module{}, seams: map[*syntax.Func]seamKind{}, handlers: map[*Route][]*syntax.Func{},
 		routedWraps: map[*syntax.Node]bool{}, registrations: map[*syntax.Node]bool{}, offered: map[*syntax.Func]bool{}, reachable: map[*syntax.Func]bool{},
 		raising: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
-		digests: newDigests(), sourceReaders: map[*syntax.Node]bool{},
+		digests: newDigests(), sourceReaders: map[*syntax.Node]bool{}, runners: map[*syntax.Func][]*syntax.Node{},
 	}
 	a.buildGraph()
 	a.registerRoutes()

@@ -91,6 +91,12 @@ func (a *analysis) constant(n *syntax.Node) fact {
 	if len(d) != 1 || d[0].Kind != syntax.Assign || d[0].In.Outer != nil || d[0].MemberOf() != nil || !d[0].X.Is(syntax.Name) || !d[0].Y.Is(syntax.Bool) {
 		return unknown
 	}
+	// A later "from local_settings import *" may set it again.
+	if d[0].In.Body.Has(func(all *syntax.Node) bool {
+		return all.Kind == syntax.Spread && all.X.Is(syntax.Import) && all.Start > d[0].End && !a.Dialect.Braces
+	}) {
+		return unknown
+	}
 	return literalFact(d[0].Y)
 }
 

@@ -27,7 +27,7 @@ const (
 
 var builtins = vocab(`len str int float bool dict list set tuple isinstance getattr hasattr repr format sorted min max sum any all range enumerate zip
 	super type id join split strip lower upper encode decode startswith endswith replace dumps loads stringify parse keys values items
-	String Number Boolean toString trim includes map filter now time resolve reject cast _ gettext`)
+	String Number Boolean toString trim startsWith endsWith toLowerCase RegExp includes map filter now time resolve reject cast _ gettext`)
 
 func (a *analysis) weightOf(n *syntax.Node) weight {
 	switch n.Kind {

@@ -19,16 +19,32 @@ func (a *analysis) minors() scope.Minors {
 	for _, p := range a.placed {
 		sited[p.code.Expr] = true
 	}
+	methods := a.methodsCalled()
 	for _, f := range a.funcs {
+		// A function that is hung on an object may run wherever a method of its name is called.
+		runs := a.reachable[f] || f.Node != nil && f.Node.Parent.Is(syntax.Assign) && f.Node.Parent.X.Is(syntax.Attr) && methods[f.Node.Parent.X.Text]
 		switch {
 		case f.Module.Browser:
-		case !a.reachable[f] && f.Node != nil:
+		case !runs && f.Node != nil:
 			all.Idle[a.nameOf(f)] = scope.Position{File: f.Module.File, Line: f.Node.Line()}
-		case a.reachable[f] && slices.Contains(a.request.Edited, f.Module.File):
+		case runs && slices.Contains(a.request.Edited, f.Module.File):
 			all.Functions[f.Module.File+" "+a.nameOf(f)] = a.refuserOf(f, sited)
 		}
 	}
 	return all
+}
+
+// methodsCalled gives the names that live code calls on a field of some object.
+func (a *analysis) methodsCalled() map[string]bool {
+	names := map[string]bool{}
+	for _, f := range a.funcs {
+		for call := range f.Body.All() {
+			if call.Kind == syntax.Call && call.X.Is(syntax.Attr) && call.X.X.Is(syntax.Attr) && a.reachable[f] {
+				names[call.X.Text] = true
+			}
+		}
+	}
+	return names
 }
 
 func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.Refuser {
@@ -48,10 +64,15 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 			addMinor(&r, &check{guard: a.guardOf(a.functionNamed(n))}, scope.Check{Text: spelled(n)}, scope.Fate{Stops: true})
 		}
 	}
-	if f.Node != nil && a.wraps(f) && a.enclosingApplied(f) == nil && f.Body.Has(func(n *syntax.Node) bool { return a.runsGuard(n) || a.denialIn(n) != nil }) {
-		addMinor(&r, &check{guard: a.guardOf(f)}, scope.Check{Title: "the rest of " + a.nameOf(f), Line: r.First, Ways: a.earlyPasses(f)}, scope.Fate{Stops: true})
+	if f.Node != nil && a.enclosingApplied(f) == nil && a.decidesAsAWhole(f) {
+		addMinor(&r, &check{guard: a.guardOf(f)}, scope.Check{Title: "the rest of " + cmp.Or(f.Name, a.nameOf(f)), Line: r.First, Ways: a.earlyPasses(f)}, scope.Fate{Stops: true})
 	}
 	return r
+}
+
+// decidesAsAWhole tells a guard, and a middleware that refuses or leaves that to another.
+func (a *analysis) decidesAsAWhole(f *syntax.Func) bool {
+	return a.strengthOfFunc(f) == evident && a.standsAsGuard(f) || f.Body.Has(a.runsGuard) || a.wraps(f) && a.denialIn(f.Body) != nil
 }
 
 // isHandedCheck tells whether an entry of a list or of options names a function that a validator runs, or one from a file of guards.

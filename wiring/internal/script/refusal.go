@@ -74,7 +74,7 @@ func isTarget(n *syntax.Node) bool { return n.Parent.Is(syntax.Assign) && n.Pare
 // standsForDenial looks into the helper, the error class or the variable that a name refers to.
 func (a *analysis) standsForDenial(n *syntax.Node, depth int) bool {
 	definitions := a.Values.Definitions(n)
-	if len(definitions) != 1 || n.Parent.Is(syntax.Attr) {
+	if len(definitions) != 1 || n.Parent.Is(syntax.Attr) || continuations.has(n.Text) && a.isParam(n) {
 		return false
 	}
 	switch d := definitions[0]; d.Kind {

@@ -135,7 +135,10 @@ func (a *analysis) comesBefore(n, other *syntax.Node, depth int) bool {
 
 // runFrom gives the calls of a function, and those of forEach that are given it by name.
 func (a *analysis) runFrom(f *syntax.Func) []*syntax.Node {
-	var places []*syntax.Node
+	places, known := a.runners[f]
+	if known {
+		return places
+	}
 	for _, e := range a.callers[f] {
 		places = append(places, e.at)
 	}
@@ -146,5 +149,6 @@ func (a *analysis) runFrom(f *syntax.Func) []*syntax.Node {
 			}
 		}
 	}
+	a.runners[f] = places
 	return places
 }

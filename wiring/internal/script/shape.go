@@ -163,7 +163,7 @@ func (a *analysis) allowOf(f *syntax.Func, results []*syntax.Node, open, boolean
 		}
 	}
 	switch {
-	case !open && w.starts(askVerbs):
+	case !open && w.starts(askVerbs) && !a.isRaise(f.Body.List[len(f.Body.List)-1]):
 		return allowFor(f.Name)
 	case !open:
 		return ""

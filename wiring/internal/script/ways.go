@@ -117,16 +117,35 @@ func sparesLookInto(t turn, c *check) bool {
 	})
 }
 
-// earlyPasses gives the conditions under which a middleware hands a request on at once, with more still to decide.
+// earlyPasses gives the conditions under which a middleware hands a request on at once, or a guard allows, with more still to decide.
 func (a *analysis) earlyPasses(f *syntax.Func) []scope.Way {
 	var turns []turn
+	decides := func(s *syntax.Node) bool {
+		return a.denialIn(s) != nil || s.Has(func(n *syntax.Node) bool {
+			return a.runsGuard(n) || n.Kind == syntax.Return && a.saysNo(n, a.guardOf(f)) && !a.wraps(f)
+		})
+	}
 	for _, gate := range f.Body.List {
-		if gate.Kind == syntax.If && a.leaves(gate.Y.List) && slices.ContainsFunc(lead(gate.Y.List), a.handsOn) && !gate.X.Has(func(n *syntax.Node) bool { return a.asksOther(n, &check{}) }) &&
-			slices.ContainsFunc(following(gate), func(s *syntax.Node) bool { return a.denialIn(s) != nil || s.Has(a.runsGuard) }) && !a.readsData(gate.X, 2) {
+		if gate.Kind != syntax.If || !a.leaves(gate.Y.List) || gate.X.Has(func(n *syntax.Node) bool { return a.asksOther(n, &check{}) }) || a.readsData(gate.X, 2) {
+			continue
+		}
+		if (slices.ContainsFunc(lead(gate.Y.List), a.handsOn) || a.allowsAsAtTheEnd(gate)) && slices.ContainsFunc(following(gate), decides) {
 			turns = append(turns, simpleTurns(turn{gate.X, true})...)
 		}
 	}
 	return a.asWays(turns)
+}
+
+// allowsAsAtTheEnd tells whether a branch gives the fixed "yes" with which its guard ends, for a reason other than that there is nothing to judge.
+func (a *analysis) allowsAsAtTheEnd(gate *syntax.Node) bool {
+	exit, last := gate.Y.List[len(gate.Y.List)-1], gate.In.Body.List[len(gate.In.Body.List)-1]
+	if exit.Kind != syntax.Return || last.Kind != syntax.Return || exit.X == nil || last.X == nil || !isSame(exit.X, last.X) {
+		return false
+	}
+	return exit.X.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Bool }) && !a.saysNo(exit, a.guardOf(gate.In)) && a.onRequest(gate.X, 2) &&
+		!slices.ContainsFunc(simpleTurns(turn{gate.X, true}), func(t turn) bool {
+			return !t.value || t.cond.Kind == syntax.Compare && t.cond.Y.Is(syntax.Null, syntax.Number)
+		})
 }
 
 // runsGuard tells a call by which a middleware leaves the request, and what comes next, to another that guards.

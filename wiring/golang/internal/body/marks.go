@@ -281,8 +281,7 @@ func (b *Body) failure(n *flow.Node, values []flow.Value) Mark {
 	}
 	if len(ret.Results) > 0 {
 		err := ret.Results[len(ret.Results)-1]
-		_, literal := err.(*ast.CompositeLit)
-		if call := b.index.CallAt(err); literal || call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap") || call.Name() == "Exit") {
+		if call := b.index.CallAt(err); b.Type(err) != nil && !isNillable(b.Type(err)) && HasMethod(b.Type(err), "Error") || call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap") || call.Name() == "Exit") {
 			return SomeError
 		}
 	}

@@ -145,12 +145,15 @@ func (d *Finder) isOutcome(f *graph.Func, err ast.Expr) bool {
 func (d *Finder) orByError(c *Check, r results) *Check {
 	name := c.Call.Sig().Results().At(r.flag).Name()
 	data := name != "" && !lexicon.Allows(name) && !lexicon.Checks(name) && !lexicon.RefusesWhenTrue(name)
-	if r.err < 0 || !data || c.Fate != Escapes && c.Fate != Discarded {
+	// What the caller is to do next, as in shouldRenew, is no verdict whatever comes of it.
+	assign, _ := c.In.Above(c.Expr).(*ast.AssignStmt)
+	advice := assign != nil && r.flag < len(assign.Lhs) && lexicon.Advises(types.ExprString(assign.Lhs[r.flag]))
+	if r.err < 0 || !advice && (!data || c.Fate != Escapes && c.Fate != Discarded) {
 		return c
 	}
 	other := *c
 	other.Verdict = r.verdict(c.Expr, r.err, flow.Nil(), "nil")
-	if d.follow(&other); other.certain == body.Denies {
+	if d.follow(&other); other.certain == body.Denies || advice && other.Fate == Gates && c.Fate != Gates {
 		return &other
 	}
 	return c

@@ -105,6 +105,7 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		case a.runsEffect(n, declared):
 			return n
 		case named, looped && !c.Allowed.Reached[n]:
+		case act.Kind == body.Forwards && n.Cond != nil: // a helper says whether it has served the request
 		case act.Kind == body.Forwards && protected < body.Forwards && c.Rank == lexicon.Strong && a.checksRequest(c, n) && !followsUp &&
 			(c.Call != nil || a.FromRequest(graph.Place{In: b.Func, Expr: c.Asking()}) || a.answeredBefore(c, n)):
 			return n

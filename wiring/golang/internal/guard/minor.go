@@ -103,7 +103,7 @@ func (a *analysis) addRejection(r *scope.Refuser, c *check.Check, answer *flow.N
 // describeMinor gives a check with the deeds that it keeps back, and those that are done by the time it is made.
 func (a *analysis) describeMinor(c *check.Check) scope.Check {
 	out := scope.Check{Text: types.ExprString(c.Asking()), Title: title(c), Line: a.line(c.Pos())}
-	before, protected := flow.Before(c.Node, false), c.Protected()
+	before, protected := ranBefore(c), c.Protected()
 	for _, n := range c.In.Nodes {
 		deed, ok := a.deedAt(c.In, n)
 		switch {

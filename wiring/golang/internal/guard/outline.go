@@ -182,7 +182,7 @@ func (a *analysis) line(n ast.Node) int { return a.Fset.Position(n.Pos()).Line }
 func (a *analysis) errandsAhead(c *check.Check) (all, found []scope.Errand) {
 	b := c.In
 	unasked := b.Follow(flow.Walk{From: b.Entry, Stop: a.asks(b, func(other *check.Check) bool { return other.Name == c.Name })})
-	before := flow.Before(c.Node, false)
+	before := ranBefore(c)
 	for _, n := range unasked.Order {
 		errand, ok := a.errandAt(b, n)
 		if !ok {
@@ -205,6 +205,16 @@ func (a *analysis) errandsAhead(c *check.Check) (all, found []scope.Errand) {
 		}
 	}
 	return all, found
+}
+
+// ranBefore gives the nodes that lead to a check in the same round, and those of the loops that have ended by then.
+func ranBefore(c *check.Check) flow.Set {
+	before := flow.Before(c.Node, false)
+	after := c.In.Follow(flow.Walk{From: c.Node}).Reached
+	for n := range flow.Before(c.Node, true) {
+		before[n] = before[n] || !after[n]
+	}
+	return before
 }
 
 // commitsBetween reports whether one of some nodes commits a transaction after a statement of it.

@@ -25,6 +25,7 @@ var (
 		allow allows allowed can may trusted blocked unless`)
 	compares  = NewSet(`compare match matches matching equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
 	rulings   = NewSet(`allow deny reject throttle`)
+	advice    = NewSet(`should need needs`)
 	abilities = NewSet(`assertcan ensurecan checkcan requirecan usercan`)
 	results   = NewSet(`allowed permitted authorized denied forbidden can may`)
 	asks      = NewSet(`is has have`)
@@ -144,6 +145,11 @@ func RefusesWhenTrue(name string) bool { return Split(name).Has(refuses) }
 
 // Allows reports whether a constant or a field is named for the good case.
 func Allows(name string) bool { return Split(name).Has(allows) && !RefusesWhenTrue(name) }
+
+// Advises reports whether a flag is named for what is to be done next, and not for allowing or refusing.
+func Advises(name string) bool {
+	return Split(name).Starts(advice) && !Split(name).Has(rulings) && !Allows(name) && !RefusesWhenTrue(name)
+}
 
 // Credential reports whether a name or a header is about proving who calls.
 func Credential(name string) bool { return Split(name).Has(secrets) }

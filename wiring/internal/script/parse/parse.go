@@ -5,12 +5,14 @@ package parse
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/sourcegraph/conc/iter"
 	sitter "github.com/tree-sitter/go-tree-sitter"
@@ -27,55 +29,12 @@ const (
 	maxDepth = 2000
 )
 
-// Tree is a node of a concrete syntax tree, without comments.
-type Tree struct {
-	Type string
-	// Field is the node's role in its parent, or "".
-	Field string
-	// Named is false for keywords and punctuation.
-	Named      bool
-	Start, End int
-	Children   []*Tree
-}
-
-// Get gives the first child with this field, or nil. t may be nil.
-func (t *Tree) Get(field string) *Tree {
-	return t.first(func(child *Tree) bool { return child.Field == field })
-}
-
-// Find gives the first child of this type, or nil. t may be nil.
-func (t *Tree) Find(kind string) *Tree {
-	return t.first(func(child *Tree) bool { return child.Type == kind })
-}
-
-// First gives the first named child, or nil. t may be nil.
-func (t *Tree) First() *Tree {
-	return t.first(func(child *Tree) bool { return child.Named })
-}
-
-func (t *Tree) first(match func(*Tree) bool) *Tree {
-	if t != nil {
-		if i := slices.IndexFunc(t.Children, match); i >= 0 {
-			return t.Children[i]
-		}
-	}
-	return nil
-}
-
-// Parts gives the named children. t may be nil.
-func (t *Tree) Parts() []*Tree {
-	if t == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(t.Children), func(child *Tree) bool { return !child.Named })
-}
-
 // Reader reads the files of one language.
 type Reader struct {
 	// Grammar gives the grammar for a file.
 	Grammar func(file string) *sitter.Language
 	// Lower fills in a module that has its File, Source and Comments, Top at least.
-	// It is called concurrently, and only for files without syntax errors.
+	// It is called concurrently, only for files without syntax errors, and leaves the tree as it is.
 	Lower func(*syntax.Module, *Tree)
 	// Supplied is a token that the grammar asks for in correct code. Its absence is no error.
 	Supplied string
@@ -92,23 +51,26 @@ type Reader struct {
 }
 
 type outcome struct {
-	module  *syntax.Module
-	problem *wiring.Problem
-	gap     *evidence.Gap
+	// tree and comments are what parsing gives, and module what lowering makes of them.
+	tree     *Tree
+	comments []syntax.Comment
+	module   *syntax.Module
+	problem  *wiring.Problem
+	gap      *evidence.Gap
 	// unread says why the file was not parsed.
 	unread error
 }
 
-// Read parses, lowers and links files, which are relative to dir. It adds
+// Read parses, lowers and links some of a request's files. It adds
 // syntax errors to into.Problems, and files that it cannot read to into.Gaps, one for each cause.
-func (r Reader) Read(ctx context.Context, dir string, files []string, into *wiring.Map) ([]*syntax.Module, error) {
+func (r Reader) Read(ctx context.Context, request wiring.Request, files []string, into *wiring.Map) ([]*syntax.Module, error) {
 	mapper := iter.Mapper[string, outcome]{MaxGoroutines: runtime.GOMAXPROCS(0)}
 	files = slices.Sorted(slices.Values(files))
 	outcomes := mapper.Map(files, func(file *string) outcome {
 		if ctx.Err() != nil {
 			return outcome{}
 		}
-		read, err := r.read(dir, *file)
+		read, err := r.read(request, *file)
 		read.unread = err
 		return read
 	})
@@ -132,8 +94,8 @@ func (r Reader) Read(ctx context.Context, dir string, files []string, into *wiri
 	return modules, ctx.Err()
 }
 
-func (r Reader) read(dir, file string) (outcome, error) {
-	path := filepath.Join(dir, filepath.FromSlash(file))
+func (r Reader) read(request wiring.Request, file string) (outcome, error) {
+	path := filepath.Join(request.Dir, filepath.FromSlash(file))
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return outcome{}, nil // a deleted file or a link holds no code of its own
 	} else if info.Size() > maxBytes {
@@ -146,6 +108,34 @@ func (r Reader) read(dir, file string) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	parsed, err := once(request.Shared, file, source, func() (outcome, error) { return r.parse(file, source) })
+	if parsed.tree == nil {
+		return parsed, err
+	}
+	module := &syntax.Module{File: file, Source: source, Comments: slices.Clone(parsed.comments)}
+	r.Lower(module, parsed.tree)
+	module.Link()
+	return outcome{module: module}, nil
+}
+
+// once parses a file for both of the trees that hold it. The second to ask takes it out of shared, which may be nil.
+func once(shared *sync.Map, file string, source []byte, parse func() (outcome, error)) (outcome, error) {
+	if shared == nil {
+		return parse()
+	}
+	type version struct {
+		file string
+		sum  [sha256.Size]byte
+	}
+	key := version{file, sha256.Sum256(source)}
+	result, second := shared.LoadOrStore(key, sync.OnceValues(parse))
+	if second {
+		shared.Delete(key)
+	}
+	return result.(func() (outcome, error))()
+}
+
+func (r Reader) parse(file string, source []byte) (outcome, error) {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if err := parser.SetLanguage(r.Grammar(file)); err != nil {
@@ -168,7 +158,7 @@ func (r Reader) read(dir, file string) (outcome, error) {
 		}
 		return outcome{problem: problem}, nil
 	}
-	c := copier{cursor: parsed.Walk(), module: &syntax.Module{File: file, Source: source}, types: map[uint16]*Tree{}, fields: map[uint16]string{}}
+	c := copier{cursor: parsed.Walk(), types: map[uint16]*Tree{}, fields: map[uint16]string{}}
 	defer c.cursor.Close()
 	tree := c.copy(0)
 	if c.tooDeep {
@@ -180,9 +170,7 @@ func (r Reader) read(dir, file string) (outcome, error) {
 			return outcome{problem: &wiring.Problem{File: file, Line: line, Message: "syntax error: " + why}}, nil
 		}
 	}
-	r.Lower(c.module, tree)
-	c.module.Link()
-	return outcome{module: c.module}, nil
+	return outcome{tree: tree, comments: c.comments}, nil
 }
 
 // firstError gives the innermost node of the first syntax error below n, or nil.
@@ -207,42 +195,4 @@ func syntaxError(file string, n *sitter.Node) *wiring.Problem {
 		message += fmt.Sprintf(": %q is missing", n.Kind())
 	}
 	return &wiring.Problem{File: file, Line: int(n.StartPosition().Row) + 1, Message: message}
-}
-
-// copier takes a tree out of C memory. It remembers names by their ids, since
-// each call into C costs more than all the rest.
-type copier struct {
-	cursor  *sitter.TreeCursor
-	module  *syntax.Module
-	types   map[uint16]*Tree
-	fields  map[uint16]string
-	tooDeep bool
-}
-
-func (c *copier) copy(depth int) *Tree {
-	n := c.cursor.Node()
-	kind, field := n.KindId(), c.cursor.FieldId()
-	if c.types[kind] == nil {
-		c.types[kind] = &Tree{Type: n.Kind(), Named: n.IsNamed()}
-	}
-	if _, known := c.fields[field]; !known {
-		c.fields[field] = c.cursor.FieldName()
-	}
-	t := *c.types[kind]
-	t.Field, t.Start, t.End = c.fields[field], int(n.StartByte()), int(n.EndByte())
-	c.tooDeep = c.tooDeep || depth > maxDepth
-	if c.tooDeep || !c.cursor.GotoFirstChild() {
-		return &t
-	}
-	for more := true; more; more = c.cursor.GotoNextSibling() {
-		switch child := c.copy(depth + 1); child.Type {
-		case "comment":
-			c.module.Comments = append(c.module.Comments, syntax.Comment{Start: child.Start, End: child.End})
-		case "line_continuation":
-		default:
-			t.Children = append(t.Children, child)
-		}
-	}
-	c.cursor.GotoParent()
-	return &t
 }

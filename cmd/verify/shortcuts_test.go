@@ -1,0 +1,112 @@
+package main_test
+
+import (
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+)
+
+func TestAGoChangePutsWorkAheadOfAMinorCheck(t *testing.T) {
+	const (
+		askOpen = "\tif closed {\n\t\thttp.Error(w, \"closed\", http.StatusBadRequest)\n\t\treturn\n\t}\n"
+		sweep   = "\tfor _, name := range r.Form[\"name\"] {\n\t\tif err := Delete(name); err != nil {\n\t\t\treturn\n\t\t}\n\t}\n"
+	)
+	scenarios(t, `-- go.mod --
+module example.com/shelves
+
+go 1.22
+-- main.go --
+package main
+
+import (
+	"log"
+	"net/http"
+	"os"
+)
+
+type ErrFixed string
+
+func (e ErrFixed) Error() string { return string(e) }
+
+var closed = len(os.Args) > 1
+
+func Delete(name string) error {
+	if name == "main" {
+		return ErrFixed("it stays")
+	}
+	return os.Remove(name)
+}
+
+func sweep(w http.ResponseWriter, r *http.Request) {
+`+askOpen+sweep+`}
+
+func main() {
+	http.HandleFunc("/sweep", sweep)
+	log.Print("ready")
+}
+`, map[string]scenario{
+		"a loop moves above it":            gives(evidence.GuardLate, askOpen+sweep, sweep+askOpen),
+		"an error of its own type is lost": gives(evidence.RefusalContinues, `return ErrFixed("it stays")`, `log.Print(ErrFixed("it stays"))`),
+	})
+}
+
+func TestAPythonChangeLetsAGuardAllowEarly(t *testing.T) {
+	const first = "    for rule in RULES:\n"
+	py := editsOf("app.py")
+	scenarios(t, `-- app.py --
+from flask import Flask, abort, request
+app = Flask(__name__)
+RULES = app.config["rules"]
+def check_quota(remark):
+`+first+`        if not rule(remark):
+            return False, "spam"
+    return True, ""
+@app.post("/remarks")
+def add():
+    ok, why = check_quota(request.json)
+    if not ok:
+        abort(403, why)
+    app.db.save(request.json)
+`, map[string]scenario{
+		"on what the caller sends": py(evidence.GuardBypassed, first, "    if remark.get('notify'):\n        return True, \"\"\n"+first),
+		"with nothing to judge":    py("", first, "    if not remark:\n        return True, \"\"\n"+first),
+	})
+}
+
+func TestAJavaScriptChangeGoesRoundACheck(t *testing.T) {
+	const (
+		relay     = "  checkAccess(req, res, next).catch(next);\n"
+		askAuthor = "  if (req.body.author !== req.session.author) throw new Error('another author');\n"
+		askLength = "  if (req.body.length !== pad.length) throw new Error('stale');\n"
+		store     = "  await pad.saveRevision(req.body);\n"
+		askACL    = "    return strategy.checkACL(req.user, req.path);\n"
+	)
+	js := editsOf("server.js")
+	scenarios(t, `-- server.js --
+const app = require('express')();
+const checkAccess = async (req, res, next) => {
+  if (!req.session.user) return res.sendStatus(401);
+  next();
+};
+exports.checkAccess = (req, res, next) => {
+`+relay+`};
+require('./hooks').register(exports.checkAccess);
+exports.secure = (strategy = {}) => {
+  strategy.checkACL = (user, path) => user.paths.includes(path);
+  strategy.shouldAllowPut = function (req) {
+`+askACL+`  };
+  return strategy;
+};
+app.put('/pads/:id', async (req, res) => {
+  if (!app.security.shouldAllowPut(req)) return res.sendStatus(403);
+  const pad = await app.pads.get(req.params.id);
+`+askAuthor+askLength+store+`  await pad.saveMarkers();
+  res.end();
+});
+`, map[string]scenario{
+		"a relay hands on early":             js(evidence.GuardBypassed, relay, "  if (req.xhr) return next();\n"+relay),
+		"by the end of a path":               js(evidence.GuardBypassed, relay, "  const path = req.path.trim();\n  if (path.endsWith('/config')) return next();\n"+relay),
+		"one of two checks sinks below":      js(evidence.GuardLate, askAuthor+askLength+store, askLength+store+askAuthor),
+		"a strategy drops its list's answer": js(evidence.VerdictIgnored, askACL, "    strategy.checkACL(req.user, req.path);\n    return true;\n"),
+	})
+}
