@@ -107,16 +107,21 @@ func (p *Prover) Costs() map[string]time.Duration {
 // reaching gives, by site, the tests that got there in the baseline.
 func (p *Prover) reaching() map[string][]Result {
 	reaching := map[string][]Result{}
-	for _, test := range p.baseline {
-		// The whole comes last, for the sake of parts that only work together.
-		separate := slices.DeleteFunc(slices.Clone(test.Subtests), func(r Result) bool { return !r.Separate })
-		for _, r := range append(separate, test) {
-			for id := range r.Reach {
-				reaching[id] = append(reaching[id], r)
-			}
+	for _, r := range p.tests() {
+		for id := range r.Reach {
+			reaching[id] = append(reaching[id], r)
 		}
 	}
 	return reaching
+}
+
+// tests gives the baseline's tests, each after those of its subtests that are separate: some of them may only work together.
+func (p *Prover) tests() []Result {
+	var all []Result
+	for _, test := range p.baseline {
+		all = append(append(all, slices.DeleteFunc(slices.Clone(test.Subtests), func(r Result) bool { return !r.Separate })...), test)
+	}
+	return all
 }
 
 // Prove gives a proof for each site, in order. When the context ends, sites that
@@ -275,7 +280,7 @@ func (p *Prover) shake(test string) {
 // ReachedBy gives the ids of the sites that the chosen tests of the baseline get to.
 func (p *Prover) ReachedBy(ctx context.Context, chosen func(test string) bool) map[string]bool {
 	reached := map[string]bool{}
-	for _, r := range p.baseline {
+	for _, r := range p.tests() {
 		adds := slices.ContainsFunc(slices.Collect(maps.Keys(r.Reach)), func(id string) bool { return !reached[id] })
 		if !adds || !chosen(r.Test) {
 			continue

@@ -186,6 +186,8 @@ type Test struct {
 	// Hash covers the test with the helpers, fixtures and tables that it uses,
 	// without comments and layout.
 	Hash string
+	// Frame is set for a suite whose Subtests are tests in their own right. It is Hash, less what only their hashes cover.
+	Frame string
 	// Comments holds the comments and doc strings on and in the test.
 	Comments []Comment
 	// Subtests holds those whose name is a literal, each with its own lines.

@@ -110,6 +110,15 @@ func (m *Maps) ChangedTests() (head, base []wiring.Test) {
 	return testsNotIn(m.head.Tests, m.base.Tests), testsNotIn(m.base.Tests, m.head.Tests)
 }
 
+// ChangedSpecs gives the subtests by which a suite differs from its version among others. whole is set where more than those differ.
+func ChangedSpecs(suite wiring.Test, others []wiring.Test) (specs []wiring.Test, whole bool) {
+	i := slices.IndexFunc(others, func(t wiring.Test) bool { return t.ID == suite.ID })
+	if i < 0 || suite.Frame == "" || suite.Frame != others[i].Frame || suite.Hash == others[i].Hash {
+		return nil, true
+	}
+	return testsNotIn(suite.Subtests, others[i].Subtests), false
+}
+
 func testsNotIn(tests, others []wiring.Test) []wiring.Test {
 	same := map[[2]string]bool{}
 	for _, t := range others {

@@ -1,6 +1,7 @@
 package criteria
 
 import (
+	"cmp"
 	"io/fs"
 	"regexp"
 	"slices"
@@ -35,8 +36,8 @@ type declared struct {
 
 // tag is one "verifies:" comment.
 type tag struct {
-	text string
-	line int
+	text, file string
+	line       int
 	// old is set when the base has it on the same test.
 	old bool
 }
@@ -76,7 +77,7 @@ func (c *catalog) add(test, old wiring.Test, existed bool, changed map[string][]
 		t.old = slices.ContainsFunc(oldTags, func(o tag) bool { return o.text == t.text })
 		owner := root
 		for _, sub := range c.tests[first+1:] {
-			if sub.holds(t.line, test.Comments) {
+			if sub.File == t.file && sub.holds(t.line, test.Comments) {
 				owner = sub
 			}
 		}
@@ -118,10 +119,11 @@ func tagsOf(test wiring.Test) []tag {
 	var tags []tag
 	for _, c := range test.Comments {
 		if text, ok := cutTag(c.Text); ok {
-			tags = append(tags, tag{text: text, line: c.Line})
+			tags = append(tags, tag{text: text, file: test.File, line: c.Line})
 		}
 	}
 	for _, sub := range test.Subtests {
+		sub.File = cmp.Or(sub.File, test.File)
 		for _, t := range tagsOf(sub) {
 			if !slices.Contains(tags, t) {
 				tags = append(tags, t)

@@ -155,21 +155,28 @@ func survivors(proof mutation.Proof) []evidence.MutantKind {
 func (s *study) reportPresenceTests(unproven map[string]bool) {
 	changed, _ := s.maps.ChangedTests()
 	for _, test := range s.Head.Tests {
-		var guards []string
-		isNew := slices.ContainsFunc(changed, func(t wiring.Test) bool { return t.ID == test.ID })
-		for _, guard := range test.Inspects {
-			if guardIsNew, ok := unproven[guard]; ok {
-				guards, isNew = append(guards, guard), isNew || guardIsNew
-			}
+		edited := slices.ContainsFunc(changed, func(t wiring.Test) bool { return t.ID == test.ID })
+		s.reportPresenceTest(test, edited, unproven)
+		for _, sub := range test.Subtests {
+			s.reportPresenceTest(sub, false, unproven)
 		}
-		if len(guards) == 0 || s.Policy.Ignores(test.File) {
-			continue
-		}
-		s.addFinding(evidence.Finding{
-			ID: evidence.Digest(string(evidence.PresenceOnlyTest), test.ID), Hash: test.Hash,
-			Rule: evidence.PresenceOnlyTest, File: test.File, Line: test.Line, New: isNew, Guard: guards[0],
-			Message: fmt.Sprintf("%s looks for %s in source text, so it passes whether or not the guard runs", test.Name, phrase.Some(guards)),
-			Remedy:  "replace it with a test that calls the seam with input that " + strings.Join(guards, " or ") + " refuses, and asserts the refusal",
-		})
 	}
+}
+
+func (s *study) reportPresenceTest(test wiring.Test, isNew bool, unproven map[string]bool) {
+	var guards []string
+	for _, guard := range test.Inspects {
+		if guardIsNew, ok := unproven[guard]; ok {
+			guards, isNew = append(guards, guard), isNew || guardIsNew
+		}
+	}
+	if len(guards) == 0 || s.Policy.Ignores(test.File) {
+		return
+	}
+	s.addFinding(evidence.Finding{
+		ID: evidence.Digest(string(evidence.PresenceOnlyTest), test.ID), Hash: test.Hash,
+		Rule: evidence.PresenceOnlyTest, File: test.File, Line: test.Line, New: isNew, Guard: guards[0],
+		Message: fmt.Sprintf("%s looks for %s in source text, so it passes whether or not the guard runs", test.Name, phrase.Some(guards)),
+		Remedy:  "replace it with a test that calls the seam with input that " + strings.Join(guards, " or ") + " refuses, and asserts the refusal",
+	})
 }

@@ -129,7 +129,7 @@ func (s *study) followLostTests(ctx context.Context, sound []wiring.Site, lost [
 	}
 	reached := map[string]bool{}
 	if err == nil {
-		reached = s.base.prover(results).ReachedBy(ctx, func(string) bool { return true })
+		reached = s.base.prover(results).ReachedBy(ctx, changedParts(lost, s.Head.Tests, results))
 	}
 	// When in doubt, the site is affected.
 	if err != nil || len(results) < len(testIDs(lost)) || slices.ContainsFunc(results, func(r mutation.Result) bool { return r.Status == mutation.NotRun }) {
@@ -167,13 +167,34 @@ func (s *study) runHead(ctx context.Context, sound []wiring.Site, changed []wiri
 		return nil, nil, err
 	}
 	prover := s.head.prover(baseline).Unaware(s.olderThanSeam())
-	ids := testIDs(changed)
-	s.retest(nearby, prover.ReachedBy(ctx, func(test string) bool { return slices.Contains(ids, test) }))
+	if len(changed) > 0 {
+		s.retest(nearby, prover.ReachedBy(ctx, changedParts(changed, s.baseTests(), baseline)))
+	}
 	if missing := where(unitsOf(s.judged(sound)), func(unit string) bool { return !slices.Contains(units, unit) }); len(missing) > 0 {
 		s.extraUnits = units
 		return s.runHead(ctx, sound, nil)
 	}
 	return baseline, prover, nil
+}
+
+// changedParts picks, among the results of some changed tests, each such test or else those of its specs that differ from the other tree's.
+func changedParts(changed, others []wiring.Test, results []mutation.Result) func(test string) bool {
+	var ids []string
+	for _, t := range changed {
+		specs, whole := compare.ChangedSpecs(t, others)
+		if whole || slices.ContainsFunc(specs, func(spec wiring.Test) bool { _, ran := mutation.Find(results, spec.ID); return !ran }) {
+			specs = []wiring.Test{t}
+		}
+		ids = append(ids, testIDs(specs)...)
+	}
+	return func(test string) bool { return slices.Contains(ids, test) }
+}
+
+func (s *study) baseTests() []wiring.Test {
+	if s.Base == nil {
+		return nil
+	}
+	return s.Base.Tests
 }
 
 // olderThanSeam gives a test for whether a change leaves a test as it is, and adds a site's seam.

@@ -39,13 +39,17 @@ func (s *study) unsettledTests() []wiring.Test {
 			}
 		}
 	}
-	return where(s.Base.Tests, func(t wiring.Test) bool {
+	unsettled := where(s.Base.Tests, func(t wiring.Test) bool {
 		dir := path.Dir(t.File)
 		for !dirs[dir] && dir != "." {
 			dir = path.Dir(dir)
 		}
 		return dirs[dir]
 	})
+	for i := range unsettled {
+		unsettled[i].Frame = "" // any of a suite's specs may be weaker for it
+	}
+	return unsettled
 }
 
 // supportsTests reports whether a changed file bears on what tests do, beyond the code that their hash covers.

@@ -120,4 +120,25 @@ func TestEachSpecOfAGinkgoSuiteIsATestOfItsOwn(t *testing.T) {
 		"twins.go":  "weak survived",
 		"panics.go": "inconclusive crashed",
 	})
+
+	repo.Commit()
+	const assertion = "if w := call(Sound, \"\"); w.Code != http.StatusUnauthorized || w.Body.Len() > 0 {"
+	repo.Replace("specs_test.go", `"net/http"`, "\"net/http\"\n\t\"os\"\n\t\"strings\"")
+	repo.Replace("specs_test.go", assertion, `if text, _ := os.ReadFile("sound.go"); !strings.Contains(string(text), "authenticate(r)") {`)
+	repo.Report("check", "--base", "HEAD").Want(evidence.ShallowProof, evidence.GuardUnreached, evidence.PresenceOnlyTest)
+
+	repo.Git("checkout", "-q", ".")
+	repo.Replace("sound.go", `"sound"`, `"heard"`)
+	repo.Replace("specs_test.go", "\tPIt(", `	// verifies: AC-1
+	It("hears", func() {
+		if call(Sound, "ada").Body.String() != "heard" {
+			Fail("deaf")
+		}
+	})
+	PIt(`)
+	repo.Write("needs.md", "## Acceptance criteria\n- A member is heard.\n")
+	report := repo.Report("check", "--base", "HEAD", "--requirements", "needs.md")
+	if report.Verdict != evidence.Verified || len(report.Criteria) != 1 || !strings.Contains(fmt.Sprint(report.Criteria[0]), "/sound_(v2)_hears_[quick]") {
+		t.Error(report.Summary(), report.Criteria)
+	}
 }

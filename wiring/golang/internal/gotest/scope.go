@@ -20,9 +20,11 @@ type scope struct {
 	suite *Suite
 	dir   string
 	decls map[string][]ast.Node
-	files map[ast.Node]*ast.File
-	tree  merkle.Tree[ast.Node]
-	data  map[string]string
+	// unnamed holds those of the form "var _ = …", by which Ginkgo's specs are declared.
+	unnamed []ast.Node
+	files   map[ast.Node]*ast.File
+	tree    merkle.Tree[ast.Node]
+	data    map[string]string
 	// reads is set when the files can read source text at all.
 	reads     bool
 	summaries map[ast.Node]*summary
@@ -52,6 +54,7 @@ func (s *Suite) newScope(p *load.Package, files []*ast.File) *scope {
 			}
 		}
 	}
+	sc.unnamed = sc.decls["_"]
 	delete(sc.decls, "_")
 	return sc
 }
@@ -201,11 +204,11 @@ func (sc *scope) summarize(decl ast.Node) *summary {
 }
 
 // sought gives the strings of a test and its helpers, if they read source text.
-func (sc *scope) sought(fn *ast.FuncDecl) []string {
+func (sc *scope) sought(test ast.Node) []string {
 	if !sc.reads {
 		return nil
 	}
-	all, seen := []*summary{sc.summarize(fn)}, map[string]bool{}
+	all, seen := []*summary{sc.summarize(test)}, map[string]bool{}
 	for range maxHelpers {
 		for _, user := range all {
 			for name := range user.names {

@@ -22,7 +22,9 @@ import (
 // Suite is the tests of one tree.
 type Suite struct {
 	*graph.Graph
-	tests []test
+	tests []wiring.Test
+	// sought holds, by id, the strings of each test that reads source text.
+	sought map[string][]string
 	// mentions holds, by name, the packages whose tests use that name.
 	mentions map[string][]*load.Package
 	// launchers holds the packages whose tests can start programs.
@@ -31,15 +33,9 @@ type Suite struct {
 	support   map[string]*scope
 }
 
-type test struct {
-	wiring.Test
-	// sought holds the strings of a test that reads source text.
-	sought []string
-}
-
 // Read reads and type-checks every package's tests. The tree gains their problems.
 func Read(g *graph.Graph) *Suite {
-	s := &Suite{Graph: g, mentions: map[string][]*load.Package{}, launchers: map[*load.Package]bool{}, support: map[string]*scope{}}
+	s := &Suite{Graph: g, sought: map[string][]string{}, mentions: map[string][]*load.Package{}, launchers: map[*load.Package]bool{}, support: map[string]*scope{}}
 	for _, p := range g.Packages {
 		if g.Role(p) == graph.Support {
 			s.support[p.Name] = s.newScope(p, p.Syntax)
@@ -74,7 +70,7 @@ func (s *Suite) readPackage(p *load.Package, files []*ast.File) {
 				if run {
 					t.Hash = evidence.Digest(t.Hash, output)
 				}
-				s.tests = append(s.tests, test{t, names.sought(fn)})
+				s.tests, s.sought[t.ID] = append(s.tests, t), append(s.sought[t.ID], names.sought(fn)...)
 			}
 		}
 	}
@@ -114,6 +110,9 @@ func (s *Suite) describe(p *load.Package, file *ast.File, fn *ast.FuncDecl, name
 		t.Subtests = append(t.Subtests, sub)
 	}
 	t.Subtests = append(t.Subtests, s.subtests(t, file, fn.Body, names)...)
+	if runsSpecs(fn) {
+		s.readSpecs(&t, names)
+	}
 	return t
 }
 
@@ -145,7 +144,7 @@ func (s *Suite) subtests(parent wiring.Test, file *ast.File, root ast.Node, name
 	var found []wiring.Test
 	add := func(n ast.Node, name string, run *ast.CallExpr) *wiring.Test {
 		sub := s.span(file, n, name)
-		sub.ID, sub.Unit = parent.ID+"/"+strings.Join(strings.Split(name, " "), "_"), parent.Unit
+		sub.ID, sub.Unit = subtestID(parent, name), parent.Unit
 		sub.Hash = names.hash(run) + digest.Syntax(n)
 		found = append(found, sub)
 		return &found[len(found)-1]
@@ -168,6 +167,10 @@ func (s *Suite) subtests(parent wiring.Test, file *ast.File, root ast.Node, name
 		return false
 	})
 	return found
+}
+
+func subtestID(parent wiring.Test, name string) string {
+	return parent.ID + "/" + strings.ReplaceAll(name, " ", "_")
 }
 
 // onlySkips reports whether a test's body calls nothing but Skip.
@@ -244,12 +247,15 @@ func literal(n ast.Node) string {
 }
 
 // Tests gives every test, with those of these guards that it looks for in source text.
-func (s *Suite) Tests(guards []string) []wiring.Test {
-	tests := make([]wiring.Test, len(s.tests))
-	for i, t := range s.tests {
-		tests[i] = t.Test
+func (s *Suite) Tests(guards []string) []wiring.Test { return s.inspecting(s.tests, guards) }
+
+func (s *Suite) inspecting(tests []wiring.Test, guards []string) []wiring.Test {
+	tests = slices.Clone(tests)
+	for i, t := range tests {
+		tests[i].Subtests = s.inspecting(t.Subtests, guards)
+		texts := s.sought[t.ID]
 		for _, guard := range guards {
-			if slices.ContainsFunc(t.sought, func(text string) bool { return sought.Names(text, guard) }) {
+			if slices.ContainsFunc(texts, func(text string) bool { return sought.Names(text, guard) }) {
 				tests[i].Inspects = append(tests[i].Inspects, guard)
 			}
 		}
