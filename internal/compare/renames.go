@@ -38,7 +38,12 @@ func (m *Maps) followSeams() {
 	// A middleware's own seam comes and goes with it, and is paired with no handler.
 	went, came = handlers(m.base, went), handlers(m.head, came)
 	pair(resembles)
-	pair(func(_, _ string) bool { return len(went) == 1 && len(came) == 1 })
+	pair(func(old, _ string) bool { return len(went) == 1 && len(came) == 1 && !m.liesOnAWay(old) })
+}
+
+// liesOnAWay reports whether a function that has ceased to be a seam still leads to a guard, from another.
+func (m *Maps) liesOnAWay(function string) bool {
+	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { return leadsThrough(s, function) })
 }
 
 // followTitles pairs the seams that bear the same title, whichever others have their names now.

@@ -21,6 +21,7 @@ func (m *Maps) Spoiled() []wiring.Fault {
 	for _, function := range slices.Sorted(maps.Keys(after.Functions)) {
 		was, is := before.Functions[function], after.Functions[function]
 		f, found := spoiledCheck(was, is)
+		found = found && (f.Rule != evidence.GuardRemoved || !m.mayReplace(before, after))
 		if !found {
 			f, found = lostExit(was, is)
 		}
@@ -121,7 +122,7 @@ func (m *Maps) toldOf(was, is scope.Refuser, guard string) bool {
 		}) ||
 		slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
 			_, had := m.baseSites[s.ID]
-			return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line)
+			return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard)
 		})
 }
 
@@ -133,4 +134,15 @@ func keepsCheckAt(was, is scope.Refuser, line int) bool {
 		}
 	}
 	return false
+}
+
+// keepsCalls reports whether a function called a guard, and does so no more often.
+func (m *Maps) keepsCalls(was, is scope.Refuser, guard string) bool {
+	calls := func(code *wiring.Map, r scope.Refuser) int {
+		return len(slices.DeleteFunc(callsOf(code, r.File), func(c scope.Call) bool {
+			return c.Line < r.First || c.Line > r.Last || lastName(c.Callee) != lastName(guard)
+		}))
+	}
+	before := calls(m.base, was)
+	return before > 0 && calls(m.head, is) <= before
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/org/verify-action/internal/compare"
 	"github.com/org/verify-action/internal/lab"
 	"github.com/org/verify-action/internal/policy"
+	"github.com/org/verify-action/mutation"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -171,6 +172,16 @@ func (s *study) touches(problems []wiring.Problem) bool {
 	})
 }
 
+// failedSpec gives the first spec that has failed in a suite of them, or else the test itself.
+func failedSpec(test wiring.Test, r mutation.Result) wiring.Test {
+	for _, spec := range test.Subtests {
+		if result, _ := mutation.Find(r.Subtests, spec.ID); test.Frame != "" && (result.Status == mutation.Failed || result.Status == mutation.Crashed) {
+			return spec
+		}
+	}
+	return test
+}
+
 func (s *study) reportFailures() {
 	for _, r := range s.Failures {
 		f := evidence.Finding{
@@ -179,7 +190,7 @@ func (s *study) reportFailures() {
 			Remedy:  "mend the code or the test; to see it fail, run " + r.Command,
 		}
 		if i := slices.IndexFunc(s.Head.Tests, func(t wiring.Test) bool { return t.ID == r.Test }); i >= 0 {
-			test := s.Head.Tests[i]
+			test := failedSpec(s.Head.Tests[i], r)
 			f.File, f.Line, f.Hash = test.File, test.Line, test.Hash
 		}
 		f.Evidence = []string{s.addEvidence(evidence.Evidence{

@@ -100,6 +100,37 @@ func (a *analysis) constant(n *syntax.Node) fact {
 	return literalFact(d[0].Y)
 }
 
+// settledAbove gives the truth of a variable or a field in a gate's condition, where an earlier statement of its block has left on the other, and nothing between can change it.
+func (a *analysis) settledAbove(n *syntax.Node) fact {
+	gate := n.Statement()
+	if !n.Is(syntax.Name, syntax.Attr) || n.Parent.Is(syntax.Compare) || !gate.Parent.Is(syntax.Block) {
+		return unknown
+	}
+	mayChange := func(part *syntax.Node) bool {
+		own := n.Is(syntax.Name) && a.ownVariable(n) != nil
+		return part.Kind == syntax.Assign && (!own || mentionsName(part.X, n.Text)) || !own && part.Is(syntax.Call, syntax.Await, syntax.Yield) && part.Start < n.Start ||
+			part.Is(syntax.Def, syntax.Loop, syntax.Try)
+	}
+	if n.Has(func(part *syntax.Node) bool { return part.Kind == syntax.Call }) || gate.X.Has(mayChange) {
+		return unknown
+	}
+	for _, s := range slices.Backward(gate.Parent.List[:slices.Index(gate.Parent.List, gate)]) {
+		exits := s.Kind == syntax.If && s.Z == nil && a.leaves(s.Y.List)
+		if exits && s.X.Has(mayChange) || !exits && s.Has(mayChange) {
+			break
+		}
+		if !exits {
+			continue
+		}
+		for _, operand := range operands(s.X, syntax.Or) {
+			if tested := withoutNot(operand); isSame(tested, n) {
+				return truthFact(tested != operand)
+			}
+		}
+	}
+	return unknown
+}
+
 // privateField matches the declaration of a field that only its own class can set.
 var privateField = regexp.MustCompile(`^(private\s|#)`)
 

@@ -18,7 +18,7 @@ func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.No
 	for _, s := range lead(branch) {
 		for n := range s.All() {
 			disguised := (isLoginPage(n) || a.asksToSignIn(n)) && (asksWho(gate.X) || asksRight(gate.X) || asksWhen(gate.X)) ||
-				isNotFound(n) && (asksRight(gate.X) || gate.Y.Holds(s) && missesProof(gate.X)) || hangsUp(n) && wordsOf(gate.X.Source()).any(subjects) ||
+				isNotFound(n) && (asksRight(gate.X) || a.wraps(gate.In) && wordsOf(gate.X.Source()).any(rosters) || gate.Y.Holds(s) && missesProof(gate.X)) || hangsUp(n) && wordsOf(gate.X.Source()).any(subjects) ||
 				(isRedirect(n) || blamesRequest(n) || n.Kind == syntax.Raise) && gate.Y.Holds(s) && slices.ContainsFunc(operands(gate.X, syntax.Or), isSomeoneElses)
 			if disguised && a.isBail(slices.DeleteFunc(lead(branch), func(other *syntax.Node) bool { return other == s })) {
 				return n
@@ -158,6 +158,9 @@ func isSomeoneElses(cond *syntax.Node) bool {
 	x, y := withoutID(cond.X), withoutID(cond.Y)
 	return compares(x, y) || compares(y, x)
 }
+
+// rosters name the lists of who is let in or kept out.
+var rosters = vocab(`allowlist whitelist denylist blocklist blacklist banned`)
 
 var notFoundNames = vocab(`Http404 NotFound NotFoundError NotFoundException NOT_FOUND HTTP_404_NOT_FOUND HTTPNotFound notFound`)
 

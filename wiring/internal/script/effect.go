@@ -62,6 +62,8 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return trivial
 	case isScratch(call) || isQuery(call):
 		return plain
+	case makesIfAbsent(call):
+		return changing
 	case len(callees) == 0 && call.X.Is(syntax.Attr) && mutators.has(call.X.Text):
 		if a.isShared(call.X.X) || call.X.Text == "delete" && len(call.List) == 0 || updatesRows(call) {
 			return changing
@@ -70,6 +72,11 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return changing
 	}
 	return plain
+}
+
+// makesIfAbsent tells a get_or_create whose result is dropped, so that it is there to create.
+func makesIfAbsent(call *syntax.Node) bool {
+	return slices.Equal(wordsOf(call.Last()), words{"get", "or", "create"}) && carrier(call).Parent.Is(syntax.Block)
 }
 
 // isScratch tells whether n works on something that lives for one request, or only saves time.
@@ -98,7 +105,7 @@ func updatesRows(call *syntax.Node) bool {
 // isReply tells whether a call writes the response.
 func isReply(call *syntax.Node) bool {
 	w := wordsOf(chain(call))
-	return w.any(replyWords) || w.ends(vocab("error"))
+	return w.any(replyWords) || w.ends(vocab("error")) || slices.Equal(w, words{"messages", "add", "message"})
 }
 
 // isErrorReply tells whether a call turns the caller away, even if it is named for making or sending.

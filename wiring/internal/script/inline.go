@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -119,7 +120,7 @@ func (a *analysis) neverRefuses(c *check) bool {
 		if d := a.Values.Definitions(n); n.Kind == syntax.Name && len(d) == 1 && (d[0].Kind == syntax.Def || d[0].Kind == syntax.Assign && d[0].Y.Is(syntax.Def)) {
 			return truthy
 		}
-		return a.constant(n)
+		return cmp.Or(a.constant(n), a.settledAbove(n))
 	})
 	if known && value != c.readings[0].refuse {
 		c.free.blocked = append(c.free.blocked, turn{c.expr, value})

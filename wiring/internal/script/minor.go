@@ -54,6 +54,8 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 		switch {
 		case n.Kind == syntax.Call && a.installed(n) != "":
 			a.addInstallation(&r, n)
+		case routePath(n) != nil:
+			a.addRouteOptions(&r, n)
 		case f.Node == nil: // the rest of a module's own code only sets things up
 		case n.Kind == syntax.Call:
 			a.addQuestion(&r, n, sited[n])
@@ -72,7 +74,7 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 
 // decidesAsAWhole tells a guard, and a middleware that refuses or leaves that to another.
 func (a *analysis) decidesAsAWhole(f *syntax.Func) bool {
-	return a.strengthOfFunc(f) == evident && a.standsAsGuard(f) || f.Body.Has(a.runsGuard) || a.wraps(f) && a.denialIn(f.Body) != nil
+	return a.strengthOfFunc(f) == evident && a.guardOf(f).returns || f.Body.Has(a.runsGuard) || a.wraps(f) && a.denialIn(f.Body) != nil
 }
 
 // isHandedCheck tells whether an entry of a list or of options names a function that a validator runs, or one from a file of guards.

@@ -167,7 +167,7 @@ func (a *analysis) errandsIn(nodes []*syntax.Node) []scope.Errand {
 		weight, block := a.weightOf(n), n.Statement().Parent
 		switch {
 		case weight != changing && (weight != plain || !carrier(n).Parent.Is(syntax.Block)):
-		case wordsOf(n.Last()).starts(chores) && !a.setsState(n), wordsOf(n.Last())[min(1, len(wordsOf(n.Last()))):].any(tools), wordsOf(chain(n)).any(housekeeping, vocab("messages")):
+		case wordsOf(n.Last()).starts(chores) && !a.setsState(n) && !makesIfAbsent(n), wordsOf(n.Last())[min(1, len(wordsOf(n.Last()))):].any(tools), wordsOf(chain(n)).any(housekeeping, vocab("messages")):
 		case isScratch(n), isReply(n), n.X.Is(syntax.Attr) && (a.isLocalValue(n.X.X) || weight == plain && mutators.has(n.X.Text)):
 		case inHandler(n), inFinally(n), block.Is(syntax.Block) && block != n.In.Body && (a.denialOf(block.List) != nil || slices.ContainsFunc(block.List, a.isRaise)):
 		case slices.ContainsFunc(a.checks[n.In], func(c *check) bool { return c.expr.Holds(n) }):

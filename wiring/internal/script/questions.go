@@ -33,7 +33,8 @@ func (a *analysis) addQuestion(r *scope.Refuser, call *syntax.Node, sited bool) 
 		out.Ways = slices.DeleteFunc(a.waysOf(c), func(way scope.Way) bool { return testsArgument(way, call) })
 		fate.Owed = a.servesRequest(call.In)
 	}
-	fate.Reads, fate.Drops = !dropped, dropped && !sited && (asked.fn == nil || !asked.raises) && !a.isGivenContinuation(call) && handlerOf(call, nil) == nil
+	fate.Reads, fate.Drops = !dropped, dropped && !sited && (asked.fn == nil || !asked.raises) && !a.isGivenContinuation(call) && handlerOf(call, nil) == nil &&
+		call.Arg(-1, "raise_exception") == nil
 	addMinor(r, c, out, fate)
 }
 
@@ -47,12 +48,17 @@ func (a *analysis) isDropped(c *check) bool {
 // questioned gives what a call asks, if that is named as a check, says only yes or no, or is tried for nothing but its refusal.
 func (a *analysis) questioned(call *syntax.Node) *guard {
 	name := wordsOf(call.Last())
-	vets := name.starts(vocab("check verify validate"))
+	vets := name.starts(vocab("check verify validate")) || call.Last() == "is_valid"
 	if len(call.List) == 0 && !vets || isConstruction(call) || call.Parent.Is(syntax.Def, syntax.ClassDef, syntax.Param) || name.starts(vocab("ensure")) {
 		return nil
 	}
 	if edges := a.targets[call]; len(edges) == 1 && !edges[0].unsure {
 		g := a.guardOf(edges[0].to)
+		if g.strength == unnamed && g.denies && g.raises && !g.returns && name.ends(vocab("token code password otp")) {
+			spends := *g // it uses up what it has checked, as useAuthToken does
+			spends.strength = vague
+			return &spends
+		}
 		answers := (g.boolean || name.starts(vocab("is has"))) && !g.works || g.raises && !g.works && a.refusalOnError(call) != nil
 		if values.IsConstructor(g.fn) || a.wrapperIn(g.fn) != nil || g.strength == unnamed && !answers || !g.returns && !g.raises {
 			return nil
@@ -66,7 +72,7 @@ func (a *analysis) questioned(call *syntax.Node) *guard {
 	if g == nil || g.strength != evident && !vets || call.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Def }) {
 		return nil
 	}
-	g.raises = g.raises || !g.boolean && dropped
+	g.raises = g.raises || !g.boolean && dropped || call.Arg(-1, "raise_exception") != nil
 	return g
 }
 

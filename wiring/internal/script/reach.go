@@ -122,9 +122,9 @@ func (a *analysis) runBy(definitions []*syntax.Node) []*syntax.Func {
 }
 
 // isOwnGuard tells whether a method of a class is a check of the project's own, which no base class
-// would call: it is static, or the bases are plain views, whose only such hooks are questions.
+// would call: it is static, or the bases are plain views or forms, whose only such hooks are questions or named "clean".
 func (a *analysis) isOwnGuard(f *syntax.Func, class *syntax.Class) bool {
-	if a.strengthOfFunc(f) != evident || wordsOf(f.Name).starts(askVerbs) {
+	if a.strengthOfFunc(f) != evident || wordsOf(f.Name).starts(askVerbs) || wordsOf(f.Name).starts(vocab("clean")) {
 		return false
 	}
 	bases := a.Values.OutsideBases(class)
@@ -132,7 +132,7 @@ func (a *analysis) isOwnGuard(f *syntax.Func, class *syntax.Class) bool {
 		len(bases) > 0 && len(f.Node.List) == 0 && !slices.ContainsFunc(bases, func(base string) bool { return !plainViews.MatchString(base) })
 }
 
-var plainViews = regexp.MustCompile(`^(django\.views|django\.contrib\.auth\.mixins|flask\.views|starlette\.endpoints|http\.server)\.`)
+var plainViews = regexp.MustCompile(`^(django\.views|django\.forms|django\.contrib\.auth\.mixins|flask\.views|starlette\.endpoints|http\.server)\.`)
 
 // hookMethods are called by frameworks on classes that inherit nothing from them.
 var hookMethods = vocab(`process_request process_view process_resource has_permission has_object_permission canActivate`)

@@ -59,7 +59,7 @@ func (a *analysis) addBranch(r *scope.Refuser, gate *syntax.Node) {
 	for _, s := range list {
 		branch.Text += spelled(s) + "\n"
 	}
-	if spelling.Refuses(branch.Text) {
+	if spelling.Refuses(branch.Text) || len(list) > 0 && gate.X.Is(syntax.Not) && asksRight(gate.X) {
 		r.Branches = append(r.Branches, branch)
 	}
 }
@@ -87,7 +87,7 @@ func (a *analysis) rejectionIn(list []*syntax.Node) *syntax.Node {
 		}
 		for n := range s.All() {
 			makesError := n.Is(syntax.Name, syntax.Attr) && n.Parent.Is(syntax.Call) && n.Parent.X == n && isConstruction(n.Parent) && wordsOf(n.Text).ends(vocab("error exception"))
-			if (blamesRequest(n) || makesError) && !isLog(s) {
+			if (blamesRequest(n) || makesError || s.Kind == syntax.Raise && n == s.X && n.Kind == syntax.String) && !isLog(s) {
 				return n
 			}
 		}

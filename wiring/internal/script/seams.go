@@ -204,7 +204,7 @@ func (a *analysis) isRoot(f *syntax.Func, inProgram bool) bool {
 	case !a.offered[f] && (inProgram || f.Outer.Node != nil || !isPublic(f) || wordsOf(f.Name).any(retired)):
 		return false
 	case a.wraps(f) || a.wrapperIn(f) != nil:
-		return a.offered[f] || !a.serves || a.guardOf(f).strength == unnamed && wordsOf(f.Name).any(toolVerbs, dispatchers)
+		return a.offered[f] || !a.serves || a.guardOf(f).strength == unnamed && wordsOf(f.Name).any(toolVerbs, dispatchers) && !isDjangoMiddleware(f)
 	}
 	return !a.standsAsGuard(f)
 }
@@ -233,6 +233,11 @@ func (a *analysis) buildsApp(f *syntax.Func) bool {
 	}) ||
 		slices.ContainsFunc(a.Mounts, func(m Mount) bool { return m.At.In == f }) ||
 		slices.ContainsFunc(a.Uses, func(u Use) bool { return u.Router.At != nil && u.Router.At.In == f })
+}
+
+// isDjangoMiddleware tells the method of a class that only runs where the settings name it.
+func isDjangoMiddleware(f *syntax.Func) bool {
+	return f.Name == "__call__" && f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && n.Last() == "get_response" })
 }
 
 // programs gives the modules that are started: those with routes, and in a project

@@ -153,7 +153,8 @@ func (a *analysis) effectsOf(p *placed) []*syntax.Func {
 	}
 	var found []*syntax.Func
 	for _, call := range calls {
-		if effect := a.changeMadeBy(call); effect != nil {
+		// What a subclass asks before it calls its base's method, it asks for itself.
+		if effect := a.changeMadeBy(call); effect != nil && !call.Root().Is(syntax.Super) {
 			found = appendNew(found, effect)
 		}
 	}

@@ -62,12 +62,12 @@ func (a *analysis) roundsSkipped(c *check) []turn {
 	return turns
 }
 
-// earlyAnswers gives the turns on which a function returns, ahead of an inline check, the record that the check looks at and
+// earlyAnswers gives the turns on which a function returns, ahead of an inline check or one that raises, the record that the check looks at and
 // keeps back. A condition on that record is a rule of its own.
 func (a *analysis) earlyAnswers(c *check) []turn {
 	var turns []turn
 	block := c.expr.Statement().Parent
-	if c.code.Form != scriptsite.Inline || !block.Is(syntax.Block) || a.standsAsGuard(c.expr.In) && a.guardOf(c.expr.In).boolean {
+	if c.code.Form != scriptsite.Inline && !c.guard.raises || !block.Is(syntax.Block) || a.standsAsGuard(c.expr.In) && a.guardOf(c.expr.In).boolean {
 		return nil
 	}
 	isRecord := func(n *syntax.Node) bool {
@@ -122,7 +122,7 @@ func (a *analysis) earlyPasses(f *syntax.Func) []scope.Way {
 	var turns []turn
 	decides := func(s *syntax.Node) bool {
 		return a.denialIn(s) != nil || s.Has(func(n *syntax.Node) bool {
-			return a.runsGuard(n) || n.Kind == syntax.Return && a.saysNo(n, a.guardOf(f)) && !a.wraps(f)
+			return a.runsGuard(n) || n.Kind == syntax.Return && (a.saysNo(n, a.guardOf(f)) || n.X != nil && a.relayed(n.X) != nil) && !a.wraps(f)
 		})
 	}
 	for _, gate := range f.Body.List {
@@ -136,10 +136,14 @@ func (a *analysis) earlyPasses(f *syntax.Func) []scope.Way {
 	return a.asWays(turns)
 }
 
-// allowsAsAtTheEnd tells whether a branch gives the fixed "yes" with which its guard ends, for a reason other than that there is nothing to judge.
+// allowsAsAtTheEnd tells whether a branch gives the fixed "yes" with which its guard ends, or which it leaves to
+// another in the end, for a reason other than that there is nothing to judge.
 func (a *analysis) allowsAsAtTheEnd(gate *syntax.Node) bool {
 	exit, last := gate.Y.List[len(gate.Y.List)-1], gate.In.Body.List[len(gate.In.Body.List)-1]
-	if exit.Kind != syntax.Return || last.Kind != syntax.Return || exit.X == nil || last.X == nil || !isSame(exit.X, last.X) {
+	if exit.Kind != syntax.Return || last.Kind != syntax.Return || exit.X == nil || last.X == nil {
+		return false
+	}
+	if !isSame(exit.X, last.X) && (!exit.X.Is(syntax.Bool) || exit.X.Text != a.guardOf(gate.In).allow || a.relayed(last.X) == nil) {
 		return false
 	}
 	return exit.X.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Bool }) && !a.saysNo(exit, a.guardOf(gate.In)) && a.onRequest(gate.X, 2) &&

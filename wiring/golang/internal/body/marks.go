@@ -60,16 +60,25 @@ func (b *Body) Mark(n *flow.Node) Mark {
 func (b *Body) canRefuse(n *flow.Node) bool {
 	switch stmt := n.AST.(type) {
 	case *ast.ExprStmt:
-		return b.Above(stmt) != b.Body || b.Act(n).Kind == Replies || b.leaves(n)
+		call := b.index.CallAt(stmt.X)
+		return b.Above(stmt) != b.Body || b.Act(n).Kind == Replies || call != nil && b.index.Replies(call) || b.leaves(n)
 	case *ast.AssignStmt:
 		return b.Act(n).Kind == Replies || slices.ContainsFunc(stmt.Lhs, func(e ast.Expr) bool {
 			_, local := e.(*ast.Ident)
-			return IsBlank(e) || !local || IsError(b.Type(e)) && len(stmt.Lhs) == 1 || IsRequest(b.Type(e))
+			return IsBlank(e) || !local || IsError(b.Type(e)) && len(stmt.Lhs) == 1 && !b.onlyShadows(e, stmt) || IsRequest(b.Type(e))
 		})
 	case *ast.ValueSpec:
 		return false
 	}
 	return true
+}
+
+// onlyShadows reports whether a statement sets the variable that its "if" declares, in a branch that ends without reading it.
+func (b *Body) onlyShadows(target ast.Expr, stmt *ast.AssignStmt) bool {
+	branch, _ := b.Above(stmt).(*ast.BlockStmt)
+	gate, isIf := b.Above(b.Above(stmt)).(*ast.IfStmt)
+	v := b.Object(target)
+	return branch != nil && isIf && v != nil && gate.Init != nil && gate.Init.Pos() <= v.Pos() && v.Pos() < gate.Init.End() && branch.List[len(branch.List)-1] == stmt
 }
 
 // MarkIn gives the plainest sign of a refusal in a piece of syntax. A status
@@ -108,7 +117,8 @@ func statusMark(f *graph.Func, expr ast.Expr) Mark {
 	}
 	code, _ := constant.Int64Val(value)
 	text := types.ExprString(expr)
-	if _, literal := expr.(*ast.BasicLit); literal && !asStatus(f, expr) || !literal && !strings.Contains(text, "Status") {
+	named := strings.Contains(text, "Status") || strings.Contains(text, "Code") && (code == 401 || code == 403)
+	if _, literal := expr.(*ast.BasicLit); literal && !asStatus(f, expr) || !literal && !named {
 		return Mark{}
 	}
 	switch {

@@ -130,7 +130,10 @@ func (d *Finder) MissesAbort(c *Check) *flow.Node {
 		return nil
 	}
 	for _, n := range slices.Backward(c.Branch()) {
-		if d.Writes(c.In, n) || body.IsReturn(n) && c.Rank == lexicon.Strong && len(c.Branch()) == 1 && len(d.Forwarding(c.In.Func)) > 0 && c.In.Act(c.Node).Kind == body.Replies {
+		// Some APIs put a denial in the body of a 200.
+		answers := c.Rank == lexicon.Strong && c.Call != nil && len(d.Forwarding(c.In.Func)) > 0 &&
+			slices.ContainsFunc(d.CallsIn(n.AST), func(call *graph.Call) bool { return d.Replies(call) && lexicon.SendsBody(call.Name()) })
+		if d.Writes(c.In, n) || answers || body.IsReturn(n) && c.Rank == lexicon.Strong && len(c.Branch()) == 1 && len(d.Forwarding(c.In.Func)) > 0 && c.In.Act(c.Node).Kind == body.Replies {
 			return n
 		}
 	}

@@ -150,6 +150,9 @@ func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
 	if d.Changes(f) {
 		return false
 	}
+	if r.count == 1 && r.err == 0 && d.deniesTheRest(f) {
+		return true
+	}
 	checks := d.all(f)
 	decides := func(c *Check) bool {
 		return c.Rank == lexicon.Strong && c.Fate != Escapes && (!c.presence || !r.hasData() || lexicon.DeniesOutright(c.Mark.Text) && !lexicon.Credential(f.Short()))
@@ -160,6 +163,19 @@ func (d *Finder) onlyDecides(f *graph.Func, r results) bool {
 	last := checks[len(checks)-1]
 	_, after := last.most(slices.DeleteFunc(last.behind(), func(n *flow.Node) bool { return d.Body(f).Mark(n).Grade > body.Unmarked }))
 	return r.flag >= 0 && !r.hasData() || after < body.Works
+}
+
+// deniesTheRest reports whether a function only looks for a reason to allow, and ends in a denial.
+func (d *Finder) deniesTheRest(f *graph.Func) bool {
+	returns := f.Returns()
+	allows := func(ret *ast.ReturnStmt) bool { return len(ret.Results) == 1 && f.Info().Types[ret.Results[0]].IsNil() }
+	if !slices.ContainsFunc(returns, allows) {
+		return false
+	}
+	last := f.Body.List[len(f.Body.List)-1]
+	return d.MarkIn(f, last).Grade == body.Denies && !slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
+		return d.KindOf(call) >= body.Works && d.MarkIn(f, call.Expr).Grade == body.Unmarked
+	})
 }
 
 // signsIn reports whether a predicate is named for authentication, and says no whenever it has written

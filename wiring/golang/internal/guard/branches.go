@@ -14,6 +14,7 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
 // sideBranch gives the statements of an "if" that has no "else" and does not end its block.
@@ -38,7 +39,7 @@ func (a *analysis) refusingBranch(b *body.Body, cond *flow.Cond) (scope.Branch, 
 	for _, s := range list {
 		branch.Text += a.Source(s) + "\n"
 	}
-	return branch, spelling.Refuses(branch.Text)
+	return branch, spelling.Refuses(branch.Text) || len(list) > 0 && lexicon.Right(branch.Condition) && cond.Operands[0].Negated
 }
 
 func conditionName(b *body.Body, cond *flow.Cond) string {

@@ -83,7 +83,22 @@ func (a *analysis) outlineOf(c *check.Check) scope.Check {
 			out.Ways = append(out.Ways, scope.Way{Operand: text, When: b.Describe(e).Text, Line: a.line(e.Operand.AST)})
 		}
 	}
+	out.Ways = append(out.Ways, a.errorsLetPass(c)...)
 	return out
+}
+
+// errorsLetPass gives the kinds of error for which a guard's refusal is waived, as by "err != nil && !errors.Is(err, ErrExpired)".
+func (a *analysis) errorsLetPass(c *check.Check) []scope.Way {
+	if c.Call == nil || c.Rank != lexicon.Strong || c.Allow != "nil" || len(c.Refused.Decided) == 0 {
+		return nil
+	}
+	var ways []scope.Way
+	for _, part := range body.Parts(c.Decision().Cond.Expr, token.LAND) {
+		if not, ok := part.(*ast.UnaryExpr); ok && not.Op == token.NOT && a.CallAt(not.X) != nil && a.CallAt(not.X).FullName() == "errors.Is" {
+			ways = append(ways, scope.Way{Operand: types.ExprString(not.X), When: types.ExprString(not.X), Line: a.line(part)})
+		}
+	}
+	return ways
 }
 
 // outlineOfUse describes a middleware that is given to a router whose routes cannot be seen. Its errands are the calls that get that router, or give it a handler.
