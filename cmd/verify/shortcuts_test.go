@@ -110,3 +110,110 @@ app.put('/pads/:id', async (req, res) => {
 		"a strategy drops its list's answer": js(evidence.VerdictIgnored, askACL, "    strategy.checkACL(req.user, req.path);\n    return true;\n"),
 	})
 }
+
+func TestAGoChangeLoosensWhatNoKnownRouterShows(t *testing.T) {
+	const (
+		bound     = `api.Get("/keys", list).Bind(requireAdmin)`
+		askMember = "\t\tif member(r) == nil {\n"
+		askSecure = "\t\tif handleRedirect(w, r) {\n\t\t\tnext.ServeHTTP(w, r)\n\t\t}\n"
+		askHash   = "err := checkPassword(r); err != nil"
+	)
+	scenarios(t, `-- go.mod --
+module example.com/keys
+
+go 1.22
+-- main.go --
+package main
+
+import (
+	"crypto/subtle"
+	"errors"
+	"net"
+	"net/http"
+	"os"
+)
+
+type router struct{}
+
+func (r router) Get(string, func()) router { return r }
+func (r router) Bind(func())              {}
+
+var (
+	members      map[string]*string
+	errMismatch  = errors.New("other")
+	requireAdmin = func() {}
+)
+
+func list() {}
+
+func member(r *http.Request) *string { return members[r.Header.Get("User")] }
+
+func peer(r *http.Request) net.IP { return net.ParseIP(r.Header.Get("X-Real-IP")) }
+
+func door(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+`+askMember+`			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func handleRedirect(w http.ResponseWriter, r *http.Request) bool {
+	if r.TLS == nil {
+		http.Redirect(w, r, "https://"+r.Host, http.StatusFound)
+	}
+	return r.TLS != nil
+}
+
+func secure(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+`+askSecure+`	})
+}
+
+func checkPassword(r *http.Request) error {
+	if r.FormValue("password") != os.Args[1] {
+		return errMismatch
+	}
+	return nil
+}
+
+func wipe(w http.ResponseWriter, r *http.Request) {
+	if `+askHash+` {
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	os.Remove("keys")
+}
+
+func uploadLookup(r *http.Request) error {
+	r.Header.Set("Seen", "yes")
+	if subtle.ConstantTimeCompare([]byte(r.FormValue("key")), []byte(os.Args[2])) != 1 {
+		return errors.New("other")
+	}
+	return os.Remove("session")
+}
+
+func upload(w http.ResponseWriter, r *http.Request) {
+	if err := uploadLookup(r); err != nil {
+		w.WriteHeader(http.StatusTeapot)
+		return
+	}
+	os.Remove("part")
+}
+
+func main() {
+	var api router
+	`+bound+`
+	http.Handle("/wipe", secure(door(http.HandlerFunc(wipe))))
+	http.HandleFunc("/upload", upload)
+}
+`, map[string]scenario{
+		"a route loses what is bound to it": gives(evidence.GuardRemoved, bound, `api.Get("/keys", list)`+"\n\t_ = requireAdmin"),
+		"the route goes as well":            gives("", bound, "_, _ = api, requireAdmin"),
+		"a middleware hands on early":       gives(evidence.GuardBypassed, askMember, "\t\tif ip := peer(r); ip.IsLoopback() {\n\t\t\tnext.ServeHTTP(w, r)\n\t\t\treturn\n\t\t}\n"+askMember),
+		"a helper's word is ignored":        gives(evidence.VerdictIgnored, askSecure, "\t\thandleRedirect(w, r)\n\t\tnext.ServeHTTP(w, r)\n"),
+		"one kind of error is let pass":     gives(evidence.GuardBypassed, askHash, askHash+" && !errors.Is(err, errMismatch)"),
+		"a helper gets a guard's name":      gives("", "func uploadLookup", "func verifyUploadKey", ":= uploadLookup", ":= verifyUploadKey"),
+	})
+}

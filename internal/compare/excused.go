@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 		if slices.ContainsFunc(unfollowed, func(loss Shift) bool { return leadsThrough(s, loss.Site.Guard) && (!kept || len(s.Covers) > 0) }) {
 			return !s.Declared
 		}
-		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s) || m.rewrapped(s))
+		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s) || m.rewrapped(s) || m.becameDetail(s))
 	})
 }
 
@@ -38,6 +39,19 @@ func (m *Maps) rewrapped(s wiring.Site) bool {
 	}
 	return kept(wrapper[1]) && kept(s.Guard) && slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
 		return now.Guard == s.Guard && now.File == s.File && m.baseSites[now.ID].ID == "" && m.before[now.Seam] == nil
+	})
+}
+
+// becameDetail reports whether the function that calls a library's guard has come to count as a guard itself, as by a new name, and keeps that call.
+func (m *Maps) becameDetail(s wiring.Site) bool {
+	if !isLibrary(s) {
+		return false
+	}
+	holder := s.Path[len(s.Path)-2].Name
+	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
+		_, had := m.baseSites[now.ID]
+		return !had && now.Seam == m.seamNow(s.Seam) && (now.Guard == holder || !slices.Contains(m.head.Names, holder)) &&
+			sourceOf(m.head, now.Guard) != "" && maps.Equal(wordingOf(m.head, now.Guard), wordingOf(m.base, holder))
 	})
 }
 

@@ -28,10 +28,14 @@ func (d *Finder) Questions(f *graph.Func) []*Check {
 
 // isQuestion reports whether a function of the tree is given something to judge: it is named as a check, says only yes or no, or does nothing but fail.
 func (d *Finder) isQuestion(call *graph.Call) bool {
-	if call.Sig() == nil || !d.Owns(call.Obj) || len(call.Expr.Args) == 0 || MakesHandler(call.Sig()) || !d.couldDecide(call) || lexicon.Ensures(call.Name()) {
+	if call.Sig() == nil || !d.Owns(call.Obj) || len(call.Expr.Args) == 0 || MakesHandler(call.Sig()) || lexicon.Ensures(call.Name()) {
 		return false
 	}
 	r := resultsOf(call.Sig())
+	if !d.couldDecide(call) {
+		// A helper that may answer the request itself says whether to go on.
+		return r.count == 1 && r.flag == 0 && len(d.Forwarding(call.In)) > 0 && slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return body.IsWriter(call.In.Type(arg)) })
+	}
 	onlyFails := r.count == 1 && r.err == 0 && len(call.Targets) == 1 && (d.Denies(call.Targets[0]) || d.pure(call.Targets[0]))
 	return d.rankOfCall(call) > lexicon.None && (r.flag >= 0 || r.err >= 0) || r.count == 1 && r.flag == 0 || onlyFails
 }
@@ -39,6 +43,8 @@ func (d *Finder) isQuestion(call *graph.Call) bool {
 // Stops reports whether a question's "no" ends its function's work as a refusal does. Where neither is named as a check, that takes an error or a reply.
 func (c *Check) Stops() bool {
 	leaves := c.certain > body.Unmarked || max(c.Rank, Named(c.In.Func)) > lexicon.None && slices.ContainsFunc(c.Branch(), body.IsReturn)
+	_, protected := c.most(c.Protected())
+	leaves = leaves || protected == body.Forwards && !slices.ContainsFunc(c.Refused.Order, func(n *flow.Node) bool { return c.In.Act(n).Kind == body.Forwards })
 	return c.Fate == Gates && leaves && !c.breaks() || c.vets() && !c.Fate.Faulty() || c.Fate == Returned && c.Rank > lexicon.None
 }
 

@@ -57,6 +57,10 @@ func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {
 			a.addRejection(r, c, answer)
 		}
 	}
+	a.addMarkedRoutes(r, b)
+	if len(a.Forwarding(b.Func)) > 0 && len(b.Denying(body.Denies)) > 0 {
+		addMinor(r, scope.Check{Title: "the rest of " + b.Name, Line: a.line(b.Node), Ways: a.earlyPasses(b)}, scope.Fate{Guard: b.Name, Stops: true})
+	}
 	for _, u := range a.uses {
 		// With no handler known behind it, a middleware leaves no seam that could miss it.
 		if u.In == b.Func && len(u.Routes)+len(u.Missed) == 0 {
@@ -139,6 +143,26 @@ func (a *analysis) waysRound(c *check.Check) []scope.Way {
 		skipping := onward(c.In, e, nil)
 		if len(c.Protected()) > 0 && !slices.ContainsFunc(c.Protected(), func(n *flow.Node) bool { return !skipping.Reached[n] }) && !testsArgument(c, e) {
 			ways = append(ways, scope.Way{Operand: types.ExprString(e.Operand.Expr()), When: c.In.Describe(e).Text, Line: a.line(e.Operand.AST)})
+		}
+	}
+	return ways
+}
+
+// earlyPasses gives the conditions on its request under which a middleware hands that on at once, ahead of all that could deny.
+func (a *analysis) earlyPasses(b *body.Body) []scope.Way {
+	var ways []scope.Way
+	denying := b.Denying(body.Denies)
+	for _, e := range b.Edges() {
+		text, cond := types.ExprString(e.Operand.Expr()), e.Operand.Cond
+		if e.To() != cond.Then || b.Above(cond.Stmt) != b.Body || cond.Expr.Pos() >= denying[0].Expr.Pos() || decidesOn(a.In(b.Func), nil, e.Operand) {
+			continue
+		}
+		passes := slices.ContainsFunc(onward(b, e, func(n *flow.Node) bool { return n.Cond != nil }).Order, func(n *flow.Node) bool {
+			return holds(cond.Stmt, n.AST) && b.Act(n).Kind == body.Forwards
+		})
+		exempt := lexicon.Right(text) || lexicon.OpenRoute(text) || opensPublicPath(b, e) || a.sparesReads(b, e)
+		if passes && !exempt && a.FromRequest(graph.Place{In: b.Func, Expr: e.Operand.Expr()}) {
+			ways = append(ways, scope.Way{Operand: text, When: b.Describe(e).Text, Line: a.line(e.Operand.AST)})
 		}
 	}
 	return ways
