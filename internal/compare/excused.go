@@ -44,7 +44,7 @@ func (m *Maps) rewrapped(s wiring.Site) bool {
 
 // becameDetail reports whether the function that calls a library's guard has come to count as a guard itself, as by a new name, and keeps that call.
 func (m *Maps) becameDetail(s wiring.Site) bool {
-	if !isLibrary(s) || slices.Contains(m.base.Names, s.Guard) {
+	if !isLibrary(s) || sourceOf(m.base, s.Guard) != "" {
 		return false
 	}
 	holder := s.Path[len(s.Path)-2].Name
