@@ -88,7 +88,7 @@ func Find(results []Result, test string) (Result, bool) {
 type Mutant struct {
 	ID   string
 	Site string
-	// Kind is, for a sabotage, "empty-function", "negate-condition" or "drop-statement".
+	// Kind is, for a sabotage, "empty-function", "negate-condition", "drop-statement" or "drop-value".
 	Kind evidence.MutantKind
 	File string
 	Line int

@@ -49,6 +49,18 @@ func renameGuard(r *testkit.Repo) {
 	r.Replace("api/server.go", "auth.Check", "auth.Fits")
 }
 
+func TestAChangeOnTopOfAFirstPolicyIsJudgedByIt(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, "-- README.md --\nnotes\n")
+	r.Git("checkout", "-qb", "first")
+	r.Write(".github/verify.yml", "mode: enforce\n")
+	r.Commit()
+	r.Write(".github/verify.yml", "mode: observe\n")
+	if report := r.Report("check", "--base", "first").Want(evidence.NeedsHuman, evidence.PolicyChanged); report.Status != 1 {
+		t.Errorf("the change's own policy applied: status %d", report.Status)
+	}
+}
+
 func TestChangeToADiscoveredGuard(t *testing.T) {
 	scenarios(t, notes, map[string]func(*testing.T, *testkit.Repo){
 		"edited guard": func(t *testing.T, r *testkit.Repo) {

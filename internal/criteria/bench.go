@@ -210,7 +210,8 @@ func (b *Bench) onBase(ctx context.Context, r runner) (err error) {
 
 func (b *Bench) sabotage(ctx context.Context, r runner, executed []string) error {
 	mutants := slices.DeleteFunc(slices.Clone(b.Head.Mutants()), func(m mutation.Mutant) bool {
-		return m.NotViable != "" || !slices.Contains(executed, m.ID) || b.Old != nil && b.Old(m)
+		// An old value may stand on a changed line, so its loss only tells of a test that the base cannot satisfy.
+		return m.NotViable != "" || !slices.Contains(executed, m.ID) || b.Old != nil && b.Old(m) || m.Kind == "drop-value" && r.Base != mutation.Crashed
 	})
 	// An emptied function is the likeliest to be noticed.
 	rank := map[evidence.MutantKind]int{"empty-function": -2, "negate-condition": -1}

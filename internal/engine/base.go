@@ -85,6 +85,13 @@ func (c *Change) loadPolicy(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	// In a stack that brings the first policy, the base's judges what is built on it.
+	if c.Judge != c.Base && !c.Options.All {
+		if c.Policy, err = c.policyAt(ctx, c.Base); err != nil || c.Policy.File != "" {
+			c.Judge = c.Base
+			return err
+		}
+	}
 	for _, file := range policy.Paths() {
 		if err := c.readPolicy(filepath.Join(c.Checkout.Dir(), file), file); !errors.Is(err, fs.ErrNotExist) {
 			return err

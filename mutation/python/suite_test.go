@@ -245,6 +245,39 @@ def test_shipping():  # verifies: AC-2
 	}
 }
 
+func TestATestOfANewKeyIsSettledByItsValue(t *testing.T) {
+	repo := newRepo(t, small+`-- about.py --
+import json
+def about():
+    facts = {"name": "shop"}
+    return json.loads(json.dumps(facts))
+`)
+	repo.Replace("about.py", `"shop"}`, `"shop", "api": 2, "zone": "eu"}`)
+	repo.Unpack(`
+-- requirements.md --
+## Acceptance criteria
+- The API's version is told.
+- The zone is told.
+- The owner is told.
+-- test_about.py --
+from about import about
+def test_api():  # verifies: AC-1
+    assert about()["api"] == 2
+def test_zone():  # verifies: AC-2
+    about()["zone"]
+def test_owner():  # verifies: AC-3
+    assert about()["name"] == "shop"
+`)
+	report := repo.Report("check", "--requirements", filepath.Join(repo.Dir, "requirements.md"))
+	var got []string
+	for _, c := range report.Criteria {
+		got = append(got, string(c.Status))
+	}
+	if want := []string{"verified", "shallow", "shallow"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v\n%s", got, want, report.Summary())
+	}
+}
+
 func TestARefusalThatBecomesAFilterIsStillProven(t *testing.T) {
 	const refusal = "    for name in names:\n        if not can_write(user, name):\n            raise PermissionError(name)\n"
 	repo := newRepo(t, `-- shelf.py --

@@ -67,6 +67,25 @@ func TestSitesAndFaults(t *testing.T) {
 	}
 }
 
+func TestRoutersThatAllHangOnEachOtherAreGoneThroughOnce(t *testing.T) {
+	const routers = 40
+	source := "const express = require('express');\nconst app = express();\n" +
+		"app.use(function requireAuth(req, res, next) { if (!req.user) return res.sendStatus(401); next(); });\n"
+	for i := range routers {
+		source += fmt.Sprintf("const r%d = express.Router();\n", i)
+		for j := range i {
+			source += fmt.Sprintf("r%d.use('/a', r%d);\n", i, j)
+		}
+	}
+	for range 200 {
+		source += "r0.get('/', (req, res) => res.end());\n"
+	}
+	found := analyze(t, "-- app.js --\n"+source+"app.get('/me', (req, res) => res.json(req.user));\n")
+	if !slices.ContainsFunc(found.Sites, func(s wiring.Site) bool { return slices.Equal(s.Covers, []string{"GET /me"}) }) {
+		t.Errorf("sites: %+v", found.Sites)
+	}
+}
+
 func TestJudgingAgainGivesWhatANewAnalysisDoes(t *testing.T) {
 	for _, name := range []string{"express.txtar", "nest.txtar", "dispatch.txtar"} {
 		first := analyze(t, fixture(t, name))

@@ -14,11 +14,12 @@ const (
 	EmptyFunction   evidence.MutantKind = "empty-function"
 	NegateCondition evidence.MutantKind = "negate-condition"
 	DropStatement   evidence.MutantKind = "drop-statement"
+	DropValue       evidence.MutantKind = "drop-value"
 )
 
 // Target is a place that needs a probe because of a change.
 type Target struct {
-	// Node is, for EmptyFunction, a Def; for NegateCondition, the condition; and
+	// Node is, for EmptyFunction, a Def; for NegateCondition, the condition; for DropValue, the value; and
 	// otherwise a statement.
 	Node *syntax.Node
 	// Sabotage has no ID where the probe only records.
@@ -26,6 +27,19 @@ type Target struct {
 	// Changed is set when getting here executes a changed line. It is not for a
 	// function whose first line is as it was.
 	Changed bool
+}
+
+// ValueTargets lists a sabotage for each changed value of a dictionary that a function writes out. It serves where
+// to look up a key that is gone is an error, so that a test of a new field can only crash on the base.
+func ValueTargets(module *syntax.Module, lines []mutation.Lines) []Target {
+	t := targets{at: map[targetKey]int{}}
+	for n := range module.Top.Body.Deep() {
+		changed := func(l mutation.Lines) bool { return l.First <= n.Line() && n.Line() <= l.Last }
+		if module.Role != syntax.Test && n.Kind == syntax.Pair && n.Parent.Is(syntax.Dict) && n.In.Node != nil && n.Y != nil && !n.Y.Is(syntax.Null) && slices.ContainsFunc(lines, changed) {
+			t.add(n.Y, DropValue, true)
+		}
+	}
+	return t.list
 }
 
 // Targets lists the probes for the changed lines of a production module.
@@ -144,6 +158,8 @@ func describe(n *syntax.Node, kind evidence.MutantKind) string {
 	switch kind {
 	case EmptyFunction:
 		return fmt.Sprintf("the body of %s is emptied", n.Func.Path)
+	case DropValue:
+		return fmt.Sprintf("the value of `%s` is dropped", n.Parent.Brief())
 	case NegateCondition:
 		return fmt.Sprintf("the condition `%s` is negated", n.Brief())
 	}

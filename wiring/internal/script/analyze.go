@@ -7,6 +7,7 @@ import (
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/internal/script/values"
 )
 
 // analysis is the state of one run of Analyze.
@@ -43,6 +44,7 @@ type analysis struct {
 	digests digests
 
 	sourceReaders map[*syntax.Node]bool
+	mountsOf      map[values.Value][]Mount
 	runners       map[*syntax.Func][]*syntax.Node
 	// unread holds the names that files outside the analysis use, once someone has asked.
 	unread map[string]bool
@@ -71,6 +73,10 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		routedWraps: map[*syntax.Node]bool{}, registrations: map[*syntax.Node]bool{}, offered: map[*syntax.Func]bool{}, reachable: map[*syntax.Func]bool{},
 		raising: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
 		digests: newDigests(), sourceReaders: map[*syntax.Node]bool{}, runners: map[*syntax.Func][]*syntax.Node{},
+		mountsOf: map[values.Value][]Mount{},
+	}
+	for _, mount := range a.Mounts {
+		a.mountsOf[mount.Child] = append(a.mountsOf[mount.Child], mount)
 	}
 	a.buildGraph()
 	a.registerRoutes()

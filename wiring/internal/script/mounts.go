@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
@@ -10,12 +11,16 @@ import (
 
 // findLaxerMounts reports a router that is mounted a second time, without a guard that stands before its other place and with none of its own.
 func (a *analysis) findLaxerMounts() {
+	before := make([]func() []*guard, len(a.Mounts))
+	for i, mount := range a.Mounts {
+		before[i] = sync.OnceValue(func() []*guard { return a.guardsBefore(mount) })
+	}
 	for i, lax := range a.Mounts {
 		for j, strict := range a.Mounts {
 			if i == j || lax.Child != strict.Child || lax.At == strict.At || lax.Child.Class != nil || !isProduction(lax.At) || !a.reachable[lax.At.In] {
 				continue
 			}
-			has, wants := a.guardsBefore(lax), a.guardsBefore(strict)
+			has, wants := before[i](), before[j]()
 			lost := slices.IndexFunc(wants, func(g *guard) bool { return !slices.ContainsFunc(has, g.is) })
 			if lost < 0 || slices.ContainsFunc(has, func(g *guard) bool { return !slices.ContainsFunc(wants, g.is) }) {
 				continue

@@ -103,16 +103,20 @@ func (a *analysis) judgeMissed(applied *application) {
 
 // below gives the registration by which a route hangs on a router, or nil, and its path there.
 func (a *analysis) below(route *Route, router values.Value) (at *syntax.Node, path string) {
+	// Where a wrapper makes many routers one, they seem to hang on each other, and there are too many ways to try each.
+	tried := map[values.Value]int{}
 	var climb func(from values.Value, at *syntax.Node, path string, depth int) (*syntax.Node, string)
 	climb = func(from values.Value, at *syntax.Node, path string, depth int) (*syntax.Node, string) {
 		if from == router || router == (values.Value{}) {
 			return at, path
 		}
-		for _, mount := range a.Mounts {
-			if mount.Child == from && depth > 0 {
-				if top, whole := climb(mount.Parent, mount.At, strings.TrimSuffix(mount.Prefix, "/")+path, depth-1); top != nil {
-					return top, whole
-				}
+		if depth <= tried[from] {
+			return nil, ""
+		}
+		tried[from] = depth
+		for _, mount := range a.mountsOf[from] {
+			if top, whole := climb(mount.Parent, mount.At, strings.TrimSuffix(mount.Prefix, "/")+path, depth-1); top != nil {
+				return top, whole
 			}
 		}
 		return nil, ""

@@ -115,6 +115,9 @@ class Instrumenter(ast.NodeTransformer):
         for index in self.targets_at(span, "negate-condition"):
             if plan.targets[index].span == span:
                 node = probe("negate", node, index, node)
+        for index in self.targets_at(span, "drop-value"):
+            if plan.targets[index].span == span:
+                node = probe("unless_dropped", node, index, node)
         return node
 
     def place(self, node: Any, index: int, place: Place) -> Any:

@@ -15,7 +15,7 @@ from .plan import plan
 from .seams import Seam
 from .visits import Visit, is_refusal, settle
 
-__all__ = ["Seam", "call", "caught", "count_run", "inline", "negate", "ran", "register", "stays", "test", "use", "wrap"]
+__all__ = ["Seam", "call", "caught", "count_run", "inline", "negate", "ran", "register", "stays", "test", "unless_dropped", "use", "wrap"]
 
 _NO_VARIABLE = object()
 _visits: contextvars.ContextVar[dict[int, tuple[FrameType, Visit]]] = contextvars.ContextVar("verify_visits")
@@ -128,3 +128,7 @@ def ran(index: int) -> bool:
 
 def negate(index: int, value: Any) -> Any:
     return not value if ran(index) else value
+
+
+def unless_dropped(index: int, value: Any) -> Any:
+    return None if ran(index) else value
