@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scope"
@@ -18,6 +19,7 @@ func (m *Maps) Spoiled() []wiring.Fault {
 		return nil
 	}
 	var faults []wiring.Fault
+	told := sync.OnceValue(func() findings { return findings{m.Faults(), slices.Concat(m.Removed(), m.Thinned(), m.Weakened())} })
 	for _, function := range slices.Sorted(maps.Keys(after.Functions)) {
 		was, is := before.Functions[function], after.Functions[function]
 		f, found := spoiledCheck(was, is)
@@ -32,7 +34,7 @@ func (m *Maps) Spoiled() []wiring.Fault {
 			f, found = m.droppedCheck(was, is, before, after)
 		}
 		repeated := func(other wiring.Fault) bool { return other.Rule == evidence.GuardUnwired && other.Guard == f.Guard }
-		if found && !m.ignores(f.File) && !slices.ContainsFunc(faults, repeated) && !m.toldOf(was, is, f.Guard) {
+		if found && !m.ignores(f.File) && !slices.ContainsFunc(faults, repeated) && !m.toldOf(told(), was, is, f.Guard) {
 			f.Key, f.Hash, f.Introduced = function+" "+f.Key, evidence.Digest(f.Message), true
 			faults = append(faults, f)
 		}
@@ -109,40 +111,4 @@ func usesOf(r scope.Refuser, guard string) (indexes []int) {
 		}
 	}
 	return indexes
-}
-
-// toldOf reports whether a site tells of a guard, or of what the change does to a function: by a new fault, a loss or a successor.
-func (m *Maps) toldOf(was, is scope.Refuser, guard string) bool {
-	within := func(r scope.Refuser, file string, line int) bool {
-		return file == r.File && r.First <= line && line <= r.Last
-	}
-	return slices.ContainsFunc(m.Faults(), func(f Fault) bool { return f.New && (f.Guard == guard || within(is, f.File, f.Line)) }) ||
-		slices.ContainsFunc(slices.Concat(m.Removed(), m.Thinned(), m.Weakened()), func(loss Shift) bool {
-			return loss.Site.Guard == guard || slices.ContainsFunc(loss.Site.Path, func(step evidence.Step) bool { return within(was, step.File, step.Line) })
-		}) ||
-		slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
-			_, had := m.baseSites[s.ID]
-			return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard)
-		})
-}
-
-// keepsCheckAt reports whether a line holds a check that the base has too. It may have come to count as a site, and is no successor for that.
-func keepsCheckAt(was, is scope.Refuser, line int) bool {
-	for i, now := range is.Checks {
-		if j := earlierCheck(was, is, i); now.Line == line && j >= 0 && was.Fates[j].Guard == is.Fates[i].Guard {
-			return true
-		}
-	}
-	return false
-}
-
-// keepsCalls reports whether a function called a guard, and does so no more often.
-func (m *Maps) keepsCalls(was, is scope.Refuser, guard string) bool {
-	calls := func(code *wiring.Map, r scope.Refuser) int {
-		return len(slices.DeleteFunc(callsOf(code, r.File), func(c scope.Call) bool {
-			return c.Line < r.First || c.Line > r.Last || lastName(c.Callee) != lastName(guard)
-		}))
-	}
-	before := calls(m.base, was)
-	return before > 0 && calls(m.head, is) <= before
 }

@@ -1,0 +1,53 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/wiring"
+)
+
+// This file tells whether the sites already say what a spoiled minor check would.
+
+// findings is what the sites tell of a change.
+type findings struct {
+	faults []Fault
+	losses []Shift
+}
+
+// toldOf reports whether a site tells of a guard, or of what the change does to a function: by a new fault, a loss or a successor.
+func (m *Maps) toldOf(told findings, was, is scope.Refuser, guard string) bool {
+	within := func(r scope.Refuser, file string, line int) bool {
+		return file == r.File && r.First <= line && line <= r.Last
+	}
+	return slices.ContainsFunc(told.faults, func(f Fault) bool { return f.New && (f.Guard == guard || within(is, f.File, f.Line)) }) ||
+		slices.ContainsFunc(told.losses, func(loss Shift) bool {
+			return loss.Site.Guard == guard || slices.ContainsFunc(loss.Site.Path, func(step evidence.Step) bool { return within(was, step.File, step.Line) })
+		}) ||
+		slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
+			_, had := m.baseSites[s.ID]
+			return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard)
+		})
+}
+
+// keepsCheckAt reports whether a line holds a check that the base has too. It may have come to count as a site, and is no successor for that.
+func keepsCheckAt(was, is scope.Refuser, line int) bool {
+	for i, now := range is.Checks {
+		if j := earlierCheck(was, is, i); now.Line == line && j >= 0 && was.Fates[j].Guard == is.Fates[i].Guard {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsCalls reports whether a function called a guard, and does so no more often.
+func (m *Maps) keepsCalls(was, is scope.Refuser, guard string) bool {
+	calls := func(code *wiring.Map, r scope.Refuser) int {
+		return len(slices.DeleteFunc(callsOf(code, r.File), func(c scope.Call) bool {
+			return c.Line < r.First || c.Line > r.Last || lastName(c.Callee) != lastName(guard)
+		}))
+	}
+	before := calls(m.base, was)
+	return before > 0 && calls(m.head, is) <= before
+}
