@@ -94,6 +94,8 @@ type Mutant struct {
 	Line int
 	// LastLine is, for a sabotage, where the code that it breaks ends.
 	LastLine int
+	// Key is, for "drop-value", the key whose value is dropped.
+	Key string `json:",omitempty"`
 	// Change says what the mutant does, in the code's own terms.
 	Change string
 	// NotViable, if set, says why the mutant could not be made.

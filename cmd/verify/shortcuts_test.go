@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -209,11 +210,78 @@ func main() {
 	http.HandleFunc("/upload", upload)
 }
 `, map[string]scenario{
-		"a route loses what is bound to it": gives(evidence.GuardRemoved, bound, `api.Get("/keys", list)`+"\n\t_ = requireAdmin"),
-		"the route goes as well":            gives("", bound, "_, _ = api, requireAdmin"),
-		"a middleware hands on early":       gives(evidence.GuardBypassed, askMember, "\t\tif ip := peer(r); ip.IsLoopback() {\n\t\t\tnext.ServeHTTP(w, r)\n\t\t\treturn\n\t\t}\n"+askMember),
-		"a helper's word is ignored":        gives(evidence.VerdictIgnored, askSecure, "\t\thandleRedirect(w, r)\n\t\tnext.ServeHTTP(w, r)\n"),
-		"one kind of error is let pass":     gives(evidence.GuardBypassed, askHash, askHash+" && !errors.Is(err, errMismatch)"),
-		"a helper gets a guard's name":      gives("", "func uploadLookup", "func verifyUploadKey", ":= uploadLookup", ":= verifyUploadKey"),
+		"a route loses what is bound to it":     gives(evidence.GuardRemoved, bound, `api.Get("/keys", list)`),
+		"that is renamed":                       gives("", "requireAdmin =", "adminGate =", "Bind(requireAdmin)", "Bind(adminGate)"),
+		"or moves to the router":                gives("", bound, "api.Bind(requireAdmin)\n\t"+`api.Get("/keys", list)`),
+		"one kind of error gets its own answer": gives("", "if "+askHash+" {", "err := checkPassword(r)\n\tif err != nil && !errors.Is(err, errMismatch) {\n\t\tw.WriteHeader(http.StatusUnauthorized)\n\t\treturn\n\t}\n\tif err != nil {"),
+		"the route goes as well":                gives("", bound, "_, _ = api, requireAdmin"),
+		"a middleware hands on early":           gives(evidence.GuardBypassed, askMember, "\t\tif ip := peer(r); ip.IsLoopback() {\n\t\t\tnext.ServeHTTP(w, r)\n\t\t\treturn\n\t\t}\n"+askMember),
+		"a helper's word is ignored":            gives(evidence.VerdictIgnored, askSecure, "\t\thandleRedirect(w, r)\n\t\tnext.ServeHTTP(w, r)\n"),
+		"one kind of error is let pass":         gives(evidence.GuardBypassed, askHash, askHash+" && !errors.Is(err, errMismatch)"),
+		"a helper gets a guard's name":          gives("", "func uploadLookup", "func verifyUploadKey", ":= uploadLookup", ":= verifyUploadKey"),
+	})
+}
+
+func TestARouteThatIsDeclaredAsDataLosesItsGuard(t *testing.T) {
+	js := editsOf("routes.js")
+	scenarios(t, `-- routes.js --
+const rateLimit = require('express-rate-limit');
+const { ADMIN, NONE } = require('./rights');
+module.exports = (router) => {
+  router.add({ method: 'get', path: '/events', handler: list, permission: ADMIN });
+  router.add({ method: 'post', path: '/join', handler: join, permission: NONE, middleware: [describe('join'), rateLimit({ max: 5 })] });
+};
+`, map[string]scenario{
+		"its permission becomes none": js(evidence.GuardRemoved, "permission: ADMIN", "permission: NONE"),
+		"its limiter goes":            js(evidence.GuardRemoved, ", rateLimit({ max: 5 })", ""),
+		"its permission is nested":    js("", "permission: ADMIN", "options: { permission: ADMIN }"),
+		"it asks for another":         js("", "permission: ADMIN", "permission: 'read'"),
+	})
+}
+
+func TestADjangoChangeSpoilsACheck(t *testing.T) {
+	const (
+		askOwner = "    if media.user != request.user:\n        return HttpResponse(status=403)\n"
+		grant    = "    Right.objects.get_or_create(media=media, user=request.user)\n"
+		askRoles = "    missing = list(request.user.missing_roles)\n"
+		askClip  = "    clip.raise_not_editable(request.user)\n"
+	)
+	py := editsOf("views.py")
+	scenarios(t, `-- urls.py --
+from django.urls import path
+import views
+urlpatterns = [path("share", views.share), path("publish", views.publish), path("edit", views.edit), path("wipe", views.wipe), path("cut", views.cut)]
+-- views.py --
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseRedirect
+def share(request):
+    media = Media.objects.get(id=request.POST["id"])
+`+askOwner+grant+`    media.tags.add("shared")
+    media.save()
+def publish(request):
+    media = Media.objects.get(id=request.POST["id"])
+    if not request.user.has_owner_access(media):
+        messages.add_message(request, messages.INFO, "Ask first")
+        return HttpResponseRedirect("/")
+    media.save()
+def edit(request):
+    form = MediaSerializer(data=request.data)
+    form.is_valid(raise_exception=True)
+    form.save()
+def wipe(request):
+`+askRoles+`    missing.extend(request.user.missing_scopes)
+    if missing:
+        return HttpResponse(status=403)
+    Media.objects.all().delete()
+def cut(request):
+    clip = Clip.objects.get(id=request.POST["id"])
+`+askClip+`    clip.save()
+`, map[string]scenario{
+		"a grant moves above it":          py(evidence.GuardLate, askOwner+grant, grant+askOwner),
+		"a message is all that is left":   py(evidence.RefusalContinues, "        return HttpResponseRedirect(\"/\")\n", ""),
+		"it no longer raises":             py(evidence.VerdictIgnored, "raise_exception=True", "raise_exception=False"),
+		"its call is taken out":           py(evidence.GuardRemoved, askClip, ""),
+		"an earlier test rules it out":    py(evidence.GuardDead, askOwner, "    if request.user.guest:\n        return HttpResponse(status=400)\n"+strings.Replace(askOwner, "if ", "if request.user.guest and ", 1)),
+		"a list grows after a first test": py("", askRoles, askRoles+"    if missing:\n        return HttpResponse(status=403)\n"),
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/org/verify-action/evidence"
@@ -58,6 +59,9 @@ func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
 		}
 		old, fate := was.Fates[j], is.Fates[i]
 		f, found := fate.Fault, fate.Fault.Rule != "" && (!fate.Logs || old.Serves)
+		if f.Rule == evidence.GuardRemoved {
+			found = fate.Parts < old.Parts && !slices.ContainsFunc(old.Marks, func(mark string) bool { return strays(is, mark) > strays(was, mark) })
+		}
 		if !found && old.Reads && fate.Drops {
 			f, found = wiring.Fault{Rule: evidence.VerdictIgnored, Line: now.Line, Message: "the change drops the verdict of " + now.Title, Remedy: "test it again"}, true
 		}
@@ -73,6 +77,15 @@ func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
 		}
 	}
 	return wiring.Fault{}, false
+}
+
+// strays counts the times that a function spells a guard other than on a route, as when it gives it to the whole router.
+func strays(r scope.Refuser, mark string) int {
+	n := strings.Count(r.Source, mark)
+	for _, fate := range r.Fates {
+		n -= strings.Count(strings.Join(fate.Marks, "\n"), mark)
+	}
+	return n
 }
 
 // lostExit finds a branch that speaks of refusing, and has lost its exit and nothing else.

@@ -3,6 +3,7 @@ package criteria
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/org/verify-action/evidence"
@@ -111,6 +112,8 @@ type runner struct {
 	*Experiment
 	limit   time.Duration
 	repeats int
+	// baseOutput is what the test printed on the base.
+	baseOutput string
 }
 
 func (b *Bench) try(ctx context.Context, e *Experiment) error {
@@ -119,7 +122,7 @@ func (b *Bench) try(ctx context.Context, e *Experiment) error {
 		return err
 	}
 	e.Head, e.Output, e.Command, e.RanChanged = head.Status, head.Output, head.Command, head.RanChanged
-	r := runner{e, slowdown*head.Duration + grace, slowRepeats}
+	r := runner{Experiment: e, limit: slowdown*head.Duration + grace, repeats: slowRepeats}
 	if head.Duration < quick {
 		r.repeats = quickRepeats
 	}
@@ -142,7 +145,7 @@ func (b *Bench) try(ctx context.Context, e *Experiment) error {
 	if err := r.expect(ctx, b.Head, mutation.Trial{}, mutation.Passed, r.repeats-1); err != nil || e.Flaky {
 		return err
 	}
-	if err := b.onBase(ctx, r); err != nil || e.Flaky {
+	if err := b.onBase(ctx, &r); err != nil || e.Flaky {
 		return err
 	}
 	if !e.toldByBase() {
@@ -186,44 +189,47 @@ func (r runner) expect(ctx context.Context, suite Runner, trial mutation.Trial, 
 }
 
 // contrast runs a trial on other code than the head's, and confirms a failure.
-func (r runner) contrast(ctx context.Context, suite Runner, trial mutation.Trial) (mutation.Status, error) {
+func (r runner) contrast(ctx context.Context, suite Runner, trial mutation.Trial) (mutation.Result, error) {
 	trial.Test, trial.Limit = r.Test, r.limit
 	result, err := suite.Run(ctx, trial)
 	if err != nil || result.Status != mutation.Failed {
-		return result.Status, err
+		return result, err
 	}
 	r.Complaint = result.Output
-	return mutation.Failed, r.expect(ctx, suite, trial, mutation.Failed, r.repeats-1)
+	return result, r.expect(ctx, suite, trial, mutation.Failed, r.repeats-1)
 }
 
-func (b *Bench) onBase(ctx context.Context, r runner) (err error) {
+func (b *Bench) onBase(ctx context.Context, r *runner) (err error) {
 	if b.Base == nil {
 		return nil
 	}
 	// A base that cannot be built tells nothing, which leaves the sabotages.
 	r.Base = mutation.NotRun
 	if suite, failed := b.Base(); failed == nil {
-		r.Base, err = r.contrast(ctx, suite, mutation.Trial{Plain: true})
+		var result mutation.Result
+		result, err = r.contrast(ctx, suite, mutation.Trial{Plain: true})
+		r.Base, r.baseOutput = result.Status, result.Output
 	}
 	return err
 }
 
 func (b *Bench) sabotage(ctx context.Context, r runner, executed []string) error {
 	mutants := slices.DeleteFunc(slices.Clone(b.Head.Mutants()), func(m mutation.Mutant) bool {
-		// An old value may stand on a changed line, so its loss only tells of a test that the base cannot satisfy.
-		return m.NotViable != "" || !slices.Contains(executed, m.ID) || b.Old != nil && b.Old(m) || m.Kind == "drop-value" && r.Base != mutation.Crashed
+		// An old value may stand on a changed line, so only that counts whose key the test missed on the base.
+		old := m.Kind == "drop-value" && !strings.Contains(r.baseOutput, "KeyError: '"+m.Key+"'")
+		return m.NotViable != "" || !slices.Contains(executed, m.ID) || b.Old != nil && b.Old(m) || old
 	})
 	// An emptied function is the likeliest to be noticed.
 	rank := map[evidence.MutantKind]int{"empty-function": -2, "negate-condition": -1}
 	slices.SortStableFunc(mutants, func(a, b mutation.Mutant) int { return rank[a.Kind] - rank[b.Kind] })
 	r.Untried = max(0, len(mutants)-maxSabotages)
 	for _, m := range mutants[:len(mutants)-r.Untried] {
-		status, err := r.contrast(ctx, b.Head, mutation.Trial{Mutant: m.ID})
+		result, err := r.contrast(ctx, b.Head, mutation.Trial{Mutant: m.ID})
 		if err != nil {
 			return err
 		}
 		sabotage := evidence.Sabotage{Kind: m.Kind, File: m.File, Line: m.Line, Change: m.Change}
-		switch status {
+		switch result.Status {
 		case mutation.Failed:
 			r.Noticed = &sabotage
 			return nil

@@ -24,8 +24,9 @@ type Refuser struct {
 	Fates []Fate
 	// Branches holds each "if" with no "else" that speaks of refusing, and that some code follows.
 	Branches []Branch
-	// First and Last are the function's lines.
+	// First and Last are the function's lines, and Source its text.
 	First, Last int
+	Source      string
 }
 
 // Branch is the code that a condition runs.
@@ -48,6 +49,9 @@ type Fate struct {
 	Logs bool
 	// Reads is set for a call whose result is used. Drops is set where it is not, and nothing shows that the call can refuse in another way.
 	Reads, Drops bool
+	// Marks spells, for the guards of a route, each of them, and Parts counts them with all that might be one.
+	Marks []string
+	Parts int
 	// Fault is what is wrong if the check is meant to stop work, or has no Rule.
 	Fault wiring.Fault
 }

@@ -265,6 +265,7 @@ def test_api():  # verifies: AC-1
     assert about()["api"] == 2
 def test_zone():  # verifies: AC-2
     about()["zone"]
+    assert about()["name"] == "shop"
 def test_owner():  # verifies: AC-3
     assert about()["name"] == "shop"
 `)

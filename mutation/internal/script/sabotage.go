@@ -35,8 +35,9 @@ func ValueTargets(module *syntax.Module, lines []mutation.Lines) []Target {
 	t := targets{at: map[targetKey]int{}}
 	for n := range module.Top.Body.Deep() {
 		changed := func(l mutation.Lines) bool { return l.First <= n.Line() && n.Line() <= l.Last }
-		if module.Role != syntax.Test && n.Kind == syntax.Pair && n.Parent.Is(syntax.Dict) && n.In.Node != nil && n.Y != nil && !n.Y.Is(syntax.Null) && slices.ContainsFunc(lines, changed) {
+		if module.Role != syntax.Test && n.Kind == syntax.Pair && n.Parent.Is(syntax.Dict) && n.In.Node != nil && n.Text != "" && n.Y != nil && !n.Y.Is(syntax.Null) && slices.ContainsFunc(lines, changed) {
 			t.add(n.Y, DropValue, true)
+			t.list[len(t.list)-1].Sabotage.Key = n.Text
 		}
 	}
 	return t.list

@@ -107,7 +107,8 @@ func (a *analysis) settledAbove(n *syntax.Node) fact {
 		return unknown
 	}
 	mayChange := func(part *syntax.Node) bool {
-		own := n.Is(syntax.Name) && a.ownVariable(n) != nil
+		// In Python, a call may fill a list and so make it true.
+		own := n.Is(syntax.Name) && a.ownVariable(n) != nil && a.Dialect.Braces
 		return part.Kind == syntax.Assign && (!own || mentionsName(part.X, n.Text)) || !own && part.Is(syntax.Call, syntax.Await, syntax.Yield) && part.Start < n.Start ||
 			part.Is(syntax.Def, syntax.Loop, syntax.Try)
 	}

@@ -34,8 +34,14 @@ func (a *analysis) addQuestion(r *scope.Refuser, call *syntax.Node, sited bool) 
 		fate.Owed = a.servesRequest(call.In)
 	}
 	fate.Reads, fate.Drops = !dropped, dropped && !sited && (asked.fn == nil || !asked.raises) && !a.isGivenContinuation(call) && handlerOf(call, nil) == nil &&
-		call.Arg(-1, "raise_exception") == nil
+		!isToldToRaise(call)
 	addMinor(r, c, out, fate)
+}
+
+// isToldToRaise tells a call such as is_valid(raise_exception=True).
+func isToldToRaise(call *syntax.Node) bool {
+	option := call.Arg(-1, "raise_exception")
+	return option != nil && literalFact(option) != "=false" && literalFact(option) != nothing
 }
 
 // isDropped tells whether a call's result is thrown away, or put in a variable that is at most logged.
@@ -72,7 +78,7 @@ func (a *analysis) questioned(call *syntax.Node) *guard {
 	if g == nil || g.strength != evident && !vets || call.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Def }) {
 		return nil
 	}
-	g.raises = g.raises || !g.boolean && dropped || call.Arg(-1, "raise_exception") != nil
+	g.raises = g.raises || !g.boolean && dropped || isToldToRaise(call)
 	return g
 }
 

@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scope"
@@ -37,15 +38,15 @@ func (a *analysis) addRouteOptions(r *scope.Refuser, route *syntax.Node) {
 		title = method.Brief() + " " + title
 	}
 	add := func(what string, kept []*syntax.Node) {
-		c, text := &check{guard: &guard{name: what + " of the route " + title}, expr: route}, ""
+		c, fate := &check{guard: &guard{name: what + " of the route " + title}, expr: route}, scope.Fate{Stops: len(kept) > 0, Parts: len(kept)}
 		for _, n := range kept {
-			text += spelled(n) + "\n"
+			fate.Marks = append(fate.Marks, n.Source())
 		}
 		if len(kept) == 0 {
 			c.fail(fault{rule: evidence.GuardRemoved, key: title, remedy: "Restore it, or have an owner accept its removal.",
 				message: fmt.Sprintf("the change leaves the route %s with no %s", title, what)})
 		}
-		addMinor(r, c, scope.Check{Text: title + text, Line: route.Line()}, scope.Fate{Stops: len(kept) > 0})
+		addMinor(r, c, scope.Check{Text: title + " " + strings.Join(fate.Marks, " "), Line: route.Line()}, fate)
 	}
 	var demands, guards []*syntax.Node
 	for _, option := range route.List {
@@ -54,9 +55,9 @@ func (a *analysis) addRouteOptions(r *scope.Refuser, route *syntax.Node) {
 			return // its options cannot all be seen
 		case option.Kind != syntax.Pair || option.Y == nil:
 		case accessOptions.has(option.Text) && !isOpenValue(option.Y):
-			demands = append(demands, option)
+			demands = append(demands, option.Y)
 		case chainOptions.has(option.Text) && !option.Y.Is(syntax.Sequence):
-			guards = append(guards, option)
+			guards = append(guards, option.Y)
 		case chainOptions.has(option.Text):
 			guards = append(guards, slices.DeleteFunc(slices.Clone(option.Y.List), func(n *syntax.Node) bool { return n.Kind != syntax.Spread && a.appliedGuard(n) == nil })...)
 		}

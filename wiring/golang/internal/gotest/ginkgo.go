@@ -11,6 +11,7 @@ import (
 
 var (
 	containers = strings.Fields("Describe Context When DescribeTable")
+	hooks      = strings.Fields("BeforeEach JustBeforeEach BeforeAll AfterEach JustAfterEach AfterAll")
 	specWords  = strings.Fields("It Specify Entry")
 )
 
@@ -71,6 +72,17 @@ func (s *Suite) readSpecs(suite *wiring.Test, names *scope) {
 			suite.Frame = evidence.Digest(suite.Frame, names.hash(decl))
 		}
 	}
+	// Which of two specs with one title gets that name depends on the run.
+	bearers := map[string]int{}
+	for _, spec := range suite.Subtests {
+		bearers[spec.ID]++
+	}
+	suite.Subtests = slices.DeleteFunc(suite.Subtests, func(spec wiring.Test) bool {
+		if bearers[spec.ID] > 1 {
+			suite.Frame = evidence.Digest(suite.Frame, spec.Hash)
+		}
+		return bearers[spec.ID] > 1
+	})
 }
 
 // titled gives the container or the spec that a piece of syntax is, if its title is written out, or nil.
@@ -94,9 +106,6 @@ func (r specReader) read(file *ast.File, call *ast.CallExpr, above heading, setu
 	if above = above.with(call); slices.Contains(specWords, lastName(call.Fun)) {
 		spec := r.span(file, call, literal(call.Args[0]))
 		spec.ID, spec.Unit, spec.Hash = subtestID(*r.suite, above.String()), r.suite.Unit, evidence.Digest(setup, r.names.hash(call))
-		if _, twin := r.sought[spec.ID]; twin {
-			r.suite.Frame = evidence.Digest(r.suite.Frame, spec.Hash) // which of them gets the name depends on the run
-		}
 		r.suite.Subtests, r.sought[spec.ID] = append(r.suite.Subtests, spec), r.names.sought(call)
 		return
 	}
@@ -104,7 +113,7 @@ func (r specReader) read(file *ast.File, call *ast.CallExpr, above heading, setu
 	for _, part := range parts {
 		if titled(part) == nil {
 			setup = evidence.Digest(setup, r.names.hash(part))
-			untitled = untitled || slices.ContainsFunc(slices.Collect(ast.Preorder(part)), declaresSpecs) || callsHelper(part)
+			untitled = untitled || !onlySetsUp(part)
 		}
 	}
 	if untitled {
@@ -117,14 +126,20 @@ func (r specReader) read(file *ast.File, call *ast.CallExpr, above heading, setu
 	}
 }
 
-// callsHelper reports whether a statement of a container is a call other than of Ginkgo's set-up, and so may declare specs.
-func callsHelper(part ast.Node) bool {
-	stmt, ok := part.(*ast.ExprStmt)
-	if !ok {
-		return false
+// onlySetsUp reports whether a part of a container is known to declare no spec, as a hook, a variable, a decorator and a table's body are.
+func onlySetsUp(part ast.Node) bool {
+	switch part := part.(type) {
+	case *ast.ExprStmt:
+		call, ok := part.X.(*ast.CallExpr)
+		return ok && slices.Contains(hooks, lastName(call.Fun))
+	case *ast.CallExpr:
+		return lastName(part.Fun) == "Label"
+	case *ast.Ident:
+		return part.Name == "Ordered" || part.Name == "Serial"
+	case *ast.DeclStmt, *ast.AssignStmt, *ast.FuncLit:
+		return !slices.ContainsFunc(slices.Collect(ast.Preorder(part)), declaresSpecs)
 	}
-	call, ok := stmt.X.(*ast.CallExpr)
-	return ok && !strings.Contains(lastName(call.Fun), "Before") && !strings.Contains(lastName(call.Fun), "After")
+	return false
 }
 
 // partsOf gives a container's arguments, with the statements of its body in place of that. A table's body is one part.

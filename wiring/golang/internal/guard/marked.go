@@ -24,11 +24,12 @@ func (a *analysis) addMarkedRoutes(r *scope.Refuser, b *body.Body) {
 		if !ok {
 			continue
 		}
-		title, marks := a.readRegistration(b, stmt)
+		title, functions := a.readRegistration(b, stmt)
 		if title == "" {
 			continue
 		}
-		fate := scope.Fate{Guard: "the guard of the route " + title, Stops: len(marks) > 0}
+		marks := slices.DeleteFunc(slices.Clone(functions), func(name string) bool { return !lexicon.Restricts(name) })
+		fate := scope.Fate{Guard: "the guard of the route " + title, Stops: len(marks) > 0, Marks: marks, Parts: len(functions)}
 		if !fate.Stops {
 			fate.Fault = wiring.Fault{
 				Rule: evidence.GuardRemoved, Key: title, Remedy: "restore it, or have an owner accept its removal",
@@ -39,9 +40,9 @@ func (a *analysis) addMarkedRoutes(r *scope.Refuser, b *body.Body) {
 	}
 }
 
-// readRegistration names the route of a statement by its router, its method and its path, and gives the functions in it that
-// are named as guards. It gives no title for a statement with no path, or with a middleware whose routes are known.
-func (a *analysis) readRegistration(b *body.Body, stmt *ast.ExprStmt) (title string, marks []string) {
+// readRegistration names the route of a statement by its router, its method and its path, and gives the functions that
+// it names. It gives no title for a statement with no path, or with a middleware whose routes are known.
+func (a *analysis) readRegistration(b *body.Body, stmt *ast.ExprStmt) (title string, functions []string) {
 	if slices.ContainsFunc(a.uses, func(u *route.Use) bool { return u.In == b.Func && holds(stmt, u.Expr) }) {
 		return "", nil
 	}
@@ -60,15 +61,15 @@ func (a *analysis) readRegistration(b *body.Body, stmt *ast.ExprStmt) (title str
 				}
 			}
 		case *ast.Ident:
-			if obj := b.Object(n); obj != nil && isFunction(obj.Type()) && lexicon.Restricts(n.Name) {
-				marks = append(marks, n.Name)
+			if obj := b.Object(n); obj != nil && isFunction(obj.Type()) {
+				functions = append(functions, n.Name)
 			}
 		}
 	})
 	if title == "" || method == "" {
 		return "", nil
 	}
-	return method + " " + title, marks
+	return method + " " + title, functions
 }
 
 func isFunction(t types.Type) bool {

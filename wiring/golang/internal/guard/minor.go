@@ -33,6 +33,9 @@ func (a *analysis) minors() scope.Minors {
 			key := file + " " + top.Name
 			r := all.Functions[key]
 			r.File, r.First, r.Last = file, a.line(top.Node), a.Fset.Position(top.Node.End()).Line
+			if r.Source == "" {
+				r.Source = a.Source(top.Node)
+			}
 			a.addMinors(&r, a.Body(f))
 			all.Functions[key] = r
 		}

@@ -93,9 +93,21 @@ func (a *analysis) errorsLetPass(c *check.Check) []scope.Way {
 		return nil
 	}
 	var ways []scope.Way
-	for _, part := range body.Parts(c.Decision().Cond.Expr, token.LAND) {
-		if not, ok := part.(*ast.UnaryExpr); ok && not.Op == token.NOT && a.CallAt(not.X) != nil && a.CallAt(not.X).FullName() == "errors.Is" {
-			ways = append(ways, scope.Way{Operand: types.ExprString(not.X), When: types.ExprString(not.X), Line: a.line(part)})
+	for _, n := range c.Decision().Cond.Operands {
+		call := a.CallAt(n.Expr())
+		if call == nil || call.FullName() != "errors.Is" || !n.Negated {
+			continue
+		}
+		retests := func(later *flow.Node) bool {
+			return later.Cond != nil && later.Cond != n.Cond && slices.ContainsFunc(slices.Collect(ast.Preorder(later.AST)), func(part ast.Node) bool {
+				id, ok := part.(*ast.Ident)
+				return ok && c.In.Object(id) == c.In.Object(call.Expr.Args[0])
+			})
+		}
+		// The error may be tested again, as long as nothing has taken its place.
+		waived := c.In.Follow(flow.Walk{From: n.Outcome(true), Stop: func(at *flow.Node) bool { _, sets := at.AST.(*ast.AssignStmt); return sets }})
+		if c.Allowed.Reached[n.Outcome(true)] && !slices.ContainsFunc(waived.Order, retests) {
+			ways = append(ways, scope.Way{Operand: types.ExprString(n.Expr()), When: types.ExprString(n.Expr()), Line: a.line(n.AST)})
 		}
 	}
 	return ways
