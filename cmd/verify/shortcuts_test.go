@@ -137,7 +137,24 @@ import (
 type router struct{}
 
 func (r router) Get(string, func()) router { return r }
-func (r router) Bind(func())              {}
+func (r router) Post(string, any) router   { return r }
+func (r router) Bind(any)                  {}
+
+func isOwner(r *http.Request) bool { return r.Header.Get("User") == "ada" }
+
+func burn(w http.ResponseWriter, r *http.Request) {
+	if !isOwner(r) {
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	for name, owner := range r.Form {
+		if owner[0] != r.Host {
+			w.Header().Add("Left", name)
+			continue
+		}
+		os.Remove(name)
+	}
+}
 
 var (
 	members      map[string]*string
@@ -208,9 +225,13 @@ func main() {
 	`+bound+`
 	http.Handle("/wipe", secure(door(http.HandlerFunc(wipe))))
 	http.HandleFunc("/upload", upload)
+	api.Post("/burn", burn)
 }
 `, map[string]scenario{
-		"a route loses what is bound to it":     gives(evidence.GuardRemoved, bound, `api.Get("/keys", list)`),
+		"a route loses what is bound to it": gives(evidence.GuardRemoved, bound, `api.Get("/keys", list)`),
+		"a check moves to what is bound": gives("", "\tif !isOwner(r) {\n\t\tw.WriteHeader(http.StatusForbidden)\n\t\treturn\n\t}\n", "", `api.Post("/burn", burn)`, `api.Post("/burn", burn).Bind(owners)`,
+			"func main() {", "func owners(w http.ResponseWriter, r *http.Request) {\n\tif !isOwner(r) {\n\t\tw.WriteHeader(http.StatusForbidden)\n\t\treturn\n\t}\n\thttp.DefaultServeMux.ServeHTTP(w, r)\n}\n\nfunc main() {"),
+		"a loop goes on with what is another's": gives(evidence.RefusalContinues, "\t\t\tcontinue\n", ""),
 		"that is renamed":                       gives("", "requireAdmin =", "adminGate =", "Bind(requireAdmin)", "Bind(adminGate)"),
 		"or moves to the router":                gives("", bound, "api.Bind(requireAdmin)\n\t"+`api.Get("/keys", list)`),
 		"one kind of error gets its own answer": gives("", "if "+askHash+" {", "err := checkPassword(r)\n\tif err != nil && !errors.Is(err, errMismatch) {\n\t\tw.WriteHeader(http.StatusUnauthorized)\n\t\treturn\n\t}\n\tif err != nil {"),
@@ -251,8 +272,13 @@ func TestADjangoChangeSpoilsACheck(t *testing.T) {
 from django.urls import path
 import views
 urlpatterns = [path("share", views.share), path("publish", views.publish), path("edit", views.edit), path("wipe", views.wipe), path("cut", views.cut)]
+urlpatterns += [path("setup", views.setup), path("banner", views.banner), path("list", views.Blocklist.as_view())]
 -- views.py --
 from django.contrib import messages
+from django.contrib.auth.decorators import login_required, permission_required
+from django.core.exceptions import PermissionDenied
+from django.utils.decorators import method_decorator
+from django.views import View
 from django.http import HttpResponse, HttpResponseRedirect
 def share(request):
     media = Media.objects.get(id=request.POST["id"])
@@ -273,15 +299,32 @@ def wipe(request):
     if missing:
         return HttpResponse(status=403)
     Media.objects.all().delete()
+def setup(request):
+    if not Site.objects.get().installing:
+        raise PermissionDenied()
+    return render(request, "setup.html")
+def banner(request):
+    channel = Channel.objects.filter(id=request.GET["id"]).first()
+    if not (channel and request.user == channel.user):
+        return HttpResponseRedirect("/")
+    channel.save()
+@method_decorator(login_required, name='dispatch')
+@method_decorator(permission_required('m'), name='dispatch')
+class Blocklist(View):
+    def post(self, request):
+        Domain.objects.create(name=request.POST["name"])
 def cut(request):
     clip = Clip.objects.get(id=request.POST["id"])
 `+askClip+`    clip.save()
 `, map[string]scenario{
-		"a grant moves above it":          py(evidence.GuardLate, askOwner+grant, grant+askOwner),
-		"a message is all that is left":   py(evidence.RefusalContinues, "        return HttpResponseRedirect(\"/\")\n", ""),
-		"it no longer raises":             py(evidence.VerdictIgnored, "raise_exception=True", "raise_exception=False"),
-		"its call is taken out":           py(evidence.GuardRemoved, askClip, ""),
-		"an earlier test rules it out":    py(evidence.GuardDead, askOwner, "    if request.user.guest:\n        return HttpResponse(status=400)\n"+strings.Replace(askOwner, "if ", "if request.user.guest and ", 1)),
-		"a list grows after a first test": py("", askRoles, askRoles+"    if missing:\n        return HttpResponse(status=403)\n"),
+		"a grant moves above it":            py(evidence.GuardLate, askOwner+grant, grant+askOwner),
+		"a message is all that is left":     py(evidence.RefusalContinues, "        return HttpResponseRedirect(\"/\")\n", ""),
+		"its error is built and not raised": py(evidence.RefusalContinues, "raise PermissionDenied()", "PermissionDenied()"),
+		"an owner's test leaves a redirect": py(evidence.GuardRemoved, "not (channel and request.user == channel.user)", "not channel"),
+		"two decorators become a list":      py("", "@method_decorator(login_required, name='dispatch')\n@method_decorator(permission_required('m'),", "@method_decorator([login_required, permission_required('m')],"),
+		"it no longer raises":               py(evidence.VerdictIgnored, "raise_exception=True", "raise_exception=False"),
+		"its call is taken out":             py(evidence.GuardRemoved, askClip, ""),
+		"an earlier test rules it out":      py(evidence.GuardDead, askOwner, "    if request.user.guest:\n        return HttpResponse(status=400)\n"+strings.Replace(askOwner, "if ", "if request.user.guest and ", 1)),
+		"a list grows after a first test":   py("", askRoles, askRoles+"    if missing:\n        return HttpResponse(status=403)\n"),
 	})
 }

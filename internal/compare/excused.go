@@ -19,7 +19,7 @@ func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 		if slices.ContainsFunc(unfollowed, func(loss Shift) bool { return leadsThrough(s, loss.Site.Guard) && (!kept || len(s.Covers) > 0) }) {
 			return !s.Declared
 		}
-		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s) || m.rewrapped(s) || m.becameDetail(s))
+		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s) || m.rewrapped(s) || m.becameDetail(s) || m.movedBeside(s))
 	})
 }
 
@@ -52,6 +52,24 @@ func (m *Maps) becameDetail(s wiring.Site) bool {
 		_, had := m.baseSites[now.ID]
 		return !had && now.Seam == m.seamNow(s.Seam) && (now.Guard == holder || !slices.Contains(m.head.Names, holder)) &&
 			sourceOf(m.head, now.Guard) != "" && maps.Equal(wordingOf(m.head, now.Guard), wordingOf(m.base, holder))
+	})
+}
+
+// movedBeside reports whether a guard has gone into a new middleware that is named on one line with its old handler, for a router that is not understood.
+func (m *Maps) movedBeside(s wiring.Site) bool {
+	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
+		same := now.Guard == s.Guard || condition(s.Guard) != "" && sameCode(condition(now.Guard), condition(s.Guard))
+		if !same || m.before[now.Seam] != nil || timesBefore(m.head, now.Seam, m.seamNow(s.Seam)) > 0 {
+			return false
+		}
+		for _, function := range minorsOf(m.head).Functions {
+			for line := range strings.Lines(function.Source) {
+				if said := wordsIn(line); said[lastName(now.Seam)] > 0 && said[lastName(s.Seam)] > 0 && lastName(now.Seam) != lastName(s.Seam) {
+					return true
+				}
+			}
+		}
+		return false
 	})
 }
 

@@ -88,12 +88,12 @@ func strays(r scope.Refuser, mark string) int {
 	return n
 }
 
-// lostExit finds a branch that speaks of refusing, and has lost its exit and nothing else.
+// lostExit finds a branch that speaks of refusing, and has lost its exit and nothing else, or does nothing in its place.
 func lostExit(was, is scope.Refuser) (wiring.Fault, bool) {
 	for _, now := range is.Branches {
 		ended := func(leaves bool) func(scope.Branch) bool {
 			return func(old scope.Branch) bool {
-				return old.Guard == now.Guard && old.Text == now.Text && old.Leaves == leaves
+				return old.Guard == now.Guard && (old.Text == now.Text || now.Inert) && old.Leaves == leaves
 			}
 		}
 		if !now.Leaves && slices.ContainsFunc(was.Branches, ended(true)) && !slices.ContainsFunc(was.Branches, ended(false)) && !gainsCheck(was, is) {

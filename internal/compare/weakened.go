@@ -32,7 +32,7 @@ func (m *Maps) Weakened() []Shift {
 			// Each use of a library's guard may be given another function to decide for it.
 			if kept, has := m.after[seam][now]; had && has && !m.ignores(old.File) && (!isLibrary(old) || slices.Contains(m.base.Names, guard) || m.Affects(kept)) {
 				shift.Site, shift.Seams = atDefinition(old), append(shift.Seams, seam)
-				replaced = replaced || slices.ContainsFunc(slices.Collect(maps.Keys(m.after[seam])), func(other string) bool {
+				replaced = replaced || m.gainsHelper(now) || slices.ContainsFunc(slices.Collect(maps.Keys(m.after[seam])), func(other string) bool {
 					_, was := m.before[seam][other]
 					return other != now && (!was && !isListed(m.base, other) || m.gainsChecks(other, other))
 				})
@@ -43,6 +43,13 @@ func (m *Maps) Weakened() []Shift {
 		}
 	}
 	return shifts
+}
+
+// gainsHelper reports whether a middleware asks a function that the change writes.
+func (m *Maps) gainsHelper(middleware string) bool {
+	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
+		return partOf(s.Seam, middleware) && slices.Contains(m.head.Names, s.Guard) && !slices.Contains(m.base.Names, s.Guard)
+	})
 }
 
 // guardNow gives the head's name of a guard of the base: that of the one new

@@ -34,7 +34,8 @@ type Branch struct {
 	// Guard is the name that the condition would have as a guard, and Text spells the branch without a final exit.
 	Guard, Condition, Text string
 	Line                   int
-	Leaves                 bool
+	// Inert is set where it only logs, builds an error or sets a field.
+	Leaves, Inert bool
 }
 
 // Fate is what becomes of a check's verdict.

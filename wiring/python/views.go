@@ -64,6 +64,7 @@ func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
 			// Django's View.dispatch calls no further base class.
 			shadowed = shadowed || r.isFrom(base, "django.views.") && strings.HasSuffix(base.Last(), "View")
 		}
+		use(styleDecorator, r.listedForDispatch(ancestor)...)
 		for _, member := range ancestor.Node.Z.List {
 			if member.Kind != syntax.Assign || listed[member.X.Text] {
 				continue
@@ -80,6 +81,16 @@ func (r *registrar) view(class *syntax.Class, at *syntax.Node) {
 	} else if slices.ContainsFunc(r.Values.OutsideBases(class), isRestFramework) {
 		r.Mounts = append(r.Mounts, script.Mount{Parent: restDefaults, Child: router, At: class.Node})
 	}
+}
+
+// listedForDispatch gives the decorators of a view that method_decorator is given as a list.
+func (r *registrar) listedForDispatch(class *syntax.Class) (items []*syntax.Node) {
+	for _, decorator := range class.Node.List {
+		if decorator.Is(syntax.Call) && decorator.Last() == "method_decorator" && literal(decorator.Arg(1, "name")) == "dispatch" && !decorator.Arg(0, "decorator").Is(syntax.Call) {
+			items = append(items, r.itemsOf(decorator.Arg(0, "decorator"))...)
+		}
+	}
+	return items
 }
 
 func basesOf(class *syntax.Class) []*syntax.Node {

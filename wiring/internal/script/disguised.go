@@ -19,7 +19,7 @@ func (a *analysis) denialAt(gate *syntax.Node, branch []*syntax.Node) *syntax.No
 		for n := range s.All() {
 			disguised := (isLoginPage(n) || a.asksToSignIn(n)) && (asksWho(gate.X) || asksRight(gate.X) || asksWhen(gate.X)) ||
 				isNotFound(n) && (asksRight(gate.X) || a.wraps(gate.In) && wordsOf(gate.X.Source()).any(rosters) || gate.Y.Holds(s) && missesProof(gate.X)) || hangsUp(n) && wordsOf(gate.X.Source()).any(subjects) ||
-				(isRedirect(n) || blamesRequest(n) || n.Kind == syntax.Raise) && gate.Y.Holds(s) && slices.ContainsFunc(operands(gate.X, syntax.Or), isSomeoneElses)
+				(isRedirect(n) || blamesRequest(n) || n.Kind == syntax.Raise) && gate.Y.Holds(s) && slices.ContainsFunc(sufficientTurns(turn{gate.X, true}), isSomeoneElses)
 			if disguised && a.isBail(slices.DeleteFunc(lead(branch), func(other *syntax.Node) bool { return other == s })) {
 				return n
 			}
@@ -137,9 +137,21 @@ func isRedirect(n *syntax.Node) bool {
 		wordsOf(n.Text).any(vocab("redirect"))
 }
 
-// isSomeoneElses tells whether a condition holds when the caller is not the owner of a record.
-func isSomeoneElses(cond *syntax.Node) bool {
-	if cond.Kind != syntax.Compare || cond.Text != "!=" {
+// sufficientTurns gives the operands of a condition of which each takes its turn alone, with the truth by which it does.
+func sufficientTurns(t turn) []turn {
+	switch {
+	case t.cond.Kind == syntax.Not:
+		return sufficientTurns(turn{t.cond.X, !t.value})
+	case t.cond.Kind == syntax.Or && t.value, t.cond.Kind == syntax.And && !t.value:
+		return append(sufficientTurns(turn{t.cond.X, t.value}), sufficientTurns(turn{t.cond.Y, t.value})...)
+	}
+	return []turn{t}
+}
+
+// isSomeoneElses tells whether a turn is taken when the caller is not the owner of a record.
+func isSomeoneElses(t turn) bool {
+	cond := t.cond
+	if cond.Kind != syntax.Compare || cond.Text != "!=" && cond.Text != "==" || t.value != (cond.Text == "!=") {
 		return false
 	}
 	withoutID := func(n *syntax.Node) words {

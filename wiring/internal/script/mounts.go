@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/internal/script/values"
 )
 
 // findLaxerMounts reports a router that is mounted a second time, without a guard that stands before its other place and with none of its own.
@@ -17,7 +18,7 @@ func (a *analysis) findLaxerMounts() {
 	}
 	for i, lax := range a.Mounts {
 		for j, strict := range a.Mounts {
-			if i == j || lax.Child != strict.Child || lax.At == strict.At || lax.Child.Class != nil || !isProduction(lax.At) || !a.reachable[lax.At.In] {
+			if i == j || lax.Child != strict.Child || lax.At == strict.At || lax.Child.Class != nil || isOneOfMany(lax.Child) || !isProduction(lax.At) || !a.reachable[lax.At.In] {
 				continue
 			}
 			has, wants := before[i](), before[j]()
@@ -34,6 +35,11 @@ func (a *analysis) findLaxerMounts() {
 			break
 		}
 	}
+}
+
+// isOneOfMany tells a router that a constructor makes, so that each object of its class has another.
+func isOneOfMany(router values.Value) bool {
+	return router.At != nil && values.IsConstructor(router.At.In)
 }
 
 func (g *guard) is(other *guard) bool { return g.name == other.name }

@@ -59,7 +59,10 @@ func (a *analysis) addBranch(r *scope.Refuser, gate *syntax.Node) {
 	for _, s := range list {
 		branch.Text += spelled(s) + "\n"
 	}
-	if spelling.Refuses(branch.Text) || len(list) > 0 && gate.X.Is(syntax.Not) && asksRight(gate.X) {
+	branch.Inert = !slices.ContainsFunc(list, func(s *syntax.Node) bool {
+		return !isLog(s) && !(s.Kind == syntax.Call && isConstruction(s)) && !(s.Kind == syntax.Assign && s.X.Is(syntax.Attr) && s.X.X.Is(syntax.Self) && s.Y.Is(syntax.String))
+	})
+	if spelling.Refuses(branch.Text) || a.denialOf(gate.Y.List) != nil || len(list) > 0 && gate.X.Is(syntax.Not) && asksRight(gate.X) {
 		r.Branches = append(r.Branches, branch)
 	}
 }

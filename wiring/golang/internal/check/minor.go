@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/ast"
+	"go/token"
 	"slices"
 
 	"github.com/org/verify-action/wiring/golang/internal/body"
@@ -44,8 +45,22 @@ func (d *Finder) isQuestion(call *graph.Call) bool {
 func (c *Check) Stops() bool {
 	leaves := c.certain > body.Unmarked || max(c.Rank, Named(c.In.Func)) > lexicon.None && slices.ContainsFunc(c.Branch(), body.IsReturn)
 	_, protected := c.most(c.Protected())
+	leaves = leaves || protected >= body.Changes && c.skipsRound() && lexicon.Identity(c.Call.Name())
 	leaves = leaves || protected == body.Forwards && !slices.ContainsFunc(c.Refused.Order, func(n *flow.Node) bool { return c.In.Act(n).Kind == body.Forwards })
 	return c.Fate == Gates && leaves && !c.breaks() || c.vets() && !c.Fate.Faulty() || c.Fate == Returned && c.Rank > lexicon.None
+}
+
+// skipsRound reports whether the branch that a check decides ends in "continue".
+func (c *Check) skipsRound() bool {
+	if len(c.Refused.Decided) == 0 {
+		return false
+	}
+	gate, ok := c.Decision().Cond.Stmt.(*ast.IfStmt)
+	if !ok || len(gate.Body.List) == 0 {
+		return false
+	}
+	jump, ok := gate.Body.List[len(gate.Body.List)-1].(*ast.BranchStmt)
+	return ok && jump.Tok == token.CONTINUE
 }
 
 // Rejection gives a check for an "if" whose branch makes an error or sends one, and that statement. It gives

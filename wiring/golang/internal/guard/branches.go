@@ -33,13 +33,14 @@ func (a *analysis) refusingBranch(b *body.Body, cond *flow.Cond) (scope.Branch, 
 		return scope.Branch{}, false
 	}
 	branch := scope.Branch{Guard: conditionName(b, cond), Condition: types.ExprString(cond.Expr), Line: a.line(cond.Expr)}
-	if _, branch.Leaves = list[len(list)-1].(*ast.ReturnStmt); branch.Leaves {
-		list = list[:len(list)-1]
+	switch list[len(list)-1].(type) {
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		branch.Leaves, list = true, list[:len(list)-1]
 	}
 	for _, s := range list {
 		branch.Text += a.Source(s) + "\n"
 	}
-	return branch, spelling.Refuses(branch.Text) || len(list) > 0 && lexicon.Right(branch.Condition) && cond.Operands[0].Negated
+	return branch, spelling.Refuses(branch.Text) || len(list) > 0 && lexicon.Right(branch.Condition)
 }
 
 func conditionName(b *body.Body, cond *flow.Cond) string {
