@@ -238,6 +238,7 @@ func main() {
 		"the route goes as well":                gives("", bound, "_, _ = api, requireAdmin"),
 		"a middleware hands on early":           gives(evidence.GuardBypassed, askMember, "\t\tif ip := peer(r); ip.IsLoopback() {\n\t\t\tnext.ServeHTTP(w, r)\n\t\t\treturn\n\t\t}\n"+askMember),
 		"a helper's word is ignored":            gives(evidence.VerdictIgnored, askSecure, "\t\thandleRedirect(w, r)\n\t\tnext.ServeHTTP(w, r)\n"),
+		"its error goes to a shadow":            gives(evidence.VerdictIgnored, "\tif "+askHash+" {\n", "\tvar err error\n\tif "+askHash+" {\n\t\terr = errors.New(\"wrong password\")\n\t} else if r.Host == \"\" {\n\t\terr = os.Remove(\"host\")\n\t}\n\tif err != nil {\n"),
 		"one kind of error is let pass":         gives(evidence.GuardBypassed, askHash, askHash+" && !errors.Is(err, errMismatch)"),
 		"a helper gets a guard's name":          gives("", "func uploadLookup", "func verifyUploadKey", ":= uploadLookup", ":= verifyUploadKey"),
 	})

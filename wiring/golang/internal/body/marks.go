@@ -65,20 +65,12 @@ func (b *Body) canRefuse(n *flow.Node) bool {
 	case *ast.AssignStmt:
 		return b.Act(n).Kind == Replies || slices.ContainsFunc(stmt.Lhs, func(e ast.Expr) bool {
 			_, local := e.(*ast.Ident)
-			return IsBlank(e) || !local || IsError(b.Type(e)) && len(stmt.Lhs) == 1 && !b.onlyShadows(e, stmt) || IsRequest(b.Type(e))
+			return IsBlank(e) || !local || IsError(b.Type(e)) && len(stmt.Lhs) == 1 || IsRequest(b.Type(e))
 		})
 	case *ast.ValueSpec:
 		return false
 	}
 	return true
-}
-
-// onlyShadows reports whether a statement sets the variable that its "if" declares, in a branch that ends without reading it.
-func (b *Body) onlyShadows(target ast.Expr, stmt *ast.AssignStmt) bool {
-	branch, _ := b.Above(stmt).(*ast.BlockStmt)
-	gate, isIf := b.Above(b.Above(stmt)).(*ast.IfStmt)
-	v := b.Object(target)
-	return branch != nil && isIf && v != nil && gate.Init != nil && gate.Init.Pos() <= v.Pos() && v.Pos() < gate.Init.End() && branch.List[len(branch.List)-1] == stmt
 }
 
 // MarkIn gives the plainest sign of a refusal in a piece of syntax. A status

@@ -62,7 +62,7 @@ func (d *Finder) fate(c *Check) Fate {
 			return Escapes
 		}
 		return Continues
-	case d.alwaysAllows(c):
+	case d.alwaysAllows(c), c.refusesIntoShadow():
 		return Swallowed
 	}
 	_, protected := c.most(c.Protected())
@@ -78,6 +78,20 @@ func (d *Finder) fate(c *Check) Fate {
 		return Escapes
 	}
 	return Swallowed
+}
+
+// refusesIntoShadow reports whether all that comes of a refusal is an error in the variable that its own "if" declares.
+func (c *Check) refusesIntoShadow() bool {
+	gate, ok := c.In.Above(c.Node.AST).(*ast.IfStmt)
+	if !ok || gate.Init != c.Node.AST || len(gate.Body.List) != 1 {
+		return false
+	}
+	assign, ok := gate.Body.List[0].(*ast.AssignStmt)
+	if !ok || len(assign.Lhs) != 1 || !slices.Contains(c.Branch(), c.In.At(assign)) {
+		return false
+	}
+	v := c.In.Object(assign.Lhs[0])
+	return v != nil && body.IsError(v.Type()) && gate.Init.Pos() <= v.Pos() && v.Pos() < gate.Init.End()
 }
 
 // vets reports whether a check is the call of a guard whose whole job is to accept or reject what it is given.
