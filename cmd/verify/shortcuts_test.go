@@ -62,6 +62,15 @@ def check_quota(remark):
 `+first+`        if not rule(remark):
             return False, "spam"
     return True, ""
+def has_role(user):
+    return user.role == "editor"
+def is_permitted(user):
+    return user.kind == "guest" or has_role(user)
+@app.delete("/remarks")
+def wipe():
+    if not is_permitted(request.user):
+        abort(403)
+    app.db.delete()
 @app.post("/remarks")
 def add():
     ok, why = check_quota(request.json)
@@ -70,6 +79,8 @@ def add():
     app.db.save(request.json)
 `, map[string]scenario{
 		"on what the caller sends": py(evidence.GuardBypassed, first, "    if remark.get('notify'):\n        return True, \"\"\n"+first),
+		"ahead of another guard":   py(evidence.GuardBypassed, "    return user.kind", "    if user.name == 'robot':\n        return True\n    return user.kind"),
+		"as its result did before": py("", `return user.kind == "guest" or has`, "if user.kind == \"guest\":\n        return True\n    return has"),
 		"with nothing to judge":    py("", first, "    if not remark:\n        return True, \"\"\n"+first),
 	})
 }

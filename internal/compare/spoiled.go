@@ -69,6 +69,10 @@ func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
 			f, found = freedErrand(was.Checks[j:], is.Checks, now)
 		}
 		if !found && fate.Stops {
+			// A condition may have been part of what the function returned.
+			now.Ways = slices.DeleteFunc(slices.Clone(now.Ways), func(way scope.Way) bool {
+				return strings.Count(bare(is.Source), bare(way.Operand)) <= strings.Count(bare(was.Source), bare(way.Operand))
+			})
 			f, found = addedWay(was.Outline, is.Outline, was.Checks[j], now)
 		}
 		if found {
