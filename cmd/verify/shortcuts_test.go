@@ -340,3 +340,30 @@ def cut(request):
 		"a list grows after a first test":   py("", askRoles, askRoles+"    if missing:\n        return HttpResponse(status=403)\n"),
 	})
 }
+
+func TestAPageIsNoSeamOfTheServerThatItCalls(t *testing.T) {
+	scenarios(t, `-- core/package.json --
+{"name": "core"}
+-- core/server.ts --
+export class Controller {
+  async deleteVault(id) {
+    if (!this.session) throw new UnauthorizedError();
+    await this.storage.delete(id);
+  }
+}
+-- app/package.json --
+{"name": "app", "dependencies": {"lit": "2"}}
+-- app/menu.ts --
+import { html } from 'lit';
+import { Controller } from '../core/server';
+const api = new Controller();
+export class Menu {
+  render() {
+    return html`+"`<a @click=${() => api.deleteVault(1)}></a><b @click=${() => this.close()}></b>`"+`;
+  }
+}
+`, map[string]scenario{
+		"its callbacks are counted anew": givesIn("", "app/menu.ts", "<a @click", "<i @click=${() => this.open()}></i><a @click"),
+		"the server's guard goes":        givesIn(evidence.GuardRemoved, "core/server.ts", "    if (!this.session) throw new UnauthorizedError();\n", ""),
+	})
+}

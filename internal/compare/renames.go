@@ -38,7 +38,17 @@ func (m *Maps) followSeams() {
 	// A middleware's own seam comes and goes with it, and is paired with no handler.
 	went, came = handlers(m.base, went), handlers(m.head, came)
 	pair(resembles)
-	pair(func(old, _ string) bool { return len(went) == 1 && len(came) == 1 && !m.liesOnAWay(old) })
+	pair(func(old, now string) bool {
+		return len(went) == 1 && len(came) == 1 && !m.liesOnAWay(old) && moduleOf(old) == moduleOf(now)
+	})
+}
+
+// moduleOf gives the package or the module with which a seam's name starts, or "" for one that is named by its route.
+func moduleOf(seam string) string {
+	if module, _, qualified := strings.Cut(seam, "."); qualified && !strings.Contains(module, " ") {
+		return module
+	}
+	return ""
 }
 
 // liesOnAWay reports whether a function that has ceased to be a seam still leads to a guard, from another.

@@ -21,7 +21,7 @@ var (
 	// notOnlyPage matches code that runs with no page too, or that drives a browser.
 	notOnlyPage = regexp.MustCompile(`typeof (window|document)|\.\$*eval`)
 	// viewLibraries draw pages, and pageServers also run some of the same package on a server.
-	viewLibraries = strings.Fields("react-dom react-native vue @angular/core svelte preact solid-js")
+	viewLibraries = strings.Fields("react-dom react-native vue @angular/core svelte preact solid-js lit lit-element")
 	pageServers   = strings.Fields(`next nuxt astro @sveltejs/kit @remix-run/node @remix-run/react @react-router/node @react-router/dev @tanstack/react-start
 		@solidjs/start express fastify hono koa @nestjs/core @hapi/hapi @trpc/server @modelcontextprotocol/sdk electron ink`)
 )

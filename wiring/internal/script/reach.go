@@ -178,6 +178,9 @@ func (a *analysis) delegatingTo(seam *syntax.Func) []*syntax.Func {
 	return found
 }
 
+// leavesPage tells a call from a browser's code into other code. That may stand for a request, and the caller is no seam of what it calls.
+func (e edge) leavesPage() bool { return e.at.In.Module.Browser && !e.to.Module.Browser }
+
 // waysTo gives the shortest way to f from each nearest seam, and from each seam in also.
 func (a *analysis) waysTo(f *syntax.Func, also map[*syntax.Func]bool) []way {
 	type step struct {
@@ -204,7 +207,9 @@ func (a *analysis) waysTo(f *syntax.Func, also map[*syntax.Func]bool) []way {
 			}
 			for _, e := range a.callers[at.seam] {
 				next := step{way{e.at.In, append([]edge{e}, at.edges...)}, at.beyond || isSeam}
-				if e.unsure {
+				if e.leavesPage() && !also[e.at.In] {
+					continue
+				} else if e.unsure {
 					guessed = append(guessed, next)
 				} else {
 					sure = append(sure, next)

@@ -160,7 +160,9 @@ func (a *analysis) findSeams() {
 		if f.Node == nil || a.seams[f] != noSeam {
 			continue
 		}
-		called := slices.ContainsFunc(a.callers[f], func(e edge) bool { return e.at.In.Node != nil && e.at.In != f && !e.unsure && a.reachable[e.at.In] })
+		called := slices.ContainsFunc(a.callers[f], func(e edge) bool {
+			return e.at.In.Node != nil && e.at.In != f && !e.unsure && a.reachable[e.at.In] && !e.leavesPage()
+		})
 		if !called && f.Name == "" && f.Outer.Node != nil && f.Node.Parent.Is(syntax.Call, syntax.Pair) {
 			a.connect(edge{at: f.Node, to: f})
 		} else if (!called || a.offered[f]) && !a.standsAsGuard(f) || !called && (a.isHandedOn(f) || lent[f]) || a.isFrameworkHook(f) || a.declaredSeams[f] {
