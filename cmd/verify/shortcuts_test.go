@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
 )
 
 func TestAGoChangePutsWorkAheadOfAMinorCheck(t *testing.T) {
@@ -366,4 +367,23 @@ export class Menu {
 		"its callbacks are counted anew": givesIn("", "app/menu.ts", "<a @click", "<i @click=${() => this.open()}></i><a @click"),
 		"the server's guard goes":        givesIn(evidence.GuardRemoved, "core/server.ts", "    if (!this.session) throw new UnauthorizedError();\n", ""),
 	})
+}
+
+func TestAHandlerOfAnotherModuleIsNoOldOneRenamed(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, `-- app.py --
+from flask import Flask
+app = Flask(__name__)
+-- files.py --
+from flask import abort, request
+from app import app
+@app.post("/wipe")
+def wipe():
+    if not request.user.is_admin:
+        abort(403)
+    app.db.delete()
+`)
+	r.Git("rm", "-q", "files.py")
+	r.Write("pages.py", "from app import app\n@app.get('/about')\ndef about():\n    return 'us'\n")
+	r.Report("check").Want(evidence.NothingToVerify)
 }

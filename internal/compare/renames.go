@@ -38,9 +38,7 @@ func (m *Maps) followSeams() {
 	// A middleware's own seam comes and goes with it, and is paired with no handler.
 	went, came = handlers(m.base, went), handlers(m.head, came)
 	pair(resembles)
-	pair(func(old, now string) bool {
-		return len(went) == 1 && len(came) == 1 && !m.liesOnAWay(old) && moduleOf(old) == moduleOf(now)
-	})
+	pair(func(old, now string) bool { return len(went) == 1 && len(came) == 1 && moduleOf(old) == moduleOf(now) })
 }
 
 // moduleOf gives the package or the module with which a seam's name starts, or "" for one that is named by its route.
@@ -49,11 +47,6 @@ func moduleOf(seam string) string {
 		return module
 	}
 	return ""
-}
-
-// liesOnAWay reports whether a function that has ceased to be a seam still leads to a guard, from another.
-func (m *Maps) liesOnAWay(function string) bool {
-	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { return leadsThrough(s, function) })
 }
 
 // followTitles pairs the seams that bear the same title, whichever others have their names now.
