@@ -59,7 +59,7 @@ func (m *Maps) becameDetail(s wiring.Site) bool {
 func (m *Maps) movedBeside(s wiring.Site) bool {
 	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
 		same := now.Guard == s.Guard || condition(s.Guard) != "" && sameCode(condition(now.Guard), condition(s.Guard))
-		if !same || m.before[now.Seam] != nil || timesBefore(m.head, now.Seam, m.seamNow(s.Seam)) > 0 {
+		if _, written := spanOf(now); !written || !same || m.before[now.Seam] != nil || slices.Contains(m.base.Names, now.Seam) || timesBefore(m.head, now.Seam, m.seamNow(s.Seam)) > 0 {
 			return false
 		}
 		for _, function := range minorsOf(m.head).Functions {

@@ -60,7 +60,9 @@ func (a *analysis) addBranch(r *scope.Refuser, gate *syntax.Node) {
 		branch.Text += spelled(s) + "\n"
 	}
 	branch.Inert = !slices.ContainsFunc(list, func(s *syntax.Node) bool {
-		return !isLog(s) && !(s.Kind == syntax.Call && isConstruction(s)) && !(s.Kind == syntax.Assign && s.X.Is(syntax.Attr) && s.X.X.Is(syntax.Self) && s.Y.Is(syntax.String))
+		builds := s.Kind == syntax.Call && isConstruction(s)
+		notes := s.Kind == syntax.Assign && s.X.Is(syntax.Attr) && s.X.X.Is(syntax.Self) && s.Y.Is(syntax.String)
+		return !isLog(s) && !builds && !notes
 	})
 	if spelling.Refuses(branch.Text) || a.denialOf(gate.Y.List) != nil || len(list) > 0 && gate.X.Is(syntax.Not) && asksRight(gate.X) {
 		r.Branches = append(r.Branches, branch)

@@ -283,7 +283,8 @@ func (b *Body) failure(n *flow.Node, values []flow.Value) Mark {
 	}
 	if len(ret.Results) > 0 {
 		err := ret.Results[len(ret.Results)-1]
-		if call := b.index.CallAt(err); b.Type(err) != nil && !isNillable(b.Type(err)) && HasMethod(b.Type(err), "Error") || call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap") || call.Name() == "Exit") {
+		typed := !isNillable(b.Type(err)) && HasMethod(b.Type(err), "Error")
+		if call := b.index.CallAt(err); typed || call != nil && (lexicon.Failure(call.Name()) || strings.HasPrefix(call.Name(), "Wrap") || call.Name() == "Exit") {
 			return SomeError
 		}
 	}

@@ -96,7 +96,7 @@ func (r Reader) Read(ctx context.Context, request wiring.Request, files []string
 
 func (r Reader) read(request wiring.Request, file string) (outcome, error) {
 	path := filepath.Join(request.Dir, filepath.FromSlash(file))
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+	if info, _ := os.Lstat(path); info == nil || !info.Mode().IsRegular() {
 		return outcome{}, nil // a deleted file or a link holds no code of its own
 	} else if info.Size() > maxBytes {
 		return outcome{}, fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
