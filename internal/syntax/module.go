@@ -201,3 +201,23 @@ func (n *Node) Indent() string {
 	line := m.Source[m.lines[n.Line()-1]:n.Start]
 	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 }
+
+// PromoteImported takes for production code what only has the name of a script or an example, as views/setup.py has, where such code imports it.
+func PromoteImported(modules []*Module) {
+	queue := slices.DeleteFunc(slices.Clone(modules), func(m *Module) bool { return m.Role != Production })
+	promote := func(m *Module) {
+		if m != nil && m.Role == Aside && len(m.Source) > 0 {
+			m.Role, queue = Production, append(queue, m)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for n := range queue[0].Top.Body.Deep() {
+			if n.Kind != Import || n.Module == nil {
+				continue
+			}
+			if promote(n.Module); n.Parent.Is(Attr) {
+				promote(n.Module.Children[n.Parent.Text])
+			}
+		}
+	}
+}

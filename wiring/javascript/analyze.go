@@ -12,6 +12,7 @@ import (
 	sitter "github.com/tree-sitter/go-tree-sitter"
 	grammars "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
 
+	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/internal/script"
 	"github.com/org/verify-action/wiring/internal/script/parse"
@@ -38,6 +39,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 		describe(m)
 		imports.link(m)
 	}
+	syntax.PromoteImported(modules)
 	imports.markEntries()
 	addAutoImports(modules, packages)
 	program := values.Resolve(modules)

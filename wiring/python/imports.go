@@ -38,28 +38,8 @@ func resolveImports(modules []*syntax.Module) *importer {
 		im.link(m)
 	}
 	loadSettings(modules)
-	promoteImported(modules)
+	syntax.PromoteImported(modules)
 	return im
-}
-
-// promoteImported takes for production code what only has the name of a script or an example, as views/setup.py has, where such code imports it.
-func promoteImported(modules []*syntax.Module) {
-	queue := slices.DeleteFunc(slices.Clone(modules), func(m *syntax.Module) bool { return m.Role != syntax.Production })
-	promote := func(m *syntax.Module) {
-		if m != nil && m.Role == syntax.Aside && len(m.Source) > 0 {
-			m.Role, queue = syntax.Production, append(queue, m)
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for n := range queue[0].Top.Body.Deep() {
-			if n.Kind != syntax.Import || n.Module == nil {
-				continue
-			}
-			if promote(n.Module); n.Parent.Is(syntax.Attr) {
-				promote(n.Module.Children[n.Parent.Text])
-			}
-		}
-	}
 }
 
 // workingFolders gives the packages that are run from within, so that their modules import each other
