@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
 )
 
 func TestAGoChangePutsWorkAheadOfAMinorCheck(t *testing.T) {
@@ -179,5 +180,74 @@ func main() {
 		"its error goes to a shadow":            gives(evidence.VerdictIgnored, "\tif "+askHash+" {\n", "\tvar err error\n\tif "+askHash+" {\n\t\terr = errors.New(\"wrong password\")\n\t} else if r.Host == \"\" {\n\t\terr = os.Remove(\"host\")\n\t}\n\tif err != nil {\n"),
 		"one kind of error is let pass":         gives(evidence.GuardBypassed, askHash, askHash+" && !errors.Is(err, errMismatch)"),
 		"a helper gets a guard's name":          gives("", "func uploadLookup", "func verifyUploadKey", ":= uploadLookup", ":= verifyUploadKey"),
+	})
+}
+
+func TestAGoCheckWithNoTellingNameIsEdited(t *testing.T) {
+	const (
+		refuse   = "\t\t\tw.WriteHeader(http.StatusUnauthorized)\n\t\t\treturn\n\t\t}\n"
+		askKey   = "\t\tkey, ok := strings.CutPrefix(r.Header.Get(\"Authorization\"), \"Bearer \")\n\t\tif !ok {\n" + refuse + "\t\tif !validAPIKey(key) {\n" + refuse
+		askShelf = "\t\tif !userHasShelf(r.Host, shelf) {\n\t\t\tcontinue\n\t\t}\n"
+		askTeams = "\tif err := orgsAndTeams(r.Form[\"team\"]); err != nil {\n\t\treturn\n\t}\n"
+	)
+	scenarios(t, `-- go.mod --
+module example.com/teams
+
+go 1.22
+-- main.go --
+package main
+
+import (
+	"errors"
+	"net/http"
+	"os"
+	"strings"
+)
+
+var (
+	errForbidden = errors.New("forbidden")
+	teams        map[string]bool
+)
+
+func validAPIKey(key string) bool { return key == os.Args[1] }
+
+func userHasShelf(user, shelf string) bool { return teams[user+shelf] }
+
+func orgsAndTeams(own []string) error {
+	for i := 0; i < len(own) && teams[own[i]]; {
+		return nil
+	}
+	return errForbidden
+}
+
+func keyed(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+`+askKey+`		next.ServeHTTP(w, r)
+	})
+}
+
+func clear(w http.ResponseWriter, r *http.Request) {
+	for _, shelf := range r.Form["shelf"] {
+`+askShelf+`		os.Remove(shelf)
+	}
+}
+
+func join(w http.ResponseWriter, r *http.Request) {
+`+askTeams+`	os.Remove("invitation")
+}
+
+func main() {
+	http.Handle("/clear", keyed(http.HandlerFunc(clear)))
+	http.HandleFunc("/join", join)
+}
+`, map[string]scenario{
+		"two move into one helper": gives("", askKey, "\t\tif !hasValidAPIKey(r.Header.Get(\"Authorization\")) {\n"+refuse, "func main() {",
+			"func hasValidAPIKey(header string) bool {\n\tkey, ok := strings.CutPrefix(header, \"Bearer \")\n\treturn ok && validAPIKey(key)\n}\n\nfunc main() {"),
+		"a loop no longer asks": gives(evidence.GuardUnwired, askShelf, ""),
+		"one that ends in its denial is a site": func(t *testing.T, r *testkit.Repo) {
+			if site := r.Report("guards").Site("main.orgsAndTeams", ""); site.Seam != "main.join" {
+				t.Errorf("site: %+v", site)
+			}
+		},
 	})
 }

@@ -128,6 +128,13 @@ func TestEachSpecOfAGinkgoSuiteIsATestOfItsOwn(t *testing.T) {
 	repo.Report("check", "--base", "HEAD").Want(evidence.ShallowProof, evidence.GuardUnreached, evidence.PresenceOnlyTest)
 
 	repo.Git("checkout", "-q", ".")
+	repo.Replace("happy.go", "user.Name", `user.Name + "!"`)
+	failed := repo.Report("check", "--base", "HEAD").Finding(evidence.TestsFailed)
+	if line := strings.Split(repo.Read(failed.File), "\n")[failed.Line-1]; !strings.Contains(line, `It("greets"`) {
+		t.Errorf("the failure is placed at %q", line)
+	}
+
+	repo.Git("checkout", "-q", ".")
 	repo.Replace("sound.go", `"sound"`, `"heard"`)
 	repo.Replace("specs_test.go", "\tPIt(", `	// verifies: AC-1
 	It("hears", func() {
