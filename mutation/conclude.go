@@ -97,8 +97,11 @@ func (p *Prover) unrun(site wiring.Site) string {
 		if r.Unit != "" && !slices.Contains(site.Units, r.Unit) {
 			continue
 		}
-		unaware := p.unaware != nil && p.unaware(r.Test, site)
-		unrun = append(unrun, slices.DeleteFunc(appendUnrun(nil, r), func(part Result) bool { return unaware && part.Status == Skipped })...)
+		parts := appendUnrun(nil, r)
+		if len(parts) > 0 && p.unaware != nil && p.unaware(r.Test, site) {
+			parts = slices.DeleteFunc(parts, func(part Result) bool { return part.Status == Skipped })
+		}
+		unrun = append(unrun, parts...)
 	}
 	if len(unrun) == 0 {
 		return ""

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
-	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -61,13 +60,18 @@ func (m *Maps) Edits(s wiring.Site) bool {
 	return !ok || old.Hash != s.Hash
 }
 
+// adds reports whether the head has a function that the base lacks.
+func (m *Maps) adds(function string) bool {
+	return slices.Contains(m.head.Names, function) && !slices.Contains(m.base.Names, function)
+}
+
 // AddsSeam reports whether the change adds a site with its seam, and that seam is no mere part of an older one in its file.
 func (m *Maps) AddsSeam(s wiring.Site) bool {
 	if _, had := m.BaseSite(s); had || !m.based || len(m.base.Seams) == 0 || len(s.Path) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(seamsOf(s), func(seam string) bool { return m.before[seam] != nil }) &&
-		!slices.ContainsFunc(callsOf(m.head, s.Path[0].File), func(c scope.Call) bool { return lastName(c.Callee) == lastName(s.Seam) })
+		len(callsTo(m.head, s.Path[0].File, s.Seam)) == 0
 }
 
 // Affects reports whether the change touches any code that the site rests on.
@@ -195,7 +199,7 @@ func (m *Maps) Undoubted(discovered []wiring.Fault) []wiring.Fault {
 // transaction's callback, or with its function into another module or class.
 func (m *Maps) moved(old, now wiring.Fault) bool {
 	alike := plain(unqualified(m.base, old.Message)) == plain(unqualified(m.head, now.Message))
-	if function, _, _ := strings.Cut(now.Message, " "); !now.OnRequest && slices.Contains(m.head.Names, function) && !slices.Contains(m.base.Names, function) {
+	if function, _, _ := strings.Cut(now.Message, " "); !now.OnRequest && m.adds(function) {
 		// A new helper may know the same setting by a shorter path.
 		alike = alike || setting(old.Message) != "" && setting(old.Message) == setting(now.Message)
 	}

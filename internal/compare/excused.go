@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
-	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -33,9 +32,8 @@ func (m *Maps) rewrapped(s wiring.Site) bool {
 		return false
 	}
 	kept := func(function string) bool {
-		other := func(c scope.Call) bool { return lastName(c.Callee) != lastName(function) }
-		was := len(slices.DeleteFunc(callsOf(m.base, s.File), other))
-		return was > 0 && was == len(slices.DeleteFunc(callsOf(m.head, s.File), other))
+		was := len(callsTo(m.base, s.File, function))
+		return was > 0 && was == len(callsTo(m.head, s.File, function))
 	}
 	return kept(wrapper[1]) && kept(s.Guard) && slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
 		return now.Guard == s.Guard && now.File == s.File && m.baseSites[now.ID].ID == "" && m.before[now.Seam] == nil
@@ -152,9 +150,7 @@ func (m *Maps) skipsOnlyAdditions(f wiring.Fault) bool {
 
 // movedToHelper reports whether a bypass's condition was part of a guard's rule until the change moved it into a new helper.
 func (m *Maps) movedToHelper(f wiring.Fault) bool {
-	isNew := func(step evidence.Step) bool {
-		return slices.Contains(m.head.Names, step.Name) && !slices.Contains(m.base.Names, step.Name)
-	}
+	isNew := func(step evidence.Step) bool { return m.adds(step.Name) }
 	_, when, _ := strings.Cut(strings.TrimSuffix(f.Message, ", which is so by default"), " when ")
 	words := plainWord.FindAllString(holderOfField.ReplaceAllString(when, ""), -1)
 	helper := slices.IndexFunc(f.Path, isNew)

@@ -188,6 +188,11 @@ func callsOf(m *wiring.Map, file string) []scope.Call {
 	return slices.DeleteFunc(callsAndReturns(m, file), func(c scope.Call) bool { return c.Returns })
 }
 
+// callsTo gives a file's calls of a function, by its last name.
+func callsTo(m *wiring.Map, file, function string) []scope.Call {
+	return slices.DeleteFunc(callsOf(m, file), func(c scope.Call) bool { return lastName(c.Callee) != lastName(function) })
+}
+
 func returnsIn(m *wiring.Map, file, function string) []scope.Call {
 	return slices.DeleteFunc(callsAndReturns(m, file), func(c scope.Call) bool { return !c.Returns || c.In != function })
 }

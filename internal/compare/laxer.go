@@ -18,7 +18,7 @@ var (
 // isLaxer reports whether a guard that the change does not write asks, by its name, for less than a lost one did:
 // only who calls, in place of a right, or the same with a way out.
 func (m *Maps) isLaxer(came, lost wiring.Site) bool {
-	if condition(came.Guard)+condition(lost.Guard) != "" || slices.Contains(m.head.Names, came.Guard) && !slices.Contains(m.base.Names, came.Guard) {
+	if condition(came.Guard)+condition(lost.Guard) != "" || m.adds(came.Guard) {
 		return false
 	}
 	names := func(s wiring.Site, list []string) bool {

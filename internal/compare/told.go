@@ -34,7 +34,10 @@ func (m *Maps) toldOf(told findings, was, is scope.Refuser, guard string) bool {
 // keepsCheckAt reports whether a line holds a check that the base has too. It may have come to count as a site, and is no successor for that.
 func keepsCheckAt(was, is scope.Refuser, line int) bool {
 	for i, now := range is.Checks {
-		if j := earlierCheck(was, is, i); now.Line == line && j >= 0 && was.Fates[j].Guard == is.Fates[i].Guard {
+		if now.Line != line {
+			continue
+		}
+		if j := earlierCheck(was, is, i); j >= 0 && was.Fates[j].Guard == is.Fates[i].Guard {
 			return true
 		}
 	}
@@ -44,9 +47,7 @@ func keepsCheckAt(was, is scope.Refuser, line int) bool {
 // keepsCalls reports whether a function called a guard, and does so no more often.
 func (m *Maps) keepsCalls(was, is scope.Refuser, guard string) bool {
 	calls := func(code *wiring.Map, r scope.Refuser) int {
-		return len(slices.DeleteFunc(callsOf(code, r.File), func(c scope.Call) bool {
-			return c.Line < r.First || c.Line > r.Last || lastName(c.Callee) != lastName(guard)
-		}))
+		return len(slices.DeleteFunc(callsTo(code, r.File, guard), func(c scope.Call) bool { return c.Line < r.First || c.Line > r.Last }))
 	}
 	before := calls(m.base, was)
 	return before > 0 && calls(m.head, is) <= before

@@ -48,7 +48,7 @@ func (m *Maps) Weakened() []Shift {
 // gainsHelper reports whether a middleware asks a function that the change writes.
 func (m *Maps) gainsHelper(middleware string) bool {
 	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
-		return partOf(s.Seam, middleware) && slices.Contains(m.head.Names, s.Guard) && !slices.Contains(m.base.Names, s.Guard)
+		return partOf(s.Seam, middleware) && m.adds(s.Guard)
 	})
 }
 

@@ -174,8 +174,11 @@ func (s *study) touches(problems []wiring.Problem) bool {
 
 // failedSpec gives the first spec that has failed in a suite of them, or else the test itself.
 func failedSpec(test wiring.Test, r mutation.Result) wiring.Test {
+	if test.Frame == "" {
+		return test
+	}
 	for _, spec := range test.Subtests {
-		if result, _ := mutation.Find(r.Subtests, spec.ID); test.Frame != "" && (result.Status == mutation.Failed || result.Status == mutation.Crashed) {
+		if result, _ := mutation.Find(r.Subtests, spec.ID); result.Status == mutation.Failed || result.Status == mutation.Crashed {
 			return spec
 		}
 	}

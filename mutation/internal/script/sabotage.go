@@ -32,10 +32,13 @@ type Target struct {
 // ValueTargets lists a sabotage for each changed value of a dictionary that a function writes out. It serves where
 // to look up a key that is gone is an error, so that a test of a new field can only crash on the base.
 func ValueTargets(module *syntax.Module, lines []mutation.Lines) []Target {
+	if module.Role == syntax.Test || len(lines) == 0 {
+		return nil
+	}
 	t := targets{at: map[targetKey]int{}}
 	for n := range module.Top.Body.Deep() {
 		changed := func(l mutation.Lines) bool { return l.First <= n.Line() && n.Line() <= l.Last }
-		if module.Role != syntax.Test && n.Kind == syntax.Pair && n.Parent.Is(syntax.Dict) && n.In.Node != nil && n.Text != "" && n.Y != nil && !n.Y.Is(syntax.Null) && slices.ContainsFunc(lines, changed) {
+		if n.Kind == syntax.Pair && n.Parent.Is(syntax.Dict) && n.In.Node != nil && n.Text != "" && n.Y != nil && !n.Y.Is(syntax.Null) && slices.ContainsFunc(lines, changed) {
 			t.add(n.Y, DropValue, true)
 			t.list[len(t.list)-1].Sabotage.Key = n.Text
 		}

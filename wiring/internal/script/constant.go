@@ -92,8 +92,8 @@ func (a *analysis) constant(n *syntax.Node) fact {
 		return unknown
 	}
 	// A later "from local_settings import *" may set it again.
-	if d[0].In.Body.Has(func(all *syntax.Node) bool {
-		return all.Kind == syntax.Spread && all.X.Is(syntax.Import) && all.Start > d[0].End && !a.Dialect.Braces
+	if !a.Dialect.Braces && d[0].In.Body.Has(func(all *syntax.Node) bool {
+		return all.Kind == syntax.Spread && all.X.Is(syntax.Import) && all.Start > d[0].End
 	}) {
 		return unknown
 	}
@@ -106,9 +106,9 @@ func (a *analysis) settledAbove(n *syntax.Node) fact {
 	if !n.Is(syntax.Name, syntax.Attr) || n.Parent.Is(syntax.Compare) || !gate.Parent.Is(syntax.Block) {
 		return unknown
 	}
+	// In Python, a call may fill a list and so make it true.
+	own := a.Dialect.Braces && n.Is(syntax.Name) && a.ownVariable(n) != nil
 	mayChange := func(part *syntax.Node) bool {
-		// In Python, a call may fill a list and so make it true.
-		own := n.Is(syntax.Name) && a.ownVariable(n) != nil && a.Dialect.Braces
 		return part.Kind == syntax.Assign && (!own || mentionsName(part.X, n.Text)) || !own && part.Is(syntax.Call, syntax.Await, syntax.Yield) && part.Start < n.Start ||
 			part.Is(syntax.Def, syntax.Loop, syntax.Try)
 	}

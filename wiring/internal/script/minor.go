@@ -38,8 +38,11 @@ func (a *analysis) minors() scope.Minors {
 func (a *analysis) methodsCalled() map[string]bool {
 	names := map[string]bool{}
 	for _, f := range a.funcs {
+		if !a.reachable[f] {
+			continue
+		}
 		for call := range f.Body.All() {
-			if call.Kind == syntax.Call && call.X.Is(syntax.Attr) && call.X.X.Is(syntax.Attr) && a.reachable[f] {
+			if call.Kind == syntax.Call && call.X.Is(syntax.Attr) && call.X.X.Is(syntax.Attr) {
 				names[call.X.Text] = true
 			}
 		}

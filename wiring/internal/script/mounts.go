@@ -17,8 +17,11 @@ func (a *analysis) findLaxerMounts() {
 		before[i] = sync.OnceValue(func() []*guard { return a.guardsBefore(mount) })
 	}
 	for i, lax := range a.Mounts {
+		if lax.Child.Class != nil || isOneOfMany(lax.Child) || !isProduction(lax.At) || !a.reachable[lax.At.In] {
+			continue
+		}
 		for j, strict := range a.Mounts {
-			if i == j || lax.Child != strict.Child || lax.At == strict.At || lax.Child.Class != nil || isOneOfMany(lax.Child) || !isProduction(lax.At) || !a.reachable[lax.At.In] {
+			if i == j || lax.Child != strict.Child || lax.At == strict.At {
 				continue
 			}
 			has, wants := before[i](), before[j]()

@@ -61,8 +61,10 @@ func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {
 		}
 	}
 	a.addMarkedRoutes(r, b)
-	if len(a.Forwarding(b.Func)) > 0 && len(b.Denying(body.Denies)) > 0 {
-		addMinor(r, scope.Check{Title: "the rest of " + b.Name, Line: a.line(b.Node), Ways: a.earlyPasses(b)}, scope.Fate{Guard: b.Name, Stops: true})
+	if len(a.Forwarding(b.Func)) > 0 {
+		if denying := b.Denying(body.Denies); len(denying) > 0 {
+			addMinor(r, scope.Check{Title: "the rest of " + b.Name, Line: a.line(b.Node), Ways: a.earlyPasses(b, denying[0])}, scope.Fate{Guard: b.Name, Stops: true})
+		}
 	}
 	for _, u := range a.uses {
 		// With no handler known behind it, a middleware leaves no seam that could miss it.
@@ -151,13 +153,12 @@ func (a *analysis) waysRound(c *check.Check) []scope.Way {
 	return ways
 }
 
-// earlyPasses gives the conditions on its request under which a middleware hands that on at once, ahead of all that could deny.
-func (a *analysis) earlyPasses(b *body.Body) []scope.Way {
+// earlyPasses gives the conditions on its request under which a middleware hands that on at once, ahead of the first that denies.
+func (a *analysis) earlyPasses(b *body.Body, first *flow.Cond) []scope.Way {
 	var ways []scope.Way
-	denying := b.Denying(body.Denies)
 	for _, e := range b.Edges() {
 		text, cond := types.ExprString(e.Operand.Expr()), e.Operand.Cond
-		if e.To() != cond.Then || b.Above(cond.Stmt) != b.Body || cond.Expr.Pos() >= denying[0].Expr.Pos() || decidesOn(a.In(b.Func), nil, e.Operand) {
+		if e.To() != cond.Then || b.Above(cond.Stmt) != b.Body || cond.Expr.Pos() >= first.Expr.Pos() || decidesOn(a.In(b.Func), nil, e.Operand) {
 			continue
 		}
 		passes := slices.ContainsFunc(onward(b, e, func(n *flow.Node) bool { return n.Cond != nil }).Order, func(n *flow.Node) bool {
