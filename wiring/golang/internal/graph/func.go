@@ -228,14 +228,15 @@ func literalLabel(f *Func, n ast.Node) string {
 			}
 			return "[" + route + "]"
 		}
-		if serves, _, _ := types.LookupFieldOrMethod(f.Type(above), true, nil, "ServeHTTP"); serves != nil || isFunc(f.Type(above)) {
+		if serves, _, _ := types.LookupFieldOrMethod(f.Type(above), true, nil, "ServeHTTP"); serves != nil || IsFunc(f.Type(above)) {
 			return literalLabel(f, above)
 		}
 	}
 	return ".func"
 }
 
-func isFunc(t types.Type) bool {
+// IsFunc reports whether a value of a type can be called.
+func IsFunc(t types.Type) bool {
 	_, ok := t.Underlying().(*types.Signature)
 	return ok
 }

@@ -61,7 +61,7 @@ func (a *analysis) readRegistration(b *body.Body, stmt *ast.ExprStmt) (title str
 				}
 			}
 		case *ast.Ident:
-			if obj := b.Object(n); obj != nil && isFunction(obj.Type()) {
+			if obj := b.Object(n); obj != nil && graph.IsFunc(obj.Type()) {
 				functions = append(functions, n.Name)
 			}
 		}
@@ -70,9 +70,4 @@ func (a *analysis) readRegistration(b *body.Body, stmt *ast.ExprStmt) (title str
 		return "", nil
 	}
 	return method + " " + title, functions
-}
-
-func isFunction(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Signature)
-	return ok
 }
