@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -18,7 +19,7 @@ func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 		if slices.ContainsFunc(unfollowed, func(loss Shift) bool { return leadsThrough(s, loss.Site.Guard) && (!kept || len(s.Covers) > 0) }) {
 			return !s.Declared
 		}
-		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s) || m.rewrapped(s) || m.becameDetail(s) || m.movedBeside(s))
+		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s) || m.rewrapped(s) || m.becameDetail(s) || m.movedBeside(s) || m.wasRearranged(s))
 	})
 }
 
@@ -53,12 +54,16 @@ func (m *Maps) becameDetail(s wiring.Site) bool {
 	})
 }
 
-// movedBeside reports whether a guard has gone into a new middleware that is named on one line with its old handler, for a router that is not understood.
+// movedBeside reports whether a guard has gone into a new middleware, for a router that is not understood: one that is named on
+// a line with its old handler, or that this handler may call, or serve through.
 func (m *Maps) movedBeside(s wiring.Site) bool {
 	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
 		same := now.Guard == s.Guard || condition(s.Guard) != "" && sameCode(condition(now.Guard), condition(s.Guard))
 		if _, written := spanOf(now); !written || !same || m.before[now.Seam] != nil || slices.Contains(m.base.Names, now.Seam) || timesBefore(m.head, now.Seam, m.seamNow(s.Seam)) > 0 {
 			return false
+		}
+		if calls := callsIn(m.head, s.File, m.seamNow(s.Seam)); slices.ContainsFunc(calls, func(c scope.Call) bool { return lastName(c.Callee) == "ServeHTTP" }) {
+			return true
 		}
 		for _, function := range minorsOf(m.head).Functions {
 			for line := range strings.Lines(function.Source) {
@@ -113,7 +118,7 @@ func (m *Maps) inlined(s wiring.Site) bool {
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
 		return f.Rule == evidence.GuardBypassed && !f.Declared &&
-			(m.onlyNests(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
+			(m.onlyNests(f) || m.rearranges(m.head, f.File, f.Line) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
 	})
 }
 

@@ -20,11 +20,12 @@ func (m *Maps) Spoiled() []wiring.Fault {
 		return nil
 	}
 	var faults []wiring.Fault
-	told := sync.OnceValue(func() findings { return findings{m.Faults(), slices.Concat(m.Removed(), m.Thinned(), m.Weakened())} })
+	told := sync.OnceValue(func() findings {
+		return findings{m.Faults(), slices.Concat(m.Removed(), m.Thinned(), m.Weakened(), m.Unopted())}
+	})
 	for _, function := range slices.Sorted(maps.Keys(after.Functions)) {
 		was, is := before.Functions[function], after.Functions[function]
 		f, found := spoiledCheck(was, is)
-		found = found && (f.Rule != evidence.GuardRemoved || !m.mayReplace(before, after))
 		if !found {
 			f, found = lostExit(was, is)
 		}
@@ -33,6 +34,12 @@ func (m *Maps) Spoiled() []wiring.Fault {
 		}
 		if !found {
 			f, found = m.droppedCheck(was, is, before, after)
+		}
+		if !found {
+			f, found = m.loosenedCheck(function, was, is, before, after)
+		}
+		if !found {
+			f, found = m.lostMark(was, is, before, after)
 		}
 		repeated := func(other wiring.Fault) bool { return other.Rule == evidence.GuardUnwired && other.Guard == f.Guard }
 		if found && !m.ignores(f.File) && !slices.ContainsFunc(faults, repeated) && !m.toldOf(told(), was, is, f.Guard) {
@@ -59,9 +66,6 @@ func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
 		}
 		old, fate := was.Fates[j], is.Fates[i]
 		f, found := fate.Fault, fate.Fault.Rule != "" && (!fate.Logs || old.Serves)
-		if f.Rule == evidence.GuardRemoved {
-			found = fate.Parts < old.Parts && !slices.ContainsFunc(old.Marks, func(mark string) bool { return strays(is, mark) > strays(was, mark) })
-		}
 		if !found && old.Reads && fate.Drops {
 			f, found = wiring.Fault{Rule: evidence.VerdictIgnored, Line: now.Line, Message: "the change drops the verdict of " + now.Title, Remedy: "test it again"}, true
 		}
@@ -81,15 +85,6 @@ func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
 		}
 	}
 	return wiring.Fault{}, false
-}
-
-// strays counts the times that a function spells a guard other than on a route, as when it gives it to the whole router.
-func strays(r scope.Refuser, mark string) int {
-	n := strings.Count(r.Source, mark)
-	for _, fate := range r.Fates {
-		n -= strings.Count(strings.Join(fate.Marks, "\n"), mark)
-	}
-	return n
 }
 
 // lostExit finds a branch that speaks of refusing, and has lost its exit and nothing else, or does nothing in its place.

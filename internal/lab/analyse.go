@@ -70,7 +70,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		maps := s.compare(s.Head)
 		unfollowed := maps.Unfollowed()
 		s.listUnfollowed(unfollowed)
-		s.Base.Sites, s.Head.Faults = maps.Owed(unfollowed), append(maps.Unexcused(), maps.Copies()...)
+		s.Base.Sites, s.Base.Checks, s.Head.Faults = maps.Owed(unfollowed), maps.OwedChecks(), append(maps.Unexcused(), maps.Copies()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Spoiled()...)
 	}

@@ -1,6 +1,9 @@
 package scope
 
-import "github.com/org/verify-action/wiring"
+import (
+	"github.com/org/verify-action/internal/logic"
+	"github.com/org/verify-action/wiring"
+)
 
 // Minors describes every check in the files that a change edits, with no benefit of the doubt. Most are minor: they turn
 // work away, and are no site, since neither name nor answer marks them as a guard. They only count when a change spoils them.
@@ -24,9 +27,21 @@ type Refuser struct {
 	Fates []Fate
 	// Branches holds each "if" with no "else" that speaks of refusing, and that some code follows.
 	Branches []Branch
+	// Marks holds what it hands on under a guard's name, and Setting the texts and the functions beside those.
+	Marks   []Mark
+	Setting []string
+	// Logic spells how it decides, and in Go how the functions within it do.
+	Logic []logic.Func
 	// First and Last are the function's lines, and Source its text.
 	First, Last int
 	Source      string
+}
+
+// Mark is a guard that is given to a router which is not understood. It has no site, and is only known by its name.
+type Mark struct {
+	// Text is how it is given, and On names what to.
+	Name, Text, On string
+	Line           int
 }
 
 // Branch is the code that a condition runs.
@@ -50,9 +65,6 @@ type Fate struct {
 	Logs bool
 	// Reads is set for a call whose result is used. Drops is set where it is not, and nothing shows that the call can refuse in another way.
 	Reads, Drops bool
-	// Marks spells, for the guards of a route, each of them, and Parts counts them with all that might be one.
-	Marks []string
-	Parts int
 	// Fault is what is wrong if the check is meant to stop work, or has no Rule.
 	Fault wiring.Fault
 }

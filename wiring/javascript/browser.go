@@ -66,7 +66,8 @@ func markBrowserCode(project script.Project, p *packages) {
 		pkg := nearest(p.manifests, m.File)
 		pages := pkg != nil && !serving[pkg] && pkg.Bin == nil && (pkg.uses(viewLibraries) || scripting[pkg] >= leastScripts) && !pkg.uses(pageServers)
 		served := servedPath.MatchString(m.File) || servedFolder.MatchString(m.File) && !serving[pkg] && !usesNode(m)
-		m.Browser = served && !routedPath.MatchString(m.File) || !routed[m] && (pages && !usesNode(m) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) || keepsViewState(m) || isAngular(m) || scriptsPage(m))
+		m.Browser = served && !routedPath.MatchString(m.File) || useClient.Match(m.Source[:min(len(m.Source), 1024)]) ||
+			!routed[m] && (pages && !usesNode(m) || keepsViewState(m) || isAngular(m) || scriptsPage(m))
 	}
 }
 

@@ -189,11 +189,23 @@ func (a *analysis) isWholeWork(c *check) bool {
 	return !a.isNamed(c.guard) && a.seams[c.expr.In] == routed && c.effect.Is(syntax.Return) && (c.effect.X == nil || c.effect.X.Is(syntax.Null))
 }
 
+// notesSuccess tells whether a guard that is tried keeps back the setting of a variable which the function reads after the try.
+func notesSuccess(c *check) bool {
+	handler := handlerOf(c.expr, c.guard.names)
+	return handler != nil && slices.ContainsFunc(following(c.expr.Statement()), func(s *syntax.Node) bool {
+		return s.Has(func(set *syntax.Node) bool {
+			return set.Kind == syntax.Assign && !set.Declares && set.X.Is(syntax.Name) && c.expr.In.Body.Has(func(use *syntax.Node) bool {
+				return use.Kind == syntax.Name && use.Text == set.X.Text && use.Start > handler.End
+			})
+		})
+	})
+}
+
 // isOptional tells whether a guard's error is caught on purpose: the function only
 // wants the guard's data where there is some, and is not itself there to refuse.
 func (a *analysis) isOptional(c *check) bool {
 	if a.isDeclared(c.guard) || !carrier(c.expr).Parent.Is(syntax.Assign) {
-		return false
+		return !a.isDeclared(c.guard) && !a.isNamed(c.guard) && notesSuccess(c)
 	}
 	switch name := wordsOf(c.expr.In.Path); {
 	case name.any(vocab("optional maybe attach identify")):

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
@@ -57,8 +58,6 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 		switch {
 		case n.Kind == syntax.Call && a.installed(n) != "":
 			a.addInstallation(&r, n)
-		case routePath(n) != nil:
-			a.addRouteOptions(&r, n)
 		case f.Node == nil: // the rest of a module's own code only sets things up
 		case n.Kind == syntax.Call:
 			a.addQuestion(&r, n, sited[n])
@@ -68,6 +67,9 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 		case n.Parent.Is(syntax.Sequence, syntax.Pair) && a.isHandedCheck(n):
 			addMinor(&r, &check{guard: a.guardOf(a.functionNamed(n))}, scope.Check{Text: spelled(n)}, scope.Fate{Stops: true})
 		}
+	}
+	if a.addMarks(&r, f, sited); f.Node != nil {
+		r.Logic = []logic.Func{a.logicOf(f)}
 	}
 	if f.Node != nil && a.enclosingApplied(f) == nil && a.decidesAsAWhole(f) {
 		addMinor(&r, &check{guard: a.guardOf(f)}, scope.Check{Title: "the rest of " + cmp.Or(f.Name, a.nameOf(f)), Line: r.First, Ways: a.earlyPasses(f)}, scope.Fate{Stops: true})

@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/syntax"
@@ -74,7 +75,7 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 	switch {
 	case a.named[f], (a.wrapperIn(f) != nil || a.wraps(f)) && a.canRefuse(g):
 		return g
-	case f.Class != nil && a.overrides(f):
+	case f.Class != nil && a.overrides(f), onlySendsRequest(f):
 		return nil
 	case g.strength == evident && (!g.works || g.allow != "" && (g.boolean || g.relays || wordsOf(f.Name).starts(checkVerbs))) &&
 		(g.denies || g.raises || g.allow == "null" || (g.allow != "" || g.returns && wordsOf(f.Name).starts(checkVerbs)) && a.isMeantToGate(f)):
@@ -85,6 +86,15 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 		return g
 	}
 	return nil
+}
+
+// onlySendsRequest tells a client's function for one of a server's paths.
+func onlySendsRequest(f *syntax.Func) bool {
+	if len(f.Body.List) != 1 || f.Body.List[0].Kind != syntax.Return {
+		return false
+	}
+	call := withoutAwait(f.Body.List[0].X)
+	return call.Is(syntax.Call) && vocab("get post put patch delete fetch").has(call.Last()) && call.Arg(0, "").Is(syntax.String) && strings.HasPrefix(call.List[0].Text, "/")
 }
 
 // isDeprecated tells whether a function announces, whenever it is called, that it is only kept for outside code.

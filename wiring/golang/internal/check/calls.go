@@ -232,6 +232,9 @@ func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
 	if !known && d.trustsToken(c) && d.orByData(c, r) != c {
 		return false // it may be meant to read a token without believing it
 	}
+	if !known && c.Guard() != nil && strings.Contains(d.Source(c.Guard().Node), `"Access-Control-Allow-Origin"`) && !d.Denies(c.Guard()) {
+		return false // it tells the browser, which then does the refusing
+	}
 	if lexicon.Decoy(c.In.Top().Name + " " + types.ExprString(c.Expr)) {
 		return false
 	}
@@ -299,8 +302,8 @@ func (d *Finder) readVoid(c *Check) {
 		return
 	}
 	for _, inner := range d.all(guard) {
-		if inner.Fate != Gates || !slices.ContainsFunc(inner.Branch(), func(n *flow.Node) bool { return d.Writes(inner.In, n) }) {
-			continue
+		if inner.Fate != Gates || !slices.ContainsFunc(inner.Branch(), func(n *flow.Node) bool { return d.Writes(inner.In, n) }) || d.Changes(guard) && !d.replies(inner) {
+			continue // one that adds its refusal to a list leaves the verdict for later
 		}
 		returns := slices.ContainsFunc(inner.Refused.Order, body.IsReturn)
 		if next := c.Allowed.Order; returns && len(next) > 1 && next[1].Cond == nil {

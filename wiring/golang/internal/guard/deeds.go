@@ -41,7 +41,7 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 		return c.Rank == lexicon.Strong && a.served[c.In.Func] && len(a.Forwarding(c.In.Func)) == 0 &&
 			(!assigns || addsTo(assign) && a.FromRequest(graph.Place{In: c.In.Func, Expr: assign.Rhs[0]})) && !lexicon.Bookkeeping(a.Source(n.AST))
 	}
-	if a.checksDraft(c, call) || a.isQuestion(c, n) {
+	if a.checksDraft(c, call) || a.isQuestion(c, n) || readsWhatWasWritten(c, call) || decidesOn(a.In(c.In.Func), c, n) {
 		return false
 	}
 	results := call.Sig().Results()
@@ -95,6 +95,15 @@ func (a *analysis) isQuestion(c *check.Check, n *flow.Node) bool {
 		}
 		return c.In.Object(subject) == answer && n.AST.End() <= subject.Pos() && subject.End() <= c.Node.AST.Pos()
 	})
+}
+
+// readsWhatWasWritten reports whether a check is given the name of a temporary file that a call has just written.
+func readsWhatWasWritten(c *check.Check, write *graph.Call) bool {
+	if c.Call == nil || write.FullName() != "os.WriteFile" {
+		return false
+	}
+	file := c.In.Object(write.Expr.Args[0])
+	return file != nil && lexicon.Bookkeeping(file.Name()) && slices.ContainsFunc(c.Call.Expr.Args, func(arg ast.Expr) bool { return c.In.Object(arg) == file })
 }
 
 // checksDraft reports whether a call changed only a local struct, about which the check then asks.

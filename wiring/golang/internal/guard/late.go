@@ -18,10 +18,21 @@ import (
 )
 
 func (a *analysis) missingAbort(c *check.Check) *flow.Node {
-	if len(a.applied[c.In.Func]) == 0 && !a.callsNext(c.In.Func) {
+	if !slices.ContainsFunc(a.applied[c.In.Func], mayBeFollowed) && !a.callsNext(c.In.Func) {
 		return nil
 	}
 	return a.MissesAbort(c)
+}
+
+// mayBeFollowed reports whether a chain may hold a handler after a middleware. None comes after the last of a route's.
+func mayBeFollowed(u *route.Use) bool {
+	call, ok := u.In.Above(u.Expr).(*ast.CallExpr)
+	if !ok || len(call.Args) < 2 || call.Args[len(call.Args)-1] != u.Expr {
+		return true
+	}
+	_, statement := u.In.Above(call).(*ast.ExprStmt)
+	_, path := u.In.Text(call.Args[0])
+	return !statement || !path
 }
 
 // judgeOrder reports a check that is decided only after its effect.

@@ -44,7 +44,7 @@ func (a *analysis) minors() scope.Minors {
 }
 
 func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {
-	r.Conditions = append(r.Conditions, conditionsIn(b)...)
+	r.Conditions, r.Logic = append(r.Conditions, conditionsIn(b)...), append(r.Logic, a.logicOf(b))
 	for _, c := range a.Questions(b.Func) {
 		a.addQuestion(r, c)
 	}
@@ -60,7 +60,7 @@ func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {
 			a.addRejection(r, c, answer)
 		}
 	}
-	a.addMarkedRoutes(r, b)
+	a.addMarks(r, b)
 	if len(a.Forwarding(b.Func)) > 0 {
 		if denying := b.Denying(body.Denies); len(denying) > 0 {
 			addMinor(r, scope.Check{Title: "the rest of " + b.Name, Line: a.line(b.Node), Ways: a.earlyPasses(b, denying[0])}, scope.Fate{Guard: b.Name, Stops: true})

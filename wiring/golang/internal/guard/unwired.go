@@ -99,15 +99,20 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 
 var forTests = regexp.MustCompile(`(?i)\bonly (used )?(in|for|by) test|\b(in|for|by) test\w* only\b`)
 
-// isVariant reports whether a function only leaves its answer to a namesake that is in use.
+// isVariant reports whether a function only leaves its answer to one that is in use: a namesake, or a guard of which it demands nothing itself.
 func (a *analysis) isVariant(f *graph.Func) bool {
 	returns := f.Returns()
 	if len(returns) != 1 || len(returns[0].Results) != 1 {
 		return false
 	}
 	call := a.CallAt(returns[0].Results[0])
-	return call != nil && strings.EqualFold(call.Name(), f.Short()) && slices.ContainsFunc(call.Targets, func(namesake *graph.Func) bool {
-		return namesake != f && slices.ContainsFunc(namesake.Callers, func(other *graph.Call) bool { return other.In.Live && other.In != f })
+	if call == nil {
+		return false
+	}
+	adapts := len(f.Body.List) == 1 && !a.takesRequest(f) && !slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return f.Info().Types[arg].Value != nil })
+	return slices.ContainsFunc(call.Targets, func(inner *graph.Func) bool {
+		return inner != f && (strings.EqualFold(call.Name(), f.Short()) || adapts && len(a.sitesOf(inner)) > 0) &&
+			slices.ContainsFunc(inner.Callers, func(other *graph.Call) bool { return other.In.Live && other.In != f })
 	})
 }
 
@@ -145,7 +150,7 @@ func (a *analysis) looksUnwired(f *graph.Func) bool {
 		// A template can call a method that takes nothing.
 		named := lexicon.Checks(f.Short()) && f.Sig.Params().Len() > 0
 		evident := a.Denies(f) || a.takesRequest(f)
-		return f.Sig.Results().Len() > 0 && (named && (asked || evident) || asked && evident)
+		return f.Sig.Results().Len() > 0 && (named && (asked && !a.Changes(f) || evident) || asked && evident)
 	case lexicon.Weak:
 		return (asked || vetsCaller(f)) && f.Sig.Results().Len() > 0 && a.takesRequest(f)
 	}

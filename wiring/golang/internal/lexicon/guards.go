@@ -219,12 +219,6 @@ func KeepsOut(name string) bool {
 	return words.Has(demands) && (words.Has(rights) || Identity(name) || slices.Contains(words, "staff")) || RankOf(name, "") == Strong
 }
 
-// Restricts reports whether a function that is given to a route is named for whom it lets in or keeps out, and so is no handler.
-func Restricts(name string) bool {
-	words := Split(name)
-	return (words.Has(demands) || slices.Contains(words, "exclude")) && (words.Has(rights) || Identity(name))
-}
-
 var primitives = NewSet(`hmac.Equal subtle.ConstantTimeCompare bcrypt.CompareHashAndPassword ed25519.Verify ed25519.VerifyWithOptions
 	rsa.VerifyPKCS1v15 rsa.VerifyPSS ecdsa.Verify ecdsa.VerifyASN1 x509.Certificate.Verify x509.Certificate.CheckSignature
 	jwt.Parse jwt.ParseWithClaims jwt.Parser.Parse jwt.Parser.ParseWithClaims totp.Validate argon2id.ComparePasswordAndHash

@@ -1,0 +1,64 @@
+package compare
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/logic"
+	"github.com/org/verify-action/internal/phrase"
+	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/wiring"
+)
+
+// loosenedCheck finds work that a function does in a case which it refused, whatever the change did to bring that about.
+func (m *Maps) loosenedCheck(function string, was, is scope.Refuser, before, after scope.Minors) (wiring.Fault, bool) {
+	if was.Source == is.Source || len(was.Logic) != len(is.Logic) {
+		return wiring.Fault{}, false
+	}
+	for i, now := range is.Logic {
+		gap, found := logic.Loosened(was.Logic[i], now)
+		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded
+		if found && (!lost || !m.mayReplace(before, after)) {
+			f := gapFault(gap)
+			f.Guard, f.File, f.Line = strings.TrimPrefix(function, is.File+" ")+": "+phrase.Brief(gap.Gate.Text, longestQuote), is.File, gap.Work.Line
+			if lost {
+				f.Line = min(is.First+gap.Gate.Line-was.First, is.Last)
+			}
+			return f, true
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+func gapFault(gap logic.Gap) wiring.Fault {
+	quote := func(code string) string { return "`" + phrase.Brief(code, longestQuote) + "`" }
+	gate, work := "the check "+quote(gap.Gate.Text), quote(gap.Work.Deed)+" runs"
+	if gap.Work.Kind == logic.Exit {
+		work = "it gets to " + quote(gap.Work.Text)
+	}
+	var outcomes []string
+	for _, o := range gap.Case {
+		outcomes = append(outcomes, fmt.Sprintf("%s is %t", quote(o.Test), o.Holds))
+	}
+	when := strings.Join(outcomes, " and ")
+	f := wiring.Fault{Key: gap.Gate.Text}
+	switch gap.Cause {
+	case logic.Dropped:
+		f.Rule, f.Remedy = evidence.GuardRemoved, "restore the check, or have an owner accept its removal"
+		f.Message = fmt.Sprintf("the change takes a test out of %s and puts none in its place, so %s when %s", gate, work, when)
+	case logic.Unheeded:
+		f.Rule, f.Remedy = evidence.VerdictIgnored, "test it again"
+		f.Message = fmt.Sprintf("the change still makes the call behind %s and no longer heeds it, so %s when %s", gate, work, when)
+	case logic.Overrun:
+		f.Rule, f.Remedy = evidence.RefusalContinues, "restore the exit"
+		f.Message = fmt.Sprintf("the change takes the exit out of %s, so %s after a refusal", gate, work)
+	case logic.Overtaken:
+		f.Rule, f.Early, f.Remedy = evidence.GuardLate, gap.Work.Deed, "move the check back above "+quote(gap.Work.Deed)
+		f.Message = fmt.Sprintf("the change runs %s before %s, so a refusal comes too late", quote(gap.Work.Deed), gate)
+	default:
+		f.Rule, f.Key, f.Remedy = evidence.GuardBypassed, f.Key+" "+when, "take this way round out, or have an owner accept it"
+		f.Message = fmt.Sprintf("when %s, %s in a case that %s refused", when, work, gate)
+	}
+	return f
+}

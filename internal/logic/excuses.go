@@ -1,0 +1,58 @@
+package logic
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
+)
+
+// excuses tells the new tests that open no way round a gate, so that a gap only counts if it is there however they go.
+func (c *change) excuses(g gate) func(test int) bool {
+	own, known := c.tests(g.cond), map[int]bool{}
+	isOwn := func(test int) bool { return own[test] }
+	excused := func(test int) bool {
+		cond := c.conds[test]
+		switch {
+		case cond.Guard, cond.Meant, cond.Subject == "" && asksCredential.MatchString(strings.Join(spelling.Words(cond.Text), " ")):
+			return true // it is another way to be let in
+		case cond.Subject != "" && c.asksAny(g.cond, func(old *Cond) bool { return mentions(old.Text, cond.Subject) }):
+			return true // there is nothing to judge
+		}
+		return c.readsRefusal(g, cond) ||
+			slices.ContainsFunc(c.gates, func(other gate) bool {
+				tests := c.tests(other.cond)
+				return other.standing >= slight && tests[test] && !some(tests, isOwn)
+			}) ||
+			// What a guard returns is its own rule.
+			slices.ContainsFunc(c.is.forks, func(f fork) bool {
+				tests := c.tests(f.cond)
+				return f.Returns && tests[test] && some(tests, isOwn)
+			})
+	}
+	return func(test int) bool {
+		if _, done := known[test]; !done {
+			known[test] = c.isNew(test) && excused(test)
+		}
+		return known[test]
+	}
+}
+
+var (
+	asksCredential = regexp.MustCompile(`\b(tokens?|keys?|secrets?|passwords?|sessions?|signatures?|bearer|authorization|credentials?|options)\b`)
+	name           = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+)
+
+// readsRefusal reports whether a test reads what the gate's branch now writes to, such as a list of errors.
+func (c *change) readsRefusal(g gate, test *Cond) bool {
+	return slices.ContainsFunc(c.is.events, func(e event) bool {
+		target := name.FindString(e.Text)
+		return e.Kind == Do && e.when != never && target != "" && c.implies(e.when, c.sideOf(g)) && mentions(test.Text, target)
+	})
+}
+
+// mentions reports whether some code holds an expression, other than as part of a longer name.
+func mentions(code, expr string) bool {
+	return regexp.MustCompile(`(^|[^\pL\pN_$])` + regexp.QuoteMeta(strings.ToValidUTF8(expr, "")) + `($|[^\pL\pN_$])`).MatchString(code)
+}

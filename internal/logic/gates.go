@@ -1,0 +1,125 @@
+package logic
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/internal/spelling"
+)
+
+// standing is how surely a gate is a guard's. The less sure, the fewer causes of a gap count.
+type standing uint8
+
+const (
+	// plain: nothing marks it as one. Only a lost exit or a lost verdict counts.
+	plain standing = iota
+	// diverting: it speaks of access, and sends the caller to other work. Work that comes ahead of it counts too.
+	diverting
+	// slight: it only tests for a missing value or a failure, which a later step often does too. All counts but its removal.
+	slight
+	sure
+)
+
+// gate is a fork of which one side keeps work back.
+type gate struct {
+	fork
+	standing standing
+	// side is the truth of the condition there, and refuses holds the outcomes in which the function takes it.
+	side    bool
+	refuses formula
+	// behind holds the work that only the other side does, and taken the steps on this one.
+	behind, taken []event
+}
+
+// gates finds the forks that keep work back.
+func (r *run) gates(guards bool) []gate {
+	var found []gate
+	for _, f := range r.forks {
+		for _, side := range []bool{true, false} {
+			if g := r.gateAt(f, side); g.refuses != never && len(g.behind) > 0 && r.rate(&g, guards) {
+				found = append(found, g)
+			}
+		}
+	}
+	return found
+}
+
+func (r *run) gateAt(f fork, side bool) gate {
+	asked := r.and(f.asked, r.usual)
+	g := gate{fork: f, side: side}
+	g.refuses = r.and(asked, r.sideOf(g))
+	allows := r.and(asked, r.not(g.refuses))
+	for _, e := range r.events[f.next:] {
+		if r.meet(e.when, g.refuses) {
+			g.taken = append(g.taken, e)
+		} else if e.Weight > Idle && r.meet(e.when, allows) {
+			g.behind = append(g.behind, e)
+		}
+	}
+	return g
+}
+
+// sideOf gives the outcomes in which a gate would refuse, if it were asked.
+func (s *space) sideOf(g gate) formula {
+	if g.side {
+		return g.cond
+	}
+	return s.not(g.cond)
+}
+
+// rate gives a gate its standing, and reports whether its side is a refusal at all.
+func (r *run) rate(g *gate, guards bool) bool {
+	ends := func(least Refusal) bool {
+		return r.implies(g.refuses, r.whenAny(g.taken, func(e event) bool { return e.Refusal >= least }))
+	}
+	does := func(least Weight) bool {
+		return slices.ContainsFunc(g.taken, func(e event) bool { return e.Weight >= least })
+	}
+	judges := func(c *Cond) bool { return c.Subject == "" && !c.Failure }
+	verdict := r.asksAny(g.cond, func(c *Cond) bool { return c.Guard })
+	worded := r.asksAny(g.cond, func(c *Cond) bool { return judges(c) && spelling.AboutAccess(c.Text) }) ||
+		r.asksAny(g.cond, judges) && slices.ContainsFunc(g.taken, func(e event) bool { return e.Kind == Exit && spelling.AboutAccess(e.Text) })
+	switch {
+	case ends(Fails):
+		if verdict || worded || r.asksAny(g.cond, judges) && (guards || ends(Denies)) {
+			g.standing = sure
+		} else if ends(Denies) {
+			g.standing = slight
+		}
+		return true
+	case !does(Answers):
+		if verdict || worded {
+			g.standing = sure
+		}
+		return verdict || g.exits(g.side)
+	}
+	// A branch with other work may be the one for those who have a right.
+	entitled := some(r.tests(g.cond), func(test int) bool {
+		return r.conds[test] != nil && (r.conds[test].Meant || r.conds[test].Guard) && r.meet(g.refuses, r.holds(test))
+	})
+	if worded && !entitled && !does(Admits) {
+		if g.standing = diverting; !does(Changes) {
+			g.standing = slight
+		}
+	}
+	return g.exits(g.side)
+}
+
+// asksAny reports whether a formula depends on a test of some kind.
+func (s *space) asksAny(f formula, match func(*Cond) bool) bool {
+	return some(s.tests(f), func(test int) bool { return s.conds[test] != nil && match(s.conds[test]) })
+}
+
+// branch gives the steps that are written for one side of a fork.
+func (f fork) branch(side bool) []Step {
+	if side {
+		return f.Then
+	}
+	return f.Else
+}
+
+// exits reports whether a side of a fork is written out, and leaves the function.
+func (f fork) exits(side bool) bool { return leaves(f.branch(side)) }
+
+func leaves(steps []Step) bool {
+	return slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == Exit || s.Kind == If && leaves(s.Then) && leaves(s.Else) })
+}

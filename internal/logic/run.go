@@ -1,0 +1,195 @@
+package logic
+
+import (
+	"slices"
+	"strings"
+)
+
+// space numbers the tests of two versions of a function.
+type space struct {
+	*diagram
+	numbers map[string]int
+	// conds gives each test as it was first met. One that only stands for a round or a failure has none.
+	conds []*Cond
+	// usual holds where every loop has a round, and nothing fails unasked.
+	usual formula
+}
+
+func newSpace() *space {
+	return &space{diagram: newDiagram(), numbers: map[string]int{}, usual: always}
+}
+
+func (s *space) test(key string, c *Cond) formula {
+	key = squeezed(key)
+	n, ok := s.numbers[key]
+	if !ok {
+		n = len(s.conds)
+		s.numbers[key], s.conds = n, append(s.conds, c)
+	}
+	return s.holds(n)
+}
+
+// likely gives a test that holds in the usual run.
+func (s *space) likely(key string) formula {
+	f := s.test(key, nil)
+	s.usual = s.and(s.usual, f)
+	return f
+}
+
+var unlaid = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ";", "", ",", "", "'", `"`)
+
+// squeezed spells code without what a formatter decides.
+func squeezed(code string) string { return unlaid.Replace(code) }
+
+// event is a step with the outcomes in which it runs.
+type event struct {
+	*Step
+	when formula
+	// within spells the loops and the tries around it.
+	within string
+}
+
+// fork is an If, with the outcomes in which it is asked and those in which its condition holds.
+type fork struct {
+	*Step
+	asked, cond formula
+	// next is the index of the first event after its condition.
+	next int
+}
+
+// setting is the truth of a variable, in the outcomes in which it has been set.
+type setting struct{ when, truth formula }
+
+// run is what one version of a function does, for all outcomes of its tests at once.
+type run struct {
+	*space
+	events []event
+	forks  []fork
+	// asks holds the tests on which some fork depends.
+	asks   map[int]bool
+	truths map[any]setting
+	// values spells what each variable has been set to, in order.
+	values map[any][]string
+	within string
+	// broken, continued and caught gather the ways to the end of the nearest loop, of its round, and to the nearest handler.
+	broken, continued, caught formula
+}
+
+func (s *space) run(f Func) *run {
+	r := &run{space: s, asks: map[int]bool{}, truths: map[any]setting{}, values: map[any][]string{}}
+	r.steps(f.Steps, always)
+	return r
+}
+
+// steps runs a list, and gives the outcomes in which it comes to its end.
+func (r *run) steps(list []Step, when formula) formula {
+	for i := range list {
+		when = r.step(&list[i], when)
+	}
+	return when
+}
+
+func (r *run) step(s *Step, when formula) formula {
+	switch s.Kind {
+	case If:
+		cond := r.truth(s.Cond, when)
+		r.forks = append(r.forks, fork{s, when, cond, len(r.events)})
+		for test := range r.tests(cond) {
+			r.asks[test] = true
+		}
+		return r.or(r.steps(s.Then, r.and(when, cond)), r.steps(s.Else, r.and(when, r.not(cond))))
+	case Loop, Block, Try:
+		return r.compound(s, when)
+	case Set:
+		truth, old := r.truth(s.Cond, when), r.truths[s.Var]
+		r.truths[s.Var] = setting{r.or(old.when, when), r.choose(when, truth, old.truth)}
+		if s.Text != "" {
+			r.values[s.Var] = append(r.values[s.Var], s.Text)
+		}
+	}
+	r.events = append(r.events, event{s, when, r.within})
+	switch {
+	case s.Kind == Break:
+		r.broken = r.or(r.broken, when)
+	case s.Kind == Continue:
+		r.continued = r.or(r.continued, when)
+	case s.Kind == Exit && s.Caught:
+		r.caught = r.or(r.caught, when)
+	case s.Kind != Exit:
+		return when
+	}
+	return never
+}
+
+func (r *run) compound(s *Step, when formula) formula {
+	// fresh empties one of the gathered ways, and gives a function that takes it and puts the outer one back.
+	fresh := func(ways *formula) func() formula {
+		outer := *ways
+		*ways = never
+		return func() (inner formula) { inner, *ways = *ways, outer; return inner }
+	}
+	if s.Kind == Block {
+		broken := fresh(&r.broken)
+		return r.or(r.steps(s.Then, when), broken())
+	}
+	outer, enters := r.within, r.likely("all goes well in "+s.Text)
+	defer func() { r.within = outer }()
+	r.within += s.Text + "\n"
+	if s.Kind == Try {
+		caught := fresh(&r.caught)
+		done := r.steps(s.Then, r.and(when, enters))
+		return r.or(done, r.steps(s.Else, r.or(caught(), r.and(when, r.not(enters)))))
+	}
+	broken, continued := fresh(&r.broken), fresh(&r.continued)
+	done := r.steps(s.Then, r.and(when, enters))
+	return r.or(r.or(done, r.and(when, r.not(enters))), r.or(broken(), continued()))
+}
+
+// truth gives the outcomes in which a condition holds, and takes its steps.
+func (r *run) truth(c *Cond, when formula) formula {
+	r.steps(c.Calls, when)
+	switch c.Op {
+	case True:
+		return always
+	case False:
+		return never
+	case Not:
+		return r.not(r.truth(c.X, when))
+	case And:
+		first := r.truth(c.X, when)
+		return r.and(first, r.truth(c.Y, r.and(when, first)))
+	case Or:
+		first := r.truth(c.X, when)
+		return r.or(first, r.truth(c.Y, r.and(when, r.not(first))))
+	}
+	if set := r.truths[c.Var]; c.Var != nil && set.when != never {
+		if r.implies(when, set.when) {
+			return r.simplest(set.truth, when)
+		}
+		return r.choose(set.when, set.truth, r.test(c.Text, c))
+	}
+	key := c.Text
+	for _, v := range c.Uses {
+		// A variable that is used again may give another answer.
+		if values := r.values[v]; len(values) > 1 {
+			key += " after " + values[len(values)-1]
+		}
+	}
+	return r.test(key, c)
+}
+
+// whenAny gives the outcomes in which one of some events runs.
+func (r *run) whenAny(events []event, chosen func(event) bool) formula {
+	when := never
+	for _, e := range events {
+		if chosen(e) {
+			when = r.or(when, e.when)
+		}
+	}
+	return when
+}
+
+// count gives the number of steps that do a deed.
+func (r *run) count(deed string) int {
+	return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Weight == Idle || e.Deed != deed }))
+}

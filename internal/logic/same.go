@@ -1,0 +1,59 @@
+package logic
+
+import (
+	"maps"
+	"slices"
+)
+
+// Same reports whether two versions of a function take the same steps in the same order, however their tests go.
+func Same(before, after Func) bool {
+	if before.Unread || after.Unread {
+		return false
+	}
+	s := newSpace()
+	was, is := s.run(before).deeds(), s.run(after).deeds()
+	if !slices.Equal(slices.Sorted(maps.Keys(was)), slices.Sorted(maps.Keys(is))) {
+		return false
+	}
+	for key, old := range was {
+		if !slices.Equal(old.times, is[key].times) || !maps.Equal(old.after, is[key].after) {
+			return false
+		}
+	}
+	return !s.full()
+}
+
+// history is when a statement runs.
+type history struct {
+	// times gives the outcomes in which it runs at least once, twice, and so on.
+	times []formula
+	// after gives, by statement, the outcomes in which it comes straight after that.
+	after map[string]formula
+}
+
+func (r *run) deeds() map[string]*history {
+	all, latest := map[string]*history{}, map[string]formula{}
+	for _, e := range r.events {
+		if e.Text == "" || e.when == never {
+			continue
+		}
+		key := squeezed(e.within + e.Text)
+		if all[key] == nil {
+			all[key] = &history{after: map[string]formula{}}
+		}
+		h, again := all[key], e.when
+		for i, times := range h.times {
+			h.times[i], again = r.or(times, again), r.and(times, again)
+		}
+		if again != never {
+			h.times = append(h.times, again)
+		}
+		for other, when := range latest {
+			if both := r.and(when, e.when); both != never {
+				h.after[other], latest[other] = r.or(h.after[other], both), r.and(when, r.not(both))
+			}
+		}
+		latest[key] = r.or(latest[key], e.when)
+	}
+	return all
+}

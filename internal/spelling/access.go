@@ -1,0 +1,25 @@
+package spelling
+
+import (
+	"regexp"
+	"strings"
+)
+
+var access = regexp.MustCompile(`\b(auth[nz]?|(un)?auth(ori|entic)\w+|perms?|permissions?|permitted|privileges?|own(s|er|ed|ership)|admins?|superuser|roles?|` +
+	`passwords?|passwd|secrets?|signatures?|(un)?verified|(dis|un)?allowed|(allow|white|black|block|deny) ?list(ed)?|forbidden|denied|private|(un)?safe|(un)?trusted|` +
+	`tries|attempts|quota|rate limit\w*|too many requests|expir(e|ed|es|y)|revoked|banned|blocked|suspended|locked|csrf|xsrf|origin|tenant|membership|traversal|two factor|fa|nonce|invalid state|spoof\w*|fingerprint|hash(es)?|checksum|[tm]?otp|mfa)\b`)
+
+// AboutAccess reports whether some code, in its names or its texts, speaks of who may do what.
+func AboutAccess(code string) bool { return access.MatchString(strings.Join(Words(code), " ")) }
+
+var applied = regexp.MustCompile(`\b(auth\w*|login|admin|staff|permissions?|roles?|csrf|jwt|token|sign|signature|security) (\w+ )?(middleware|guard|required|policy|only)$|` +
+	`\b(requires?|ensure|exclude) (\w+ )?(auth\w*|login|logged in|admin|staff|user|owner|permissions?|roles?|scopes?)\b|` +
+	`\brate ?limit(er|ing)?( middleware)?$|\blimiter (shared )?limit$|\blimit request\b`)
+
+// NamesGuard reports whether something that a route or a handler is given, by its name, keeps callers out.
+func NamesGuard(name string) bool { return applied.MatchString(strings.Join(Words(name), " ")) }
+
+var accessOption = regexp.MustCompile(`^(permissions?|roles?|scopes?|auth|authenticated?|requires? auth|access|acl|security)$`)
+
+// Demands reports whether an option of a route is named for what that asks of its callers.
+func Demands(option string) bool { return accessOption.MatchString(strings.Join(Words(option), " ")) }

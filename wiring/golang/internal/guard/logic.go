@@ -1,0 +1,305 @@
+package guard
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/logic"
+	"github.com/org/verify-action/internal/spelling"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
+)
+
+// lowering spells a function as steps, for a comparison of how two versions of it decide.
+type lowering struct {
+	*analysis
+	b *body.Body
+	// allow is the result by which the function allows, if it is a guard: "nil", "true" or "false".
+	allow string
+	// jumps is set once a statement has been met that steps cannot spell.
+	jumps bool
+}
+
+func (a *analysis) logicOf(b *body.Body) logic.Func {
+	l := &lowering{analysis: a, b: b}
+	if asked := a.asked[b.Func]; len(asked) > 0 && len(a.sitesOf(b.Func)) > 0 {
+		l.allow = asked[0].Allow
+	}
+	var steps []logic.Step
+	for result := range b.Sig.Results().Variables() {
+		steps = append(steps, logic.Step{Kind: logic.Set, Var: result, Cond: logic.Constant(false)})
+	}
+	if steps = append(steps, l.block(b.Body.List)...); l.jumps {
+		return logic.Func{Unread: true}
+	}
+	return logic.Func{Steps: steps, Guards: len(a.sitesOf(b.Func)) > 0}
+}
+
+func (l *lowering) block(list []ast.Stmt) []logic.Step {
+	var steps []logic.Step
+	for _, stmt := range list {
+		steps = append(steps, l.statement(stmt)...)
+	}
+	return steps
+}
+
+func (l *lowering) statement(stmt ast.Stmt) []logic.Step {
+	switch s := stmt.(type) {
+	case nil, *ast.EmptyStmt:
+		return nil
+	case *ast.BlockStmt:
+		return l.block(s.List)
+	case *ast.LabeledStmt:
+		return l.statement(s.Stmt)
+	case *ast.IfStmt:
+		return append(l.statement(s.Init), l.fork(s.Cond, l.truth(s.Cond), l.block(s.Body.List), l.statement(s.Else)))
+	case *ast.ForStmt:
+		return append(l.statement(s.Init), logic.Step{Kind: logic.Loop, Text: l.head(s, s.Body), Then: l.block(s.Body.List)})
+	case *ast.RangeStmt:
+		return append(l.calls(s.X), logic.Step{Kind: logic.Loop, Text: l.head(s, s.Body), Then: l.block(s.Body.List)})
+	case *ast.SwitchStmt:
+		return append(l.statement(s.Init), l.cases(s.Body, func(value ast.Expr) *logic.Cond {
+			if s.Tag == nil {
+				return l.truth(value)
+			}
+			return l.comparison(value, s.Tag, token.EQL, value)
+		}))
+	case *ast.TypeSwitchStmt:
+		return append(l.statement(s.Init), l.cases(s.Body, func(t ast.Expr) *logic.Cond {
+			return &logic.Cond{Text: l.text(s.Assign) + " is " + l.text(t)}
+		}))
+	case *ast.SelectStmt:
+		return []logic.Step{l.cases(s.Body, nil)}
+	case *ast.BranchStmt:
+		if l.jumps = l.jumps || s.Label != nil || s.Tok == token.FALLTHROUGH; s.Tok == token.BREAK {
+			return []logic.Step{{Kind: logic.Break, Text: "break"}}
+		}
+		return []logic.Step{{Kind: logic.Continue}}
+	case *ast.ReturnStmt:
+		return l.exit(s)
+	}
+	return l.simple(stmt)
+}
+
+func (l *lowering) fork(at ast.Node, cond *logic.Cond, then, otherwise []logic.Step) logic.Step {
+	return logic.Step{Kind: logic.If, Text: l.text(at), Line: l.line(at), Cond: cond, Then: then, Else: otherwise}
+}
+
+// cases spells the clauses of a switch or a select as a chain of forks.
+func (l *lowering) cases(clauses *ast.BlockStmt, matches func(ast.Expr) *logic.Cond) logic.Step {
+	var rest []logic.Step
+	for _, clause := range clauses.List {
+		if c, ok := clause.(*ast.CaseClause); ok && c.List == nil {
+			rest = l.block(c.Body)
+		}
+	}
+	for _, clause := range slices.Backward(clauses.List) {
+		switch c := clause.(type) {
+		case *ast.CommClause:
+			ready := &logic.Cond{Text: strings.TrimSpace(l.Source(c)[:c.Colon-c.Pos()])}
+			rest = []logic.Step{{Kind: logic.If, Text: ready.Text, Line: l.line(c), Cond: ready, Then: l.block(c.Body), Else: rest}}
+		case *ast.CaseClause:
+			cond := logic.Constant(false)
+			for _, value := range c.List {
+				cond = &logic.Cond{Op: logic.Or, X: cond, Y: matches(value)}
+			}
+			if c.List != nil {
+				rest = []logic.Step{l.fork(c.List[0], cond, l.block(c.Body), rest)}
+			}
+		}
+	}
+	return logic.Step{Kind: logic.Block, Then: rest}
+}
+
+// simple spells a statement that holds no other.
+func (l *lowering) simple(stmt ast.Stmt) []logic.Step {
+	own := logic.Step{Text: l.text(stmt), Line: l.line(stmt), Refusal: l.refusal(stmt)}
+	var steps []logic.Step
+	switch s := stmt.(type) {
+	case *ast.DeferStmt:
+	case *ast.AssignStmt:
+		steps = l.assignment(s.Lhs, s.Rhs, s.Tok == token.ASSIGN || s.Tok == token.DEFINE)
+	case *ast.DeclStmt:
+		for _, spec := range s.Decl.(*ast.GenDecl).Specs {
+			if v, ok := spec.(*ast.ValueSpec); ok {
+				steps = append(steps, l.assignment(asExprs(v.Names), v.Values, true)...)
+			}
+		}
+	default:
+		steps = l.calls(stmt)
+	}
+	if n := l.b.NodeOf(stmt); n != nil && l.b.Act(n).Call == nil && l.b.Act(n).Kind == body.Changes {
+		own.Deed, own.Weight = own.Text, logic.Changes
+		_, own.Lasts = l.errandAt(l.b, n)
+		own.Lasts = own.Lasts || strings.HasSuffix(own.Text, "= true") && spelling.AboutAccess(own.Text)
+	}
+	if s, ok := stmt.(*ast.ExprStmt); ok {
+		own.Replies = l.CallAt(s.X) != nil && l.Replies(l.CallAt(s.X))
+		if call, ok := s.X.(*ast.CallExpr); ok && l.Ends(l.b.Func, call) {
+			own.Kind, own.Refusal = logic.Exit, max(own.Refusal, logic.Fails)
+		}
+	}
+	return append(steps, own)
+}
+
+func asExprs(names []*ast.Ident) []ast.Expr {
+	exprs := make([]ast.Expr, len(names))
+	for i, name := range names {
+		exprs[i] = name
+	}
+	return exprs
+}
+
+// assignment sets each variable to the truth of its value: for one that can be nil, that it is not.
+func (l *lowering) assignment(targets, values []ast.Expr, plain bool) []logic.Step {
+	var steps []logic.Step
+	if len(values) == 1 && len(targets) > 1 {
+		steps = l.calls(values[0])
+	}
+	for i, target := range targets {
+		set := logic.Step{Kind: logic.Set, Var: l.b.Object(target), Cond: logic.Constant(false)}
+		switch {
+		case len(values) == len(targets) && plain:
+			set.Cond, set.Text = l.truth(values[i]), l.text(values[i])
+		case len(values) > 0:
+			set.Cond, set.Text = l.test(values[0]), l.text(values[0])
+			set.Cond.Calls, set.Cond.Failure = nil, body.IsError(l.b.Type(target))
+			set.Cond.Guard = set.Cond.Guard && (set.Cond.Failure || body.IsBool(l.b.Type(target)))
+			if set.Cond.Text = fmt.Sprintf("result %d of %s", i+1, set.Text); set.Cond.Failure {
+				set.Cond.Text = set.Text + " fails"
+			}
+			if l.CallAt(values[0]) == nil || !body.IsBool(l.b.Type(target)) {
+				set.Cond.Subject = l.text(target)
+			}
+		}
+		if _, variable := target.(*ast.Ident); variable && !body.IsBlank(target) {
+			steps = append(steps, set)
+		} else {
+			steps = append(steps, l.fork(target, set.Cond, nil, nil))
+		}
+	}
+	return steps
+}
+
+// exit spells a return. One whose last result is an error or a truth is a fork between its two meanings.
+func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
+	own := logic.Step{Kind: logic.Exit, Line: l.line(ret), Refusal: l.refusal(ret)}
+	results := l.b.Sig.Results()
+	if results.Len() == 0 {
+		return []logic.Step{own}
+	}
+	last := results.At(results.Len() - 1)
+	verdict, given, steps := &logic.Cond{Var: last, Text: last.Name()}, []string{}, []logic.Step{}
+	for i, result := range ret.Results {
+		if i < len(ret.Results)-1 || !body.IsError(last.Type()) && !body.IsBool(last.Type()) {
+			given, steps = append(given, l.text(result)), append(steps, l.calls(result)...)
+		} else {
+			verdict = l.truth(result)
+			if t := l.b.Type(result); body.IsError(last.Type()) && !body.IsError(t) && body.HasMethod(t, "Error") {
+				verdict.Op = logic.True
+			}
+		}
+	}
+	ends := func(value string, refusal logic.Refusal) []logic.Step {
+		step := own
+		step.Text, step.Refusal = "return "+strings.Join(append(slices.Clip(given), value), ", "), refusal
+		step.Text = strings.TrimSuffix(step.Text, ", ")
+		switch {
+		case refusal > logic.None:
+		case value == l.allow && value != "":
+			step.Deed, step.Weight = "yes", logic.Admits
+		case slices.ContainsFunc(ret.Results[:len(given)], func(e ast.Expr) bool { return !l.Fixed(l.b.Func, e).Known() }):
+			step.Deed, step.Weight = step.Text, logic.Answers
+		}
+		return []logic.Step{step}
+	}
+	switch {
+	case body.IsError(last.Type()):
+		failure := "err"
+		if len(ret.Results) > 0 && verdict.Op == logic.True {
+			failure = l.text(ret.Results[len(ret.Results)-1])
+		}
+		// A reply that is returned for its error refuses either way.
+		success := logic.None
+		if verdict.Op == logic.Test && verdict.Var == nil {
+			success = own.Refusal
+		}
+		return append(steps, l.fork(ret, verdict, ends(failure, max(own.Refusal, logic.Fails)), ends("nil", success)))
+	case body.IsBool(last.Type()):
+		refusal := func(value string) logic.Refusal {
+			if l.allow != "" && l.allow != value {
+				return max(own.Refusal, logic.Fails)
+			}
+			return own.Refusal
+		}
+		fork := l.fork(ret, verdict, ends("true", refusal("true")), ends("false", refusal("false")))
+		fork.Returns = true
+		return append(steps, fork)
+	}
+	return append(steps, ends("", own.Refusal)...)
+}
+
+func (l *lowering) refusal(stmt ast.Stmt) logic.Refusal {
+	n := l.b.NodeOf(stmt)
+	switch {
+	case n == nil || l.b.Mark(n).Grade == body.Unmarked:
+		return logic.None
+	case l.b.Mark(n).Grade == body.Denies:
+		return logic.Denies
+	}
+	return logic.Fails
+}
+
+// calls gives a step for each call in a piece of syntax, but for those within a log's.
+func (l *lowering) calls(syntax ast.Node) []logic.Step {
+	var steps []logic.Step
+	for _, call := range slices.Backward(l.CallsIn(syntax)) {
+		step := logic.Step{Text: l.text(call.Expr), Line: l.line(call.Expr), Deed: l.text(call.Expr.Fun), Weight: l.weight(call)}
+		if l.KindOf(call) < body.Replies {
+			step.Deed = ""
+		}
+		if n := l.b.NodeOf(call.Expr); n != nil && l.b.Act(n).Call == call && !rollsBack(l.b.Func) {
+			_, step.Lasts = l.errandAt(l.b, n)
+			step.Lasts = step.Lasts || step.Weight == logic.Changes && l.Owns(call.Obj) && !lexicon.Bookkeeping(step.Deed) && !lexicon.Prepares(call.Name())
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func (l *lowering) weight(call *graph.Call) logic.Weight {
+	n := l.b.NodeOf(call.Expr)
+	switch kind, name := l.KindOf(call), call.Name(); {
+	case kind == body.Forwards:
+		return logic.Admits
+	case n == nil || kind < body.Replies || kind == body.Replies && !l.Owns(call.Obj) && !strings.HasPrefix(name, "Serve") || l.b.Act(n).Kind == body.Quiet || l.b.Mark(n).Grade > body.Unmarked || l.isVerdict(call.Expr) || lexicon.Chore(name):
+		return logic.Idle
+	case kind == body.Changes && !lexicon.Reads(name):
+		return logic.Changes
+	}
+	return logic.Works
+}
+
+// text spells a piece of syntax on one line, with no function's body: that has steps of its own.
+func (l *lowering) text(syntax ast.Node) string {
+	if expr, ok := syntax.(ast.Expr); ok && !strings.Contains(types.ExprString(expr), "…") {
+		return types.ExprString(expr)
+	}
+	text := l.Source(syntax)
+	for _, lit := range l.b.Lits {
+		if holds(syntax, lit.Node) {
+			text = strings.Replace(text, l.Source(lit.Body), "{…}", 1)
+		}
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// head spells a loop without its body.
+func (l *lowering) head(loop ast.Stmt, rounds *ast.BlockStmt) string {
+	return l.Source(loop)[:rounds.Pos()-loop.Pos()]
+}

@@ -1,0 +1,276 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/logic"
+	"github.com/org/verify-action/internal/syntax"
+	"github.com/org/verify-action/wiring/internal/script/values"
+)
+
+// lowering spells a function as steps, for a comparison of how two versions of it decide.
+type lowering struct {
+	*analysis
+	// guard is set where the function is one, and truths where it returns nothing else.
+	guard  *guard
+	truths bool
+}
+
+func (a *analysis) logicOf(f *syntax.Func) logic.Func {
+	l := &lowering{analysis: a}
+	if slices.ContainsFunc(a.placed, func(p *placed) bool { return p.guard.fn == f }) || a.strengthOfFunc(f) == evident && a.standsAsGuard(f) {
+		l.guard = a.guardOf(f)
+	}
+	l.truths = f.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Return && n.X.Is(syntax.Bool, syntax.Not, syntax.Compare)
+	}) ||
+		l.guard != nil && (l.guard.allow == "true" || l.guard.allow == "false")
+	steps := l.block(f.Body)
+	if l.guard != nil && l.guard.raises && !l.guard.returns {
+		steps = append(steps, logic.Step{Kind: logic.Exit, Line: f.Module.Line(f.Body.End), Deed: "yes", Weight: logic.Admits})
+	}
+	return logic.Func{Steps: steps, Guards: l.guard != nil}
+}
+
+func (l *lowering) block(block *syntax.Node) []logic.Step {
+	var steps []logic.Step
+	for _, s := range statements(block) {
+		steps = append(steps, l.statement(s)...)
+	}
+	return steps
+}
+
+func (l *lowering) statement(s *syntax.Node) []logic.Step {
+	own := logic.Step{Text: headOf(s), Line: s.Line()}
+	switch s.Kind {
+	case syntax.Block:
+		// The head of a "with" is a statement of its block.
+		return l.block(s)
+	case syntax.If:
+		own.Kind, own.Text, own.Cond, own.Then, own.Else = logic.If, headOf(s.X), l.truth(s.X), l.block(s.Y), l.block(s.Z)
+		return []logic.Step{own}
+	case syntax.Loop:
+		own.Kind, own.Text, own.Then = logic.Loop, headOf(s.X)+" in "+headOf(s.Y), l.block(s.Z)
+		return append(l.calls(s.Y), own)
+	case syntax.Try:
+		return append([]logic.Step{l.try(s)}, l.block(s.Z)...)
+	case syntax.Jump:
+		if own.Kind = logic.Break; s.Text != "break" {
+			own.Kind, own.Text = logic.Continue, ""
+		}
+		return []logic.Step{own}
+	case syntax.Return:
+		return l.exit(s)
+	}
+	if own.Refusal = l.refusal(s); l.isRaise(s) {
+		own.Kind, own.Refusal, own.Caught = logic.Exit, max(own.Refusal, logic.Fails), isCaught(s, l.raisedNames(s))
+		return []logic.Step{own}
+	}
+	if l.isLastingWrite(s) || s.Kind == syntax.Assign && l.weightOf(s) == changing {
+		own.Deed, own.Weight, own.Lasts = s.X.Brief()+" =", logic.Changes, l.isLastingWrite(s)
+	}
+	own.Replies = withoutAwait(s).Is(syntax.Call) && !isLog(s) && (l.sendsAnswer(withoutAwait(s)) || isConstruction(s) || wordsOf(s.Last()).starts(vocab("send")))
+	if s.Kind == syntax.Assign && s.Y != nil {
+		return append(l.assignment(s), own)
+	}
+	return append(l.calls(s), own)
+}
+
+// try spells a try with its handlers. What its "else" does is taken for part of its body.
+func (l *lowering) try(s *syntax.Node) logic.Step {
+	step := logic.Step{Kind: logic.Try, Text: "try", Then: append(l.block(s.X), l.block(s.Y)...)}
+	step.Else = []logic.Step{{Kind: logic.Exit, Refusal: logic.Fails}}
+	for i, handler := range slices.Backward(s.List) {
+		step.Text += " " + headOf(handler.Y)
+		taken := logic.Constant(true)
+		if i < len(s.List)-1 {
+			taken = &logic.Cond{Text: "the error is " + headOf(handler.Y), Meant: true}
+		}
+		step.Else = []logic.Step{{Kind: logic.If, Cond: taken, Then: l.block(handler.Z), Else: step.Else}}
+	}
+	return step
+}
+
+// assignment sets each variable to the truth of its value.
+func (l *lowering) assignment(s *syntax.Node) []logic.Step {
+	if s.X.Is(syntax.Name) && s.Text == "" {
+		return []logic.Step{{Kind: logic.Set, Text: headOf(s.Y), Var: l.Values.Variable(s.X), Cond: l.truth(s.Y)}}
+	}
+	steps := l.calls(s)
+	for _, name := range values.Targets(s.X) {
+		part := &logic.Cond{Text: name.Text + " of " + headOf(s.Y), Subject: name.Text}
+		steps = append(steps, logic.Step{Kind: logic.Set, Text: headOf(s.Y), Var: l.Values.Variable(name), Cond: part})
+	}
+	return steps
+}
+
+// exit spells a return. That of a truth is a fork between its two values.
+func (l *lowering) exit(s *syntax.Node) []logic.Step {
+	own := logic.Step{Kind: logic.Exit, Line: s.Line(), Refusal: l.refusal(s)}
+	yes := func(step logic.Step) logic.Step {
+		step.Deed, step.Weight = "yes", logic.Admits
+		return step
+	}
+	if l.truths && s.X != nil && !s.X.Is(syntax.Null, syntax.Dict, syntax.Sequence, syntax.String) && own.Refusal < logic.Denies {
+		ends := func(value string) []logic.Step {
+			step := logic.Step{Kind: logic.Exit, Line: own.Line, Text: "return " + value}
+			if l.guard != nil && l.guard.allow == value {
+				step = yes(step)
+			} else if l.guard != nil && l.guard.allow != "" && l.guard.allow != "null" {
+				step.Refusal = logic.Fails
+			}
+			return []logic.Step{step}
+		}
+		return []logic.Step{{Kind: logic.If, Text: headOf(s.X), Line: own.Line, Returns: true, Cond: l.truth(s.X), Then: ends("true"), Else: ends("false")}}
+	}
+	if s.X != nil {
+		own.Text = "return " + headOf(s.X)
+	}
+	switch {
+	case own.Refusal > logic.None:
+	case l.guard != nil && (s.X == nil || s.X.Is(syntax.Null)) && (l.guard.allow == "null" || l.guard.raises && !l.guard.returns):
+		own = yes(own)
+	case s.X != nil && !isConstant(s.X) && !s.X.Has(isRedirect):
+		own.Deed, own.Weight = own.Text, logic.Answers
+	}
+	return append(l.calls(s), own)
+}
+
+func (l *lowering) refusal(s *syntax.Node) logic.Refusal {
+	switch said := l.rejectionIn([]*syntax.Node{s}); {
+	case said == nil || s.Kind == syntax.Assign && s.X.Is(syntax.Name):
+		if l.guard != nil && l.saysNo(s, l.guard) {
+			return logic.Fails
+		}
+		return logic.None
+	case said == l.denialIn(s):
+		return logic.Denies
+	}
+	return logic.Fails
+}
+
+// calls gives a step for each call in a node, those of its callbacks too, and a fork for each check that raises.
+func (l *lowering) calls(n *syntax.Node) []logic.Step {
+	var steps []logic.Step
+	for _, call := range slices.Backward(slices.Collect(n.Deep())) {
+		if call.Kind != syntax.Call || call.In != n.In && !isCallbackOf(call.In, n.In) {
+			continue
+		}
+		step := logic.Step{Text: headOf(call), Line: call.Line(), Deed: call.X.Brief(), Weight: l.weight(call)}
+		if step.Weight == logic.Idle && (isLog(call) || len(l.targets[call]) == 0) {
+			step.Deed = ""
+		}
+		step.Lasts = (len(l.errandsIn([]*syntax.Node{call})) > 0 || storesRecord(call) || step.Weight == logic.Changes && wordsOf(call.Last()).starts(vocab("create"))) && !rollsBack(n.In)
+		steps = append(steps, step)
+		if g := l.raiserAt(call); g != nil && call.In == n.In && !l.isRaise(call) {
+			refusal := logic.Step{Kind: logic.Exit, Refusal: logic.Fails, Caught: isSurelyCaught(call, g.names)}
+			raises := &logic.Cond{Text: step.Text + " raises", Guard: true}
+			steps = append(steps, logic.Step{Kind: logic.If, Text: step.Text, Line: step.Line, Cond: raises, Then: []logic.Step{refusal}})
+		}
+	}
+	return steps
+}
+
+// isCallbackOf tells whether a function is one that another gives to a list's own method, which calls it at once.
+func isCallbackOf(f, outer *syntax.Func) bool {
+	return f.Outer == outer && f.Node.Parent.Is(syntax.Call) && vocab("map forEach flatMap").has(f.Node.Parent.Last())
+}
+
+func isSurelyCaught(call *syntax.Node, names []string) bool {
+	handler := handlerOf(call, names)
+	if handler == nil {
+		return false
+	}
+	_, must := catches(handler, names)
+	return must
+}
+
+func (l *lowering) weight(call *syntax.Node) logic.Weight {
+	switch w := l.weightOf(call); {
+	case w == passing:
+		return logic.Admits
+	case w < plain || isLog(call.Statement()) || l.verdictAt(call) != nil || l.refusal(call.Statement()) > logic.None:
+		return logic.Idle
+	case w > plain:
+		return logic.Changes
+	}
+	return logic.Works
+}
+
+// raiserAt gives the guard by which a call may raise, or nil. The call may be that of a helper which only gets ready, and asks one.
+func (l *lowering) raiserAt(call *syntax.Node) *guard {
+	if g := l.verdictAt(call); g != nil && g.raises {
+		return g
+	}
+	if edges := l.targets[call]; len(edges) == 1 && !edges[0].unsure && l.weightOf(call) < changing {
+		for _, c := range l.checks[edges[0].to] {
+			if c.escapes && c.guard.raises && c.guard.strength == evident && len(c.faults) == 0 {
+				return c.guard
+			}
+		}
+	}
+	return nil
+}
+
+// verdictAt gives the guard that a call asks, or nil.
+func (l *lowering) verdictAt(call *syntax.Node) *guard {
+	for _, c := range l.checks[call.In] {
+		if c.expr == call && call.Kind == syntax.Call && (c.guard.strength == evident || c.guard.denies) {
+			return c.guard
+		}
+	}
+	return nil
+}
+
+// truth spells whether an expression counts as true.
+func (l *lowering) truth(n *syntax.Node) *logic.Cond {
+	switch n.Kind {
+	case syntax.Not:
+		return logic.Negate(l.truth(n.X))
+	case syntax.And:
+		return &logic.Cond{Op: logic.And, X: l.truth(n.X), Y: l.truth(n.Y)}
+	case syntax.Or:
+		return &logic.Cond{Op: logic.Or, X: l.truth(n.X), Y: l.truth(n.Y)}
+	case syntax.Bool, syntax.Null:
+		return logic.Constant(n.Text == "true")
+	}
+	test := &logic.Cond{Text: headOf(n), Calls: l.calls(n)}
+	test.Guard = n.Has(func(part *syntax.Node) bool {
+		g := l.verdictAt(part)
+		return g != nil && g.returns && carrier(part) == carrier(n)
+	})
+	test.Meant = asksRight(n) || wordsOf(test.Text).any(rightWords) || opensPublicPath(turn{n, true}) || opensPublicPath(turn{n, false})
+	for name := range n.All() {
+		if name.Kind == syntax.Name && l.ownVariable(name) != nil {
+			test.Uses = append(test.Uses, l.ownVariable(name))
+		}
+	}
+	switch {
+	case n.Kind == syntax.Name && l.ownVariable(n) != nil:
+		test.Var = l.ownVariable(n)
+	case n.Kind == syntax.Compare:
+		if n.Y.Is(syntax.Null) || n.Y.Is(syntax.String) && n.Y.Text == "" {
+			test.Subject = headOf(n.X)
+		}
+		return logic.Comparison(test, headOf(n.X), n.Text, headOf(n.Y))
+	}
+	if name := wordsOf(withoutAwait(n).Last()); !test.Guard && !name.starts(vocab("is has can may")) && !(len(name) > 0 && strings.HasSuffix(name[len(name)-1], "ed")) {
+		test.Subject = test.Text
+	}
+	return test
+}
+
+// headOf spells a node on one line, with no function's body: that has steps of its own.
+func headOf(n *syntax.Node) string {
+	if n == nil {
+		return ""
+	}
+	text := n.Source()
+	for def := range n.All() {
+		if def.Kind == syntax.Def {
+			text = strings.Replace(text, def.Func.Body.Source(), "…", 1)
+		}
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
