@@ -12,13 +12,13 @@ import (
 )
 
 // orphanedCheck finds a function that another asked, and that the change leaves in the tree with no use and no successor.
-func orphanedCheck(was, is scope.Refuser, before, after scope.Minors) (wiring.Fault, bool) {
-	for _, fate := range was.Fates {
-		_, always := before.Idle[fate.Guard]
-		if at, unused := after.Idle[fate.Guard]; unused && !always && fate.Stops && !gainsCheck(was, is) {
+func (r revision) orphanedCheck() (wiring.Fault, bool) {
+	for _, fate := range r.was.Fates {
+		_, always := r.before.Idle[fate.Guard]
+		if at, unused := r.after.Idle[fate.Guard]; unused && !always && fate.Stops && !gainsCheck(r.was, r.is) {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: fate.Guard, File: at.File, Line: at.Line,
-				Message: fmt.Sprintf("the change takes away the last use of %s, whose refusal stopped work in %s", fate.Guard, is.File),
+				Message: fmt.Sprintf("the change takes away the last use of %s, whose refusal stopped work in %s", fate.Guard, r.is.File),
 				Remedy:  "call it again, or delete it if the check is no longer wanted",
 			}, true
 		}
@@ -27,18 +27,18 @@ func orphanedCheck(was, is scope.Refuser, before, after scope.Minors) (wiring.Fa
 }
 
 // droppedCheck finds a check that a function no longer makes, while its work stays and nothing in the change may do that job.
-func (m *Maps) droppedCheck(was, is scope.Refuser, before, after scope.Minors) (wiring.Fault, bool) {
-	for j, fate := range was.Fates {
-		old := was.Checks[j]
-		kept := slices.ContainsFunc(is.Checks, func(now scope.Check) bool { return sameCode(old.Text, now.Text) })
-		if !fate.Owed || !fate.Stops || kept || totalUses(after, fate.Guard) >= totalUses(before, fate.Guard) {
+func (r revision) droppedCheck() (wiring.Fault, bool) {
+	for j, fate := range r.was.Fates {
+		old := r.was.Checks[j]
+		kept := slices.ContainsFunc(r.is.Checks, func(now scope.Check) bool { return sameCode(old.Text, now.Text) })
+		if !fate.Owed || !fate.Stops || kept || totalUses(r.after, fate.Guard) >= totalUses(r.before, fate.Guard) {
 			continue
 		}
-		if !m.onlyLoses(was, is, fate.Guard) || m.mayReplace(before, after) {
+		if !r.onlyLoses(r.was, r.is, fate.Guard) || r.mayReplace() {
 			continue
 		}
 		return wiring.Fault{
-			Rule: evidence.GuardRemoved, Guard: fate.Guard, Key: old.Text, File: is.File, Line: min(is.First+old.Line-was.First, is.Last),
+			Rule: evidence.GuardRemoved, Guard: fate.Guard, Key: old.Text, File: r.is.File, Line: min(r.is.First+old.Line-r.was.First, r.is.Last),
 			Message: fmt.Sprintf("the change takes out `%s`, keeps the work behind it, and puts no check in its place", phrase.Brief(old.Text, longestQuote)),
 			Remedy:  "restore the check, or have an owner accept its removal",
 		}, true
@@ -70,13 +70,13 @@ func (m *Maps) onlyLoses(was, is scope.Refuser, guard string) bool {
 }
 
 // mayReplace reports whether the change adds any check or site.
-func (m *Maps) mayReplace(before, after scope.Minors) bool {
-	for function, is := range after.Functions {
-		if gainsCheck(before.Functions[function], is) {
+func (r revision) mayReplace() bool {
+	for function, is := range r.after.Functions {
+		if gainsCheck(r.before.Functions[function], is) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { _, had := m.baseSites[s.ID]; return !had })
+	return slices.ContainsFunc(r.head.Sites, func(s wiring.Site) bool { _, had := r.baseSites[s.ID]; return !had })
 }
 
 // gainsCheck reports whether a function stops work in a way that it did not.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
-	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -55,14 +54,14 @@ func (m *Maps) becameDetail(s wiring.Site) bool {
 }
 
 // movedBeside reports whether a guard has gone into a new middleware, for a router that is not understood: one that is named on
-// a line with its old handler, or that this handler may call, or serve through.
+// a line with its old handler, or that may be among those to which this handler hands its request.
 func (m *Maps) movedBeside(s wiring.Site) bool {
 	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
 		same := now.Guard == s.Guard || condition(s.Guard) != "" && sameCode(condition(now.Guard), condition(s.Guard))
 		if _, written := spanOf(now); !written || !same || m.before[now.Seam] != nil || slices.Contains(m.base.Names, now.Seam) || timesBefore(m.head, now.Seam, m.seamNow(s.Seam)) > 0 {
 			return false
 		}
-		if calls := callsIn(m.head, s.File, m.seamNow(s.Seam)); slices.ContainsFunc(calls, func(c scope.Call) bool { return lastName(c.Callee) == "ServeHTTP" }) {
+		if strings.Contains(sourceOf(m.head, m.seamNow(s.Seam)), ".ServeHTTP(") {
 			return true
 		}
 		for _, function := range minorsOf(m.head).Functions {
@@ -114,9 +113,12 @@ func (m *Maps) inlined(s wiring.Site) bool {
 		keeps("if") && keeps("throw", "raise", "panic") && keeps("==", "!=", "===", "!==", "<", ">", "<=", ">=", "in", "is")
 }
 
-// Unexcused gives the head's faults, less the discovered bypasses that open nothing which the base kept shut. It needs the maps' Code.
+// Unexcused gives the head's faults, less the discovered bypasses and late checks that open nothing which the base kept shut. It needs the maps' Code.
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
+		if f.Rule == evidence.GuardLate && f.Early != "" && !f.Declared && m.inBase(f) < 0 && len(m.base.Sites) > 0 {
+			return m.leavesAlone(f) && !m.Rewrites(f.Early) // it only shows because its guard is in doubt elsewhere
+		}
 		return f.Rule == evidence.GuardBypassed && !f.Declared &&
 			(m.onlyNests(f) || m.rearranges(m.head, f.File, f.Line) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
 	})

@@ -7,23 +7,22 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/phrase"
-	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
 
 // loosenedCheck finds work that a function does in a case which it refused, whatever the change did to bring that about.
-func (m *Maps) loosenedCheck(function string, was, is scope.Refuser, before, after scope.Minors) (wiring.Fault, bool) {
-	if was.Source == is.Source || len(was.Logic) != len(is.Logic) {
+func (r revision) loosenedCheck() (wiring.Fault, bool) {
+	if r.was.Source == r.is.Source || len(r.was.Logic) != len(r.is.Logic) {
 		return wiring.Fault{}, false
 	}
-	for i, now := range is.Logic {
-		gap, found := logic.Loosened(was.Logic[i], now)
+	for i, now := range r.is.Logic {
+		gap, found := logic.Loosened(r.was.Logic[i], now)
 		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded
-		if found && (!lost || !m.mayReplace(before, after)) {
+		if found && (!lost || !r.mayReplace()) {
 			f := gapFault(gap)
-			f.Guard, f.File, f.Line = strings.TrimPrefix(function, is.File+" ")+": "+phrase.Brief(gap.Gate.Text, longestQuote), is.File, gap.Work.Line
-			if lost {
-				f.Line = min(is.First+gap.Gate.Line-was.First, is.Last)
+			f.Guard, f.File, f.Line = strings.TrimPrefix(r.function, r.is.File+" ")+": "+phrase.Brief(gap.Gate.Text, longestQuote), r.is.File, gap.Work.Line
+			if lost || f.Line == 0 {
+				f.Line = min(r.is.First+gap.Gate.Line-r.was.First, r.is.Last)
 			}
 			return f, true
 		}
@@ -36,6 +35,9 @@ func gapFault(gap logic.Gap) wiring.Fault {
 	gate, work := "the check "+quote(gap.Gate.Text), quote(gap.Work.Deed)+" runs"
 	if gap.Work.Kind == logic.Exit {
 		work = "it gets to " + quote(gap.Work.Text)
+		if gap.Work.Text == "" {
+			work = "it ends as if all were well"
+		}
 	}
 	var outcomes []string
 	for _, o := range gap.Case {

@@ -12,23 +12,48 @@ import (
 )
 
 // lostMark finds a guard that a function no longer gives to a route, while it keeps its routes and the change gives no guard anywhere.
-func (m *Maps) lostMark(was, is scope.Refuser, before, after scope.Minors) (wiring.Fault, bool) {
-	lost := marksNotIn(was.Marks, is.Marks)
-	isNew := func(name string) bool { return !strings.Contains(was.Source, name) }
-	if len(lost) == 0 || !tally(is.Setting).holds(tally(was.Setting)) || slices.ContainsFunc(is.Setting, isNew) || m.mayReplace(before, after) {
-		return wiring.Fault{}, false
+func (r revision) lostMark() (wiring.Fault, bool) {
+	lost := marksNotIn(r.was.Marks, r.is.Marks)
+	isNew := func(name string) bool {
+		return !slices.Contains(r.was.Setting, name) && !strings.Contains(r.was.Source, name)
 	}
-	for function, now := range after.Functions {
-		if len(marksNotIn(now.Marks, before.Functions[function].Marks)) > 0 {
-			return wiring.Fault{}, false
-		}
+	if len(lost) == 0 || !tally(r.is.Setting).holds(tally(r.was.Setting)) || slices.ContainsFunc(r.is.Setting, isNew) || r.gainsMark() || r.mayReplace() {
+		return wiring.Fault{}, false
 	}
 	mark := lost[0]
 	return wiring.Fault{
-		Rule: evidence.GuardRemoved, Guard: mark.Name, Key: mark.On + " " + mark.Text, File: is.File, Line: min(is.First+mark.Line-was.First, is.Last),
+		Rule: evidence.GuardRemoved, Guard: mark.Name, Key: mark.On + " " + mark.Text, File: r.is.File, Line: min(r.is.First+mark.Line-r.was.First, r.is.Last),
 		Message: fmt.Sprintf("the change takes `%s` off %s, and puts no check in its place", phrase.Brief(mark.Text, longestQuote), mark.On),
 		Remedy:  "restore it, or have an owner accept its removal",
 	}, true
+}
+
+// unmarkedRoute finds a handler that a function only registered with a guard, and now registers once more with none.
+func (r revision) unmarkedRoute() (wiring.Fault, bool) {
+	for _, mark := range r.is.Marks {
+		for _, handler := range mark.Handlers {
+			marked := len(slices.DeleteFunc(slices.Clone(r.is.Marks), func(other scope.Mark) bool {
+				return other.Name != mark.Name || !slices.Contains(other.Handlers, handler)
+			}))
+			if tally(r.was.Setting)[handler] == marked && tally(r.is.Setting)[handler] > marked && !r.gainsMark() {
+				return wiring.Fault{
+					Rule: evidence.GuardBypassed, Guard: mark.Name, Key: handler, File: r.is.File, Line: mark.Line,
+					Message: fmt.Sprintf("the change adds a way to %s without `%s`, which guards it on %s", handler, phrase.Brief(mark.Text, longestQuote), mark.On),
+					Remedy:  "give the new route the same guard, or have an owner accept it",
+				}, true
+			}
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+func (r revision) gainsMark() bool {
+	for function, now := range r.after.Functions {
+		if len(marksNotIn(now.Marks, r.before.Functions[function].Marks)) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // marksNotIn gives the marks for which others have no like one in a like place.

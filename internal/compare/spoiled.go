@@ -25,22 +25,7 @@ func (m *Maps) Spoiled() []wiring.Fault {
 	})
 	for _, function := range slices.Sorted(maps.Keys(after.Functions)) {
 		was, is := before.Functions[function], after.Functions[function]
-		f, found := spoiledCheck(was, is)
-		if !found {
-			f, found = lostExit(was, is)
-		}
-		if !found {
-			f, found = orphanedCheck(was, is, before, after)
-		}
-		if !found {
-			f, found = m.droppedCheck(was, is, before, after)
-		}
-		if !found {
-			f, found = m.loosenedCheck(function, was, is, before, after)
-		}
-		if !found {
-			f, found = m.lostMark(was, is, before, after)
-		}
+		f, found := revision{m, function, was, is, before, after}.spoiled()
 		repeated := func(other wiring.Fault) bool { return other.Rule == evidence.GuardUnwired && other.Guard == f.Guard }
 		if found && !m.ignores(f.File) && !slices.ContainsFunc(faults, repeated) && !m.toldOf(told(), was, is, f.Guard) {
 			f.Key, f.Hash, f.Introduced = function+" "+f.Key, evidence.Digest(f.Message), true
@@ -48,6 +33,25 @@ func (m *Maps) Spoiled() []wiring.Fault {
 		}
 	}
 	return faults
+}
+
+// revision is one function before and after a change, with all that the two trees tell of their edited files.
+type revision struct {
+	*Maps
+	function      string
+	was, is       scope.Refuser
+	before, after scope.Minors
+}
+
+// spoiled gives the fault of the first rule that finds one. Those that can say more come first.
+func (r revision) spoiled() (wiring.Fault, bool) {
+	rules := []func() (wiring.Fault, bool){r.spoiledCheck, r.lostExit, r.orphanedCheck, r.droppedCheck, r.loosenedCheck, r.lostMark, r.unmarkedRoute}
+	for _, rule := range rules {
+		if f, found := rule(); found {
+			return f, true
+		}
+	}
+	return wiring.Fault{}, false
 }
 
 func minorsOf(m *wiring.Map) scope.Minors {
@@ -58,29 +62,29 @@ func minorsOf(m *wiring.Map) scope.Minors {
 }
 
 // spoiledCheck finds the first check that worked, and now cannot refuse, comes too late or has a new way round it.
-func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
-	for i, now := range is.Checks {
-		j := earlierCheck(was, is, i)
-		if j < 0 || !was.Fates[j].Stops || was.Fates[j].Fault.Rule != "" {
+func (r revision) spoiledCheck() (wiring.Fault, bool) {
+	for i, now := range r.is.Checks {
+		j := earlierCheck(r.was, r.is, i)
+		if j < 0 || !r.was.Fates[j].Stops || r.was.Fates[j].Fault.Rule != "" {
 			continue
 		}
-		old, fate := was.Fates[j], is.Fates[i]
+		old, fate := r.was.Fates[j], r.is.Fates[i]
 		f, found := fate.Fault, fate.Fault.Rule != "" && (!fate.Logs || old.Serves)
 		if !found && old.Reads && fate.Drops {
 			f, found = wiring.Fault{Rule: evidence.VerdictIgnored, Line: now.Line, Message: "the change drops the verdict of " + now.Title, Remedy: "test it again"}, true
 		}
 		if !found && old.Serves {
-			f, found = freedErrand(was.Checks[j:], is.Checks, now)
+			f, found = freedErrand(r.was.Checks[j:], r.is.Checks, now)
 		}
 		if !found && fate.Stops {
 			// A condition may have been part of what the function returned.
 			now.Ways = slices.DeleteFunc(slices.Clone(now.Ways), func(way scope.Way) bool {
-				return strings.Count(bare(is.Source), bare(way.Operand)) <= strings.Count(bare(was.Source), bare(way.Operand))
+				return strings.Count(bare(r.is.Source), bare(way.Operand)) <= strings.Count(bare(r.was.Source), bare(way.Operand))
 			})
-			f, found = addedWay(was.Outline, is.Outline, was.Checks[j], now)
+			f, found = addedWay(r.was.Outline, r.is.Outline, r.was.Checks[j], now)
 		}
 		if found {
-			f.Guard, f.File = fate.Guard, is.File
+			f.Guard, f.File = fate.Guard, r.is.File
 			return f, true
 		}
 	}
@@ -88,16 +92,16 @@ func spoiledCheck(was, is scope.Refuser) (wiring.Fault, bool) {
 }
 
 // lostExit finds a branch that speaks of refusing, and has lost its exit and nothing else, or does nothing in its place.
-func lostExit(was, is scope.Refuser) (wiring.Fault, bool) {
-	for _, now := range is.Branches {
+func (r revision) lostExit() (wiring.Fault, bool) {
+	for _, now := range r.is.Branches {
 		ended := func(leaves bool) func(scope.Branch) bool {
 			return func(old scope.Branch) bool {
 				return old.Guard == now.Guard && (old.Text == now.Text || now.Inert) && old.Leaves == leaves
 			}
 		}
-		if !now.Leaves && slices.ContainsFunc(was.Branches, ended(true)) && !slices.ContainsFunc(was.Branches, ended(false)) && !gainsCheck(was, is) {
+		if !now.Leaves && slices.ContainsFunc(r.was.Branches, ended(true)) && !slices.ContainsFunc(r.was.Branches, ended(false)) && !gainsCheck(r.was, r.is) {
 			return wiring.Fault{
-				Rule: evidence.RefusalContinues, Guard: now.Guard, File: is.File, Line: now.Line, Remedy: "restore the exit",
+				Rule: evidence.RefusalContinues, Guard: now.Guard, File: r.is.File, Line: now.Line, Remedy: "restore the exit",
 				Message: fmt.Sprintf("the change takes the exit out of the refusal for `%s`, so the work goes on", now.Condition),
 			}, true
 		}

@@ -8,6 +8,46 @@ import (
 	"github.com/org/verify-action/internal/spelling"
 )
 
+// settled gives the outcomes in which the later version refuses in the end after all, or asks a guard that had no say there.
+func (c *change) settled(g gate) formula {
+	own := c.tests(g.cond)
+	asked := func(r *run, test int) formula {
+		when := never
+		for _, f := range r.forks {
+			if c.tests(f.cond)[test] {
+				when = c.or(when, f.asked)
+			}
+		}
+		return when
+	}
+	when := c.is.whenAny(c.is.events, func(e event) bool { return e.Refusal > None })
+	for test := range c.is.asks {
+		if cond := c.conds[test]; cond != nil && cond.Guard && !own[test] {
+			unasked := c.whatever(c.not(asked(c.was, test)), func(t int) bool { return own[t] })
+			when = c.or(when, c.and(asked(c.is, test), unasked))
+		}
+	}
+	return when
+}
+
+// unlooped gives the outcomes in which a gate's loop, which some work lies outside, skips its item or does not run.
+func (c *change) unlooped(g gate, work event) formula {
+	if strings.HasPrefix(work.within, g.within) {
+		return never
+	}
+	inLoop := func(e event) bool { return strings.HasPrefix(e.within, g.within) }
+	runs := c.is.whenAny(c.is.events, inLoop)
+	for _, f := range c.is.forks {
+		if strings.HasPrefix(f.within, g.within) {
+			runs = c.or(runs, f.asked)
+		}
+	}
+	if runs == never {
+		return never // the loop has gone with its check
+	}
+	return c.or(c.not(runs), c.is.whenAny(c.is.events, func(e event) bool { return e.Kind == Continue && inLoop(e) }))
+}
+
 // excuses tells the new tests that open no way round a gate, so that a gap only counts if it is there however they go.
 func (c *change) excuses(g gate) func(test int) bool {
 	own, known := c.tests(g.cond), map[int]bool{}

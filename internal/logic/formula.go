@@ -9,7 +9,7 @@ const (
 )
 
 // maxWork bounds the operations on the formulas of one comparison. Past it the comparison gives no result.
-const maxWork = 200_000
+const maxWork = 2_000_000
 
 type branch struct {
 	test    int
@@ -21,14 +21,15 @@ type diagram struct {
 	branches []branch
 	known    map[branch]formula
 	chosen   map[[3]formula]formula
+	met      map[[2]formula]bool
 }
 
 func newDiagram() *diagram {
 	const last = 1 << 30
-	return &diagram{branches: []branch{{test: last}, {test: last}}, known: map[branch]formula{}, chosen: map[[3]formula]formula{}}
+	return &diagram{branches: []branch{{test: last}, {test: last}}, known: map[branch]formula{}, chosen: map[[3]formula]formula{}, met: map[[2]formula]bool{}}
 }
 
-func (d *diagram) full() bool { return len(d.chosen) > maxWork }
+func (d *diagram) full() bool { return len(d.chosen)+len(d.met) > maxWork }
 
 func (d *diagram) branch(b branch) formula {
 	if b.no == b.yes {
@@ -76,7 +77,19 @@ func (d *diagram) and(f, g formula) formula { return d.choose(f, g, never) }
 func (d *diagram) or(f, g formula) formula  { return d.choose(f, always, g) }
 
 // meet reports whether both can hold at once.
-func (d *diagram) meet(f, g formula) bool { return d.and(f, g) != never }
+func (d *diagram) meet(f, g formula) bool {
+	if f == never || g == never || f == always || g == always || f == g {
+		return f != never && g != never
+	}
+	met, known := d.met[[2]formula{f, g}]
+	if !known && !d.full() {
+		test := min(d.branches[f].test, d.branches[g].test)
+		a, b := d.split(f, test), d.split(g, test)
+		met = d.meet(a.no, b.no) || d.meet(a.yes, b.yes)
+		d.met[[2]formula{f, g}] = met
+	}
+	return met
+}
 
 func (d *diagram) implies(f, g formula) bool { return !d.meet(f, d.not(g)) }
 

@@ -49,7 +49,9 @@ func (r *run) gateAt(f fork, side bool) gate {
 	g.refuses = r.and(asked, r.sideOf(g))
 	allows := r.and(asked, r.not(g.refuses))
 	for _, e := range r.events[f.next:] {
-		if r.meet(e.when, g.refuses) {
+		if e.Step == end && r.meet(e.when, g.refuses) {
+			continue
+		} else if r.meet(e.when, g.refuses) {
 			g.taken = append(g.taken, e)
 		} else if e.Weight > Idle && r.meet(e.when, allows) {
 			g.behind = append(g.behind, e)
@@ -77,7 +79,7 @@ func (r *run) rate(g *gate, guards bool) bool {
 	judges := func(c *Cond) bool { return c.Subject == "" && !c.Failure }
 	verdict := r.asksAny(g.cond, func(c *Cond) bool { return c.Guard })
 	worded := r.asksAny(g.cond, func(c *Cond) bool { return judges(c) && spelling.AboutAccess(c.Text) }) ||
-		r.asksAny(g.cond, judges) && slices.ContainsFunc(g.taken, func(e event) bool { return e.Kind == Exit && spelling.AboutAccess(e.Text) })
+		r.asksAny(g.cond, judges) && slices.ContainsFunc(g.taken, func(e event) bool { return (e.Kind == Exit || e.Refusal > None) && spelling.AboutAccess(e.Text) })
 	switch {
 	case ends(Fails):
 		if verdict || worded || r.asksAny(g.cond, judges) && (guards || ends(Denies)) {
@@ -86,6 +88,8 @@ func (r *run) rate(g *gate, guards bool) bool {
 			g.standing = slight
 		}
 		return true
+	case len(g.behind) == 1 && g.behind[0].Step == end:
+		return false // to return early with nothing left to do is no refusal
 	case !does(Answers):
 		if verdict || worded {
 			g.standing = sure

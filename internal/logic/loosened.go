@@ -78,14 +78,12 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 	if dropped && !c.onlyLoses(g) || some(c.tests(g.refuses), c.isLost) && some(c.is.asks, c.isNew) {
 		return Gap{}, false
 	}
-	excused := c.excuses(g)
+	excused, settled := c.excuses(g), c.settled(g)
 	for _, e := range c.heaviestFirst() {
 		if !c.keptBack(g, e) {
 			continue
 		}
-		// What the later version refuses in the end for another reason, it has not let through, and nor an item that its loop skips.
-		refused := c.is.whenAny(c.is.events, func(end event) bool { return end.Refusal > None || end.Kind == Continue && end.within != e.within })
-		open := c.whatever(c.or(c.not(c.usual), c.and(g.refuses, c.and(e.when, c.not(refused)))), excused)
+		open := c.whatever(c.or(c.not(c.usual), c.and(c.and(g.refuses, e.when), c.not(c.or(settled, c.unlooped(g, e))))), excused)
 		if open = c.and(open, c.usual); open != never {
 			cause := c.causeOf(g, e, open, dropped)
 			return Gap{cause, *g.Step, *e.Step, c.caseOf(g, open)}, c.matters(g, cause)
@@ -144,12 +142,12 @@ func (c *change) keptBack(g gate, e event) bool {
 	if !slices.ContainsFunc(g.behind, same) || c.meet(c.was.whenAny(c.was.events, same), g.refuses) {
 		return false
 	}
-	if e.Weight >= Changes || c.is.count(e.Deed) <= c.was.count(e.Deed) {
+	if e.Weight >= Changes || e.Lasts || c.is.count(e.Deed) <= c.was.count(e.Deed) {
 		return true
 	}
 	// The last that the new branch does may be the very call that was kept back.
 	path := c.and(e.when, g.refuses)
-	if e.Weight == Works && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text }) &&
+	if strings.Contains(e.Text, "(") && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text }) &&
 		!slices.ContainsFunc(c.is.events, func(now event) bool { return now.Weight > Answers && now.Line > e.Line && c.meet(now.when, path) }) {
 		return true
 	}
@@ -186,13 +184,19 @@ func (c *change) overtakes(e event, g gate) bool {
 	})
 }
 
+// isUnheeded reports whether a lost test was of the result of a call that is made as often as before.
+func (c *change) isUnheeded(test int) bool {
+	times := func(r *run, call string) int {
+		return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Text != call || e.Deed == "" }))
+	}
+	return c.isLost(test) && slices.ContainsFunc(c.is.events, func(e event) bool {
+		return e.Kind == Do && e.Deed != "" && strings.Contains(c.conds[test].Text, e.Text) && times(c.is, e.Text) >= times(c.was, e.Text)
+	})
+}
+
 func (c *change) causeOf(g gate, e event, open formula, dropped bool) Cause {
 	switch {
-	case dropped && some(c.tests(g.cond), func(test int) bool {
-		return c.isLost(test) && slices.ContainsFunc(c.is.events, func(now event) bool {
-			return now.Kind == Do && strings.Contains(c.conds[test].Text, now.Text) && now.Deed != ""
-		})
-	}):
+	case dropped && some(c.tests(g.cond), c.isUnheeded):
 		return Unheeded
 	case dropped:
 		return Dropped

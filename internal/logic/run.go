@@ -54,8 +54,12 @@ type fork struct {
 	*Step
 	asked, cond formula
 	// next is the index of the first event after its condition.
-	next int
+	next   int
+	within string
 }
+
+// end stands for getting to the end of a function with no return.
+var end = &Step{Kind: Exit, Deed: "the end", Weight: Answers}
 
 // setting is the truth of a variable, in the outcomes in which it has been set.
 type setting struct{ when, truth formula }
@@ -77,7 +81,8 @@ type run struct {
 
 func (s *space) run(f Func) *run {
 	r := &run{space: s, asks: map[int]bool{}, truths: map[any]setting{}, values: map[any][]string{}}
-	r.steps(f.Steps, always)
+	when := r.steps(f.Steps, always)
+	r.events = append(r.events, event{Step: end, when: when})
 	return r
 }
 
@@ -93,7 +98,7 @@ func (r *run) step(s *Step, when formula) formula {
 	switch s.Kind {
 	case If:
 		cond := r.truth(s.Cond, when)
-		r.forks = append(r.forks, fork{s, when, cond, len(r.events)})
+		r.forks = append(r.forks, fork{s, when, cond, len(r.events), r.within})
 		for test := range r.tests(cond) {
 			r.asks[test] = true
 		}
@@ -167,6 +172,11 @@ func (r *run) truth(c *Cond, when formula) formula {
 			return r.simplest(set.truth, when)
 		}
 		return r.choose(set.when, set.truth, r.test(c.Text, c))
+	}
+	if len(c.Uses) == 1 && name.FindString(c.Subject) == c.Subject && c.Subject != "" && len(r.values[c.Uses[0]]) == 1 {
+		// Whether a variable is empty is a question about what it was set to.
+		value := r.values[c.Uses[0]][0]
+		c = &Cond{Text: value + strings.TrimPrefix(c.Text, c.Subject), Subject: c.Subject, Meant: c.Meant}
 	}
 	key := c.Text
 	for _, v := range c.Uses {

@@ -41,7 +41,9 @@ type Refuser struct {
 type Mark struct {
 	// Text is how it is given, and On names what to.
 	Name, Text, On string
-	Line           int
+	// Handlers names the functions that its route is given beside it.
+	Handlers []string
+	Line     int
 }
 
 // Branch is the code that a condition runs.

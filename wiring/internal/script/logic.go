@@ -203,7 +203,7 @@ func (l *lowering) raiserAt(call *syntax.Node) *guard {
 	if g := l.verdictAt(call); g != nil && g.raises {
 		return g
 	}
-	if edges := l.targets[call]; len(edges) == 1 && !edges[0].unsure && l.weightOf(call) < changing {
+	if edges := l.targets[call]; len(edges) == 1 && !edges[0].unsure && (l.weightOf(call) < changing || wordsOf(call.Last()).starts(chores)) {
 		for _, c := range l.checks[edges[0].to] {
 			if c.escapes && c.guard.raises && c.guard.strength == evident && len(c.faults) == 0 {
 				return c.guard

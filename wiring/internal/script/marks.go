@@ -19,7 +19,7 @@ func (a *analysis) addMarks(r *scope.Refuser, f *syntax.Func, sited map[*syntax.
 	for n := range f.Body.All() {
 		if name := a.markAt(n); name != "" && !inMark(n) {
 			if marked = append(marked, n); !n.Has(func(part *syntax.Node) bool { return sited[part] }) {
-				r.Marks = append(r.Marks, scope.Mark{Name: name, Text: spelled(n), On: a.placeOf(n), Line: n.Line()})
+				r.Marks = append(r.Marks, scope.Mark{Name: name, Text: spelled(n), On: a.placeOf(n), Handlers: handlersBeside(n), Line: n.Line()})
 			}
 		}
 	}
@@ -71,6 +71,16 @@ func (a *analysis) placeOf(mark *syntax.Node) string {
 		}
 	}
 	return "what " + a.nameOf(mark.In) + " sets up"
+}
+
+// handlersBeside names the handler of the route that holds a mark, if that is declared as data.
+func handlersBeside(mark *syntax.Node) []string {
+	for n := mark.Parent; n != nil; n = n.Parent {
+		if routePath(n) != nil && n.Arg(-1, "handler").Is(syntax.Name, syntax.Attr) {
+			return []string{n.Arg(-1, "handler").Text}
+		}
+	}
+	return nil
 }
 
 // routePath gives the path of an object that declares a route, or nil.

@@ -16,6 +16,9 @@ func Names(text, guard string) bool {
 		text = strings.TrimSpace(text)
 		return strings.Contains(text, condition) || len(text) >= telling && strings.Contains(condition, text)
 	}
+	if strings.HasPrefix(text, "/") && !strings.ContainsAny(text, " (") {
+		return false // it is a route's path
+	}
 	words := strings.FieldsFunc(strings.ReplaceAll(text, `\b`, " "), func(r rune) bool {
 		return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})

@@ -7,3 +7,9 @@ func TestADefaultExportIsNotSoughtByThatWord(t *testing.T) {
 		t.Error("only the guard with a name of its own is sought")
 	}
 }
+
+func TestAPathDoesNotSeekTheGuardThatItIsNamedLike(t *testing.T) {
+	if Names("/api/firewall", "rpc.firewall") || !Names("// firewall", "rpc.firewall") {
+		t.Error("only code is sought")
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -133,10 +134,13 @@ func asStatus(f *graph.Func, expr ast.Expr) bool {
 	return false
 }
 
+// namesFlag matches a message about how a command is to be called.
+var namesFlag = regexp.MustCompile(`(^|[\s"'])--?[a-z][a-z-]+\b.* required`)
+
 func wordMark(f *graph.Func, expr ast.Expr) Mark {
 	if text, ok := f.Text(expr); ok {
 		header := strings.Contains(text, "-") && !strings.Contains(text, " ")
-		if _, key := f.Above(expr).(*ast.IndexExpr); !key && !header && len(text) < maxMessage && lexicon.Denies(text) && (lexicon.DeniesOutright(text) || !explainsFailure(f, expr, text)) {
+		if _, key := f.Above(expr).(*ast.IndexExpr); !key && !header && !namesFlag.MatchString(text) && len(text) < maxMessage && lexicon.Denies(text) && (lexicon.DeniesOutright(text) || !explainsFailure(f, expr, text)) {
 			return Mark{Denies, types.ExprString(expr)}
 		}
 		return Mark{}

@@ -122,6 +122,9 @@ func (d *Finder) guards(c *Check) bool {
 		if c.Mark.Grade == body.Denies || gatesNext {
 			c.Rank = lexicon.Strong
 		}
+		if c.Rank == lexicon.Weak && len(c.Call.Expr.Args) == 0 && lexicon.AsksState(c.Call.Name()) && !d.aboutRequest(c.Call) {
+			return false
+		}
 		fails := c.certain == body.Fails && !c.breaks()
 		return c.Rank == lexicon.Strong || c.certain == body.Rejects || fails || !c.breaks() && refusing < body.Works && protected == body.Changes && lexicon.Checks(c.Call.Name()) ||
 			Named(c.In.Func) == lexicon.Strong && d.withholds(c)

@@ -265,11 +265,20 @@ func (l *lowering) calls(syntax ast.Node) []logic.Step {
 		}
 		if n := l.b.NodeOf(call.Expr); n != nil && l.b.Act(n).Call == call && !rollsBack(l.b.Func) {
 			_, step.Lasts = l.errandAt(l.b, n)
-			step.Lasts = step.Lasts || step.Weight == logic.Changes && l.Owns(call.Obj) && !lexicon.Bookkeeping(step.Deed) && !lexicon.Prepares(call.Name())
+			step.Lasts = step.Lasts || (step.Weight == logic.Changes || l.setsState(call)) && l.Owns(call.Obj) && !lexicon.Bookkeeping(step.Deed) && !lexicon.Prepares(call.Name())
 		}
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// setsState reports whether a call is that of a setter of something which its function did not make.
+func (l *lowering) setsState(call *graph.Call) bool {
+	v := l.VarAt(graph.Place{In: l.b.Func, Expr: call.Receiver()})
+	return v != nil && strings.HasPrefix(call.Name(), "Set") && slices.ContainsFunc(call.Targets, l.Changes) && !slices.ContainsFunc(v.Defs, func(def graph.Def) bool {
+		_, field := def.Expr.(*ast.SelectorExpr)
+		return !field && (l.CallAt(def.Expr) == nil || !lexicon.Reads(l.CallAt(def.Expr).Name()))
+	})
 }
 
 func (l *lowering) weight(call *graph.Call) logic.Weight {

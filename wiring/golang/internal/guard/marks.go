@@ -22,7 +22,7 @@ func (a *analysis) addMarks(r *scope.Refuser, b *body.Body) {
 		if name := a.markAt(b, n); name != "" && !slices.ContainsFunc(marked, func(outer ast.Node) bool { return holds(outer, n) }) {
 			marked = append(marked, n)
 			if !slices.ContainsFunc(a.uses, func(u *route.Use) bool { return len(a.byWhat[u]) > 0 && (holds(n, u.Expr) || holds(u.Expr, n)) }) {
-				r.Marks = append(r.Marks, scope.Mark{Name: name, Text: a.Source(n), On: cmp.Or(routeAround(b, n), "what "+b.Name+" sets up"), Line: a.line(n)})
+				r.Marks = append(r.Marks, scope.Mark{Name: name, Text: a.Source(n), On: cmp.Or(routeAround(b, n), "what "+b.Name+" sets up"), Handlers: handlersBeside(b, n), Line: a.line(n)})
 			}
 		}
 	})
@@ -88,4 +88,21 @@ func routeAround(b *body.Body, n ast.Node) (title string) {
 		})
 	}
 	return title
+}
+
+// handlersBeside names the functions that the statement of a route's mark hands on last in a call with a path.
+func handlersBeside(b *body.Body, mark ast.Node) (names []string) {
+	if at := b.NodeOf(mark); at != nil {
+		graph.Inspect(at.AST, func(n ast.Node) {
+			call, ok := n.(*ast.CallExpr)
+			if !ok || len(call.Args) < 2 {
+				return
+			}
+			last := call.Args[len(call.Args)-1]
+			if path, _ := b.Text(call.Args[0]); strings.HasPrefix(path, "/") && last != mark && b.Object(last) != nil && graph.IsFunc(b.Type(last)) {
+				names = append(names, b.Object(last).Name())
+			}
+		})
+	}
+	return names
 }

@@ -48,6 +48,7 @@ var (
 	vetted     = NewSet(`allowed permitted trusted safe valid`)
 	protects   = NewSet(`protect protected guard`)
 	demands    = NewSet(`require requires required must ensure only restrict restricted`)
+	musings    = NewSet(`may`)
 	decoys     = NewSet(`dummy decoy`)
 	auths      = NewSet(`auth authn authz authentication authorization`)
 	rosters    = NewSet(`allowed allowlist whitelist blocked banned denylist blocklist blacklist`)
@@ -65,7 +66,7 @@ var (
 	forgeries  = NewSet(`csrf xsrf state nonce guest anonymous`)
 	// These ask whether or how to check, or do something else with what was checked.
 	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
-		err error errors health healthy connection connectivity ping ready exists update updates version url redirect`)
+		err error errors health healthy connection connectivity ping ready exists update updates version url redirect retention`)
 	makes = NewSet(`new get set with make build load reload init setup parse read render write send list find fetch format to from generate
 		register log record mark on handle dial`)
 	// places are what a program makes sure that it has.
@@ -206,6 +207,9 @@ var loaders = NewSet(`jwtauth.Verifier jwtauth.Verify`)
 
 // Ensures reports whether a name fits a function that checks something as well as one that brings it about.
 func Ensures(name string) bool { return strings.HasPrefix(strings.ToLower(name), "ensure") }
+
+// AsksState reports whether a method that is given nothing is named for a question about the program itself, as ensureOpen and mayExpire are.
+func AsksState(name string) bool { return Ensures(name) || Split(name).Starts(musings) }
 
 // Protects reports whether a middleware's own name says that it keeps callers out.
 func Protects(name string) bool { return Split(name).Starts(protects) }
