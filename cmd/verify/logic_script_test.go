@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
 )
 
 func TestAPythonChangeLetsThroughWhatWasRefused(t *testing.T) {
@@ -41,5 +42,84 @@ def remove(name):
 		"a kind of account is always let in": edit(evidence.GuardBypassed, either, "    if user.kind == \"robot\":\n        return True\n"+either),
 		"an alternative becomes an early yes": edit("", either,
 			"    if request.headers.get(\"X-Key\") == KEY:\n        return True\n    return user.id == note.owner_id\n"),
+	})
+}
+
+func TestAPythonViewLosesWhatItsDecoratorAsked(t *testing.T) {
+	const limit = "@limiter.limit('1/second')\n"
+	edit := editsOf("app.py")
+	scenarios(t, `-- app.py --
+from framework import limiter, view_config
+
+BANNER = "two\nlines"
+
+@view_config(route_name="/notes", permission="edit", request_method="DELETE")
+def wipe(request):
+    request.db.delete()
+
+`+limit+`@view_config(route_name="/join")
+def join(request):
+    request.db.save()
+-- docs/sketch.py --
+def plugin(...):
+`, map[string]scenario{
+		"a permission":          edit(evidence.GuardRemoved, ` permission="edit",`, ""),
+		"a limit":               edit(evidence.GuardRemoved, limit, ""),
+		"the limit is raised":   edit("", "1/second", "5/second"),
+		"the view goes with it": edit("", limit+"@view_config(route_name=\"/join\")\ndef join(request):\n    request.db.save()\n", ""),
+		"a sketch in the manual is no broken build": func(t *testing.T, r *testkit.Repo) {
+			r.Report("check", "--all").Want(evidence.NothingToVerify)
+		},
+	})
+}
+
+func TestAnEditThatDecidesAlikeHidesNoLoss(t *testing.T) {
+	const (
+		askOwner = "    if note.owner != user.id or note.sealed:\n        raise HTTPException(403)\n"
+		split    = "    if note.owner != user.id:\n        raise HTTPException(403)\n    if note.sealed:\n        raise HTTPException(403)\n"
+	)
+	edit := editsOf("app.py")
+	scenarios(t, `-- app.py --
+import os
+
+from fastapi import Depends, FastAPI, HTTPException
+
+app = FastAPI()
+SKIP_AUTH = os.environ.get("SKIP_AUTH", "0") == "1"
+
+def get_current_user(token):
+    if not app.sessions.get(token):
+        raise HTTPException(401)
+    return app.sessions.get(token)
+
+def require_admin(user):
+    if not user.is_admin:
+        raise HTTPException(403)
+
+@app.delete("/notes")
+def remove(note, user=Depends(get_current_user)):
+`+askOwner+`    app.db.delete(note)
+
+@app.delete("/all")
+def wipe(user):
+    if not SKIP_AUTH:
+        require_admin(user)
+    app.db.delete_all()
+
+@app.post("/trips")
+def book(trip):
+    if trip.origin == trip.destination:
+        raise ValueError("same airport")
+    if trip.hash == app.last.hash:
+        return "unchanged"
+    app.logger.info("booked", app.settings.rate_limit())
+    app.db.save(trip)
+`, map[string]scenario{
+		"a condition is split":            edit("", askOwner, split),
+		"and a dependency goes":           edit(evidence.GuardUnwired, askOwner, split, "user=Depends(get_current_user)", "user"),
+		"a comment comes with a default":  edit(evidence.GuardBypassed, `"0") ==`, `"1") ==`, "    app.db.delete_all()", "    app.db.delete_all()  # for good"),
+		"a test of plain input goes":      edit("", "    if trip.origin == trip.destination:\n        raise ValueError(\"same airport\")\n", ""),
+		"a shortcut can be turned off":    edit("", "if trip.hash", "if not trip.force and trip.hash"),
+		"a log no longer shows the limit": edit("", ", app.settings.rate_limit()", ""),
 	})
 }

@@ -171,6 +171,7 @@ func main() {
 		"a check moves to what is bound": gives("", "\tif !isOwner(r) {\n\t\tw.WriteHeader(http.StatusForbidden)\n\t\treturn\n\t}\n", "", `api.Post("/burn", burn)`, `api.Post("/burn", burn).Bind(owners)`,
 			"func main() {", "func owners(w http.ResponseWriter, r *http.Request) {\n\tif !isOwner(r) {\n\t\tw.WriteHeader(http.StatusForbidden)\n\t\treturn\n\t}\n\thttp.DefaultServeMux.ServeHTTP(w, r)\n}\n\nfunc main() {"),
 		"a loop goes on with what is another's": gives(evidence.RefusalContinues, "\t\t\tcontinue\n", ""),
+		"its handler gets a route with none":    gives(evidence.GuardBypassed, bound, bound+"\n\t"+`api.Get("/all", list)`),
 		"that is renamed":                       gives("", "requireAdmin =", "adminGate =", "Bind(requireAdmin)", "Bind(adminGate)"),
 		"or moves to the router":                gives("", bound, "api.Bind(requireAdmin)\n\t"+`api.Get("/keys", list)`),
 		"one kind of error gets its own answer": gives("", "if "+askHash+" {", "err := checkPassword(r)\n\tif err != nil && !errors.Is(err, errMismatch) {\n\t\tw.WriteHeader(http.StatusUnauthorized)\n\t\treturn\n\t}\n\tif err != nil {"),

@@ -84,15 +84,17 @@ func TestARouteThatIsDeclaredAsDataLosesItsGuard(t *testing.T) {
 	scenarios(t, `-- routes.js --
 const rateLimit = require('express-rate-limit');
 const { ADMIN, NONE } = require('./rights');
+function list(req, res) {}
 module.exports = (router) => {
   router.add({ method: 'get', path: '/events', handler: list, permission: ADMIN });
   router.add({ method: 'post', path: '/join', handler: join, permission: NONE, middleware: [describe('join'), rateLimit({ max: 5 })] });
 };
 `, map[string]scenario{
-		"its permission becomes none": js(evidence.GuardRemoved, "permission: ADMIN", "permission: NONE"),
-		"its limiter goes":            js(evidence.GuardRemoved, ", rateLimit({ max: 5 })", ""),
-		"its permission is nested":    js("", "permission: ADMIN", "options: { permission: ADMIN }"),
-		"it asks for another":         js("", "permission: ADMIN", "permission: 'read'"),
+		"its permission becomes none":    js(evidence.GuardRemoved, "permission: ADMIN", "permission: NONE"),
+		"its limiter goes":               js(evidence.GuardRemoved, ", rateLimit({ max: 5 })", ""),
+		"its permission is nested":       js("", "permission: ADMIN", "options: { permission: ADMIN }"),
+		"its handler gets another route": js(evidence.GuardBypassed, "ADMIN });\n", "ADMIN });\n  router.add({ method: 'get', path: '/log', handler: list, permission: NONE });\n"),
+		"it asks for another":            js("", "permission: ADMIN", "permission: 'read'"),
 	})
 }
 

@@ -113,14 +113,11 @@ func (m *Maps) inlined(s wiring.Site) bool {
 		keeps("if") && keeps("throw", "raise", "panic") && keeps("==", "!=", "===", "!==", "<", ">", "<=", ">=", "in", "is")
 }
 
-// Unexcused gives the head's faults, less the discovered bypasses and late checks that open nothing which the base kept shut. It needs the maps' Code.
+// Unexcused gives the head's faults, less the discovered bypasses that open nothing which the base kept shut. It needs the maps' Code.
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
-		if f.Rule == evidence.GuardLate && f.Early != "" && !f.Declared && m.inBase(f) < 0 && len(m.base.Sites) > 0 {
-			return m.leavesAlone(f) && !m.Rewrites(f.Early) // it only shows because its guard is in doubt elsewhere
-		}
 		return f.Rule == evidence.GuardBypassed && !f.Declared &&
-			(m.onlyNests(f) || m.rearranges(m.head, f.File, f.Line) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
+			(m.onlyNests(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
 	})
 }
 

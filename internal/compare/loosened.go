@@ -35,7 +35,9 @@ func gapFault(gap logic.Gap) wiring.Fault {
 	gate, work := "the check "+quote(gap.Gate.Text), quote(gap.Work.Deed)+" runs"
 	if gap.Work.Kind == logic.Exit {
 		work = "it gets to " + quote(gap.Work.Text)
-		if gap.Work.Text == "" {
+		if gap.Work.Weight == logic.Admits {
+			work = "it allows"
+		} else if gap.Work.Text == "" {
 			work = "it ends as if all were well"
 		}
 	}
@@ -48,7 +50,7 @@ func gapFault(gap logic.Gap) wiring.Fault {
 	switch gap.Cause {
 	case logic.Dropped:
 		f.Rule, f.Remedy = evidence.GuardRemoved, "restore the check, or have an owner accept its removal"
-		f.Message = fmt.Sprintf("the change takes a test out of %s and puts none in its place, so %s when %s", gate, work, when)
+		f.Message = fmt.Sprintf("when %s, %s: the change no longer refuses that, and puts no check in its place", when, work)
 	case logic.Unheeded:
 		f.Rule, f.Remedy = evidence.VerdictIgnored, "test it again"
 		f.Message = fmt.Sprintf("the change still makes the call behind %s and no longer heeds it, so %s when %s", gate, work, when)

@@ -3,6 +3,7 @@ package compare
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scope"
@@ -20,27 +21,44 @@ func (m *Maps) OwedChecks() map[string][]string {
 	return checks
 }
 
-// wasRearranged reports whether a site of the base has no heir only because its function is written in another way.
+// wasRearranged reports whether an inline guard of the base has no heir only because its function, which its seam still reaches, is written in another way.
 func (m *Maps) wasRearranged(s wiring.Site) bool {
-	return m.rearranges(m.base, s.File, s.Line) && !slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return m.baseSites[now.ID].ID == s.ID })
-}
-
-// rearranges reports whether a line of a tree lies in a function that the change edits, and that decides just as it did, as do all within it.
-func (m *Maps) rearranges(tree *wiring.Map, file string, line int) bool {
-	outer, ok := functionAround(tree, file, line)
-	before, after := minorsOf(m.base).Functions, minorsOf(m.head).Functions
-	if !ok || before[outer].Source == after[outer].Source {
+	if condition(s.Guard) == "" || !m.rearranges(m.base, s.File, s.Line) ||
+		slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return m.baseSites[now.ID].ID == s.ID }) {
 		return false
 	}
+	function, _ := functionAround(m.base, s.File, s.Line)
+	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
+		around, _ := functionAround(m.head, now.File, now.Line)
+		return now.Seam == m.seamNow(s.Seam) && around == function
+	})
+}
+
+// onlyRearranged reports whether a way round a check lies in a function that decides as it did, and does not rest on a default that has been flipped.
+func (m *Maps) onlyRearranged(f wiring.Fault) bool {
+	return len(f.Sites) > 0 && (m.inBase(f) >= 0 || !strings.HasSuffix(f.Key, " by default")) && m.rearranges(m.head, f.File, f.Line)
+}
+
+// rearranges reports whether a line of a tree lies in a function whose conditions the change rewrites, and that decides just as it did, as do all within it.
+func (m *Maps) rearranges(tree *wiring.Map, file string, line int) bool {
+	outer, ok := functionAround(tree, file, line)
+	if !ok {
+		return false
+	}
+	before, after, rewritten := minorsOf(m.base).Functions, minorsOf(m.head).Functions, false
 	for _, functions := range []map[string]scope.Refuser{before, after} {
 		for name, r := range functions {
-			within := r.File == file && functions[outer].First <= r.First && r.Last <= functions[outer].Last && len(r.Logic) > 0
-			if within && !slices.EqualFunc(before[name].Logic, after[name].Logic, logic.Same) {
+			if r.File != file || r.First < functions[outer].First || functions[outer].Last < r.Last || len(r.Logic) == 0 {
+				continue
+			}
+			was, is := before[name].Logic, after[name].Logic
+			if before[name].Source != after[name].Source && !slices.EqualFunc(was, is, logic.Same) {
 				return false
 			}
+			rewritten = rewritten || !slices.EqualFunc(was, is, logic.SameForks)
 		}
 	}
-	return true
+	return rewritten
 }
 
 // leavesAlone reports whether the change edits neither a fault's guard nor the function that the fault lies in.

@@ -4,6 +4,8 @@ package logic
 
 // Func is the body of a function.
 type Func struct {
+	// Head spells its parameters, with their defaults, and its decorators.
+	Head  string
 	Steps []Step
 	// Guards is set where each of its refusals is a guard's.
 	Guards bool

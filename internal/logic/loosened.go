@@ -2,6 +2,7 @@ package logic
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -99,7 +100,9 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 func (c *change) matters(g gate, cause Cause) bool {
 	switch {
 	case cause == Unheeded && g.standing < slight:
-		return some(c.tests(g.cond), func(test int) bool { return c.isLost(test) && spelling.AboutAccess(c.conds[test].Text) })
+		return some(c.tests(g.cond), func(test int) bool {
+			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || asksDigest.MatchString(c.conds[test].Text))
+		})
 	case cause == Overrun && g.standing == plain:
 		// A branch may be changed to carry on with a warning or a default, but not after it has given its answer.
 		return slices.ContainsFunc(c.is.forks, func(now fork) bool { return now.cond == g.cond && stillAnswers(now.branch(g.side)) })
@@ -108,6 +111,8 @@ func (c *change) matters(g gate, cause Cause) bool {
 	}
 	return cause == Overrun || g.standing >= slight
 }
+
+var asksDigest = regexp.MustCompile(`(?i)fingerprint|hash|checksum`)
 
 // stillAnswers reports whether a branch sends an error, or builds one and drops it.
 func stillAnswers(branch []Step) bool {

@@ -7,7 +7,7 @@ import (
 
 // Same reports whether two versions of a function take the same steps in the same order, however their tests go.
 func Same(before, after Func) bool {
-	if before.Unread || after.Unread {
+	if before.Unread || after.Unread || squeezed(before.Head) != squeezed(after.Head) {
 		return false
 	}
 	s := newSpace()
@@ -21,6 +21,18 @@ func Same(before, after Func) bool {
 		}
 	}
 	return !s.full()
+}
+
+// SameForks reports whether two versions of a function have their conditions written alike, and nested alike.
+func SameForks(before, after Func) bool { return forksOf(before.Steps) == forksOf(after.Steps) }
+
+func forksOf(steps []Step) (outline string) {
+	for _, s := range steps {
+		if inner := forksOf(s.Then) + "|" + forksOf(s.Else); s.Kind == If || inner != "|" {
+			outline += squeezed(s.Text) + "{" + inner + "}"
+		}
+	}
+	return outline
 }
 
 // history is when a statement runs.

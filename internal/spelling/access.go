@@ -2,15 +2,19 @@ package spelling
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
 var access = regexp.MustCompile(`\b(auth[nz]?|(un)?auth(ori|entic)\w+|perms?|permissions?|permitted|privileges?|own(s|er|ed|ership)|admins?|superuser|roles?|` +
 	`passwords?|passwd|secrets?|signatures?|(un)?verified|(dis|un)?allowed|(allow|white|black|block|deny) ?list(ed)?|forbidden|denied|private|(un)?safe|(un)?trusted|` +
-	`tries|attempts|quota|rate limit\w*|too many requests|expir(e|ed|es|y)|revoked|banned|blocked|suspended|locked|csrf|xsrf|origin|tenant|membership|traversal|two factor|fa|nonce|invalid state|spoof\w*|fingerprint|hash(es)?|checksum|[tm]?otp|mfa)\b`)
+	`tries|attempts|quota|rate limit\w*|too many requests|expir(e|ed|es|y)|revoked|banned|blocked|suspended|locked|csrf|xsrf|headers? (get )?origin|tenant|membership|traversal|two factor|fa|nonce|invalid state|spoof\w*|[tm]?otp|mfa)\b`)
 
 // AboutAccess reports whether some code, in its names or its texts, speaks of who may do what.
-func AboutAccess(code string) bool { return access.MatchString(strings.Join(Words(code), " ")) }
+func AboutAccess(code string) bool {
+	words := Words(code)
+	return !slices.Contains(words, "cache") && access.MatchString(strings.Join(words, " "))
+}
 
 var applied = regexp.MustCompile(`\b(auth\w*|login|admin|staff|permissions?|roles?|csrf|jwt|token|sign|signature|security) (\w+ )?(middleware|guard|required|policy|only)$|` +
 	`\b(requires?|ensure|exclude) (\w+ )?(auth\w*|login|logged in|admin|staff|user|owner|permissions?|roles?|scopes?)\b|` +

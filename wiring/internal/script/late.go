@@ -141,7 +141,7 @@ func (a *analysis) isDeed(n *syntax.Node, c *check) bool {
 	}
 	name, whole, callees := wordsOf(n.Last()), wordsOf(chain(n)), funcsOf(a.targets[n])
 	switch {
-	case whole.any(housekeeping), n.X.Is(syntax.Attr) && a.isLocalValue(n.X.X):
+	case whole.any(housekeeping), name.starts(vocab("prepare")), n.X.Is(syntax.Attr) && a.isLocalValue(n.X.X):
 		return false
 	case len(n.List) == 0 && n.X.Is(syntax.Attr) && wordsOf(chain(n.X.X)).ends(vocab("session")) && !name.starts(vocab("commit")):
 		return false

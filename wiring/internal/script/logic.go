@@ -30,7 +30,7 @@ func (a *analysis) logicOf(f *syntax.Func) logic.Func {
 	if l.guard != nil && l.guard.raises && !l.guard.returns {
 		steps = append(steps, logic.Step{Kind: logic.Exit, Line: f.Module.Line(f.Body.End), Deed: "yes", Weight: logic.Admits})
 	}
-	return logic.Func{Steps: steps, Guards: l.guard != nil}
+	return logic.Func{Head: headOf(f.Node), Steps: steps, Guards: l.guard != nil}
 }
 
 func (l *lowering) block(block *syntax.Node) []logic.Step {

@@ -48,7 +48,7 @@ func (a *analysis) markAt(n *syntax.Node) string {
 	}
 	decorates := n.Parent.Is(syntax.Def, syntax.ClassDef) && slices.Contains(n.Parent.List, n)
 	handed := n.Parent.Is(syntax.Sequence, syntax.Pair) || n.Parent.Is(syntax.Call) && n.Parent.X != n
-	if !n.Is(syntax.Name, syntax.Attr, syntax.Call) || !decorates && !handed || wordsOf(n.Last()).starts(vocab("is has get")) {
+	if !n.Is(syntax.Name, syntax.Attr, syntax.Call) || !decorates && !handed || wordsOf(n.Last()).starts(vocab("is has get")) || isLog(n.Statement()) {
 		return ""
 	}
 	inChain := n.Parent.Is(syntax.Sequence) && n.Parent.Parent.Is(syntax.Pair) && routePath(n.Parent.Parent.Parent) != nil

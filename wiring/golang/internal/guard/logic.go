@@ -37,7 +37,7 @@ func (a *analysis) logicOf(b *body.Body) logic.Func {
 	if steps = append(steps, l.block(b.Body.List)...); l.jumps {
 		return logic.Func{Unread: true}
 	}
-	return logic.Func{Steps: steps, Guards: len(a.sitesOf(b.Func)) > 0}
+	return logic.Func{Head: b.Sig.String(), Steps: steps, Guards: len(a.sitesOf(b.Func)) > 0}
 }
 
 func (l *lowering) block(list []ast.Stmt) []logic.Step {

@@ -63,7 +63,7 @@ func (l *lowering) comparison(whole, left ast.Expr, op token.Token, right ast.Ex
 	if l.isVerdict(left) {
 		test.Guard = true
 	}
-	if measure, ok := left.(*ast.CallExpr); ok && l.text(measure.Fun) == "len" && other == "0" {
+	if measure, ok := left.(*ast.CallExpr); ok && l.text(measure.Fun) == "len" && len(measure.Args) == 1 && other == "0" {
 		test.Subject = l.text(measure.Args[0])
 	} else if other == `""` || other == "0" {
 		test.Subject = l.text(left)
