@@ -183,7 +183,8 @@ func (c *change) overtakes(e event, g gate) bool {
 	}
 	// Two steps may change places, each with the check that is its own.
 	return !slices.ContainsFunc(c.gates[:i], func(now gate) bool {
-		return !c.meet(e.when, now.refuses) && slices.ContainsFunc(g.behind, func(own event) bool {
+		wasAhead := slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line < g.Line })
+		return !wasAhead && !c.meet(e.when, now.refuses) && slices.ContainsFunc(g.behind, func(own event) bool {
 			return own.Lasts && slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line > own.Line })
 		})
 	})

@@ -37,11 +37,13 @@ type analysis struct {
 	serves, hasRoutes bool
 
 	raising map[*syntax.Func]bool
-	guards  map[*syntax.Func]*guard
-	checks  map[*syntax.Func][]*check
-	applied []*application
-	placed  []*placed
-	digests digests
+	// transacting tells, for the functions that have been asked about, whether they work in a transaction.
+	transacting map[*syntax.Func]bool
+	guards      map[*syntax.Func]*guard
+	checks      map[*syntax.Func][]*check
+	applied     []*application
+	placed      []*placed
+	digests     digests
 
 	sourceReaders map[*syntax.Node]bool
 	mountsOf      map[values.Value][]Mount
@@ -71,7 +73,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		names: map[*syntax.Func]string{}, labels: map[*syntax.Func]string{}, ambiguous: map[string]bool{},
 		imported: map[*syntax.Module][]*syntax.Module{}, seams: map[*syntax.Func]seamKind{}, handlers: map[*Route][]*syntax.Func{},
 		routedWraps: map[*syntax.Node]bool{}, registrations: map[*syntax.Node]bool{}, offered: map[*syntax.Func]bool{}, reachable: map[*syntax.Func]bool{},
-		raising: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
+		raising: map[*syntax.Func]bool{}, transacting: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
 		digests: newDigests(), sourceReaders: map[*syntax.Node]bool{}, runners: map[*syntax.Func][]*syntax.Node{},
 		mountsOf: map[values.Value][]Mount{},
 	}

@@ -17,7 +17,7 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	}
 	at := c.decision()
 	before := slices.DeleteFunc(append(without(c.free.before, nil), c.unprotected...), func(n *syntax.Node) bool {
-		return n.End > at.Start || n.Holds(c.expr) || handles(c.expr, n) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at) || a.isUnasked(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) && !takesAway(n, c) && (!a.isNamed(c.guard) || !storesRecord(n)) || a.weightOf(n) == changing && !a.isDeed(n, c))
+		return n.End > at.Start || n.Holds(c.expr) || handles(c.expr, n) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at) || a.isUnasked(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) && !a.takesAway(n, c) && (!a.isNamed(c.guard) || !storesRecord(n)) || a.weightOf(n) == changing && !a.isDeed(n, c))
 	})
 	if early, weight := a.heaviest(before); weight >= changing && weight > c.weight && (weight >= passing || a.isNamed(c.guard) || a.isLastWord(c, early)) {
 		return early
@@ -31,8 +31,8 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 }
 
 // takesAway tells whether a call gives the record whose owner a check asks for by removing it, as is only right for what may be used once.
-func takesAway(call *syntax.Node, c *check) bool {
-	return call.Kind == syntax.Call && wordsOf(call.Last()).any(vocab("pop delete remove destroy")) && asksRight(c.expr) && !rollsBack(call.In) &&
+func (a *analysis) takesAway(call *syntax.Node, c *check) bool {
+	return call.Kind == syntax.Call && wordsOf(call.Last()).any(vocab("pop delete remove destroy")) && asksRight(c.expr) && !a.rollsBack(call.In) &&
 		!wordsOf(call.Statement().Source()).any(vocab("token* code* nonce* state* session* challenge* pending ticket* otp"))
 }
 
@@ -60,7 +60,7 @@ func (a *analysis) isFinal(n *syntax.Node, c *check) bool {
 	lasts := destroys || a.isNamed(c.guard) && deed.starts(vocab("save store insert update remove commit"))
 	// A session is otherwise taken to live for one request, but one that commits is a database's.
 	changes := a.weightOf(n) == changing || slices.Equal(wordsOf(chain(n)), words{"session", "commit"})
-	if n.Kind != syntax.Call || !changes || !lasts || c.escapes && rollsBack(n.In) ||
+	if n.Kind != syntax.Call || !changes || !lasts || c.escapes && a.rollsBack(n.In) ||
 		!a.isDenied(c) && (len(c.readings) > 0 || c.guard.strength != evident) || !wordsOf(c.expr.Source()).any(subjects, guardWords) {
 		return false
 	}
@@ -115,7 +115,7 @@ func (a *analysis) isLastWord(c *check, change *syntax.Node) bool {
 	const mostBetween, shortBody = 3, 12
 	f := c.expr.In
 	switch inline := c.code.Form == scriptsite.Inline; {
-	case isNameOfDenial(strings.TrimSuffix(f.Name, "_handler")), c.escapes && rollsBack(f), a.seams[f] < routed && len(f.Body.List) > shortBody:
+	case isNameOfDenial(strings.TrimSuffix(f.Name, "_handler")), c.escapes && a.rollsBack(f), a.seams[f] < routed && len(f.Body.List) > shortBody:
 		return false
 	case inline && (!wordsOf(c.expr.Source()).any(subjects, identities, vocab("id")) || c.denial().Kind == syntax.String && a.seams[f] < routed):
 		return false
@@ -178,7 +178,16 @@ func (a *analysis) isLocalValue(n *syntax.Node) bool {
 }
 
 // rollsBack tells whether an error in f undoes what f has done to a database.
-func rollsBack(f *syntax.Func) bool {
+func (a *analysis) rollsBack(f *syntax.Func) bool {
+	undoes, known := a.transacting[f]
+	if !known {
+		undoes = namesTransaction(f)
+		a.transacting[f] = undoes
+	}
+	return undoes
+}
+
+func namesTransaction(f *syntax.Func) bool {
 	names := func(n *syntax.Node) bool {
 		return n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).any(vocab("atomic transaction*"))
 	}

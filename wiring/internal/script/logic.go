@@ -161,7 +161,7 @@ func (l *lowering) calls(n *syntax.Node) []logic.Step {
 		if step.Weight == logic.Idle && (isLog(call) || len(l.targets[call]) == 0) {
 			step.Deed = ""
 		}
-		step.Lasts = (len(l.errandsIn([]*syntax.Node{call})) > 0 || storesRecord(call) || step.Weight == logic.Changes && wordsOf(call.Last()).starts(vocab("create"))) && !rollsBack(n.In)
+		step.Lasts = (len(l.errandsIn([]*syntax.Node{call})) > 0 || storesRecord(call) || step.Weight == logic.Changes && wordsOf(call.Last()).starts(vocab("create upload"))) && !l.rollsBack(n.In)
 		steps = append(steps, step)
 		if g := l.raiserAt(call); g != nil && call.In == n.In && !l.isRaise(call) {
 			refusal := logic.Step{Kind: logic.Exit, Refusal: logic.Fails, Caught: isSurelyCaught(call, g.names)}
@@ -255,7 +255,7 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 		}
 		return logic.Comparison(test, headOf(n.X), n.Text, headOf(n.Y))
 	}
-	if name := wordsOf(withoutAwait(n).Last()); !test.Guard && !name.starts(vocab("is has can may")) && !(len(name) > 0 && strings.HasSuffix(name[len(name)-1], "ed")) {
+	if name := wordsOf(withoutAwait(n).Last()); !test.Guard && !name.starts(vocab("is has can may some every any all includes starts startswith ends endswith")) && !(len(name) > 0 && strings.HasSuffix(name[len(name)-1], "ed")) {
 		test.Subject = test.Text
 	}
 	return test

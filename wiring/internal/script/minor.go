@@ -110,7 +110,7 @@ func (a *analysis) describeMinor(c *check) scope.Check {
 			continue
 		}
 		deed := a.deedsIn([]*syntax.Node{n})
-		if out.Unasked = append(out.Unasked, deed...); (precedes(n, c.expr) || a.runsInto(n, c.expr)) && !a.informs(n, c) && !rollsBack(n.In) {
+		if out.Unasked = append(out.Unasked, deed...); (precedes(n, c.expr) || a.runsInto(n, c.expr)) && !a.informs(n, c) && !a.rollsBack(n.In) {
 			out.Ahead = append(out.Ahead, deed...)
 		}
 	}

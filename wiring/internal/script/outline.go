@@ -98,7 +98,7 @@ func (a *analysis) errandsAhead(c *check) []scope.Errand {
 		}
 		way := turnTo(n, c.expr)
 		if n.End <= c.expr.Start && (precedes(n, c.expr) || a.runsInto(n, c.expr)) {
-			if (!a.informs(n, c) || storesRecord(n)) && (!c.escapes || !rollsBack(n.In)) {
+			if (!a.informs(n, c) || storesRecord(n)) && (!c.escapes || !a.rollsBack(n.In)) {
 				found = append(found, errand[0])
 			}
 			continue

@@ -55,7 +55,7 @@ func (a *analysis) allowsOnEntry(s, write *syntax.Node) bool {
 // judgeStoredEarly finds a record that is stored whole ahead of the check which one of its fields calls for,
 // as a new password or a role does.
 func (a *analysis) judgeStoredEarly(c *check) bool {
-	if !a.isSure(c) || c.guard.strength != evident || rollsBack(c.expr.In) {
+	if !a.isSure(c) || c.guard.strength != evident || a.rollsBack(c.expr.In) {
 		return false
 	}
 	for n := c.expr.Statement(); n.Parent != nil; n = n.Parent {

@@ -98,7 +98,7 @@ func (a *analysis) undoesItself(c *check) bool {
 	if handler == nil || len(c.protected) > 0 || c.escapes {
 		return false
 	}
-	if body := handler.Parent.X.List; (len(body) > 1 || body[0] != s) && (!a.standsAsGuard(s.In) || rollsBack(s.In)) {
+	if body := handler.Parent.X.List; (len(body) > 1 || body[0] != s) && (!a.standsAsGuard(s.In) || a.rollsBack(s.In)) {
 		return false // other work raises in order to have its failure logged or undone
 	}
 	raises := s.Kind == syntax.If && slices.ContainsFunc(c.refusing, a.isRaise)

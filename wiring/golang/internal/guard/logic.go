@@ -265,7 +265,8 @@ func (l *lowering) calls(syntax ast.Node) []logic.Step {
 		}
 		if n := l.b.NodeOf(call.Expr); n != nil && l.b.Act(n).Call == call && !rollsBack(l.b.Func) {
 			_, step.Lasts = l.errandAt(l.b, n)
-			step.Lasts = step.Lasts || (step.Weight == logic.Changes || l.setsState(call)) && l.Owns(call.Obj) && !lexicon.Bookkeeping(step.Deed) && !lexicon.Prepares(call.Name())
+			step.Lasts = step.Lasts || (step.Weight == logic.Changes || l.setsState(call)) && (l.Owns(call.Obj) || lexicon.Stores(call.Name())) &&
+				!lexicon.Bookkeeping(step.Deed) && !lexicon.Prepares(call.Name())
 		}
 		steps = append(steps, step)
 	}

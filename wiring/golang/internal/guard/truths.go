@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/wiring/golang/internal/body"
@@ -46,7 +47,11 @@ func (l *lowering) truth(expr ast.Expr) *logic.Cond {
 		test.Text += " fails"
 	}
 	if !test.Failure && !body.IsBool(l.b.Type(expr)) {
-		test.Subject, test.Text = test.Text, test.Text+" != nil"
+		// A field such as "locked" says more by being set than that there is a value.
+		if !strings.HasSuffix(test.Text, "ed") {
+			test.Subject = test.Text
+		}
+		test.Text += " != nil"
 	}
 	return test
 }

@@ -81,6 +81,11 @@ func MakesTool(name string) bool {
 // Destroys reports whether a function is named for a change that cannot be taken back.
 func Destroys(name string) bool { return Split(name).Starts(destroys) }
 
+// Stores reports whether a library's method is named for changing a database's rows.
+func Stores(name string) bool {
+	return slices.Contains([]string{"Save", "Insert", "Update", "Updates", "Delete"}, name)
+}
+
 // SendsBody reports whether a reply is named for sending content, and not just a header or a cookie.
 func SendsBody(name string) bool {
 	return Split(name).Has(bodies) && !Split(name).Has(records) && !slices.Contains(Split(name), "headers")
