@@ -100,16 +100,18 @@ func lostAwait(before []scope.Check, now scope.Check) (wiring.Fault, bool) {
 func freedErrand(fromOld, checks []scope.Check, now scope.Check) (wiring.Fault, bool) {
 	for _, errand := range now.Ahead {
 		same := func(other scope.Errand) bool { return sameCode(other.Callee, errand.Callee) }
-		tookItsCheck := len(now.Behind) > 0 && slices.ContainsFunc(fromOld[1:], func(later scope.Check) bool {
-			ownStep := slices.ContainsFunc(fromOld[0].Behind, func(own scope.Errand) bool { return own.Line <= later.Line })
-			return ownStep && slices.ContainsFunc(checks, func(c scope.Check) bool {
-				return sameCode(c.Text, later.Text) && c.Line < now.Line && slices.ContainsFunc(c.Behind, func(own scope.Errand) bool {
-					return same(own) && own.Line == errand.Line
+		tookItsCheck := func() bool {
+			return len(now.Behind) > 0 && slices.ContainsFunc(fromOld[1:], func(later scope.Check) bool {
+				ownStep := slices.ContainsFunc(fromOld[0].Behind, func(own scope.Errand) bool { return own.Line <= later.Line })
+				return ownStep && slices.ContainsFunc(checks, func(c scope.Check) bool {
+					return sameCode(c.Text, later.Text) && c.Line < now.Line && slices.ContainsFunc(c.Behind, func(own scope.Errand) bool {
+						return same(own) && own.Line == errand.Line
+					})
 				})
 			})
-		})
+		}
 		switch old := fromOld[0]; {
-		case !slices.ContainsFunc(old.Behind, same) || slices.ContainsFunc(slices.Concat(old.Unasked, old.Ahead), same) || tookItsCheck:
+		case !slices.ContainsFunc(old.Behind, same) || slices.ContainsFunc(slices.Concat(old.Unasked, old.Ahead), same) || tookItsCheck():
 		case errand.When == "":
 			return wiring.Fault{
 				Rule: evidence.GuardLate, Key: "before " + errand.Callee, Line: now.Line, Early: errand.Callee,
