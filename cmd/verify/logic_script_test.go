@@ -123,3 +123,26 @@ def book(trip):
 		"a log no longer shows the limit": edit("", ", app.settings.rate_limit()", ""),
 	})
 }
+
+func TestAConverterIsSkippedForAValueOfItsOwn(t *testing.T) {
+	const convert = "    readers = ensure_acl_list(readers)\n"
+	edit := editsOf("app.py")
+	scenarios(t, `-- app.py --
+from flask import Flask, abort, request
+app = Flask(__name__)
+KEEP = object()
+
+def ensure_acl_list(data):
+    if not isinstance(data, list):
+        abort(403)
+    return sorted(data)
+
+@app.post("/readers")
+def share():
+    readers = request.json.get("readers", KEEP)
+`+convert+`    app.db.save(readers)
+`, map[string]scenario{
+		"a marker":    edit("", convert, "    if readers is not KEEP:\n    "+convert),
+		"a parameter": edit(evidence.GuardBypassed, convert, "    if not request.args.get('raw'):\n    "+convert),
+	})
+}

@@ -256,5 +256,11 @@ func (a *analysis) isNothingToCheck(way turn, c *check) bool {
 	again := c.expr.In.Body.Has(func(n *syntax.Node) bool {
 		return n.Kind == syntax.Call && n.End < gate.Start && a.sameEffect(n, c.expr) && precedes(n, gate)
 	})
-	return again || lacksRecord(way, c) || lacksInput(way, c) || !way.value && gate.X.Is(syntax.Name) && !a.feeds(gate.X.Text, c.expr.Arg(0, ""), 2) && a.feeds(gate.X.Text, c.expr, 2)
+	return again || convertsTested(way, c) || lacksRecord(way, c) || lacksInput(way, c) || !way.value && gate.X.Is(syntax.Name) && !a.feeds(gate.X.Text, c.expr.Arg(0, ""), 2) && a.feeds(gate.X.Text, c.expr, 2)
+}
+
+// convertsTested tells whether a turn looks at the very value that a check gives back in another form, as "ensure_list" does.
+func convertsTested(way turn, c *check) bool {
+	set, given := carrier(c.expr).Parent, c.expr.Arg(0, "")
+	return set.Is(syntax.Assign) && given.Is(syntax.Name) && isSame(set.X, given) && mentionsName(way.cond, given.Text)
 }
