@@ -146,3 +146,20 @@ def share():
 		"a parameter": edit(evidence.GuardBypassed, convert, "    if not request.args.get('raw'):\n    "+convert),
 	})
 }
+
+func TestTheLossOfOneHookLeavesItsNamesakesAlone(t *testing.T) {
+	const hook = "preValidation: async (request, reply) => { if (!request.user) return reply.status(401).send(); }"
+	edit := editsOf("server.js")
+	scenarios(t, `-- server.js --
+const app = require('fastify')();
+const db = require('db');
+function routes() {
+  app.get('/me', { `+hook+` }, async () => db.findMe());
+  app.get('/keys', { `+hook+` }, async () => db.findKeys());
+  app.delete('/keys', { `+hook+` }, async () => db.deleteKeys());
+}
+routes();
+`, map[string]scenario{
+		"the first goes": edit(evidence.GuardRemoved, "'/me', { "+hook+" }", "'/me', {}"),
+	})
+}

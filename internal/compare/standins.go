@@ -16,6 +16,8 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 	same := slices.ContainsFunc(was, func(r string) bool { return slices.Contains(is, r) })
 	unknown := len(was) == 0 || len(is) == 0
 	switch {
+	case came.Hash == lost.Hash && strings.TrimRight(came.Guard, digits) == strings.TrimRight(lost.Guard, digits):
+		return true // functions with no name of their own are counted, and one before it has come or gone
 	case m.isLaxer(came, lost), isLibrary(lost) && onlyPresence.MatchString(condition(came.Guard)):
 		return false
 	case slices.Contains(m.head.Names, lost.Guard):
@@ -26,6 +28,8 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 	}
 	return unknown || slices.Contains(was, denial) == slices.Contains(is, denial)
 }
+
+const digits = "0123456789"
 
 // onlyPresence matches a condition that asks no more than whether a value is there.
 var onlyPresence = regexp.MustCompile(`^(!|not )?[\pL\pN_$.?]+( (is|is not|[!=]=+) (None|null|nil|undefined|""|''))?$`)
