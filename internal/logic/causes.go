@@ -1,0 +1,93 @@
+package logic
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
+)
+
+// This file tells how a gap came about, and whether that makes it worth a finding.
+
+func (c *change) causeOf(g gate, e event, open formula, dropped bool) Cause {
+	switch {
+	case dropped && some(c.tests(g.cond), c.isUnheeded):
+		return Unheeded
+	case dropped:
+		return Dropped
+	case !some(c.tests(open), c.isNew) && slices.ContainsFunc(c.is.forks, func(now fork) bool {
+		return now.cond == g.cond && now.Line < e.Line && c.implies(open, now.asked) && g.exits(g.side) && !now.exits(g.side)
+	}):
+		return Overrun
+	}
+	return Opened
+}
+
+// isUnheeded reports whether a lost test was of the result of a call that is made as often as before.
+func (c *change) isUnheeded(test int) bool {
+	times := func(r *run, call string) int {
+		return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Text != call || e.Deed == "" }))
+	}
+	return c.isLost(test) && slices.ContainsFunc(c.is.events, func(e event) bool {
+		return e.Kind == Do && e.Deed != "" && strings.Contains(c.conds[test].Text, e.Text) && times(c.is, e.Text) >= times(c.was, e.Text)
+	})
+}
+
+// matters reports whether a gap is one in a guard, or one that is hardly ever meant.
+func (c *change) matters(g gate, cause Cause) bool {
+	switch {
+	case cause == Unheeded && g.standing < slight:
+		return some(c.tests(g.cond), func(test int) bool {
+			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || asksDigest.MatchString(c.conds[test].Text))
+		})
+	case cause == Overrun && g.standing == plain:
+		// A branch may be changed to carry on with a warning or a default, but not after it has given its answer.
+		return slices.ContainsFunc(c.is.forks, func(now fork) bool { return now.cond == g.cond && stillAnswers(now.branch(g.side)) })
+	case cause == Dropped:
+		return g.standing == sure
+	}
+	return cause == Overrun || g.standing >= slight
+}
+
+var asksDigest = regexp.MustCompile(`(?i)fingerprint|hash|checksum`)
+
+// stillAnswers reports whether a branch sends an error, or builds one and drops it.
+func stillAnswers(branch []Step) bool {
+	last := len(branch) - 1
+	return last >= 0 && branch[last].Replies && slices.ContainsFunc(branch, func(s Step) bool {
+		return s.Refusal > None || spelling.Refuses(s.Text) || slices.Contains(spelling.Words(s.Text), "error")
+	})
+}
+
+// caseOf gives outcomes of tests that lie in a set: of the new tests on which it depends, or else of a gate's.
+func (c *change) caseOf(g gate, open formula) []Outcome {
+	tests := c.tests(open)
+	if some(tests, c.isNew) {
+		maps.DeleteFunc(tests, func(test int, _ bool) bool { return !c.isNew(test) })
+	} else {
+		tests = c.tests(g.cond)
+	}
+	var needed, either []Outcome
+	for _, test := range slices.Sorted(maps.Keys(tests)) {
+		yes, no := c.and(open, c.holds(test)), c.and(open, c.not(c.holds(test)))
+		switch {
+		case c.conds[test] == nil:
+		case yes == never || no == never:
+			needed = append(needed, Outcome{c.conds[test].Text, no == never})
+		case either == nil:
+			// It is the outcome under which more gets through.
+			either = []Outcome{{c.conds[test].Text, c.implies(c.sometimes(no, test), c.sometimes(yes, test))}}
+		}
+	}
+	if needed == nil {
+		return either
+	}
+	return needed
+}
+
+// sometimes gives the outcomes in which a formula holds for one way or the other of a test.
+func (c *change) sometimes(f formula, test int) formula {
+	return c.not(c.whatever(c.not(f), func(t int) bool { return t == test }))
+}

@@ -1,0 +1,76 @@
+package logic
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file tells which work of the later version is work that a gate kept back.
+
+func (c *change) heaviestFirst() []event {
+	work := slices.DeleteFunc(slices.Clone(c.is.events), func(e event) bool { return e.Weight == Idle })
+	slices.SortStableFunc(work, func(a, b event) int { return int(b.Weight) - int(a.Weight) })
+	return work
+}
+
+// keptBack reports whether a step of the later version does what only ran once a gate had allowed. A copy of such a
+// step must be weighty, or one of most: any branch may look something up, or return.
+func (c *change) keptBack(g gate, e event) bool {
+	same := func(old event) bool {
+		return old.Weight > Idle && (old.Deed == e.Deed || old.Weight == e.Weight && e.Weight > Answers && !c.wasDone(e) && verb(old.Deed) == verb(e.Deed))
+	}
+	if !slices.ContainsFunc(g.behind, same) || c.meet(c.was.whenAny(c.was.events, same), g.refuses) {
+		return false
+	}
+	if e.Weight >= Changes || e.Lasts || c.is.count(e.Deed) <= c.was.count(e.Deed) {
+		return true
+	}
+	// The last that the new branch does may be the very call that was kept back.
+	path := c.and(e.when, g.refuses)
+	if strings.Contains(e.Text, "(") && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text }) &&
+		!slices.ContainsFunc(c.is.events, func(now event) bool { return now.Weight > Answers && now.Line > e.Line && c.meet(now.when, path) }) {
+		return true
+	}
+	repeated, all := 0, 0
+	for _, old := range g.behind {
+		if old.Weight == Works || old.Weight == Changes {
+			all++
+			if slices.ContainsFunc(c.is.events, func(now event) bool {
+				return verb(now.Deed) == verb(old.Deed) && c.meet(now.when, path)
+			}) {
+				repeated++
+			}
+		}
+	}
+	return e.Weight == Works && 2*repeated > all
+}
+
+// verb gives the method of a callee.
+func verb(deed string) string { return deed[strings.LastIndexByte(deed, '.')+1:] }
+
+func (c *change) wasDone(e event) bool {
+	return slices.ContainsFunc(c.was.events, func(old event) bool { return old.Deed == e.Deed })
+}
+
+// onlyLoses reports whether the function keeps all the work behind a gate, and has no new work that might hold its test.
+func (c *change) onlyLoses(g gate) bool {
+	return !slices.ContainsFunc(g.behind, func(e event) bool { return e.Weight > Answers && c.is.count(e.Deed) == 0 }) &&
+		!slices.ContainsFunc(c.is.events, func(e event) bool { return e.Deed != "" && e.Kind == Do && !c.wasDone(e) })
+}
+
+// overtakes reports whether lasting work has come ahead of a gate, while the gates keep their order.
+func (c *change) overtakes(e event, g gate) bool {
+	i := slices.IndexFunc(c.gates, func(now gate) bool {
+		return now.cond == g.cond && now.side == g.side && c.meet(c.and(e.when, g.refuses), now.refuses)
+	})
+	if !e.Lasts || i < 0 || c.is.count(e.Deed) > c.was.count(e.Deed) {
+		return false
+	}
+	// Two steps may change places, each with the check that is its own.
+	return !slices.ContainsFunc(c.gates[:i], func(now gate) bool {
+		wasAhead := slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line < g.Line })
+		return !wasAhead && !c.meet(e.when, now.refuses) && slices.ContainsFunc(g.behind, func(own event) bool {
+			return own.Lasts && slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line > own.Line })
+		})
+	})
+}
