@@ -35,6 +35,15 @@ func (c *change) isUnheeded(test int) bool {
 	})
 }
 
+// isUsedOtherwise reports whether the call behind a lost test is now part of a larger expression, such as a filter.
+func (c *change) isUsedOtherwise(test int) bool {
+	return c.isUnheeded(test) && slices.ContainsFunc(c.is.events, func(call event) bool {
+		return call.Deed != "" && call.Kind == Do && strings.Contains(c.conds[test].Text, call.Text) && slices.ContainsFunc(c.is.events, func(e event) bool {
+			return strings.Contains(e.within, call.Text) || strings.Contains(e.Text, call.Text) && !strings.HasSuffix(strings.TrimSuffix(e.Text, ";"), call.Text)
+		})
+	})
+}
+
 // matters reports whether a gap is one in a guard, or one that is hardly ever meant.
 func (c *change) matters(g gate, cause Cause) bool {
 	switch {

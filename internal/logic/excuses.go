@@ -55,7 +55,7 @@ func (c *change) excuses(g gate) func(test int) bool {
 	excused := func(test int) bool {
 		cond := c.conds[test]
 		switch {
-		case cond.Guard, cond.Meant, cond.Subject == "" && asksCredential.MatchString(strings.Join(spelling.Words(cond.Text), " ")):
+		case cond.Guard, cond.Meant, cond.Subject == "" && letsIn.MatchString(strings.Join(spelling.Words(cond.Text), " ")):
 			return true // it is another way to be let in
 		case cond.Subject != "" && c.asksAny(g.cond, func(old *Cond) bool { return mentions(old.Text, cond.Subject) }):
 			return true // there is nothing to judge
@@ -80,8 +80,8 @@ func (c *change) excuses(g gate) func(test int) bool {
 }
 
 var (
-	asksCredential = regexp.MustCompile(`\b(tokens?|keys?|secrets?|passwords?|sessions?|signatures?|bearer|authorization|credentials?|options)\b`)
-	name           = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+	letsIn = regexp.MustCompile(`\b(tokens?|keys?|secrets?|passwords?|sessions?|signatures?|bearer|authorization|credentials?|options|public)\b`)
+	name   = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
 )
 
 // readsRefusal reports whether a test reads what the gate's branch now writes to, such as a list of errors.

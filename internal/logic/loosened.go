@@ -73,12 +73,12 @@ func some(tests map[int]bool, match func(int) bool) bool {
 
 func (c *change) gapIn(g gate) (Gap, bool) {
 	dropped := some(c.tests(g.cond), c.isLost)
-	if dropped && !c.onlyLoses(g) || some(c.tests(g.refuses), c.isLost) && some(c.is.asks, c.isNew) {
+	if dropped && (!c.onlyLoses(g) || some(c.tests(g.cond), c.isUsedOtherwise)) || some(c.tests(g.refuses), c.isLost) && some(c.is.asks, c.isNew) {
 		return Gap{}, false
 	}
 	excused, settled := c.excuses(g), c.settled(g)
 	for _, e := range c.heaviestFirst() {
-		if !c.keptBack(g, e) {
+		if !c.keptBack(g, e) || e.Step == end && !dropped {
 			continue
 		}
 		through := c.and(c.and(g.refuses, e.when), c.not(c.or(settled, c.unlooped(g, e))))

@@ -28,7 +28,9 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 		return nil, err
 	}
 	// A manual may hold sketches that were never meant to run.
-	found.Problems = slices.DeleteFunc(found.Problems, func(p wiring.Problem) bool { return strings.HasPrefix(p.File, "doc/") || strings.HasPrefix(p.File, "docs/") })
+	found.Problems = slices.DeleteFunc(found.Problems, func(p wiring.Problem) bool {
+		return strings.HasPrefix(p.File, "doc/") || strings.HasPrefix(p.File, "docs/")
+	})
 	markPublished(request.Dir, request.Files, modules)
 	imports := resolveImports(modules)
 	program := values.Resolve(modules)

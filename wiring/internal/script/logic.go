@@ -255,10 +255,15 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 		}
 		return logic.Comparison(test, headOf(n.X), n.Text, headOf(n.Y))
 	}
-	if name := wordsOf(withoutAwait(n).Last()); !test.Guard && !name.starts(vocab("is has can may some every any all includes starts startswith ends endswith")) && !(len(name) > 0 && strings.HasSuffix(name[len(name)-1], "ed")) {
+	if !test.Guard && !asksQuestion(withoutAwait(n).Last()) {
 		test.Subject = test.Text
 	}
 	return test
+}
+
+// asksQuestion tells a name that stands for a yes or a no, and not for a value that may be missing.
+func asksQuestion(name string) bool {
+	return strings.HasSuffix(name, "ed") || wordsOf(name).starts(vocab("is has can may some every any all includes starts startswith ends endswith"))
 }
 
 // headOf spells a node on one line, with no function's body: that has steps of its own.
