@@ -38,7 +38,7 @@ func (r revision) droppedCheck() (wiring.Fault, bool) {
 			continue
 		}
 		return wiring.Fault{
-			Rule: evidence.GuardRemoved, Guard: fate.Guard, Key: old.Text, File: r.is.File, Line: min(r.is.First+old.Line-r.was.First, r.is.Last),
+			Rule: evidence.GuardRemoved, Guard: fate.Guard, Key: old.Text, File: r.is.File, Line: r.lineNow(old.Line),
 			Message: fmt.Sprintf("the change takes out `%s`, keeps the work behind it, and puts no check in its place", phrase.Brief(old.Text, longestQuote)),
 			Remedy:  "restore the check, or have an owner accept its removal",
 		}, true

@@ -22,7 +22,7 @@ func (r revision) loosenedCheck() (wiring.Fault, bool) {
 			f := gapFault(gap)
 			f.Guard, f.File, f.Line = strings.TrimPrefix(r.function, r.is.File+" ")+": "+phrase.Brief(gap.Gate.Text, longestQuote), r.is.File, gap.Work.Line
 			if lost || f.Line == 0 {
-				f.Line = min(r.is.First+gap.Gate.Line-r.was.First, r.is.Last)
+				f.Line = r.lineNow(gap.Gate.Line)
 			}
 			return f, true
 		}

@@ -22,7 +22,7 @@ func (r revision) lostMark() (wiring.Fault, bool) {
 	}
 	mark := lost[0]
 	return wiring.Fault{
-		Rule: evidence.GuardRemoved, Guard: mark.Name, Key: mark.On + " " + mark.Text, File: r.is.File, Line: min(r.is.First+mark.Line-r.was.First, r.is.Last),
+		Rule: evidence.GuardRemoved, Guard: mark.Name, Key: mark.On + " " + mark.Text, File: r.is.File, Line: r.lineNow(mark.Line),
 		Message: fmt.Sprintf("the change takes `%s` off %s, and puts no check in its place", phrase.Brief(mark.Text, longestQuote), mark.On),
 		Remedy:  "restore it, or have an owner accept its removal",
 	}, true

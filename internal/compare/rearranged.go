@@ -12,9 +12,16 @@ import (
 
 // OwedChecks gives the base's Checks, less those of the guards that the change only rearranges. It needs the maps' Code.
 func (m *Maps) OwedChecks() map[string][]string {
-	checks := maps.Clone(m.base.Checks)
+	checks, judged := maps.Clone(m.base.Checks), map[scope.Position]bool{}
+	rearranged := func(s wiring.Site) bool {
+		at := scope.Position{File: s.File, Line: s.Line}
+		if _, known := judged[at]; !known {
+			judged[at] = m.rearranges(m.base, at.File, at.Line)
+		}
+		return judged[at]
+	}
 	for _, s := range m.base.Sites {
-		if at := atDefinition(s); checks[s.Guard] != nil && m.rearranges(m.base, at.File, at.Line) {
+		if checks[s.Guard] != nil && rearranged(atDefinition(s)) {
 			checks[s.Guard] = m.head.Checks[s.Guard]
 		}
 	}

@@ -43,6 +43,9 @@ type revision struct {
 	before, after scope.Minors
 }
 
+// lineNow gives the place in the head's function of a line that the base's had.
+func (r revision) lineNow(old int) int { return min(r.is.First+old-r.was.First, r.is.Last) }
+
 // spoiled gives the fault of the first rule that finds one. Those that can say more come first.
 func (r revision) spoiled() (wiring.Fault, bool) {
 	rules := []func() (wiring.Fault, bool){r.spoiledCheck, r.lostExit, r.orphanedCheck, r.droppedCheck, r.loosenedCheck, r.lostMark, r.unmarkedRoute}

@@ -13,7 +13,7 @@ import (
 
 func (c *change) causeOf(g gate, e event, open formula, dropped bool) Cause {
 	switch {
-	case dropped && some(c.tests(g.cond), c.isUnheeded):
+	case dropped && some(g.tested, c.isUnheeded):
 		return Unheeded
 	case dropped:
 		return Dropped
@@ -48,7 +48,7 @@ func (c *change) isUsedOtherwise(test int) bool {
 func (c *change) matters(g gate, cause Cause) bool {
 	switch {
 	case cause == Unheeded && g.standing < slight:
-		return some(c.tests(g.cond), func(test int) bool {
+		return some(g.tested, func(test int) bool {
 			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || asksDigest.MatchString(c.conds[test].Text))
 		})
 	case cause == Overrun && g.standing == plain:
@@ -76,7 +76,7 @@ func (c *change) caseOf(g gate, open formula) []Outcome {
 	if some(tests, c.isNew) {
 		maps.DeleteFunc(tests, func(test int, _ bool) bool { return !c.isNew(test) })
 	} else {
-		tests = c.tests(g.cond)
+		tests = g.tested
 	}
 	var needed, either []Outcome
 	for _, test := range slices.Sorted(maps.Keys(tests)) {

@@ -10,11 +10,11 @@ import (
 
 // settled gives the outcomes in which the later version refuses in the end after all, or asks a guard that had no say there.
 func (c *change) settled(g gate) formula {
-	own := c.tests(g.cond)
+	own := g.tested
 	asked := func(r *run, test int) formula {
 		when := never
 		for _, f := range r.forks {
-			if c.tests(f.cond)[test] {
+			if f.tested[test] {
 				when = c.or(when, f.asked)
 			}
 		}
@@ -50,24 +50,24 @@ func (c *change) unlooped(g gate, work event) formula {
 
 // excuses tells the new tests that open no way round a gate, so that a gap only counts if it is there however they go.
 func (c *change) excuses(g gate) func(test int) bool {
-	own, known := c.tests(g.cond), map[int]bool{}
+	own, known := g.tested, map[int]bool{}
 	isOwn := func(test int) bool { return own[test] }
 	excused := func(test int) bool {
 		cond := c.conds[test]
 		switch {
 		case cond.Guard, cond.Meant, cond.Subject == "" && letsIn.MatchString(strings.Join(spelling.Words(cond.Text), " ")):
 			return true // it is another way to be let in
-		case cond.Subject != "" && c.asksAny(g.cond, func(old *Cond) bool { return mentions(old.Text, cond.Subject) }):
+		case cond.Subject != "" && c.asksAny(g.fork, func(old *Cond) bool { return mentions(old.Text, cond.Subject) }):
 			return true // there is nothing to judge
 		}
 		return c.readsRefusal(g, cond) ||
 			slices.ContainsFunc(c.gates, func(other gate) bool {
-				tests := c.tests(other.cond)
+				tests := other.tested
 				return other.standing >= slight && tests[test] && !some(tests, isOwn)
 			}) ||
 			// What a guard returns is its own rule.
 			slices.ContainsFunc(c.is.forks, func(f fork) bool {
-				tests := c.tests(f.cond)
+				tests := f.tested
 				return f.Returns && tests[test] && some(tests, isOwn)
 			})
 	}

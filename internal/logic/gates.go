@@ -49,11 +49,10 @@ func (r *run) gateAt(f fork, side bool) gate {
 	g.refuses = r.and(asked, r.sideOf(g))
 	allows := r.and(asked, r.not(g.refuses))
 	for _, e := range r.events[f.next:] {
-		if e.Step == end && r.meet(e.when, g.refuses) {
-			continue
-		} else if r.meet(e.when, g.refuses) {
+		switch taken := r.meet(e.when, g.refuses); {
+		case taken && e.Step != end:
 			g.taken = append(g.taken, e)
-		} else if e.Weight > Idle && r.meet(e.when, allows) {
+		case !taken && e.Weight > Idle && r.meet(e.when, allows):
 			g.behind = append(g.behind, e)
 		}
 	}
@@ -77,12 +76,12 @@ func (r *run) rate(g *gate, guards bool) bool {
 		return slices.ContainsFunc(g.taken, func(e event) bool { return e.Weight >= least })
 	}
 	judges := func(c *Cond) bool { return c.Subject == "" && !c.Failure }
-	verdict := r.asksAny(g.cond, func(c *Cond) bool { return c.Guard })
-	worded := r.asksAny(g.cond, func(c *Cond) bool { return judges(c) && spelling.AboutAccess(c.Text) }) ||
-		r.asksAny(g.cond, judges) && slices.ContainsFunc(g.taken, func(e event) bool { return (e.Kind == Exit || e.Refusal > None) && spelling.AboutAccess(e.Text) })
+	verdict := r.asksAny(g.fork, func(c *Cond) bool { return c.Guard })
+	worded := r.asksAny(g.fork, func(c *Cond) bool { return judges(c) && spelling.AboutAccess(c.Text) }) ||
+		r.asksAny(g.fork, judges) && slices.ContainsFunc(g.taken, func(e event) bool { return (e.Kind == Exit || e.Refusal > None) && spelling.AboutAccess(e.Text) })
 	switch {
 	case ends(Fails):
-		if verdict || worded || r.asksAny(g.cond, judges) && (guards || ends(Denies)) {
+		if verdict || worded || r.asksAny(g.fork, judges) && (guards || ends(Denies)) {
 			g.standing = sure
 		} else if ends(Denies) {
 			g.standing = slight
@@ -97,7 +96,7 @@ func (r *run) rate(g *gate, guards bool) bool {
 		return verdict || g.exits(g.side)
 	}
 	// A branch with other work may be the one for those who have a right.
-	entitled := some(r.tests(g.cond), func(test int) bool {
+	entitled := some(g.tested, func(test int) bool {
 		return r.conds[test] != nil && (r.conds[test].Meant || r.conds[test].Guard) && r.meet(g.refuses, r.holds(test))
 	})
 	if worded && !entitled && !does(Admits) {
@@ -108,9 +107,9 @@ func (r *run) rate(g *gate, guards bool) bool {
 	return g.exits(g.side)
 }
 
-// asksAny reports whether a formula depends on a test of some kind.
-func (s *space) asksAny(f formula, match func(*Cond) bool) bool {
-	return some(s.tests(f), func(test int) bool { return s.conds[test] != nil && match(s.conds[test]) })
+// asksAny reports whether a fork depends on a test of some kind.
+func (s *space) asksAny(f fork, match func(*Cond) bool) bool {
+	return some(f.tested, func(test int) bool { return s.conds[test] != nil && match(s.conds[test]) })
 }
 
 // branch gives the steps that are written for one side of a fork.

@@ -72,8 +72,8 @@ func some(tests map[int]bool, match func(int) bool) bool {
 }
 
 func (c *change) gapIn(g gate) (Gap, bool) {
-	dropped := some(c.tests(g.cond), c.isLost)
-	if dropped && (!c.onlyLoses(g) || some(c.tests(g.cond), c.isUsedOtherwise)) || some(c.tests(g.refuses), c.isLost) && some(c.is.asks, c.isNew) {
+	dropped := some(g.tested, c.isLost)
+	if dropped && (!c.onlyLoses(g) || some(g.tested, c.isUsedOtherwise)) || some(c.tests(g.refuses), c.isLost) && some(c.is.asks, c.isNew) {
 		return Gap{}, false
 	}
 	excused, settled := c.excuses(g), c.settled(g)

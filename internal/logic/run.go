@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -53,6 +54,8 @@ type event struct {
 type fork struct {
 	*Step
 	asked, cond formula
+	// tested holds the tests on which cond depends.
+	tested map[int]bool
 	// next is the index of the first event after its condition.
 	next   int
 	within string
@@ -98,10 +101,9 @@ func (r *run) step(s *Step, when formula) formula {
 	switch s.Kind {
 	case If:
 		cond := r.truth(s.Cond, when)
-		r.forks = append(r.forks, fork{s, when, cond, len(r.events), r.within})
-		for test := range r.tests(cond) {
-			r.asks[test] = true
-		}
+		f := fork{s, when, cond, r.tests(cond), len(r.events), r.within}
+		r.forks = append(r.forks, f)
+		maps.Copy(r.asks, f.tested)
 		return r.or(r.steps(s.Then, r.and(when, cond)), r.steps(s.Else, r.and(when, r.not(cond))))
 	case Loop, Block, Try:
 		return r.compound(s, when)

@@ -140,7 +140,7 @@ var namesFlag = regexp.MustCompile(`(^|[\s"'])--?[a-z][a-z-]+\b.* required`)
 func wordMark(f *graph.Func, expr ast.Expr) Mark {
 	if text, ok := f.Text(expr); ok {
 		header := strings.Contains(text, "-") && !strings.Contains(text, " ")
-		if _, key := f.Above(expr).(*ast.IndexExpr); !key && !header && !namesFlag.MatchString(text) && len(text) < maxMessage && lexicon.Denies(text) && (lexicon.DeniesOutright(text) || !explainsFailure(f, expr, text)) {
+		if _, key := f.Above(expr).(*ast.IndexExpr); !key && !header && len(text) < maxMessage && lexicon.Denies(text) && !namesFlag.MatchString(text) && (lexicon.DeniesOutright(text) || !explainsFailure(f, expr, text)) {
 			return Mark{Denies, types.ExprString(expr)}
 		}
 		return Mark{}

@@ -255,7 +255,7 @@ func (l *lowering) refusal(stmt ast.Stmt) logic.Refusal {
 	return logic.Fails
 }
 
-// calls gives a step for each call in a piece of syntax, but for those within a log's.
+// calls gives a step for each call in a piece of syntax.
 func (l *lowering) calls(syntax ast.Node) []logic.Step {
 	var steps []logic.Step
 	for _, call := range slices.Backward(l.CallsIn(syntax)) {

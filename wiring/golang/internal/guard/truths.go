@@ -97,7 +97,7 @@ func (l *lowering) isVerdict(expr ast.Expr) bool {
 	})
 }
 
-// isOwnVariable reports whether an expression is a variable of the function that no function within it mentions.
+// isOwnVariable reports whether an expression is a variable of the function whose address is not taken, and that no function within it sets.
 func (l *lowering) isOwnVariable(expr ast.Expr) bool {
 	v, ok := l.b.Object(expr).(*types.Var)
 	if _, name := expr.(*ast.Ident); !ok || !name || v.Pos() < l.b.Node.Pos() || v.Pos() > l.b.Node.End() {
