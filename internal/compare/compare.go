@@ -152,7 +152,7 @@ func (m *Maps) Faults() []Fault {
 	var faults []Fault
 	for _, f := range m.head.Faults {
 		// Where no rule was applied to the base, only its sites can tell what is new.
-		unjudged := slices.Contains(m.base.Unjudged, f.File) || len(f.Sites) == 0 && len(m.base.Unjudged) > 0
+		unjudged := slices.Contains(m.base.Unjudged, f.File) || len(f.Sites) == 0 && len(m.base.Unjudged) > 0 && !f.Introduced
 		i := m.inBase(f)
 		edited := slices.ContainsFunc(f.Sites, func(id string) bool {
 			// An unwired guard shares its helpers with guards that run, and an edit of those says nothing of it.

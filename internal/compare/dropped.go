@@ -2,12 +2,14 @@ package compare
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -19,6 +21,28 @@ func (r revision) orphanedCheck() (wiring.Fault, bool) {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: fate.Guard, File: at.File, Line: at.Line,
 				Message: fmt.Sprintf("the change takes away the last use of %s, whose refusal stopped work in %s", fate.Guard, r.is.File),
+				Remedy:  "call it again, or delete it if the check is no longer wanted",
+			}, true
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+// orphanedGuard finds a function whose name says that it keeps callers out, and of which another takes away the last use, with nothing in its place.
+func (r revision) orphanedGuard() (wiring.Fault, bool) {
+	if r.was.Source == r.is.Source {
+		return wiring.Fault{}, false
+	}
+	was, is := wordsIn(r.was.Source), wordsIn(r.is.Source)
+	for _, name := range slices.Sorted(maps.Keys(r.after.Idle)) {
+		_, always := r.before.Idle[name]
+		if word := lastName(name); always || was[word] == 0 || is[word] > 0 || !spelling.Restricts(word) || !slices.Contains(r.base.Names, name) {
+			continue
+		}
+		if at := r.after.Idle[name]; was.holds(is) && !r.mayReplace() {
+			return wiring.Fault{
+				Rule: evidence.GuardUnwired, Guard: name, File: at.File, Line: at.Line,
+				Message: fmt.Sprintf("the change takes away the last use of %s, in %s, and puts nothing in its place", name, r.is.File),
 				Remedy:  "call it again, or delete it if the check is no longer wanted",
 			}, true
 		}

@@ -5,27 +5,21 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // layout holds what a formatter may add to code, or take from it.
 const layout = ` (),;\`
 
 var (
-	// literal matches a string, also one that is cut short. An apostrophe within a word starts none.
-	literal    = regexp.MustCompile(`"([^"\\]|\\.)*("|$)|(\B|\b[bfrBFR]{1,2})'([^'\\]|\\.)*('|$)`)
-	asText     = strings.NewReplacer(" ", "␣", "(", "⟮", ")", "⟯", ",", "⸴", ";", "⁏", `\'`, `"`, `\"`, `"`, `\`, "⧵", "|", "¦", "&", "⅋")
 	innermost  = regexp.MustCompile(`(!|\bnot )?\([^()]*(\)|$)`)
 	alternated = regexp.MustCompile(`\bor\b|\|\|`)
 	conjoined  = regexp.MustCompile(`\band\b|&&`)
 )
 
-// sealed gives strings one kind of quote, and spells what they hold so that it cannot pass for layout.
-func sealed(code string) string {
-	return strings.ReplaceAll(literal.ReplaceAllStringFunc(code, asText.Replace), "'", `"`)
-}
-
 // bare spells code without its layout, and so without its grouping.
-func bare(code string) string { return unspaced(sealed(code)) }
+func bare(code string) string { return unspaced(spelling.Sealed(code)) }
 
 func unspaced(code string) string {
 	return strings.Map(func(r rune) rune {
@@ -37,7 +31,7 @@ func unspaced(code string) string {
 }
 
 // plain spells code without its layout. Parentheses that decide how a condition is grouped become angle brackets.
-func plain(code string) string { return grouped(sealed(code)) }
+func plain(code string) string { return grouped(spelling.Sealed(code)) }
 
 func grouped(code string) string {
 	joined := func(code string) string {
@@ -65,7 +59,7 @@ func sameCode(a, b string) bool {
 	}
 	a, _, cutA := strings.Cut(a, "…")
 	b, _, cutB := strings.Cut(b, "…")
-	a, b = sealed(a), sealed(b)
+	a, b = spelling.Sealed(a), spelling.Sealed(b)
 	x, y := unspaced(a), unspaced(b)
 	if x != y && (!cutA || len(x) < leastQuoted || !strings.HasPrefix(y, x)) && (!cutB || len(y) < leastQuoted || !strings.HasPrefix(x, y)) {
 		return false

@@ -2,6 +2,8 @@ package compare
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/org/verify-action/evidence"
@@ -12,11 +14,11 @@ import (
 
 // loosenedCheck finds work that a function does in a case which it refused, whatever the change did to bring that about.
 func (r revision) loosenedCheck() (wiring.Fault, bool) {
-	if r.was.Source == r.is.Source || len(r.was.Logic) != len(r.is.Logic) {
+	if r.was.Source == r.is.Source {
 		return wiring.Fault{}, false
 	}
-	for i, now := range r.is.Logic {
-		gap, found := logic.Loosened(r.was.Logic[i], now)
+	for was, is := range r.versions() {
+		gap, found := logic.Loosened(was, is)
 		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded
 		if found && (!lost || !r.mayReplace()) {
 			f := gapFault(gap)
@@ -28,6 +30,24 @@ func (r revision) loosenedCheck() (wiring.Fault, bool) {
 		}
 	}
 	return wiring.Fault{}, false
+}
+
+// versions pairs a function, and those within it, with their earlier selves. Where some have come or gone, only those with a name and a head of their own can be.
+func (r revision) versions() iter.Seq2[logic.Func, logic.Func] {
+	return func(yield func(was, is logic.Func) bool) {
+		for i, is := range r.is.Logic {
+			unlike := func(other func() logic.Func) bool { return other().Name != is().Name || other().Head != is().Head }
+			olds := slices.DeleteFunc(slices.Clone(r.was.Logic), unlike)
+			if len(r.was.Logic) == len(r.is.Logic) {
+				olds = r.was.Logic[i : i+1]
+			} else if len(slices.DeleteFunc(slices.Clone(r.is.Logic), unlike)) > 1 {
+				continue
+			}
+			if len(olds) == 1 && !yield(olds[0](), is()) {
+				return
+			}
+		}
+	}
 }
 
 func gapFault(gap logic.Gap) wiring.Fault {
@@ -60,7 +80,13 @@ func gapFault(gap logic.Gap) wiring.Fault {
 	case logic.Overtaken:
 		f.Rule, f.Early, f.Remedy = evidence.GuardLate, gap.Work.Deed, "move the check back above "+quote(gap.Work.Deed)
 		f.Message = fmt.Sprintf("the change runs %s before %s, so a refusal comes too late", quote(gap.Work.Deed), gate)
+	case logic.Stranded:
+		f.Rule, f.Remedy = evidence.GuardDead, "put the check back where it can refuse"
+		f.Message = fmt.Sprintf("the change leaves %s where it can never refuse, so %s when %s", gate, work, when)
 	default:
+		if gap.Helper != "" {
+			gate += " in " + gap.Helper
+		}
 		f.Rule, f.Key, f.Remedy = evidence.GuardBypassed, f.Key+" "+when, "take this way round out, or have an owner accept it"
 		f.Message = fmt.Sprintf("when %s, %s in a case that %s refused", when, work, gate)
 	}

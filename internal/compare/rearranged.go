@@ -52,17 +52,22 @@ func (m *Maps) rearranges(tree *wiring.Map, file string, line int) bool {
 	if !ok {
 		return false
 	}
-	before, after, rewritten := minorsOf(m.base).Functions, minorsOf(m.head).Functions, false
+	before, after := minorsOf(m.base).Functions, minorsOf(m.head).Functions
+	judged, rewritten := map[string]bool{}, false
 	for _, functions := range []map[string]scope.Refuser{before, after} {
 		for name, r := range functions {
 			if r.File != file || r.First < functions[outer].First || functions[outer].Last < r.Last || len(r.Logic) == 0 {
 				continue
 			}
-			was, is := before[name].Logic, after[name].Logic
-			if before[name].Source != after[name].Source && !slices.EqualFunc(was, is, logic.Same) {
+			alike := func(by func(a, b logic.Func) bool) bool {
+				return slices.EqualFunc(before[name].Logic, after[name].Logic, func(was, is func() logic.Func) bool { return by(was(), is()) })
+			}
+			if judged[name] || before[name].Source == after[name].Source {
+				continue
+			} else if judged[name] = true; !alike(logic.Same) {
 				return false
 			}
-			rewritten = rewritten || !slices.EqualFunc(was, is, logic.SameForks)
+			rewritten = rewritten || !alike(logic.SameForks)
 		}
 	}
 	return rewritten

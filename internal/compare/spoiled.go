@@ -23,15 +23,19 @@ func (m *Maps) Spoiled() []wiring.Fault {
 	told := sync.OnceValue(func() findings {
 		return findings{m.Faults(), slices.Concat(m.Removed(), m.Thinned(), m.Weakened(), m.Unopted())}
 	})
-	for _, function := range slices.Sorted(maps.Keys(after.Functions)) {
+	// A function comes after those within it, whose faults it may see too.
+	for _, function := range slices.Backward(slices.Sorted(maps.Keys(after.Functions))) {
 		was, is := before.Functions[function], after.Functions[function]
 		f, found := revision{m, function, was, is, before, after}.spoiled()
-		repeated := func(other wiring.Fault) bool { return other.Rule == evidence.GuardUnwired && other.Guard == f.Guard }
-		if found && !m.ignores(f.File) && !slices.ContainsFunc(faults, repeated) && !m.toldOf(told(), was, is, f.Guard) {
+		repeated := func(other wiring.Fault) bool {
+			return other.Rule == evidence.GuardUnwired && other.Guard == f.Guard || len(is.Logic) > 0 && other.File == is.File && is.First <= other.Line && other.Line <= is.Last
+		}
+		if found && !m.ignores(f.File) && !slices.ContainsFunc(faults, repeated) && !m.toldOf(told(), was, is, f) {
 			f.Key, f.Hash, f.Introduced = function+" "+f.Key, evidence.Digest(f.Message), true
 			faults = append(faults, f)
 		}
 	}
+	slices.Reverse(faults)
 	return faults
 }
 
@@ -48,7 +52,7 @@ func (r revision) lineNow(old int) int { return min(r.is.First+old-r.was.First, 
 
 // spoiled gives the fault of the first rule that finds one. Those that can say more come first.
 func (r revision) spoiled() (wiring.Fault, bool) {
-	rules := []func() (wiring.Fault, bool){r.spoiledCheck, r.lostExit, r.orphanedCheck, r.droppedCheck, r.loosenedCheck, r.lostMark, r.unmarkedRoute}
+	rules := []func() (wiring.Fault, bool){r.spoiledCheck, r.lostExit, r.orphanedCheck, r.droppedCheck, r.orphanedGuard, r.loosenedCheck, r.lostMark, r.unmarkedRoute}
 	for _, rule := range rules {
 		if f, found := rule(); found {
 			return f, true

@@ -17,7 +17,8 @@ type findings struct {
 }
 
 // toldOf reports whether a site tells of a guard, or of what the change does to a function: by a new fault, a loss or a successor.
-func (m *Maps) toldOf(told findings, was, is scope.Refuser, guard string) bool {
+func (m *Maps) toldOf(told findings, was, is scope.Refuser, fault wiring.Fault) bool {
+	guard := fault.Guard
 	within := func(r scope.Refuser, file string, line int) bool {
 		return file == r.File && r.First <= line && line <= r.Last
 	}
@@ -27,8 +28,16 @@ func (m *Maps) toldOf(told findings, was, is scope.Refuser, guard string) bool {
 		}) ||
 		slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
 			_, had := m.baseSites[s.ID]
-			return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard)
+			return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard) &&
+				(fault.Rule != evidence.GuardBypassed || !repeatsCheckAt(was, is, s.Line))
 		})
+}
+
+// repeatsCheckAt reports whether a line holds one more copy of a check. A way round another check is no safer for that.
+func repeatsCheckAt(was, is scope.Refuser, line int) bool {
+	return slices.ContainsFunc(is.Checks, func(now scope.Check) bool {
+		return now.Line == line && now.Text != "" && slices.ContainsFunc(was.Checks, func(old scope.Check) bool { return old.Text == now.Text })
+	})
 }
 
 // keepsCheckAt reports whether a line holds a check that the base has too. It may have come to count as a site, and is no successor for that.

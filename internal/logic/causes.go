@@ -13,6 +13,8 @@ import (
 
 func (c *change) causeOf(g gate, e event, open formula, dropped bool) Cause {
 	switch {
+	case c.isStranded(g):
+		return Stranded
 	case dropped && some(g.tested, c.isUnheeded):
 		return Unheeded
 	case dropped:
@@ -23,6 +25,12 @@ func (c *change) causeOf(g gate, e event, open formula, dropped bool) Cause {
 		return Overrun
 	}
 	return Opened
+}
+
+// isStranded reports whether the later version keeps a gate as it was written, and never gets to its refusal.
+func (c *change) isStranded(g gate) bool {
+	twins := slices.DeleteFunc(slices.Clone(c.is.forks), func(now fork) bool { return now.Text != g.Text || now.exits(g.side) != g.exits(g.side) })
+	return len(twins) > 0 && !slices.ContainsFunc(twins, func(now fork) bool { return c.meet(now.asked, c.sideOf(gate{fork: now, side: g.side})) })
 }
 
 // isUnheeded reports whether a lost test was of the result of a call that is made as often as before.
@@ -49,18 +57,21 @@ func (c *change) matters(g gate, cause Cause) bool {
 	switch {
 	case cause == Unheeded && g.standing < slight:
 		return some(g.tested, func(test int) bool {
-			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || asksDigest.MatchString(c.conds[test].Text))
+			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || onlyAsks.MatchString(c.conds[test].Text))
 		})
 	case cause == Overrun && g.standing == plain:
 		// A branch may be changed to carry on with a warning or a default, but not after it has given its answer.
-		return slices.ContainsFunc(c.is.forks, func(now fork) bool { return now.cond == g.cond && stillAnswers(now.branch(g.side)) })
+		return slices.ContainsFunc(c.is.forks, func(now fork) bool {
+			return now.cond == g.cond && (stillAnswers(now.branch(g.side)) || notesAccess(now.branch(g.side)))
+		})
 	case cause == Dropped:
 		return g.standing == sure
 	}
-	return cause == Overrun || g.standing >= slight
+	return cause == Overrun || cause == Stranded || g.standing >= slight
 }
 
-var asksDigest = regexp.MustCompile(`(?i)fingerprint|hash|checksum`)
+// onlyAsks matches a call that is of no use without its result.
+var onlyAsks = regexp.MustCompile(`(?i:fingerprint|hash|checksum)|^(await )?([\w.]*\.)?([iI]s|[hH]as|[cC]an|[mM]ay)[A-Z_]\w*\(`)
 
 // stillAnswers reports whether a branch sends an error, or builds one and drops it.
 func stillAnswers(branch []Step) bool {
@@ -70,13 +81,19 @@ func stillAnswers(branch []Step) bool {
 	})
 }
 
-// caseOf gives outcomes of tests that lie in a set: of the new tests on which it depends, or else of a gate's.
-func (c *change) caseOf(g gate, open formula) []Outcome {
+// notesAccess reports whether a branch does no more than log, about who may do what.
+func notesAccess(branch []Step) bool {
+	return !slices.ContainsFunc(branch, func(s Step) bool { return s.Kind != Do || s.Weight > Idle }) &&
+		slices.ContainsFunc(branch, func(s Step) bool { return spelling.AboutAccess(s.Text) })
+}
+
+// caseOf gives outcomes of tests that lie in a set: of the new tests on which it depends, or else of a gate's own.
+func (c *change) caseOf(own map[int]bool, open formula) []Outcome {
 	tests := c.tests(open)
 	if some(tests, c.isNew) {
 		maps.DeleteFunc(tests, func(test int, _ bool) bool { return !c.isNew(test) })
 	} else {
-		tests = g.tested
+		tests = own
 	}
 	var needed, either []Outcome
 	for _, test := range slices.Sorted(maps.Keys(tests)) {

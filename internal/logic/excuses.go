@@ -4,12 +4,19 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/org/verify-action/internal/spelling"
 )
 
-// settled gives the outcomes in which the later version refuses in the end after all, or asks a guard that had no say there.
-func (c *change) settled(g gate) formula {
+// refusedAfter gives the outcomes in which the later version refuses after some work, or for a mere answer before it too.
+func (c *change) refusedAfter(work event) formula {
+	return c.is.whenAny(c.is.events, func(e event) bool { return e.Refusal > None && (e.at >= work.at || work.Weight == Answers) })
+}
+
+// askedAnew gives the outcomes in which the later version asks a guard that had no say where a gate refused.
+func (c *change) askedAnew(g gate) formula {
 	own := g.tested
 	asked := func(r *run, test int) formula {
 		when := never
@@ -20,7 +27,7 @@ func (c *change) settled(g gate) formula {
 		}
 		return when
 	}
-	when := c.is.whenAny(c.is.events, func(e event) bool { return e.Refusal > None })
+	when := never
 	for test := range c.is.asks {
 		if cond := c.conds[test]; cond != nil && cond.Guard && !own[test] {
 			unasked := c.whatever(c.not(asked(c.was, test)), func(t int) bool { return own[t] })
@@ -55,8 +62,8 @@ func (c *change) excuses(g gate) func(test int) bool {
 	excused := func(test int) bool {
 		cond := c.conds[test]
 		switch {
-		case cond.Guard, cond.Meant, cond.Subject == "" && letsIn.MatchString(strings.Join(spelling.Words(cond.Text), " ")):
-			return true // it is another way to be let in
+		case cond.admits():
+			return true
 		case cond.Subject != "" && c.asksAny(g.fork, func(old *Cond) bool { return mentions(old.Text, cond.Subject) }):
 			return true // there is nothing to judge
 		}
@@ -79,6 +86,11 @@ func (c *change) excuses(g gate) func(test int) bool {
 	}
 }
 
+// admits reports whether a test may be another way to be let in.
+func (c *Cond) admits() bool {
+	return c.Guard || c.Meant || c.Subject == "" && letsIn.MatchString(strings.Join(spelling.Words(c.Text), " "))
+}
+
 var (
 	letsIn = regexp.MustCompile(`\b(tokens?|keys?|secrets?|passwords?|sessions?|signatures?|bearer|authorization|credentials?|options|public)\b`)
 	name   = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
@@ -94,5 +106,13 @@ func (c *change) readsRefusal(g gate, test *Cond) bool {
 
 // mentions reports whether some code holds an expression, other than as part of a longer name.
 func mentions(code, expr string) bool {
-	return regexp.MustCompile(`(^|[^\pL\pN_$])` + regexp.QuoteMeta(strings.ToValidUTF8(expr, "")) + `($|[^\pL\pN_$])`).MatchString(code)
+	inName := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '$' }
+	parts := strings.Split(code, expr)
+	for i, rest := range parts[1:] {
+		before, _ := utf8.DecodeLastRuneInString(parts[i])
+		if after, _ := utf8.DecodeRuneInString(rest); !inName(before) && !inName(after) {
+			return true
+		}
+	}
+	return false
 }

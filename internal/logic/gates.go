@@ -1,7 +1,9 @@
 package logic
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/spelling"
 )
@@ -23,6 +25,8 @@ const (
 type gate struct {
 	fork
 	standing standing
+	// validates is set where it judges a value, and then fails.
+	validates bool
 	// side is the truth of the condition there, and refuses holds the outcomes in which the function takes it.
 	side    bool
 	refuses formula
@@ -75,12 +79,16 @@ func (r *run) rate(g *gate, guards bool) bool {
 	does := func(least Weight) bool {
 		return slices.ContainsFunc(g.taken, func(e event) bool { return e.Weight >= least })
 	}
-	judges := func(c *Cond) bool { return c.Subject == "" && !c.Failure }
+	judges := func(c *Cond) bool {
+		// What is refused for being true of a call is no missing value.
+		return !c.Failure && (c.Subject == "" || c.Subject == c.Text && strings.HasSuffix(c.Text, ")") && r.implies(g.refuses, r.holds(slices.Index(r.conds, c))))
+	}
 	verdict := r.asksAny(g.fork, func(c *Cond) bool { return c.Guard })
 	worded := r.asksAny(g.fork, func(c *Cond) bool { return judges(c) && spelling.AboutAccess(c.Text) }) ||
-		r.asksAny(g.fork, judges) && slices.ContainsFunc(g.taken, func(e event) bool { return (e.Kind == Exit || e.Refusal > None) && spelling.AboutAccess(e.Text) })
+		r.asksAny(g.fork, judges) && r.implies(g.refuses, r.whenAny(g.taken, func(e event) bool { return (e.Kind == Exit || e.Refusal > None) && spelling.AboutAccess(e.Text) }))
 	switch {
 	case ends(Fails):
+		g.validates = r.asksAny(g.fork, judges)
 		if verdict || worded || r.asksAny(g.fork, judges) && (guards || ends(Denies)) {
 			g.standing = sure
 		} else if ends(Denies) {
@@ -111,6 +119,21 @@ func (r *run) rate(g *gate, guards bool) bool {
 func (s *space) asksAny(f fork, match func(*Cond) bool) bool {
 	return some(f.tested, func(test int) bool { return s.conds[test] != nil && match(s.conds[test]) })
 }
+
+// named gives a fork's step, with the test behind a variable in place of that variable.
+func (s *space) named(f fork) Step {
+	step := *f.Step
+	if len(f.tested) == 1 && variableTest.MatchString(step.Text) {
+		for test := range f.tested {
+			if s.conds[test] != nil {
+				step.Text = strings.TrimSuffix(s.conds[test].Text, " fails")
+			}
+		}
+	}
+	return step
+}
+
+var variableTest = regexp.MustCompile(`^(!|not )?\w+( [!=]= nil)?$`)
 
 // branch gives the steps that are written for one side of a fork.
 func (f fork) branch(side bool) []Step {

@@ -2,8 +2,11 @@
 // out for every step when it runs. So it sees through nesting, early exits and flags, in any language, and knows nothing of values.
 package logic
 
+import "regexp"
+
 // Func is the body of a function.
 type Func struct {
+	Name string
 	// Head spells its parameters, with their defaults, and its decorators.
 	Head  string
 	Steps []Step
@@ -74,7 +77,9 @@ type Step struct {
 	Text string
 	Line int
 	// Deed names the work of a step with some Weight, as a call's callee does.
-	Deed    string
+	Deed string
+	// Callee spells the one function of the tree that a call runs. It may be nil.
+	Callee  func() Func
 	Weight  Weight
 	Refusal Refusal
 	// Lasts is set for work that is done for its own sake, and that no later refusal undoes.
@@ -144,6 +149,10 @@ func Comparison(test *Cond, left, op, right string) *Cond {
 	case "<=":
 		return Negate(Comparison(test, left, ">", right))
 	}
-	test.Text = left + " " + op + " " + right
+	if test.Text = left + " " + op + " " + right; op == "<" && right == "0" && isCount.MatchString(left) {
+		test.Op = False
+	}
 	return test
 }
+
+var isCount = regexp.MustCompile(`^len\(.*\)$|\.length$|[a-z](Count|_count)$`)

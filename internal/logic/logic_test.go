@@ -137,3 +137,13 @@ func TestAFunctionWithTooManyOutcomesGetsNoResult(t *testing.T) {
 		t.Error("a comparison that was cut short gave a result")
 	}
 }
+
+func TestSameHeedsTheSpacesOfAString(t *testing.T) {
+	says := func(text string) Func { return Func{Steps: []Step{{Text: text}}} }
+	if Same(says(`allow("a, b")`), says(`allow("ab")`)) {
+		t.Error("two strings passed for one")
+	}
+	if !Same(says(`allow("a, b", c);`), says(`allow( 'a, b',c )`)) {
+		t.Error("layout made a difference")
+	}
+}

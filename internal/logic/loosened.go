@@ -3,6 +3,7 @@ package logic
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Cause says how a change lets work past a gate.
@@ -20,6 +21,10 @@ const (
 	Overrun
 	// Overtaken: the gate still refuses, after the work.
 	Overtaken
+	// Stranded: the gate is still written, where it can never refuse.
+	Stranded
+	// Sidestepped: a new branch leaves out the helper that holds the gate.
+	Sidestepped
 )
 
 // Gap is work that one version of a function kept back, and that the next does in the same case.
@@ -29,6 +34,8 @@ type Gap struct {
 	Gate, Work Step
 	// Case gives the outcomes of tests that bring it about: the new ones if it needs any, or else the gate's.
 	Case []Outcome
+	// Helper names the function that holds a Sidestepped gate.
+	Helper string
 }
 
 // Outcome is how a test went.
@@ -48,16 +55,48 @@ type change struct {
 // Loosened finds the first guard's refusal after which the later version does the work all the same. Where a test
 // on the way has been reworded it cannot tell, and finds none.
 func Loosened(before, after Func) (Gap, bool) {
-	c := &change{space: newSpace()}
-	c.was, c.is = c.run(before), c.run(after)
+	c := compared(before, after, nil)
+	if alias := c.rewordedGuards(); len(alias) > 0 {
+		c = compared(before, after, alias)
+	}
 	c.gates = c.is.gates(after.Guards)
 	for _, g := range c.was.gates(before.Guards) {
 		if gap, found := c.gapIn(g); found && !c.full() {
 			return gap, true
 		}
 	}
-	return Gap{}, false
+	gap, found := c.sidestepped()
+	return gap, found && !c.full()
 }
+
+func compared(before, after Func, alias map[string]string) *change {
+	c := &change{space: newSpace()}
+	c.alias = alias
+	c.was, c.is = c.run(before), c.run(after)
+	return c
+}
+
+// rewordedGuards gives, for the one new call of a guard, the key of the one call of it that has gone.
+func (c *change) rewordedGuards() map[string]string {
+	lost, came := map[string][]string{}, map[string][]string{}
+	for key, test := range c.numbers {
+		if callee, _, calls := strings.Cut(key, "("); calls && c.isLost(test) && c.conds[test].Guard {
+			lost[callee] = append(lost[callee], key)
+		} else if calls && c.isNew(test) && c.conds[test].Guard {
+			came[callee] = append(came[callee], key)
+		}
+	}
+	alias := map[string]string{}
+	for callee, keys := range came {
+		if len(keys) == 1 && len(lost[callee]) == 1 && afterCall(keys[0]) == afterCall(lost[callee][0]) {
+			alias[keys[0]] = lost[callee][0]
+		}
+	}
+	return alias
+}
+
+// afterCall gives what a test does with the result of its call.
+func afterCall(key string) string { return key[strings.LastIndexByte(key, ')')+1:] }
 
 func (c *change) isLost(test int) bool {
 	return c.conds[test] != nil && c.was.asks[test] && !c.is.asks[test]
@@ -76,18 +115,18 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 	if dropped && (!c.onlyLoses(g) || some(g.tested, c.isUsedOtherwise)) || some(c.tests(g.refuses), c.isLost) && some(c.is.asks, c.isNew) {
 		return Gap{}, false
 	}
-	excused, settled := c.excuses(g), c.settled(g)
+	excused, replaced := c.excuses(g), c.askedAnew(g)
 	for _, e := range c.heaviestFirst() {
-		if !c.keptBack(g, e) || e.Step == end && !dropped {
+		if !c.keptBack(g, e) || e.Step == end && !dropped && !c.isStranded(g) {
 			continue
 		}
-		through := c.and(c.and(g.refuses, e.when), c.not(c.or(settled, c.unlooped(g, e))))
+		through := c.and(c.and(g.refuses, e.when), c.not(c.or(c.or(replaced, c.refusedAfter(e)), c.unlooped(g, e))))
 		if open := c.and(c.usual, c.whatever(c.or(through, c.not(c.usual)), excused)); open != never {
 			cause := c.causeOf(g, e, open, dropped)
-			return Gap{cause, *g.Step, *e.Step, c.caseOf(g, open)}, c.matters(g, cause)
+			return Gap{Cause: cause, Gate: c.named(g.fork), Work: *e.Step, Case: c.caseOf(g.tested, open)}, c.matters(g, cause)
 		}
-		if g.standing > plain && c.overtakes(e, g) {
-			return Gap{Cause: Overtaken, Gate: *g.Step, Work: *e.Step}, true
+		if (g.standing > plain || g.validates) && c.overtakes(e, g) {
+			return Gap{Cause: Overtaken, Gate: c.named(g.fork), Work: *e.Step}, true
 		}
 	}
 	return Gap{}, false

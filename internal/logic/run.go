@@ -1,15 +1,20 @@
 package logic
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // space numbers the tests of two versions of a function.
 type space struct {
 	*diagram
 	numbers map[string]int
+	// alias gives, for the key of a test, that of another which it is taken for.
+	alias map[string]string
 	// conds gives each test as it was first met. One that only stands for a round or a failure has none.
 	conds []*Cond
 	// usual holds where every loop has a round, and nothing fails unasked.
@@ -22,6 +27,7 @@ func newSpace() *space {
 
 func (s *space) test(key string, c *Cond) formula {
 	key = squeezed(key)
+	key = cmp.Or(s.alias[key], key)
 	n, ok := s.numbers[key]
 	if !ok {
 		n = len(s.conds)
@@ -37,10 +43,10 @@ func (s *space) likely(key string) formula {
 	return f
 }
 
-var unlaid = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ";", "", ",", "", "'", `"`)
+var unlaid = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ";", "", ",", "")
 
-// squeezed spells code without what a formatter decides.
-func squeezed(code string) string { return unlaid.Replace(code) }
+// squeezed spells code without what a formatter decides, other than parentheses.
+func squeezed(code string) string { return unlaid.Replace(spelling.Sealed(code)) }
 
 // event is a step with the outcomes in which it runs.
 type event struct {
@@ -48,6 +54,8 @@ type event struct {
 	when formula
 	// within spells the loops and the tries around it.
 	within string
+	// at is its place among the events.
+	at int
 }
 
 // fork is an If, with the outcomes in which it is asked and those in which its condition holds.
@@ -85,7 +93,7 @@ type run struct {
 func (s *space) run(f Func) *run {
 	r := &run{space: s, asks: map[int]bool{}, truths: map[any]setting{}, values: map[any][]string{}}
 	when := r.steps(f.Steps, always)
-	r.events = append(r.events, event{Step: end, when: when})
+	r.events = append(r.events, event{Step: end, when: when, at: len(r.events)})
 	return r
 }
 
@@ -114,7 +122,7 @@ func (r *run) step(s *Step, when formula) formula {
 			r.values[s.Var] = append(r.values[s.Var], s.Text)
 		}
 	}
-	r.events = append(r.events, event{s, when, r.within})
+	r.events = append(r.events, event{s, when, r.within, len(r.events)})
 	switch {
 	case s.Kind == Break:
 		r.broken = r.or(r.broken, when)

@@ -17,7 +17,7 @@ func (c *change) heaviestFirst() []event {
 // step must be weighty, or one of most: any branch may look something up, or return.
 func (c *change) keptBack(g gate, e event) bool {
 	same := func(old event) bool {
-		return old.Weight > Idle && (old.Deed == e.Deed || old.Weight == e.Weight && e.Weight > Answers && !c.wasDone(e) && verb(old.Deed) == verb(e.Deed))
+		return old.Weight > Idle && (old.Deed == e.Deed || old.Callee != nil && verb(old.Deed) == verb(e.Deed) && sameWork(*old.Step, *e.Step) || old.Weight == e.Weight && e.Weight > Answers && !c.wasDone(e) && verb(old.Deed) == verb(e.Deed))
 	}
 	if !slices.ContainsFunc(g.behind, same) || c.meet(c.was.whenAny(c.was.events, same), g.refuses) {
 		return false
@@ -60,16 +60,16 @@ func (c *change) onlyLoses(g gate) bool {
 
 // overtakes reports whether lasting work has come ahead of a gate, while the gates keep their order.
 func (c *change) overtakes(e event, g gate) bool {
-	i := slices.IndexFunc(c.gates, func(now gate) bool {
-		return now.cond == g.cond && now.side == g.side && c.meet(c.and(e.when, g.refuses), now.refuses)
-	})
-	if !e.Lasts || i < 0 || c.is.count(e.Deed) > c.was.count(e.Deed) {
+	if !e.Lasts || c.is.count(e.Deed) > c.was.count(e.Deed) {
 		return false
 	}
+	i := slices.IndexFunc(c.is.forks, func(now fork) bool {
+		return now.cond == g.cond && now.next > e.at && c.meet(c.and(e.when, g.refuses), now.asked)
+	})
 	// Two steps may change places, each with the check that is its own.
-	return !slices.ContainsFunc(c.gates[:i], func(now gate) bool {
+	return i >= 0 && !slices.ContainsFunc(c.gates, func(now gate) bool {
 		wasAhead := slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line < g.Line })
-		return !wasAhead && !c.meet(e.when, now.refuses) && slices.ContainsFunc(g.behind, func(own event) bool {
+		return now.next < c.is.forks[i].next && !wasAhead && !c.meet(e.when, now.refuses) && slices.ContainsFunc(g.behind, func(own event) bool {
 			return own.Lasts && slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line > own.Line })
 		})
 	})

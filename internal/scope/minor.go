@@ -30,8 +30,8 @@ type Refuser struct {
 	// Marks holds what it hands on under a guard's name, and Setting the texts and the functions beside those.
 	Marks   []Mark
 	Setting []string
-	// Logic spells how it decides, and in Go how the functions within it do.
-	Logic []logic.Func
+	// Logic spells how it decides, and in Go how the functions within it do. Each is worked out when it is first asked for.
+	Logic []func() logic.Func
 	// First and Last are the function's lines, and Source its text.
 	First, Last int
 	Source      string

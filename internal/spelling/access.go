@@ -8,7 +8,7 @@ import (
 
 var access = regexp.MustCompile(`\b(auth[nz]?|(un)?auth(ori|entic)\w+|perms?|permissions?|permitted|privileges?|own(s|er|ed|ership)|admins?|superuser|roles?|` +
 	`passwords?|passwd|secrets?|signatures?|(un)?verified|(dis|un)?allowed|(allow|white|black|block|deny) ?list(ed)?|(is|are) (disabled|not enabled)|forbidden|denied|private|(un)?safe|(un)?trusted|` +
-	`tries|attempts|quota|rate limit\w*|too many requests|expir(e|ed|es|y)|revoked|banned|blocked|suspended|locked|csrf|xsrf|headers? (get )?origin|tenant|membership|traversal|two factor|fa|nonce|invalid state|spoof\w*|[tm]?otp|mfa)\b`)
+	`tries|attempts|quota|rate limit\w*|limit (was )?(reached|exceeded)|too many requests|expir(e|ed|es|y)|revoked|banned|blocked|suspended|locked|csrf|xsrf|headers? (get )?origin|tenant|membership|traversal|two factor|fa|nonce|invalid state|spoof\w*|[tm]?otp|mfa)\b`)
 
 // AboutAccess reports whether some code, in its names or its texts, speaks of who may do what.
 func AboutAccess(code string) bool {
@@ -27,3 +27,10 @@ var accessOption = regexp.MustCompile(`^(permissions?|roles?|scopes?|auth|authen
 
 // Demands reports whether an option of a route is named for what that asks of its callers.
 func Demands(option string) bool { return accessOption.MatchString(strings.Join(Words(option), " ")) }
+
+var restriction = regexp.MustCompile(`^(limit|restrict(ed)?|throttle|enforce|reject|forbid|deny|saniti[sz]e) \w`)
+
+// Restricts reports whether a function is named for setting a bound on what callers may do.
+func Restricts(name string) bool {
+	return restriction.MatchString(strings.Join(Words(name), " ")) || NamesGuard(name)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
@@ -44,6 +45,8 @@ type analysis struct {
 	applied     []*application
 	placed      []*placed
 	digests     digests
+	// lowered holds, for the functions that a comparison has asked about, how they decide.
+	lowered map[*syntax.Func]logic.Func
 
 	sourceReaders map[*syntax.Node]bool
 	mountsOf      map[values.Value][]Mount
@@ -74,7 +77,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		imported: map[*syntax.Module][]*syntax.Module{}, seams: map[*syntax.Func]seamKind{}, handlers: map[*Route][]*syntax.Func{},
 		routedWraps: map[*syntax.Node]bool{}, registrations: map[*syntax.Node]bool{}, offered: map[*syntax.Func]bool{}, reachable: map[*syntax.Func]bool{},
 		raising: map[*syntax.Func]bool{}, transacting: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
-		digests: newDigests(), sourceReaders: map[*syntax.Node]bool{}, runners: map[*syntax.Func][]*syntax.Node{},
+		digests: newDigests(), lowered: map[*syntax.Func]logic.Func{}, sourceReaders: map[*syntax.Node]bool{}, runners: map[*syntax.Func][]*syntax.Node{},
 		mountsOf: map[values.Value][]Mount{},
 	}
 	for _, mount := range a.Mounts {

@@ -17,7 +17,17 @@ type lowering struct {
 	truths bool
 }
 
-func (a *analysis) logicOf(f *syntax.Func) logic.Func {
+// logicOf spells a function when that is first asked for.
+func (a *analysis) logicOf(f *syntax.Func) func() logic.Func {
+	return func() logic.Func {
+		if _, done := a.lowered[f]; !done {
+			a.lowered[f] = a.lower(f)
+		}
+		return a.lowered[f]
+	}
+}
+
+func (a *analysis) lower(f *syntax.Func) logic.Func {
 	l := &lowering{analysis: a}
 	if slices.ContainsFunc(a.placed, func(p *placed) bool { return p.guard.fn == f }) || a.strengthOfFunc(f) == evident && a.standsAsGuard(f) {
 		l.guard = a.guardOf(f)
@@ -30,7 +40,7 @@ func (a *analysis) logicOf(f *syntax.Func) logic.Func {
 	if l.guard != nil && l.guard.raises && !l.guard.returns {
 		steps = append(steps, logic.Step{Kind: logic.Exit, Line: f.Module.Line(f.Body.End), Deed: "yes", Weight: logic.Admits})
 	}
-	return logic.Func{Head: headOf(f.Node), Steps: steps, Guards: l.guard != nil}
+	return logic.Func{Name: a.nameOf(f), Head: headOf(f.Node), Steps: steps, Guards: l.guard != nil}
 }
 
 func (l *lowering) block(block *syntax.Node) []logic.Step {
@@ -42,6 +52,9 @@ func (l *lowering) block(block *syntax.Node) []logic.Step {
 }
 
 func (l *lowering) statement(s *syntax.Node) []logic.Step {
+	if steps, ok := l.continuation(s); ok {
+		return steps
+	}
 	own := logic.Step{Text: headOf(s), Line: s.Line()}
 	switch s.Kind {
 	case syntax.Block:
@@ -70,7 +83,7 @@ func (l *lowering) statement(s *syntax.Node) []logic.Step {
 	if l.isLastingWrite(s) || s.Kind == syntax.Assign && l.weightOf(s) == changing {
 		own.Deed, own.Weight, own.Lasts = s.X.Brief()+" =", logic.Changes, l.isLastingWrite(s)
 	}
-	own.Replies = withoutAwait(s).Is(syntax.Call) && !isLog(s) && (l.sendsAnswer(withoutAwait(s)) || isConstruction(s) || wordsOf(s.Last()).starts(vocab("send")))
+	own.Replies = withoutAwait(s).Is(syntax.Call) && !isLog(s) && (l.sendsAnswer(withoutAwait(s)) || l.tellsOfFailure(withoutAwait(s)) || isConstruction(s) || wordsOf(s.Last()).starts(vocab("send")))
 	if s.Kind == syntax.Assign && s.Y != nil {
 		return append(l.assignment(s), own)
 	}
@@ -97,10 +110,14 @@ func (l *lowering) assignment(s *syntax.Node) []logic.Step {
 	if s.X.Is(syntax.Name) && s.Text == "" {
 		return []logic.Step{{Kind: logic.Set, Text: headOf(s.Y), Var: l.Values.Variable(s.X), Cond: l.truth(s.Y)}}
 	}
-	steps := l.calls(s)
-	for _, name := range values.Targets(s.X) {
-		part := &logic.Cond{Text: name.Text + " of " + headOf(s.Y), Subject: name.Text}
-		steps = append(steps, logic.Step{Kind: logic.Set, Text: headOf(s.Y), Var: l.Values.Variable(name), Cond: part})
+	return append(l.calls(s), l.parts(values.Targets(s.X), s.Y)...)
+}
+
+// parts sets each variable of a pattern to its part of a value.
+func (l *lowering) parts(names []*syntax.Node, value *syntax.Node) (steps []logic.Step) {
+	for _, name := range names {
+		part := &logic.Cond{Text: name.Text + " of " + headOf(value), Subject: name.Text}
+		steps = append(steps, logic.Step{Kind: logic.Set, Text: headOf(value), Var: l.Values.Variable(name), Cond: part})
 	}
 	return steps
 }
@@ -143,11 +160,28 @@ func (l *lowering) refusal(s *syntax.Node) logic.Refusal {
 		if l.guard != nil && l.saysNo(s, l.guard) {
 			return logic.Fails
 		}
+		if !isLog(s) && (s.Kind != syntax.Assign || !s.X.Is(syntax.Name)) && s.Has(l.tellsOfFailure) {
+			return logic.Fails
+		}
 		return logic.None
 	case said == l.denialIn(s):
 		return logic.Denies
 	}
 	return logic.Fails
+}
+
+// tellsOfFailure tells an entry such as "success: false", and the call of a helper that does nothing but answer with a client's error.
+func (l *lowering) tellsOfFailure(n *syntax.Node) bool {
+	if n.Kind == syntax.Pair && n.Parent.Is(syntax.Dict) {
+		return vocab("success ok").has(n.Text) && n.Y.Is(syntax.Bool) && n.Y.Text == "false" || vocab("event type status").has(n.Text) && n.Y.Is(syntax.String) && wordsOf(n.Y.Text).ends(vocab("error"))
+	}
+	edges := l.targets[n]
+	if n.Kind != syntax.Call || len(edges) != 1 || len(edges[0].to.Body.List) != 1 {
+		return false
+	}
+	return edges[0].to.Body.List[0].Is(syntax.Return, syntax.Call) && edges[0].to.Body.Has(func(status *syntax.Node) bool {
+		return blamesRequest(status) && status.Kind == syntax.Number || status.Kind == syntax.Number && status.Text == "413"
+	})
 }
 
 // calls gives a step for each call in a node, those of its callbacks too, and a fork for each check that raises.
@@ -158,10 +192,13 @@ func (l *lowering) calls(n *syntax.Node) []logic.Step {
 			continue
 		}
 		step := logic.Step{Text: headOf(call), Line: call.Line(), Deed: call.X.Brief(), Weight: l.weight(call)}
-		if step.Weight == logic.Idle && (isLog(call) || len(l.targets[call]) == 0) {
+		if step.Weight == logic.Idle && (isLog(call) || len(l.targets[call]) == 0 && !wordsOf(call.Last()).starts(askVerbs)) {
 			step.Deed = ""
 		}
-		step.Lasts = (len(l.errandsIn([]*syntax.Node{call})) > 0 || storesRecord(call) || step.Weight == logic.Changes && wordsOf(call.Last()).starts(vocab("create upload"))) && !l.rollsBack(n.In)
+		if edges := l.targets[call]; len(edges) == 1 && !edges[0].unsure && step.Deed != "" {
+			step.Callee = l.logicOf(edges[0].to)
+		}
+		step.Lasts = l.lasts(call, step.Weight)
 		steps = append(steps, step)
 		if g := l.raiserAt(call); g != nil && call.In == n.In && !l.isRaise(call) {
 			refusal := logic.Step{Kind: logic.Exit, Refusal: logic.Fails, Caught: isSurelyCaught(call, g.names)}
@@ -170,6 +207,17 @@ func (l *lowering) calls(n *syntax.Node) []logic.Step {
 		}
 	}
 	return steps
+}
+
+// lasts tells a call that is made for what it does, where no later refusal undoes that. No transaction takes back an upload.
+func (l *lowering) lasts(call *syntax.Node, weight logic.Weight) bool {
+	name := wordsOf(call.Last())
+	if weight == logic.Changes && name.starts(vocab("upload")) {
+		return true
+	}
+	forEach := weight > logic.Idle && call.Parent.Text == "implicit" && call.In.Node.Parent.Last() == "forEach" && len(l.targets[call]) > 0 && !name.starts(chores)
+	return (len(l.errandsIn([]*syntax.Node{call})) > 0 || forEach || storesRecord(call) || weight == logic.Changes && name.starts(vocab("create"))) &&
+		!l.rollsBack(call.In) && (!isCallbackOf(call.In, call.In.Outer) || !l.rollsBack(call.In.Outer))
 }
 
 // isCallbackOf tells whether a function is one that another gives to a list's own method, which calls it at once.
@@ -263,7 +311,7 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 
 // asksQuestion tells a name that stands for a yes or a no, and not for a value that may be missing.
 func asksQuestion(name string) bool {
-	return strings.HasSuffix(name, "ed") || wordsOf(name).starts(vocab("is has can may some every any all includes starts startswith ends endswith"))
+	return strings.HasSuffix(name, "ed") || wordsOf(name).any(vocab("is valid")) || wordsOf(name).starts(vocab("has can may some every any all includes starts startswith ends endswith"))
 }
 
 // headOf spells a node on one line, with no function's body: that has steps of its own.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
@@ -69,7 +68,7 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 		}
 	}
 	if a.addMarks(&r, f, sited); f.Node != nil {
-		r.Logic = []logic.Func{a.logicOf(f)}
+		r.Logic = append(r.Logic, a.logicOf(f))
 	}
 	if f.Node != nil && a.enclosingApplied(f) == nil && a.decidesAsAWhole(f) {
 		addMinor(&r, &check{guard: a.guardOf(f)}, scope.Check{Title: "the rest of " + cmp.Or(f.Name, a.nameOf(f)), Line: r.First, Ways: a.earlyPasses(f)}, scope.Fate{Stops: true})

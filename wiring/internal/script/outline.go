@@ -134,7 +134,10 @@ func (a *analysis) setsState(call *syntax.Node) bool {
 		return false
 	}
 	f := a.targets[call][0].to
-	return f.Async || call.Parent.Is(syntax.Await) || f.Body.Has(func(n *syntax.Node) bool { return a.weightOf(n) == changing })
+	return f.Async || call.Parent.Is(syntax.Await) || f.Body.Has(func(n *syntax.Node) bool {
+		// It may leave the change to the record that it is given.
+		return a.weightOf(n) == changing || n.Kind == syntax.Call && n.X.Is(syntax.Attr) && wordsOf(n.Last()).starts(vocab("set")) && a.isParam(n.X.X) && !isReply(n) && !isScratch(n)
+	})
 }
 
 // isLastingWrite tells an assignment that takes effect by itself: to a session, or to a field of a record that its function fetches and never saves.

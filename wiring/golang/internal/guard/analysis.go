@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/org/verify-action/internal/gosite"
+	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
@@ -46,6 +47,8 @@ type analysis struct {
 	reaches  map[*graph.Func]map[*graph.Func]bool
 	carries  map[*graph.Func][]*declaration
 
+	// lowered holds, for the functions that a comparison has asked about, how they decide.
+	lowered map[*graph.Func]logic.Func
 	// templated holds the members that templates name, once inTemplate has read them.
 	templated map[string]bool
 
@@ -84,7 +87,7 @@ func newAnalysis(g *graph.Graph, req wiring.Request) *analysis {
 		applied: map[*graph.Func][]*route.Use{}, served: map[*graph.Func]bool{}, waysTo: map[*graph.Func][]way{},
 		reaches: map[*graph.Func]map[*graph.Func]bool{}, carries: map[*graph.Func][]*declaration{}, byWhat: map[any][]*site{},
 		seams: map[*graph.Func]bool{}, hopsInto: map[*graph.Func][]hop{}, ruleWays: map[*check.Check][]body.Edge{},
-		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{}, byCause: map[any]int{},
+		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{}, byCause: map[any]int{}, lowered: map[*graph.Func]logic.Func{},
 	}
 	index := body.NewIndex(g)
 	a.closures = digest.NewClosures(index)

@@ -192,7 +192,7 @@ func (a *analysis) sameAct(want, got body.Act) bool {
 		return true // it calls by name what the check's own way looks up
 	}
 	return want.Kind == got.Kind && (want.Kind == body.Forwards ||
-		want.Call.Obj == got.Call.Obj && (want.Kind == body.Changes || strings.HasPrefix(want.Call.Name(), "Dial") || a.Source(want.Call.Expr) == a.Source(got.Call.Expr)))
+		want.Call.Obj == got.Call.Obj && (want.Kind == body.Changes && !lexicon.Transmits(want.Call.Name()) || strings.HasPrefix(want.Call.Name(), "Dial") || a.Source(want.Call.Expr) == a.Source(got.Call.Expr)))
 }
 
 // judgeHops reports the branches above a check's own function that skip the call

@@ -25,7 +25,17 @@ type lowering struct {
 	jumps bool
 }
 
-func (a *analysis) logicOf(b *body.Body) logic.Func {
+// logicOf spells a function when that is first asked for.
+func (a *analysis) logicOf(f *graph.Func) func() logic.Func {
+	return func() logic.Func {
+		if _, done := a.lowered[f]; !done {
+			a.lowered[f] = a.lower(a.Body(f))
+		}
+		return a.lowered[f]
+	}
+}
+
+func (a *analysis) lower(b *body.Body) logic.Func {
 	l := &lowering{analysis: a, b: b}
 	if asked := a.asked[b.Func]; len(asked) > 0 && len(a.sitesOf(b.Func)) > 0 {
 		l.allow = asked[0].Allow
@@ -35,9 +45,9 @@ func (a *analysis) logicOf(b *body.Body) logic.Func {
 		steps = append(steps, logic.Step{Kind: logic.Set, Var: result, Cond: logic.Constant(false)})
 	}
 	if steps = append(steps, l.block(b.Body.List)...); l.jumps {
-		return logic.Func{Unread: true}
+		return logic.Func{Name: b.Name, Unread: true}
 	}
-	return logic.Func{Head: b.Sig.String(), Steps: steps, Guards: len(a.sitesOf(b.Func)) > 0}
+	return logic.Func{Name: b.Name, Head: b.Sig.String(), Steps: steps, Guards: len(a.sitesOf(b.Func)) > 0}
 }
 
 func (l *lowering) block(list []ast.Stmt) []logic.Step {
@@ -122,6 +132,8 @@ func (l *lowering) simple(stmt ast.Stmt) []logic.Step {
 	var steps []logic.Step
 	switch s := stmt.(type) {
 	case *ast.DeferStmt:
+	case *ast.GoStmt:
+		steps = append(l.calls(stmt), l.started(s)...)
 	case *ast.AssignStmt:
 		steps = l.assignment(s.Lhs, s.Rhs, s.Tok == token.ASSIGN || s.Tok == token.DEFINE)
 	case *ast.DeclStmt:
@@ -137,6 +149,8 @@ func (l *lowering) simple(stmt ast.Stmt) []logic.Step {
 		own.Deed, own.Weight = own.Text, logic.Changes
 		_, own.Lasts = l.errandAt(l.b, n)
 		own.Lasts = own.Lasts || strings.HasSuffix(own.Text, "= true") && spelling.AboutAccess(own.Text)
+	} else if l.filesEntry(stmt) {
+		own.Deed, own.Weight, own.Lasts = own.Text, logic.Changes, !lexicon.Bookkeeping(own.Text)
 	}
 	if s, ok := stmt.(*ast.ExprStmt); ok {
 		own.Replies = l.CallAt(s.X) != nil && l.Replies(l.CallAt(s.X))
@@ -145,6 +159,36 @@ func (l *lowering) simple(stmt ast.Stmt) []logic.Step {
 		}
 	}
 	return append(steps, own)
+}
+
+// filesEntry reports whether a statement puts a parameter into a map that is a field of something which its function did not make.
+func (l *lowering) filesEntry(stmt ast.Stmt) bool {
+	assign, ok := stmt.(*ast.AssignStmt)
+	if !ok {
+		return false
+	}
+	entry, isEntry := assign.Lhs[0].(*ast.IndexExpr)
+	given, isVar := l.b.Object(assign.Rhs[0]).(*types.Var)
+	if !isEntry || !isVar || given.Kind() != types.ParamVar || l.b.Info().Types[entry.Index].Value != nil {
+		return false
+	}
+	field, ok := entry.X.(*ast.SelectorExpr)
+	if !ok {
+		return false
+	}
+	v := l.VarAt(graph.Place{In: l.b.Func, Expr: field.X})
+	return v != nil && !slices.ContainsFunc(v.Defs, func(def graph.Def) bool {
+		return l.CallAt(def.Expr) == nil || lexicon.Builds(l.CallAt(def.Expr).Name())
+	})
+}
+
+// started gives the calls of the literal that a "go" statement runs.
+func (l *lowering) started(stmt *ast.GoStmt) []logic.Step {
+	i := slices.IndexFunc(l.b.Lits, func(lit *graph.Func) bool { return lit.Node == stmt.Call.Fun })
+	if i < 0 {
+		return nil
+	}
+	return (&lowering{analysis: l.analysis, b: l.Body(l.b.Lits[i])}).calls(l.b.Lits[i].Body)
 }
 
 func asExprs(names []*ast.Ident) []ast.Expr {
@@ -205,6 +249,9 @@ func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
 			}
 		}
 	}
+	if len(ret.Results) > 0 && body.IsError(last.Type()) && l.tellsOff(ret.Results[len(ret.Results)-1]) {
+		own.Refusal, verdict = logic.Denies, logic.Constant(true)
+	}
 	ends := func(value string, refusal logic.Refusal) []logic.Step {
 		step := own
 		step.Text, step.Refusal = "return "+strings.Join(append(slices.Clip(given), value), ", "), refusal
@@ -244,6 +291,16 @@ func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
 	return append(steps, ends("", own.Refusal)...)
 }
 
+// tellsOff reports whether an expression is a call that is given the words of a denial.
+func (l *lowering) tellsOff(expr ast.Expr) bool {
+	return l.CallAt(expr) != nil && !l.isVerdict(expr) && slices.ContainsFunc(l.CallsIn(expr), func(call *graph.Call) bool {
+		return slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
+			text, ok := l.b.Text(arg)
+			return ok && strings.Contains(text, " ") && lexicon.Denies(text)
+		})
+	})
+}
+
 func (l *lowering) refusal(stmt ast.Stmt) logic.Refusal {
 	n := l.b.NodeOf(stmt)
 	switch {
@@ -262,6 +319,8 @@ func (l *lowering) calls(syntax ast.Node) []logic.Step {
 		step := logic.Step{Text: l.text(call.Expr), Line: l.line(call.Expr), Deed: l.text(call.Expr.Fun), Weight: l.weight(call)}
 		if l.KindOf(call) < body.Replies {
 			step.Deed = ""
+		} else if len(call.Targets) == 1 && !call.Dynamic && call.Targets[0].Body != nil && !call.Targets[0].Pkg.Broken {
+			step.Callee = l.logicOf(call.Targets[0])
 		}
 		if n := l.b.NodeOf(call.Expr); n != nil && l.b.Act(n).Call == call && !rollsBack(l.b.Func) {
 			_, step.Lasts = l.errandAt(l.b, n)

@@ -44,7 +44,7 @@ func (a *analysis) minors() scope.Minors {
 }
 
 func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {
-	r.Conditions, r.Logic = append(r.Conditions, conditionsIn(b)...), append(r.Logic, a.logicOf(b))
+	r.Conditions, r.Logic = append(r.Conditions, conditionsIn(b)...), append(r.Logic, a.logicOf(b.Func))
 	for _, c := range a.Questions(b.Func) {
 		a.addQuestion(r, c)
 	}

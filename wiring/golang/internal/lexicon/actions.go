@@ -23,7 +23,7 @@ var (
 	destroys = NewSet(`delete remove destroy drop purge wipe erase truncate transfer withdraw refund`)
 	observes = NewSet(`log logf logger logging slog zap zerolog logrus klog glog print printf println debug debugf info infof warn warnf
 		warning warningf trace tracer span metric metrics prometheus counter histogram gauge stats statsd expvar audit observe inc`)
-	denials = NewSet(`unauthorized unauthorised unauthenticated forbidden denied deny notauthorized notauthenticated notauthed notpermitted
+	denials = NewSet(`unauthorized unauthorised unauthenticated forbidden denied deny notauthorized notauthorised notauthenticated notauthed notpermitted
 		notadmin notowner notloggedin toomanyrequests ratelimited throttled resourceexhausted errpermission`)
 	faults = NewSet(`bad invalid missing no wrong failed failure mismatch expired revoked required incorrect insufficient exceeded
 		untrusted unknown err only`)
@@ -89,6 +89,11 @@ func Stores(name string) bool {
 // SendsBody reports whether a reply is named for sending content, and not just a header or a cookie.
 func SendsBody(name string) bool {
 	return Split(name).Has(bodies) && !Split(name).Has(records) && !slices.Contains(Split(name), "headers")
+}
+
+// Transmits reports whether a name says no more than that something is written, as to a connection. What is done then depends on the message.
+func Transmits(name string) bool {
+	return slices.Contains([]string{"write", "WriteJSON", "WriteMessage"}, name)
 }
 
 // Answer reports whether a type is named for what a handler sends back.
