@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,7 +76,7 @@ func (a *analysis) idleGuard(f *syntax.Func) *guard {
 	switch {
 	case a.named[f], (a.wrapperIn(f) != nil || a.wraps(f)) && a.canRefuse(g):
 		return g
-	case f.Class != nil && a.overrides(f), onlySendsRequest(f):
+	case f.Class != nil && a.overrides(f), onlySendsRequest(f), onlyShowsField(f), isGenerated(f.Module):
 		return nil
 	case g.strength == evident && (!g.works || g.allow != "" && (g.boolean || g.relays || wordsOf(f.Name).starts(checkVerbs))) &&
 		(g.denies || g.raises || g.allow == "null" || (g.allow != "" || g.returns && wordsOf(f.Name).starts(checkVerbs)) && a.isMeantToGate(f)):
@@ -95,6 +96,19 @@ func onlySendsRequest(f *syntax.Func) bool {
 	}
 	call := withoutAwait(f.Body.List[0].X)
 	return call.Is(syntax.Call) && vocab("get post put patch delete fetch").has(call.Last()) && call.Arg(0, "").Is(syntax.String) && strings.HasPrefix(call.List[0].Text, "/")
+}
+
+// onlyShowsField tells a function that is given nothing to judge, and returns some state as it is.
+func onlyShowsField(f *syntax.Func) bool {
+	return len(f.Params) == 0 && len(f.Body.List) == 1 && f.Body.List[0].Kind == syntax.Return && f.Body.List[0].X.Is(syntax.Attr) &&
+		!f.Body.Has(func(n *syntax.Node) bool { return n.Is(syntax.Call, syntax.Self) || isRequest(n) })
+}
+
+var generatedMark = regexp.MustCompile(`(?i)^\s*(//|#|/?\*+) ?(this (file|code) (is|was) |code |@)?(auto-?|automatically )?generated\b`)
+
+// isGenerated tells a module whose first line says that a tool wrote it. Much of such code is never used.
+func isGenerated(m *syntax.Module) bool {
+	return generatedMark.Match(m.Source[:min(len(m.Source), 100)])
 }
 
 // isDeprecated tells whether a function announces, whenever it is called, that it is only kept for outside code.

@@ -96,7 +96,7 @@ func (x *Index) ownKind(f *graph.Func, stmt ast.Node) Kind {
 		if ok && (x.CallAt(call) != nil || strings.HasPrefix(types.ExprString(call.Fun), "print")) {
 			return Quiet
 		} else if ok && slices.Contains([]string{"delete", "clear"}, types.ExprString(call.Fun)) {
-			targets = call.Args[:1]
+			targets = []ast.Expr{&ast.IndexExpr{X: call.Args[0], Index: call.Fun}}
 		}
 	}
 	if slices.ContainsFunc(targets, func(e ast.Expr) bool { return stored(f, e) }) {
@@ -116,15 +116,17 @@ func stored(f *graph.Func, expr ast.Expr) bool {
 	if lexicon.Observes(types.ExprString(expr)) {
 		return false
 	}
-	for {
+	// A method that is given a copy of its struct only changes that, unless a field leads elsewhere.
+	for copied := true; ; {
 		switch e := ast.Unparen(expr).(type) {
 		case *ast.SelectorExpr:
-			expr = e.X
+			_, direct := f.Type(e.X).Underlying().(*types.Struct)
+			expr, copied = e.X, copied && direct
 		case *ast.IndexExpr:
-			expr = e.X
+			expr, copied = e.X, false
 		default:
 			v, ok := f.Object(e).(*types.Var)
-			return ok && (v.Kind() == types.RecvVar || v.Kind() == types.PackageVar)
+			return ok && (v.Kind() == types.RecvVar && !copied || v.Kind() == types.PackageVar)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/types"
 	"os"
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -114,8 +116,10 @@ func (m *marker) visit(f *Func) {
 		}
 	}
 	for _, call := range f.Calls {
-		if len(call.Targets) == 0 && strings.HasPrefix(call.Name(), "Register") {
-			m.markService(call)
+		if len(call.Targets) == 0 && (strings.HasPrefix(call.Name(), "Register") || path.Base(call.PkgPath()) == "kong") {
+			for _, arg := range call.Expr.Args {
+				m.markReflected(call.In.Type(arg))
+			}
 		}
 		// A method promoted from an embedded type fits no interface on its own.
 		if _, method := call.Obj.(*types.Func); method && call.Dynamic && !call.Guessed {
@@ -129,16 +133,17 @@ func (m *marker) visit(f *Func) {
 	}
 }
 
-// markService marks the methods that outside code may call by reflection on what is registered with it.
-func (m *marker) markService(call *Call) {
-	for _, arg := range call.Expr.Args {
-		for _, method := range m.Methods(call.In.Type(arg)) {
-			if method.Exported() {
-				m.mark(method)
-			}
+// markReflected marks the methods that outside code may call by reflection on a service or a command.
+func (m *marker) markReflected(t types.Type) {
+	for _, method := range m.Methods(t) {
+		if method.Exported() {
+			m.mark(method)
 		}
 	}
 }
+
+// namesCommand matches the tag of a field that is a subcommand of kong, go-flags or go-arg.
+var namesCommand = regexp.MustCompile(`\b(cmd|command):"|\bkong:"cmd|\barg:"subcommand`)
 
 func (m *marker) useType(t types.Type) {
 	if container, ok := t.(interface{ Elem() types.Type }); ok {
@@ -146,6 +151,9 @@ func (m *marker) useType(t types.Type) {
 		return
 	}
 	name := TypeName(t)
+	if name == nil {
+		m.useFields(t)
+	}
 	if name == nil || m.types[name] {
 		return
 	}
@@ -156,11 +164,18 @@ func (m *marker) useType(t types.Type) {
 			m.mark(method)
 		}
 	}
-	if fields, ok := name.Type().Underlying().(*types.Struct); ok {
+	m.useFields(name.Type())
+}
+
+func (m *marker) useFields(t types.Type) {
+	if fields, ok := t.Underlying().(*types.Struct); ok {
 		for i, field := range slices.Collect(fields.Fields()) {
 			// A decoder fills a field that has a tag, with no code that names its type.
 			if _, pointer := field.Type().(*types.Pointer); !pointer || field.Embedded() || fields.Tag(i) != "" {
 				m.useType(field.Type())
+			}
+			if namesCommand.MatchString(fields.Tag(i)) {
+				m.markReflected(field.Type())
 			}
 		}
 	}

@@ -111,7 +111,7 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 		act := b.Act(n)
 		final := act.Call != nil && a.refusal(c).Grade == body.Denies && (a.Owns(act.Call.Obj) && lexicon.Destroys(act.Call.Name()) || a.sankBelow(c, n))
 		switch {
-		case c.Presence() && act.Kind != body.Forwards, a.isLaterStep(c) && a.standsBehindAnother(c, n):
+		case c.Presence() && act.Kind != body.Forwards, a.isLaterStep(c) && a.standsBehindAnother(c, n), a.provisions(c, n):
 		case !asked[n] && !c.Allowed.Reached[n]: // it is in another branch than the call
 		case a.runsEffect(n, declared):
 			return n
@@ -136,6 +136,11 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 // isLaterStep reports whether a discovered check only fetches something, or is one of the steps of a sign-in at a provider.
 func (a *analysis) isLaterStep(c *check.Check) bool {
 	return !a.Known(c.Name) && (c.Fetches() || lexicon.Handshake(c.In.Name))
+}
+
+// provisions reports whether a statement lies in a branch by which a provider's callback gets an account ready, as for a first sign-in.
+func (a *analysis) provisions(c *check.Check, n *flow.Node) bool {
+	return !a.Known(c.Name) && len(a.declaredAt(c)) == 0 && lexicon.SignInCallback(c.In.Name) && !holds(block(c.In, n), c.Node.AST)
 }
 
 // standsBehindAnother reports whether an earlier check that denies keeps a statement back, as the test of a sign-in's state keeps back its being spent.

@@ -1,12 +1,15 @@
 package guard
 
 import (
+	"bytes"
 	"fmt"
 	"go/ast"
 	"go/types"
+	"os"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/org/verify-action/evidence"
@@ -94,7 +97,19 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 	case f.Exported() && !graph.Private(f.Pkg) && (!service || strings.Contains(doc(f), "Deprecated:")):
 		return false
 	}
-	return a.looksUnwired(f) && !signsIn(f) && !a.inTemplate(f) && !a.isVariant(f) && !forTests.MatchString(doc(f))
+	return a.looksUnwired(f) && !signsIn(f) && !a.inTemplate(f) && !a.inOtherBuild(f) && !a.isVariant(f) && !forTests.MatchString(doc(f))
+}
+
+// inOtherBuild reports whether production code that this build leaves out, as for a build tag, names a function.
+func (a *analysis) inOtherBuild(f *graph.Func) bool {
+	name := regexp.MustCompile(`\b` + regexp.QuoteMeta(f.Short()) + `\b`)
+	return slices.ContainsFunc(a.Packages, func(p *load.Package) bool {
+		return slices.ContainsFunc(p.Excluded, func(file string) bool {
+			text, err := os.ReadFile(file)
+			return err == nil && !strings.HasSuffix(file, "_test.go") && (p == f.Pkg || bytes.Contains(text, []byte(strconv.Quote(f.Pkg.PkgPath)))) &&
+				name.Match(text) && !bytes.Contains(text, []byte("//go:build ignore")) && !bytes.Contains(text, []byte("func "+f.Short()+"("))
+		})
+	})
 }
 
 var forTests = regexp.MustCompile(`(?i)\bonly (used )?(in|for|by) test|\b(in|for|by) test\w* only\b`)

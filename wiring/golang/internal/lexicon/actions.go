@@ -12,7 +12,7 @@ var (
 	changes = NewSet(`delete remove destroy drop purge wipe erase truncate create insert save put store update upsert patch
 		write append add exec execute transfer withdraw deposit charge refund pay debit credit publish send enqueue commit apply
 		grant revoke rename move cancel reset deploy restart shutdown kill approve archive upload ship promote rotate
-		enable disable flush clear toggle submit mkdir rmdir unlink symlink chmod chown`)
+		enable disable deactivate flush clear toggle submit mkdir rmdir unlink symlink chmod chown`)
 	chores  = NewSet(`lock unlock close wait done sleep begin rollback ping connect open ensure reload refresh touch flush seek normalize sanitize fill populate`)
 	commits = NewSet(`rollback transaction tx`)
 	exports = NewSet(`export dump backup`)
@@ -188,6 +188,12 @@ func RecordState(name string) bool {
 
 // Handshake reports whether a name is about signing in at a provider.
 func Handshake(name string) bool { return Split(name).Has(providers) }
+
+// SignInCallback reports whether a handler is named as the one to which a provider sends a caller back.
+func SignInCallback(name string) bool {
+	words := Split(name)
+	return slices.Contains(words, "callback") && (words.Has(providers) || words.Has(auths))
+}
 
 // Middleware reports whether a name says that it is one.
 func Middleware(name string) bool { return slices.Contains(Split(name), "middleware") }
