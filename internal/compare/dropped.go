@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/internal/spelling"
@@ -28,18 +29,19 @@ func (r revision) orphanedCheck() (wiring.Fault, bool) {
 	return wiring.Fault{}, false
 }
 
-// orphanedGuard finds a function whose name says that it keeps callers out, and of which another takes away the last use, with nothing in its place.
+// orphanedGuard finds a function that keeps callers out, by its name or by a denial, and of which another takes away the last use, with nothing in its place.
 func (r revision) orphanedGuard() (wiring.Fault, bool) {
 	if r.was.Source == r.is.Source {
 		return wiring.Fault{}, false
 	}
-	was, is := wordsIn(r.was.Source), wordsIn(r.is.Source)
+	was := wordsIn(r.was.Source)
 	for _, name := range slices.Sorted(maps.Keys(r.after.Idle)) {
 		_, always := r.before.Idle[name]
-		if word := lastName(name); always || was[word] == 0 || is[word] > 0 || !spelling.Restricts(word) || !slices.Contains(r.base.Names, name) {
+		if word := lastName(name); always || was[word] == 0 || !slices.Contains(r.base.Names, name) {
 			continue
 		}
-		if at := r.after.Idle[name]; was.holds(is) && !r.mayReplace() {
+		denies := slices.ContainsFunc(r.was.Logic, func(f func() logic.Func) bool { return logic.AsksHelper(f(), name) })
+		if at := r.after.Idle[name]; (denies || spelling.Restricts(lastName(name)) && !r.gainsCall()) && !r.mayReplace() {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: name, File: at.File, Line: at.Line,
 				Message: fmt.Sprintf("the change takes away the last use of %s, in %s, and puts nothing in its place", name, r.is.File),
@@ -48,6 +50,15 @@ func (r revision) orphanedGuard() (wiring.Fault, bool) {
 		}
 	}
 	return wiring.Fault{}, false
+}
+
+// gainsCall reports whether a function makes a call that its file did not, other than to make a truth of a value.
+func (r revision) gainsCall() bool {
+	before := callsOf(r.base, r.was.File)
+	return slices.ContainsFunc(callsOf(r.head, r.is.File), func(c scope.Call) bool {
+		return r.is.First <= c.Line && c.Line <= r.is.Last && c.Callee != "Boolean" && c.Callee != "bool" &&
+			!slices.ContainsFunc(before, func(old scope.Call) bool { return old.Callee == c.Callee })
+	})
 }
 
 // droppedCheck finds a check that a function no longer makes, while its work stays and nothing in the change may do that job.

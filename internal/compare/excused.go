@@ -61,7 +61,7 @@ func (m *Maps) movedBeside(s wiring.Site) bool {
 		if _, written := spanOf(now); !written || !same || m.before[now.Seam] != nil || slices.Contains(m.base.Names, now.Seam) || timesBefore(m.head, now.Seam, m.seamNow(s.Seam)) > 0 {
 			return false
 		}
-		if strings.Contains(sourceOf(m.head, m.seamNow(s.Seam)), ".ServeHTTP(") {
+		if handler := sourceOf(m.head, m.seamNow(s.Seam)); strings.Contains(handler, ".ServeHTTP(") || appliedAndCalled(now.Seam).MatchString(handler) {
 			return true
 		}
 		for _, function := range minorsOf(m.head).Functions {
@@ -73,6 +73,11 @@ func (m *Maps) movedBeside(s wiring.Site) bool {
 		}
 		return false
 	})
+}
+
+// appliedAndCalled matches a middleware that is given a handler, and at once the request.
+func appliedAndCalled(middleware string) *regexp.Regexp {
+	return regexp.MustCompile(`\b` + regexp.QuoteMeta(lastName(middleware)) + `\(.+\)\(`)
 }
 
 // composed reports whether a library's guard has become a base of a class that the change writes and applies at its seam.
@@ -117,7 +122,7 @@ func (m *Maps) inlined(s wiring.Site) bool {
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
 		return f.Rule == evidence.GuardBypassed && !f.Declared &&
-			(m.onlyNests(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
+			(m.onlyNests(f) || m.narrows(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
 	})
 }
 
@@ -127,6 +132,14 @@ func (m *Maps) onlyNests(f wiring.Fault) bool {
 	return outer != nil && slices.ContainsFunc(m.base.Sites, func(s wiring.Site) bool {
 		both := conjunction.Split(condition(s.Guard), -1)
 		return s.Seam == f.Seam && len(both) == 2 && sameCode(both[0], outer[1]+outer[2]) && wordsIn(both[1])[lastName(f.Guard)] > 0
+	})
+}
+
+// narrows reports whether a way round a guard is one of the base's, with one more condition at its end.
+func (m *Maps) narrows(f wiring.Fault) bool {
+	return !alternated.MatchString(f.Key) && slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
+		more, longer := strings.CutPrefix(f.Key, old.Key)
+		return old.Rule == f.Rule && old.Guard == f.Guard && old.Seam == f.Seam && longer && (strings.HasPrefix(more, " && ") || strings.HasPrefix(more, " and "))
 	})
 }
 

@@ -144,7 +144,9 @@ func addedWay(was, is scope.Outline, old, now scope.Check) (wiring.Fault, bool) 
 		return wiring.Fault{}, false
 	}
 	for _, way := range now.Ways {
-		had := slices.ContainsFunc(old.Ways, func(other scope.Way) bool { return sameCode(other.When, way.When) })
+		had := slices.ContainsFunc(old.Ways, func(other scope.Way) bool {
+			return sameCode(other.When, way.When) || slices.Contains(way.With, other.Operand) // one more condition narrows an old way
+		})
 		if operand := bare(way.Operand); after[operand] > before[operand] && !had {
 			return newWay(way.When, way.Line, "the work now goes on without "+now.Title), true
 		}

@@ -10,13 +10,13 @@ import (
 	"github.com/org/verify-action/wiring"
 )
 
-// OwedChecks gives the base's Checks, less those of the guards that the change only rearranges. It needs the maps' Code.
+// OwedChecks gives the base's Checks, less those of the guards that the change only rearranges or renames. It needs the maps' Code.
 func (m *Maps) OwedChecks() map[string][]string {
 	checks, judged := maps.Clone(m.base.Checks), map[scope.Position]bool{}
 	rearranged := func(s wiring.Site) bool {
 		at := scope.Position{File: s.File, Line: s.Line}
 		if _, known := judged[at]; !known {
-			judged[at] = m.rearranges(m.base, at.File, at.Line)
+			judged[at] = m.rearranges(m.base, at.File, at.Line) || m.onlyRenames(at)
 		}
 		return judged[at]
 	}
@@ -26,6 +26,18 @@ func (m *Maps) OwedChecks() map[string][]string {
 		}
 	}
 	return checks
+}
+
+// onlyRenames reports whether a line of the base lies in a function that is still in use, under another name and with the same text.
+func (m *Maps) onlyRenames(at scope.Position) bool {
+	function, found := functionAround(m.base, at.File, at.Line)
+	source := minorsOf(m.base).Functions[function].Source
+	for name, now := range minorsOf(m.head).Functions {
+		if found && name != function && now.File == at.File && now.Source == strings.Replace(source, lastName(function), lastName(name), 1) {
+			return true
+		}
+	}
+	return false
 }
 
 // wasRearranged reports whether an inline guard of the base has no heir only because its function, which its seam still reaches, is written in another way.

@@ -29,7 +29,7 @@ func (m *Maps) toldOf(told findings, was, is scope.Refuser, fault wiring.Fault) 
 		slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
 			_, had := m.baseSites[s.ID]
 			return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard) &&
-				(fault.Rule != evidence.GuardBypassed || !repeatsCheckAt(was, is, s.Line))
+				(fault.Rule != evidence.GuardBypassed || !repeatsCheckAt(was, is, s.Line)) && (fault.Rule != evidence.GuardLate || s.Line <= fault.Line)
 		})
 }
 

@@ -15,7 +15,7 @@ func (c *change) causeOf(g gate, e event, open formula, dropped bool) Cause {
 	switch {
 	case c.isStranded(g):
 		return Stranded
-	case dropped && some(g.tested, c.isUnheeded):
+	case dropped && some(g.tested, c.isUnheeded), c.isSwallowed(g):
 		return Unheeded
 	case dropped:
 		return Dropped
@@ -25,6 +25,13 @@ func (c *change) causeOf(g gate, e event, open formula, dropped bool) Cause {
 		return Overrun
 	}
 	return Opened
+}
+
+// isSwallowed reports whether a gate's refusal has come to lie in one more try, which catches it.
+func (c *change) isSwallowed(g gate) bool {
+	return slices.ContainsFunc(c.is.forks, func(now fork) bool {
+		return now.cond == g.cond && len(now.within) > len(g.within) && slices.ContainsFunc(now.branch(g.side), func(s Step) bool { return s.Caught })
+	})
 }
 
 // isStranded reports whether the later version keeps a gate as it was written, and never gets to its refusal.
@@ -43,6 +50,22 @@ func (c *change) isUnheeded(test int) bool {
 	})
 }
 
+// isOverwritten reports whether a gate still tests its variable, which is still given a call's verdict, and then something that owes nothing to that.
+func (c *change) isOverwritten(g gate) bool {
+	if len(g.tested) != 1 || !some(g.tested, c.isUnheeded) || !variableTest.MatchString(g.Text) {
+		return false
+	}
+	variable := name.FindString(strings.TrimPrefix(g.Text, "not "))
+	return slices.ContainsFunc(c.is.forks, func(now fork) bool {
+		test := now.Cond
+		if test.Op == Not {
+			test = test.X
+		}
+		values := c.is.values[test.Var]
+		return now.Text == g.Text && test.Var != nil && len(values) == 2 && !strings.Contains(values[1], "(") && !mentions(values[1], variable)
+	})
+}
+
 // isUsedOtherwise reports whether the call behind a lost test is now part of a larger expression, such as a filter.
 func (c *change) isUsedOtherwise(test int) bool {
 	return c.isUnheeded(test) && slices.ContainsFunc(c.is.events, func(call event) bool {
@@ -56,7 +79,7 @@ func (c *change) isUsedOtherwise(test int) bool {
 func (c *change) matters(g gate, cause Cause) bool {
 	switch {
 	case cause == Unheeded && g.standing < slight:
-		return some(g.tested, func(test int) bool {
+		return slices.ContainsFunc(g.branch(g.side), func(s Step) bool { return spelling.Refuses(s.Text) }) || some(g.tested, func(test int) bool {
 			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || onlyAsks.MatchString(c.conds[test].Text))
 		})
 	case cause == Overrun && g.standing == plain:
@@ -71,7 +94,7 @@ func (c *change) matters(g gate, cause Cause) bool {
 }
 
 // onlyAsks matches a call that is of no use without its result.
-var onlyAsks = regexp.MustCompile(`(?i:fingerprint|hash|checksum)|^(await )?([\w.]*\.)?([iI]s|[hH]as|[cC]an|[mM]ay)[A-Z_]\w*\(`)
+var onlyAsks = regexp.MustCompile(`(?i:fingerprint|hash|checksum)|^(\w+ of )?(await )?([\w.]*\.)?([iI]s|[hH]as|[cC]an|[mM]ay)[A-Z_]\w*\(`)
 
 // stillAnswers reports whether a branch sends an error, or builds one and drops it.
 func stillAnswers(branch []Step) bool {
@@ -81,10 +104,10 @@ func stillAnswers(branch []Step) bool {
 	})
 }
 
-// notesAccess reports whether a branch does no more than log, about who may do what.
+// notesAccess reports whether a branch does no more than log, of a refusal or of who may do what.
 func notesAccess(branch []Step) bool {
 	return !slices.ContainsFunc(branch, func(s Step) bool { return s.Kind != Do || s.Weight > Idle }) &&
-		slices.ContainsFunc(branch, func(s Step) bool { return spelling.AboutAccess(s.Text) })
+		slices.ContainsFunc(branch, func(s Step) bool { return spelling.AboutAccess(s.Text) || spelling.Refuses(s.Text) })
 }
 
 // caseOf gives outcomes of tests that lie in a set: of the new tests on which it depends, or else of a gate's own.

@@ -61,6 +61,16 @@ func sameWork(a, b Step) bool {
 	return a.Callee == nil && b.Callee == nil && verb(a.Deed) == verb(b.Deed)
 }
 
+// AsksHelper reports whether a function calls another, by its name, that keeps work behind a guard's gate.
+func AsksHelper(f Func, helper string) bool {
+	return slices.ContainsFunc(newSpace().run(f).events, func(e event) bool {
+		return e.Callee != nil && e.Callee().Name == helper &&
+			slices.ContainsFunc(newSpace().run(e.Callee()).gates(false), func(g gate) bool {
+				return g.standing == sure && slices.ContainsFunc(g.taken, func(e event) bool { return e.Refusal == Denies })
+			})
+	})
+}
+
 // helpers remembers what each function holds back by itself.
 type helpers map[string][]held
 

@@ -87,7 +87,9 @@ type Step struct {
 	// Returns is set for an If that spells the return of its condition.
 	Returns bool
 	// Replies is set for a statement that sends an answer, or builds one and drops it.
-	Replies    bool
+	Replies bool
+	// Futile is set for a statement that only builds an answer.
+	Futile     bool
 	Caught     bool
 	Var        any
 	Cond       *Cond

@@ -2,8 +2,8 @@ package logic
 
 import (
 	"maps"
+	"regexp"
 	"slices"
-	"strings"
 )
 
 // Cause says how a change lets work past a gate.
@@ -56,7 +56,7 @@ type change struct {
 // on the way has been reworded it cannot tell, and finds none.
 func Loosened(before, after Func) (Gap, bool) {
 	c := compared(before, after, nil)
-	if alias := c.rewordedGuards(); len(alias) > 0 {
+	if alias := c.retuned(); len(alias) > 0 {
 		c = compared(before, after, alias)
 	}
 	c.gates = c.is.gates(after.Guards)
@@ -65,8 +65,23 @@ func Loosened(before, after Func) (Gap, bool) {
 			return gap, true
 		}
 	}
-	gap, found := c.sidestepped()
+	gap, found := c.unanswered()
+	if !found {
+		gap, found = c.sidestepped()
+	}
 	return gap, found && !c.full()
+}
+
+// unanswered finds a branch that returned an answer, and now builds that and goes on.
+func (c *change) unanswered() (Gap, bool) {
+	for _, now := range c.is.forks {
+		if last := len(now.Then) - 1; last >= 0 && now.Then[last].Futile && slices.ContainsFunc(c.was.forks, func(old fork) bool {
+			return old.cond == now.cond && len(old.Then) > 0 && old.Then[len(old.Then)-1].Text == "return "+now.Then[last].Text
+		}) {
+			return Gap{Cause: Overrun, Gate: *now.Step, Work: Step{Kind: Exit, Line: now.Then[last].Line}}, true
+		}
+	}
+	return Gap{}, false
 }
 
 func compared(before, after Func, alias map[string]string) *change {
@@ -76,27 +91,36 @@ func compared(before, after Func, alias map[string]string) *change {
 	return c
 }
 
-// rewordedGuards gives, for the one new call of a guard, the key of the one call of it that has gone.
-func (c *change) rewordedGuards() map[string]string {
+// retuned gives, for the key of a new test, that of the one lost test from which it only differs in a guard's arguments or in a bound.
+func (c *change) retuned() map[string]string {
 	lost, came := map[string][]string{}, map[string][]string{}
 	for key, test := range c.numbers {
-		if callee, _, calls := strings.Cut(key, "("); calls && c.isLost(test) && c.conds[test].Guard {
-			lost[callee] = append(lost[callee], key)
-		} else if calls && c.isNew(test) && c.conds[test].Guard {
-			came[callee] = append(came[callee], key)
+		if !c.isLost(test) && !c.isNew(test) {
+			continue
+		}
+		form := bound.ReplaceAllString(key, "$1")
+		if c.conds[test].Guard {
+			form = arguments.ReplaceAllString(form, "()")
+		}
+		if c.isLost(test) {
+			lost[form] = append(lost[form], key)
+		} else {
+			came[form] = append(came[form], key)
 		}
 	}
 	alias := map[string]string{}
-	for callee, keys := range came {
-		if len(keys) == 1 && len(lost[callee]) == 1 && afterCall(keys[0]) == afterCall(lost[callee][0]) {
-			alias[keys[0]] = lost[callee][0]
+	for form, keys := range came {
+		if len(keys) == 1 && len(lost[form]) == 1 {
+			alias[keys[0]] = lost[form][0]
 		}
 	}
 	return alias
 }
 
-// afterCall gives what a test does with the result of its call.
-func afterCall(key string) string { return key[strings.LastIndexByte(key, ')')+1:] }
+var (
+	bound     = regexp.MustCompile(`([<>])\d+$`)
+	arguments = regexp.MustCompile(`\(.*\)`)
+)
 
 func (c *change) isLost(test int) bool {
 	return c.conds[test] != nil && c.was.asks[test] && !c.is.asks[test]
@@ -112,10 +136,14 @@ func some(tests map[int]bool, match func(int) bool) bool {
 
 func (c *change) gapIn(g gate) (Gap, bool) {
 	dropped := some(g.tested, c.isLost)
-	if dropped && (!c.onlyLoses(g) || some(g.tested, c.isUsedOtherwise)) || some(c.tests(g.refuses), c.isLost) && some(c.is.asks, c.isNew) {
+	reworded := some(c.tests(g.refuses), c.isLost) && some(c.is.asks, c.isNew)
+	excused := c.excuses(g)
+	if c.isOverwritten(g) {
+		excused = func(int) bool { return false }
+	} else if reworded || dropped && (!c.onlyLoses(g) || some(g.tested, c.isUsedOtherwise)) {
 		return Gap{}, false
 	}
-	excused, replaced := c.excuses(g), c.askedAnew(g)
+	replaced := c.askedAnew(g)
 	for _, e := range c.heaviestFirst() {
 		if !c.keptBack(g, e) || e.Step == end && !dropped && !c.isStranded(g) {
 			continue

@@ -88,6 +88,8 @@ type run struct {
 	within string
 	// broken, continued and caught gather the ways to the end of the nearest loop, of its round, and to the nearest handler.
 	broken, continued, caught formula
+	// raised gathers the ways out of the condition that is being evaluated.
+	raised formula
 }
 
 func (s *space) run(f Func) *run {
@@ -108,7 +110,7 @@ func (r *run) steps(list []Step, when formula) formula {
 func (r *run) step(s *Step, when formula) formula {
 	switch s.Kind {
 	case If:
-		cond := r.truth(s.Cond, when)
+		cond, when := r.evaluate(s.Cond, when)
 		f := fork{s, when, cond, r.tests(cond), len(r.events), r.within}
 		r.forks = append(r.forks, f)
 		maps.Copy(r.asks, f.tested)
@@ -116,7 +118,9 @@ func (r *run) step(s *Step, when formula) formula {
 	case Loop, Block, Try:
 		return r.compound(s, when)
 	case Set:
-		truth, old := r.truth(s.Cond, when), r.truths[s.Var]
+		var truth formula
+		truth, when = r.evaluate(s.Cond, when)
+		old := r.truths[s.Var]
 		r.truths[s.Var] = setting{r.or(old.when, when), r.choose(when, truth, old.truth)}
 		if s.Text != "" {
 			r.values[s.Var] = append(r.values[s.Var], s.Text)
@@ -160,9 +164,20 @@ func (r *run) compound(s *Step, when formula) formula {
 	return r.or(r.or(done, r.and(when, r.not(enters))), r.or(broken(), continued()))
 }
 
+// evaluate gives the outcomes in which a condition holds, and those in which none of its calls has raised.
+func (r *run) evaluate(c *Cond, when formula) (truth, done formula) {
+	outer := r.raised
+	r.raised = never
+	truth = r.truth(c, when)
+	done, r.raised = r.and(when, r.not(r.raised)), outer
+	return truth, done
+}
+
 // truth gives the outcomes in which a condition holds, and takes its steps.
 func (r *run) truth(c *Cond, when formula) formula {
-	r.steps(c.Calls, when)
+	if done := r.steps(c.Calls, when); done != when {
+		r.raised = r.or(r.raised, r.and(when, r.not(done)))
+	}
 	switch c.Op {
 	case True:
 		return always

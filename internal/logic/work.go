@@ -3,6 +3,8 @@ package logic
 import (
 	"slices"
 	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // This file tells which work of the later version is work that a gate kept back.
@@ -18,6 +20,9 @@ func (c *change) heaviestFirst() []event {
 func (c *change) keptBack(g gate, e event) bool {
 	same := func(old event) bool {
 		return old.Weight > Idle && (old.Deed == e.Deed || old.Callee != nil && verb(old.Deed) == verb(e.Deed) && sameWork(*old.Step, *e.Step) || old.Weight == e.Weight && e.Weight > Answers && !c.wasDone(e) && verb(old.Deed) == verb(e.Deed))
+	}
+	if c.showsJudged(g, e) {
+		return true
 	}
 	if !slices.ContainsFunc(g.behind, same) || c.meet(c.was.whenAny(c.was.events, same), g.refuses) {
 		return false
@@ -43,6 +48,16 @@ func (c *change) keptBack(g gate, e event) bool {
 		}
 	}
 	return e.Weight == Works && 2*repeated > all
+}
+
+// showsJudged reports whether a new return answers with the record of which a guard asks whose it is, where only those who passed got an answer.
+func (c *change) showsJudged(g gate, e event) bool {
+	answers := func(e event) bool { return e.Kind == Exit && e.Weight == Answers && e.Step != end }
+	return g.standing == sure && answers(e) && !c.wasDone(e) && slices.ContainsFunc(g.behind, answers) && !c.meet(c.was.whenAny(c.was.events, answers), g.refuses) &&
+		c.asksAny(g.fork, func(test *Cond) bool {
+			record := name.FindString(test.Text)
+			return len(test.Uses) > 0 && len(c.was.values[test.Uses[0]]) > 0 && spelling.ComparesHolders(test.Text) && mentions(e.Text, record)
+		})
 }
 
 // verb gives the method of a callee.

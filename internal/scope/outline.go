@@ -46,5 +46,7 @@ type Errand struct {
 type Way struct {
 	// Operand is one of the outline's Conditions, and When the condition as it is true on this way.
 	Operand, When string
-	Line          int
+	// With holds the other operands that this way needs too.
+	With []string
+	Line int
 }

@@ -13,7 +13,20 @@ var access = regexp.MustCompile(`\b(auth[nz]?|(un)?auth(ori|entic)\w+|perms?|per
 // AboutAccess reports whether some code, in its names or its texts, speaks of who may do what.
 func AboutAccess(code string) bool {
 	words := Words(code)
-	return !slices.Contains(words, "cache") && access.MatchString(strings.Join(words, " "))
+	return !slices.Contains(words, "cache") && (access.MatchString(strings.Join(words, " ")) || ComparesHolders(code))
+}
+
+var holderTest = regexp.MustCompile(`^\w+\.(\w+?)_?(?:Id|ID|id) == ([\w.?]+)$`)
+
+// ComparesHolders reports whether a test asks if a record is that of a user or a tenant, as "note.projectId == project.id" does.
+func ComparesHolders(test string) bool {
+	parts := holderTest.FindStringSubmatch(test)
+	if parts == nil {
+		return false
+	}
+	holder := strings.ToLower(parts[1])
+	return slices.Contains(strings.Fields(`user owner author account project org organization organisation team tenant workspace`), holder) &&
+		slices.ContainsFunc(Words(parts[2]), func(word string) bool { return word == holder || word == "user" })
 }
 
 var applied = regexp.MustCompile(`\b(auth\w*|login|admin|staff|permissions?|roles?|csrf|jwt|token|sign|signature|security) (\w+ )?(middleware|guard|required|policy|only)$|` +
@@ -28,7 +41,7 @@ var accessOption = regexp.MustCompile(`^(permissions?|roles?|scopes?|auth|authen
 // Demands reports whether an option of a route is named for what that asks of its callers.
 func Demands(option string) bool { return accessOption.MatchString(strings.Join(Words(option), " ")) }
 
-var restriction = regexp.MustCompile(`^(limit|restrict(ed)?|throttle|enforce|reject|forbid|deny|saniti[sz]e) \w`)
+var restriction = regexp.MustCompile(`^(limit|restrict(ed)?|throttle|enforce|reject|forbid|deny|saniti[sz]e) \w|^verify (\w+ )?(hash|password|signature)$`)
 
 // Restricts reports whether a function is named for setting a bound on what callers may do.
 func Restricts(name string) bool {

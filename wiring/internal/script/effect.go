@@ -111,7 +111,19 @@ func isReply(call *syntax.Node) bool {
 // isErrorReply tells whether a call turns the caller away, even if it is named for making or sending.
 func isErrorReply(call *syntax.Node) bool {
 	name := wordsOf(call.Last())
+	if slices.ContainsFunc(call.List, isErrorStatus) && (call.Last() == "status" || replyWords.has(call.List[0].Text)) {
+		return true
+	}
 	return name.ends(vocab("error redirect")) || name.any(vocab("error")) && name.ends(replyWords)
+}
+
+// sendsErrorStatus tells a reply such as res.status(500).json(…).
+func sendsErrorStatus(call *syntax.Node) bool {
+	return isReply(call) && call.Has(func(n *syntax.Node) bool { return isErrorStatus(n) && n.Parent.Is(syntax.Call) })
+}
+
+func isErrorStatus(n *syntax.Node) bool {
+	return n.Kind == syntax.Number && len(n.Text) == 3 && n.Text >= "400" && n.Text < "600"
 }
 
 // typeName matches what a generic function is given in brackets.
@@ -191,8 +203,8 @@ func (a *analysis) sameEffect(n, other *syntax.Node) bool {
 	if n.Kind != syntax.Call || other.Kind != syntax.Call {
 		return n == other
 	}
-	if n.Last() == other.Last() && a.passesOn(n) != a.passesOn(other) {
-		return false // next(error) is no next()
+	if n.Last() == other.Last() && (a.passesOn(n) != a.passesOn(other) || sendsErrorStatus(n) != sendsErrorStatus(other)) {
+		return false // next(error) is no next(), and status(500) no status(200)
 	}
 	return a.effectName(n) == a.effectName(other) || a.weightOf(n) == passing && a.weightOf(other) == passing ||
 		n.X.Is(syntax.Attr) && other.X.Is(syntax.Attr) && n.X.Text == other.X.Text && (a.isNameFor(n.X.X, other.X.X) || a.isNameFor(other.X.X, n.X.X))

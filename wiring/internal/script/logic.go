@@ -84,6 +84,7 @@ func (l *lowering) statement(s *syntax.Node) []logic.Step {
 		own.Deed, own.Weight, own.Lasts = s.X.Brief()+" =", logic.Changes, l.isLastingWrite(s)
 	}
 	own.Replies = withoutAwait(s).Is(syntax.Call) && !isLog(s) && (l.sendsAnswer(withoutAwait(s)) || l.tellsOfFailure(withoutAwait(s)) || isConstruction(s) || wordsOf(s.Last()).starts(vocab("send")))
+	own.Futile = s.Kind == syntax.Call && s.X.Is(syntax.Name) && !l.Dialect.Braces && len(l.targets[s]) == 0 && vocab("redirect RedirectResponse HttpResponseRedirect").has(s.X.Text)
 	if s.Kind == syntax.Assign && s.Y != nil {
 		return append(l.assignment(s), own)
 	}
@@ -251,6 +252,9 @@ func (l *lowering) raiserAt(call *syntax.Node) *guard {
 	if g := l.verdictAt(call); g != nil && g.raises {
 		return g
 	}
+	if name := wordsOf(call.Last()); len(l.targets[call]) == 0 && name.starts(vocab("verify")) && name.ends(vocab("response")) && strengthOf("", call.Last()) == evident {
+		return &guard{} // a library gives what it has verified, or raises
+	}
 	if edges := l.targets[call]; len(edges) == 1 && !edges[0].unsure && (l.weightOf(call) < changing || wordsOf(call.Last()).starts(chores)) {
 		for _, c := range l.checks[edges[0].to] {
 			if c.escapes && c.guard.raises && c.guard.strength == evident && len(c.faults) == 0 {
@@ -284,6 +288,9 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 		return logic.Constant(n.Text == "true")
 	}
 	test := &logic.Cond{Text: headOf(n), Calls: l.calls(n)}
+	if n.Parent.Is(syntax.If, syntax.Not) && n.Kind == syntax.Call && len(l.targets[n]) == 1 && !l.targets[n][0].unsure && l.targets[n][0].to.Async && len(l.targets[n][0].to.Node.List) == 0 {
+		test.Op = logic.True // a promise that is not awaited
+	}
 	test.Guard = n.Has(func(part *syntax.Node) bool {
 		g := l.verdictAt(part)
 		return g != nil && g.returns && carrier(part) == carrier(n)
@@ -311,7 +318,7 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 
 // asksQuestion tells a name that stands for a yes or a no, and not for a value that may be missing.
 func asksQuestion(name string) bool {
-	return strings.HasSuffix(name, "ed") || wordsOf(name).any(vocab("is valid")) || wordsOf(name).starts(vocab("has can may some every any all includes starts startswith ends endswith"))
+	return strings.HasSuffix(name, "ed") || wordsOf(name).any(vocab("is valid match matches equal equals")) || wordsOf(name).starts(vocab("has can may some every any all includes starts startswith ends endswith"))
 }
 
 // headOf spells a node on one line, with no function's body: that has steps of its own.

@@ -48,6 +48,9 @@ func (a *analysis) markAt(n *syntax.Node) string {
 	}
 	decorates := n.Parent.Is(syntax.Def, syntax.ClassDef) && slices.Contains(n.Parent.List, n)
 	handed := n.Parent.Is(syntax.Sequence, syntax.Pair) || n.Parent.Is(syntax.Call) && n.Parent.X != n
+	if isListedMiddleware(n) && a.appliedGuard(n) != nil {
+		return chain(n)
+	}
 	if !n.Is(syntax.Name, syntax.Attr, syntax.Call) || !decorates && !handed || wordsOf(n.Last()).starts(vocab("is has get")) || isLog(n.Statement()) {
 		return ""
 	}
@@ -56,6 +59,15 @@ func (a *analysis) markAt(n *syntax.Node) string {
 		return chain(n)
 	}
 	return ""
+}
+
+// isListedMiddleware tells an entry of a decorator such as @Middleware([a, b]).
+func isListedMiddleware(n *syntax.Node) bool {
+	list := n.Parent
+	if list.Is(syntax.Sequence) {
+		list = list.Parent
+	}
+	return list.Is(syntax.Call) && list.X != n && n.Kind != syntax.Sequence && list.Parent.Is(syntax.Def, syntax.ClassDef) && wordsOf(list.Last()).ends(vocab("middleware middlewares"))
 }
 
 // placeOf names the route or the function that a mark is put on.

@@ -162,8 +162,26 @@ func (a *analysis) asWays(turns []turn) []scope.Way {
 	var ways []scope.Way
 	for _, t := range turns {
 		if !asksRight(t.cond) && !wordsOf(t.cond.Source()).any(rightWords) && !opensPublicPath(t) {
-			ways = append(ways, scope.Way{Operand: spelled(t.cond), When: a.conditionText(t), Line: t.cond.Line()})
+			ways = append(ways, scope.Way{Operand: spelled(t.cond), When: a.conditionText(t), With: neededWith(t), Line: t.cond.Line()})
 		}
 	}
 	return ways
+}
+
+// neededWith spells the operands that must go the same way as one, for their condition to do so.
+func neededWith(t turn) (others []string) {
+	joint := syntax.Or
+	if t.value {
+		joint = syntax.And
+	}
+	whole := t.cond
+	for whole.Parent.Is(joint) {
+		whole = whole.Parent
+	}
+	for _, operand := range operands(whole, joint) {
+		if operand != t.cond {
+			others = append(others, spelled(withoutNot(operand)))
+		}
+	}
+	return others
 }

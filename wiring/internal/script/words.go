@@ -126,7 +126,7 @@ func strengthOf(holder, name string) strength {
 		w = append(w, "apikey")
 	}
 	switch {
-	case comparesPassword(w), len(w) > 2 && w[0] == "is" && w[1] == "safe" && w.any(vocab("redirect url")):
+	case comparesPassword(w), w.any(proofs) && w.ends(vocab("match matches")), len(w) > 2 && w[0] == "is" && w[1] == "safe" && w.any(vocab("redirect url")):
 		return evident
 	case len(w) == 0 || w.starts(otherJobs) || w.any(vocab("retry retries backoff")) && !w.starts(checkVerbs) || w.ends(plainThings) && !w.starts(checkVerbs) && !w.starts(guardWords) && w[0] != "can":
 		return unnamed
@@ -138,7 +138,7 @@ func strengthOf(holder, name string) strength {
 		return unnamed
 	case w.hasGuardWord(), w.any(subjects) && (w.any(checkVerbs) || w.starts(askVerbs) || w.starts(judgeVerbs)):
 		return evident
-	case len(w) > 2 && w.starts(checkVerbs) && w[1] == "can",
+	case len(w) > 2 && w.starts(checkVerbs) && w[1] == "can", w.starts(vocab("assert require")) && w.ends(vocab("visible editable accessible readable writable")),
 		len(w) > 2 && w.starts(vocab("raise")) && (w[1:].starts(vocab("not if unless")) && w.any(subjects) || w.any(vocab("editable deletable visible"))):
 		return evident
 	case len(w) > 1 && (w[0] == "can" || w[0] == "may" || w[0] == "user" && w[1] == "can"):

@@ -93,6 +93,9 @@ func (x *Index) MarkIn(f *graph.Func, root ast.Node) Mark {
 			expr := n.(ast.Expr)
 			status.raise(statusMark(f, expr))
 			worded.raise(wordMark(f, expr))
+			if prepared := x.preparedAnswer(f, expr); prepared != nil {
+				status.raise(x.MarkIn(f, prepared))
+			}
 		}
 		return true
 	})
@@ -101,6 +104,20 @@ func (x *Index) MarkIn(f *graph.Func, root ast.Node) Mark {
 		return worded
 	}
 	return status
+}
+
+// preparedAnswer gives the literal that a local variable was made from, where a reply is given that variable. Otherwise it gives nil.
+func (x *Index) preparedAnswer(f *graph.Func, expr ast.Expr) *ast.CompositeLit {
+	local, ok := f.Object(expr).(*types.Var)
+	if _, name := expr.(*ast.Ident); !ok || !name || local.Kind() != types.LocalVar {
+		return nil
+	}
+	given, _ := f.Above(expr).(*ast.CallExpr)
+	if v := x.VarAt(graph.Place{In: f, Expr: expr}); v != nil && len(v.Defs) == 1 && x.CallAt(given) != nil && x.Replies(x.CallAt(given)) {
+		literal, _ := v.Defs[0].Expr.(*ast.CompositeLit)
+		return literal
+	}
+	return nil
 }
 
 func statusMark(f *graph.Func, expr ast.Expr) Mark {

@@ -85,7 +85,7 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		asking = c.Node
 	}
 	for _, e := range forks(b, asking) {
-		if counts(e) && !askedAlready(c, checks, e) && !a.nothingToCheck(c, e) {
+		if counts(e) && !askedAlready(c, checks, e) && !isOtherProof(c, checks, e) && !a.nothingToCheck(c, e) {
 			way, avoided := a.newerWay(c, e)
 			a.reportBypass(b, way, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), avoided), sites)
 		}
@@ -127,6 +127,14 @@ func askedAlready(c *check.Check, checks []*check.Check, e body.Edge) bool {
 	}})
 	_, flag := e.Operand.AST.(*ast.Ident)
 	return flag && unasked.Reached[e.Operand] && !unasked.Reached[e.To()]
+}
+
+// isOtherProof reports whether a branch is only for those whom another guard lets in, and a check is asked of those whom that does not.
+func isOtherProof(c *check.Check, checks []*check.Check, e body.Edge) bool {
+	return slices.ContainsFunc(checks, func(other *check.Check) bool {
+		return other != c && other.Call != nil && other.Rank == lexicon.Strong && other.Decision().Cond == e.Operand.Cond &&
+			other.Refused.Reached[c.Node] && !other.Refused.Reached[e.Operand]
+	})
 }
 
 // identifies reports whether a statement hands something to one of the tree's

@@ -217,14 +217,16 @@ func (l *lowering) assignment(targets, values []ast.Expr, plain bool) []logic.St
 			if set.Cond.Text = fmt.Sprintf("result %d of %s", i+1, set.Text); set.Cond.Failure {
 				set.Cond.Text = set.Text + " fails"
 			}
-			if l.CallAt(values[0]) == nil || !body.IsBool(l.b.Type(target)) {
+			// To look a caller up among those who are let in is to judge.
+			entry, looksUp := values[0].(*ast.IndexExpr)
+			if judges := l.CallAt(values[0]) != nil || looksUp && lexicon.Roster(l.text(entry.X)); !judges || !body.IsBool(l.b.Type(target)) {
 				set.Cond.Subject = l.text(target)
 			}
 		}
 		if _, variable := target.(*ast.Ident); variable && !body.IsBlank(target) {
 			steps = append(steps, set)
 		} else {
-			steps = append(steps, l.fork(target, set.Cond, nil, nil))
+			steps = append(steps, logic.Step{Kind: logic.Set, Cond: set.Cond})
 		}
 	}
 	return steps
@@ -260,7 +262,7 @@ func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
 		case refusal > logic.None:
 		case value == l.allow && value != "":
 			step.Deed, step.Weight = "yes", logic.Admits
-		case slices.ContainsFunc(ret.Results[:len(given)], func(e ast.Expr) bool { return !l.Fixed(l.b.Func, e).Known() }):
+		case slices.ContainsFunc(ret.Results[:len(given)], l.holdsData):
 			step.Deed, step.Weight = step.Text, logic.Answers
 		}
 		return []logic.Step{step}
@@ -289,6 +291,15 @@ func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
 		return append(steps, fork)
 	}
 	return append(steps, ends("", own.Refusal)...)
+}
+
+// holdsData reports whether a result is not always the same.
+func (l *lowering) holdsData(result ast.Expr) bool {
+	return !l.Fixed(l.b.Func, result).Known() || slices.ContainsFunc(slices.Collect(ast.Preorder(result)), func(n ast.Node) bool {
+		id, _ := n.(*ast.Ident)
+		v, variable := l.b.Info().Uses[id].(*types.Var)
+		return variable && v.Kind() == types.LocalVar && id != result
+	})
 }
 
 // tellsOff reports whether an expression is a call that is given the words of a denial.
@@ -324,8 +335,8 @@ func (l *lowering) calls(syntax ast.Node) []logic.Step {
 		}
 		if n := l.b.NodeOf(call.Expr); n != nil && l.b.Act(n).Call == call && !rollsBack(l.b.Func) {
 			_, step.Lasts = l.errandAt(l.b, n)
-			step.Lasts = step.Lasts || (step.Weight == logic.Changes || l.setsState(call)) && (l.Owns(call.Obj) || lexicon.Stores(call.Name())) &&
-				!lexicon.Bookkeeping(step.Deed) && !lexicon.Prepares(call.Name())
+			step.Lasts = step.Lasts || (step.Weight == logic.Changes || l.setsState(call) || lexicon.OpensSession(call.Name())) && (l.Owns(call.Obj) || lexicon.Stores(call.Name())) &&
+				(!lexicon.Bookkeeping(step.Deed) || lexicon.OpensSession(call.Name())) && !lexicon.Prepares(call.Name())
 		}
 		steps = append(steps, step)
 	}

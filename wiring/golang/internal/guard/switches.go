@@ -27,14 +27,14 @@ func (a *analysis) judgeSwitch(u *route.Use, sites []*site) {
 		replaced := slices.ContainsFunc(a.uses, func(other *route.Use) bool {
 			return other.In == u.In && other != u && trace.Reached[b.NodeOf(other.Expr)] && !onward(b, e.Other(), nil).Reached[b.NodeOf(other.Expr)]
 		})
-		if !replaced && b.Refusal(flow.Walk{From: e.To()}).Grade == body.Unmarked && a.servedWithout(u, b, trace) {
+		if !replaced && b.Refusal(flow.Walk{From: e.To()}).Grade == body.Unmarked && a.servedWithout(u, b, e, trace) {
 			a.reportBypass(b, e, fmt.Sprintf("%s leaves %s off", b.Name, u.Name), sites)
 		}
 	}
 }
 
 // servedWithout reports whether a walk that misses a middleware still serves what it guards.
-func (a *analysis) servedWithout(u *route.Use, b *body.Body, trace *flow.Trace) bool {
+func (a *analysis) servedWithout(u *route.Use, b *body.Body, e body.Edge, trace *flow.Trace) bool {
 	var guarded []string
 	if u.Next != nil {
 		guarded = append(guarded, a.Source(u.Next))
@@ -45,7 +45,7 @@ func (a *analysis) servedWithout(u *route.Use, b *body.Body, trace *flow.Trace) 
 		}
 		guarded = append(guarded, a.Source(r.At.Expr))
 	}
-	found := len(guarded) == 0 || u.Next != nil && a.installed(u)
+	found := len(guarded) == 0 || u.Next != nil && a.installed(u) && holds(e.Operand.Cond.Stmt, u.Expr)
 	for _, n := range trace.Order {
 		graph.Inspect(n.AST, func(syntax ast.Node) {
 			if expr, ok := syntax.(ast.Expr); ok && n.AST.Pos() < b.Body.Rbrace {

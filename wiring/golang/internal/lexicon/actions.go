@@ -107,6 +107,11 @@ func SetsCookie(name string) bool {
 // KeepsSession reports whether a function is named for doing anything to a cookie or a session.
 func KeepsSession(name string) bool { return Split(name).Has(sessions) }
 
+// OpensSession reports whether a function is named for storing the session of one who signs in.
+func OpensSession(name string) bool {
+	return strings.EqualFold(name, "saveSession") || strings.EqualFold(name, "createSession")
+}
+
 // OnlyReads reports whether a route's words name a method that reads, and none that writes.
 func OnlyReads(words Words) bool { return words.Has(safe) && !words.Has(unsafe) }
 

@@ -51,7 +51,7 @@ var (
 	musings    = NewSet(`may`)
 	decoys     = NewSet(`dummy decoy`)
 	auths      = NewSet(`auth authn authz authentication authorization`)
-	rosters    = NewSet(`allowed allowlist whitelist blocked banned denylist blocklist blacklist`)
+	rosters    = NewSet(`allowed authorized allowlist whitelist blocked banned denylist blocklist blacklist`)
 	formats    = NewSet(`method methods type types header headers extensions encodings`)
 	owners     = NewSet(`userid ownerid authorid creatorid`)
 	tenants    = NewSet(`org organization organisation team tenant workspace account project repo repository company group`)
