@@ -119,6 +119,7 @@ func TestAGoChangeStrandsWhatKeptCallersOut(t *testing.T) {
 	)
 	scenarios(t, shelf, map[string]scenario{
 		"a limit loses its last use":        gives(evidence.GuardUnwired, "\tlimitUpload(r)\n", ""),
+		"a limit is written out":            gives("", "\tlimitUpload(r)\n", "\tr.Body = http.MaxBytesReader(w, r.Body, 512)\n"),
 		"a chore loses its last use":        gives("", "\ttidyForm(r)\n", ""),
 		"a reader is entered before a test": givesIn(evidence.GuardLate, "books.go", askDesk+enter, enter+askDesk),
 	})
@@ -175,6 +176,8 @@ def add(name):
 		"a test slips behind a raise":          edit(evidence.GuardDead, askTaken, "        if name in store.names():\n            raise ValueError(\"taken\")\n"),
 		"a test is for a negative length":      edit(evidence.GuardDead, askTaken, "    if len(name) < 0:\n        if name in store.names():\n            raise ValueError(\"taken\")\n"),
 		"a test of input follows the work":     edit(evidence.GuardLate, askSize+askTaken+create, askTaken+create+askSize),
+		"a test is for a shorter name":         edit("", askTaken, "    if len(name) - len(request.path) < 0:\n        raise ValueError(\"short\")\n"+askTaken),
+		"a shortcut clears a cache":            edit("", call, branch("request.args.get('stale')", "app.cache.delete_folder(name)")),
 		"two tests change places":              edit("", askSize+askTaken, askTaken+askSize),
 		"a failed sign-in is only logged":      edit(evidence.RefusalContinues, "        return\n", "        logging.info('auth gave %s', state)\n"),
 	})
@@ -219,6 +222,37 @@ app.post('/say', (req) => {
 		"the chain becomes an await": edit("", ask, "  const seated = await hall.isSeated(req.user, room);\n", "(req) => {\n  const room", "async (req) => {\n  const room",
 			"    });\n  });\n", "    });\n"),
 		"a handler gets a second route":    edit(evidence.GuardBypassed, remove, remove+"app.post('/rooms/:id/close', closeRoom);\n"),
+		"a second route is behind a hook":  edit("", remove, remove+"app.register(async (admin) => {\n  admin.addHook('preHandler', requireAdmin);\n  admin.post('/rooms/:id/close', closeRoom);\n});\n"),
 		"a second route has the guard too": edit("", remove, remove+"app.post('/rooms/:id/close', { preHandler: requireAdmin }, closeRoom);\n"),
+	})
+}
+
+func TestAnExpressHandlerGetsASecondRoute(t *testing.T) {
+	const listen = "app.listen();\n"
+	edit := editsOf("app.js")
+	scenarios(t, `-- app.js --
+const app = require('express')();
+const store = require('store');
+
+function requireAdmin(req, res, next) {
+  if (!req.user.isAdmin) return res.sendStatus(403);
+  next();
+}
+
+function purge(req, res) {
+  res.json(store.deleteAll());
+}
+
+function serveIndex(req, res) {
+  res.sendFile('index.html');
+}
+
+app.delete('/all', requireAdmin, purge);
+app.get('/console', requireAdmin, serveIndex);
+`+listen, map[string]scenario{
+		"with no guard":                   edit(evidence.GuardBypassed, listen, "app.post('/purge', purge);\n"+listen),
+		"below a guarded prefix":          edit("", listen, "app.use('/admin', requireAdmin);\napp.post('/admin/purge', purge);\n"+listen),
+		"beside a guarded prefix":         edit(evidence.GuardBypassed, listen, "app.use('/admin', requireAdmin);\napp.post('/admin/purge', purge);\napp.post('/purge', purge);\n"+listen),
+		"that only sends the app's shell": edit("", listen, "app.get('/about', serveIndex);\n"+listen),
 	})
 }

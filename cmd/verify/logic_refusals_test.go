@@ -79,6 +79,7 @@ serve(app, new Reports());
 		"it is only made for some":        edit(evidence.GuardBypassed, askTenant, "!contact || (req.query.live && contact.projectId !== project.id)"),
 		"a preview shows the record":      edit(evidence.GuardBypassed, load, load+"    if (req.query.preview) {\n      return res.json({ name: contact.name });\n    }\n"),
 		"a ping shows nothing":            edit("", load, load+"    if (req.query.ping) {\n      return res.json({ up: true });\n    }\n"),
+		"a ping only names the record":    edit("", load, load+"    if (req.query.ping) {\n      return res.json({ contact: null, kind: 'contact' });\n    }\n"),
 		"a listed middleware comes off":   edit(evidence.GuardUnwired, listed, ""),
 		"a helper that denies is unused":  edit(evidence.GuardUnwired, "confined(req.query.file)", "resolve(req.query.file)"),
 		"a helper sends the error":        edit("", failure, "      failed(res, 400, err.message);\n", "class Reports", "function failed(res, code, message) {\n  res.status(code).json({ message });\n}\n\nclass Reports"),

@@ -41,7 +41,7 @@ func (r revision) orphanedGuard() (wiring.Fault, bool) {
 			continue
 		}
 		denies := slices.ContainsFunc(r.was.Logic, func(f func() logic.Func) bool { return logic.AsksHelper(f(), name) })
-		if at := r.after.Idle[name]; (denies || spelling.Restricts(lastName(name)) && !r.gainsCall()) && !r.mayReplace() {
+		if at := r.after.Idle[name]; (denies || spelling.Restricts(lastName(name)) && r.onlyShrinks()) && !r.mayReplace() {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: name, File: at.File, Line: at.Line,
 				Message: fmt.Sprintf("the change takes away the last use of %s, in %s, and puts nothing in its place", name, r.is.File),
@@ -52,13 +52,15 @@ func (r revision) orphanedGuard() (wiring.Fault, bool) {
 	return wiring.Fault{}, false
 }
 
-// gainsCall reports whether a function makes a call that its file did not, other than to make a truth of a value.
-func (r revision) gainsCall() bool {
-	before := callsOf(r.base, r.was.File)
-	return slices.ContainsFunc(callsOf(r.head, r.is.File), func(c scope.Call) bool {
-		return r.is.First <= c.Line && c.Line <= r.is.Last && c.Callee != "Boolean" && c.Callee != "bool" &&
-			!slices.ContainsFunc(before, func(old scope.Call) bool { return old.Callee == c.Callee })
-	})
+// onlyShrinks reports whether a function gains no word, other than to make a truth of a value.
+func (r revision) onlyShrinks() bool {
+	was := wordsIn(r.was.Source)
+	for word, times := range wordsIn(r.is.Source) {
+		if times > was[word] && word != "Boolean" && word != "bool" {
+			return false
+		}
+	}
+	return true
 }
 
 // droppedCheck finds a check that a function no longer makes, while its work stays and nothing in the change may do that job.

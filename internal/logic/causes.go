@@ -84,8 +84,9 @@ func (c *change) matters(g gate, cause Cause) bool {
 		})
 	case cause == Overrun && g.standing == plain:
 		// A branch may be changed to carry on with a warning or a default, but not after it has given its answer.
+		judges := c.asksAny(g.fork, func(test *Cond) bool { return test.Subject == "" || test.Failure })
 		return slices.ContainsFunc(c.is.forks, func(now fork) bool {
-			return now.cond == g.cond && (stillAnswers(now.branch(g.side)) || notesAccess(now.branch(g.side)))
+			return now.cond == g.cond && (stillAnswers(now.branch(g.side)) || judges && notesAccess(now.branch(g.side)))
 		})
 	case cause == Dropped:
 		return g.standing == sure

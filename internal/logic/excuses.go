@@ -64,8 +64,10 @@ func (c *change) excuses(g gate) func(test int) bool {
 		switch {
 		case cond.admits():
 			return true
-		case cond.Subject != "" && c.asksAny(g.fork, func(old *Cond) bool { return mentions(old.Text, cond.Subject) }):
+		case cond.Subject != "" && c.asksAny(g.fork, func(old *Cond) bool { return mentions(old.Text, cond.Subject) || c.was.wasSet(old.Uses, cond.Subject) }):
 			return true // there is nothing to judge
+		case c.is.wasSet(cond.Uses, g.Text) && mentions(g.Text, name.FindString(cond.Text)):
+			return true // it looks at the value that the guard gives back in another form
 		}
 		return c.readsRefusal(g, cond) ||
 			slices.ContainsFunc(c.gates, func(other gate) bool {

@@ -1,6 +1,9 @@
 package logic
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // This file follows calls into the helpers that hold gates.
 
@@ -58,8 +61,11 @@ func sameWork(a, b Step) bool {
 	if a.Callee != nil && b.Callee != nil {
 		return a.Callee().Name == b.Callee().Name
 	}
-	return a.Callee == nil && b.Callee == nil && verb(a.Deed) == verb(b.Deed)
+	return a.Callee == nil && b.Callee == nil && method.FindString(a.Deed) == method.FindString(b.Deed)
 }
+
+// method matches the end of a callee: what is done, and to what.
+var method = regexp.MustCompile(`([^.]*\.)?[^.]*$`)
 
 // AsksHelper reports whether a function calls another, by its name, that keeps work behind a guard's gate.
 func AsksHelper(f Func, helper string) bool {

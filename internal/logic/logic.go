@@ -157,4 +157,4 @@ func Comparison(test *Cond, left, op, right string) *Cond {
 	return test
 }
 
-var isCount = regexp.MustCompile(`^len\(.*\)$|\.length$|[a-z](Count|_count)$`)
+var isCount = regexp.MustCompile(`^len\([^()]*\)$|^[\w.?]+\.length$`)

@@ -228,3 +228,8 @@ func (r *run) whenAny(events []event, chosen func(event) bool) formula {
 func (r *run) count(deed string) int {
 	return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Weight == Idle || e.Deed != deed }))
 }
+
+// wasSet reports whether one of some variables has been given a value.
+func (r *run) wasSet(variables []any, value string) bool {
+	return slices.ContainsFunc(variables, func(v any) bool { return slices.Contains(r.values[v], value) })
+}

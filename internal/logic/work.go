@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,9 +57,12 @@ func (c *change) showsJudged(g gate, e event) bool {
 	return g.standing == sure && answers(e) && !c.wasDone(e) && slices.ContainsFunc(g.behind, answers) && !c.meet(c.was.whenAny(c.was.events, answers), g.refuses) &&
 		c.asksAny(g.fork, func(test *Cond) bool {
 			record := name.FindString(test.Text)
-			return len(test.Uses) > 0 && len(c.was.values[test.Uses[0]]) > 0 && spelling.ComparesHolders(test.Text) && mentions(e.Text, record)
+			return len(test.Uses) > 0 && len(c.was.values[test.Uses[0]]) > 0 && spelling.ComparesHolders(test.Text) && mentions(inert.ReplaceAllString(e.Text, ""), record)
 		})
 }
+
+// inert matches what may hold a variable's name and not read it: a plain string, or a key.
+var inert = regexp.MustCompile(`\B"[^"]*"|\B'[^']*'|[{,] ?\w+:|\b\w+=\b`)
 
 // verb gives the method of a callee.
 func verb(deed string) string { return deed[strings.LastIndexByte(deed, '.')+1:] }

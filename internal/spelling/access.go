@@ -41,7 +41,7 @@ var accessOption = regexp.MustCompile(`^(permissions?|roles?|scopes?|auth|authen
 // Demands reports whether an option of a route is named for what that asks of its callers.
 func Demands(option string) bool { return accessOption.MatchString(strings.Join(Words(option), " ")) }
 
-var restriction = regexp.MustCompile(`^(limit|restrict(ed)?|throttle|enforce|reject|forbid|deny|saniti[sz]e) \w|^verify (\w+ )?(hash|password|signature)$`)
+var restriction = regexp.MustCompile(`^(limit|restrict(ed)?|throttle|enforce|forbid) \w|^verify (\w+ )?(hash|password|signature)$`)
 
 // Restricts reports whether a function is named for setting a bound on what callers may do.
 func Restricts(name string) bool {

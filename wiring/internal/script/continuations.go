@@ -6,6 +6,9 @@ import (
 	"github.com/org/verify-action/wiring/internal/script/values"
 )
 
+// longestChain is how many callbacks within each other are read as one function. Each is also read by itself.
+const longestChain = 8
+
 // continuation spells a function's last statement, if that is promise.then(callback), as if the promise were awaited and the callback came after.
 func (l *lowering) continuation(s *syntax.Node) (steps []logic.Step, ok bool) {
 	call := s
@@ -20,9 +23,11 @@ func (l *lowering) continuation(s *syntax.Node) (steps []logic.Step, ok bool) {
 		call = call.X.X
 	}
 	then := callbackOf(call, "then")
-	if then == nil {
+	if then == nil || l.chained == longestChain {
 		return nil, false
 	}
+	l.chained++
+	defer func() { l.chained-- }()
 	if steps = append(l.settle(call.X.X, then), l.block(then.Body)...); handler != nil {
 		steps = []logic.Step{{Kind: logic.Try, Text: "catch", Then: steps, Else: l.block(handler.Body)}}
 	}

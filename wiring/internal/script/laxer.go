@@ -13,7 +13,7 @@ import (
 )
 
 // findLaxerRoutes reports a second route to the same work that adds no guard of its own,
-// and leaves off one of the first route's that asks for a right.
+// and leaves off one of the first route's.
 func (a *analysis) findLaxerRoutes() {
 	twins := map[*syntax.Func][]*Route{}
 	for i := range a.Routes {
@@ -66,14 +66,13 @@ func (a *analysis) isAnsweredWhole(call *syntax.Node) bool {
 	return last.Kind == syntax.Return && last.Has(func(n *syntax.Node) bool { return isSame(n, use.X) && n.Parent.Is(syntax.Return, syntax.Pair) })
 }
 
-// leftOff gives the guard of rights that only one of two like routes has, or nil. Like routes are on one router,
-// by one method or by two that write, and about the same records, and the laxer is not for everyone or for the caller's own.
+// leftOff gives the guard that only one of two routes of a router has, or nil. Where the laxer has no middleware of its own and the very
+// same handler, any guard counts. Otherwise it must be one of rights, and the routes alike.
 func (a *analysis) leftOff(lax, strict *Route) *guard {
-	method := func(r *Route) string { return strings.Fields(r.Label)[0] }
-	writes := vocab("POST PUT PATCH DELETE").has
-	if lax == strict || lax.Router != strict.Router || method(lax) != method(strict) && (!writes(method(lax)) || !writes(method(strict))) ||
-		len(pathParameter.FindAllString(lax.Path, -1)) != len(pathParameter.FindAllString(strict.Path, -1)) ||
-		wordsOf(lax.Path).any(publicWords, vocab("me self current shared share")) {
+	handler := a.handlers[lax][0]
+	bare := len(lax.Before) == 0 && lax.At.Is(syntax.Call) && lax.At.Parent.Is(syntax.Block) && handler == a.handlers[strict][0]
+	if lax == strict || lax.Router != strict.Router || !bare && !areAlike(lax, strict) ||
+		wordsOf(lax.Path).any(publicWords, vocab("me self current shared share")) || wordsOf(handler.Name).ends(vocab("index spa static")) {
 		return nil
 	}
 	has, wants := a.guardsAt(lax), a.guardsAt(strict)
@@ -84,11 +83,19 @@ func (a *analysis) leftOff(lax, strict *Route) *guard {
 		return nil
 	}
 	for _, one := range wants {
-		if !among(has, one) && isAboutRights(one.guard, one.code.Expr) {
+		if !among(has, one) && strict.holds(one) && (bare && one.guard.strength != vague || isAboutRights(one.guard, one.code.Expr)) {
 			return one.guard
 		}
 	}
 	return nil
+}
+
+// areAlike tells routes by one method, or by two that write, that are about the same records.
+func areAlike(a, b *Route) bool {
+	method := func(r *Route) string { return strings.Fields(r.Label)[0] }
+	writes := vocab("POST PUT PATCH DELETE").has
+	return (method(a) == method(b) || writes(method(a)) && writes(method(b))) &&
+		len(pathParameter.FindAllString(a.Path, -1)) == len(pathParameter.FindAllString(b.Path, -1))
 }
 
 var pathParameter = regexp.MustCompile(`<[^>]*>|\{[^}]*\}|:`)
@@ -106,16 +113,21 @@ func NamesRight(n *syntax.Node) bool { return wordsOf(n.Source()).any(rightWords
 
 var rightWords = vocab(`admin superuser staff role roles scope scopes permission permissions owner authorize authorise`)
 
-// guardsAt gives the guards that are applied in a route's registration.
+// guardsAt gives the guards that are applied in a route's registration, or to its router ahead of it.
 func (a *analysis) guardsAt(route *Route) []*application {
 	var guards []*application
 	for _, applied := range a.applied {
-		at := applied.code.Expr
-		if route.At.Holds(at) && at.In == route.At.In || slices.ContainsFunc(route.Before, func(m Middleware) bool { return m.Expr == at }) {
+		if route.holds(applied) || slices.ContainsFunc(a.Uses, func(use Use) bool { return use.Expr == applied.code.Expr && a.covers(use, route) }) {
 			guards = append(guards, applied)
 		}
 	}
 	return guards
+}
+
+// holds tells whether a guard is applied in the route's own registration.
+func (r *Route) holds(applied *application) bool {
+	at := applied.code.Expr
+	return r.At.Holds(at) && at.In == r.At.In || slices.ContainsFunc(r.Before, func(m Middleware) bool { return m.Expr == at })
 }
 
 func (a *analysis) reportLaxer(lax, strict *Route, g *guard, work *syntax.Func) {

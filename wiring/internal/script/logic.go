@@ -15,6 +15,8 @@ type lowering struct {
 	// guard is set where the function is one, and truths where it returns nothing else.
 	guard  *guard
 	truths bool
+	// chained counts the callbacks of promises around the statement in hand.
+	chained int
 }
 
 // logicOf spells a function when that is first asked for.

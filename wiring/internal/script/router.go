@@ -49,6 +49,12 @@ func (a *analysis) behindUse(use Use) (behind application) {
 	return behind
 }
 
+// covers tells whether a middleware runs ahead of a route.
+func (a *analysis) covers(use Use, route *Route) bool {
+	at, path := a.below(route, use.Router)
+	return at != nil && isBelow(path, use.Prefix) && (!use.Ordered || !a.comesBefore(at, use.Expr, 3))
+}
+
 // isBelow tells whether a path starts with the whole segments of a prefix.
 func isBelow(path, prefix string) bool {
 	prefix, open := strings.CutSuffix(prefix, "*")

@@ -42,32 +42,6 @@ func (a *analysis) findUnguardedRoutes() {
 	}
 	a.findUnguardedTwins(guarded, reported)
 	a.findLaxestCallers(sites, reported)
-	a.findSecondRoutes(sites)
-}
-
-// findSecondRoutes reports a route with no middleware of its own, whose handler the same router also has behind a guard.
-func (a *analysis) findSecondRoutes(sites map[*syntax.Func][]*placed) {
-	routes := map[*syntax.Func][]*Route{}
-	for i := range a.Routes {
-		if route := &a.Routes[i]; len(a.handlers[route]) == 1 && route.At.Is(syntax.Call) && route.At.Parent.Is(syntax.Block) {
-			routes[a.handlers[route][0]] = append(routes[a.handlers[route][0]], route)
-		}
-	}
-	for _, handler := range a.funcs {
-		for _, open := range routes[handler] {
-			i := slices.IndexFunc(sites[handler], func(p *placed) bool {
-				return p.guard.strength != vague && slices.ContainsFunc(routes[handler], func(other *Route) bool {
-					return other != open && other.Router == open.Router && other.At.Holds(p.code.Expr)
-				})
-			})
-			if i >= 0 && len(open.Before) == 0 && open.Handler.Has(func(n *syntax.Node) bool { return n.Last() == handler.Name }) && !wordsOf(open.Path).any(publicWords) &&
-				!slices.ContainsFunc(sites[handler], func(p *placed) bool { return open.At.Holds(p.code.Expr) }) {
-				p := sites[handler][i]
-				a.reportRound(p.guard, way{handler, []edge{{at: open.At}}}, fault{key: "route " + open.Label,
-					message: fmt.Sprintf("the route %s gets to %s without %s, which guards it on another route", open.Label, a.nameOf(handler), p.Guard)})
-			}
-		}
-	}
 }
 
 // findLaxestCallers reports a route that makes a change for whoever is signed in, with no check of its own and

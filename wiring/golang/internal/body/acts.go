@@ -120,8 +120,8 @@ func stored(f *graph.Func, expr ast.Expr) bool {
 	for copied := true; ; {
 		switch e := ast.Unparen(expr).(type) {
 		case *ast.SelectorExpr:
-			_, direct := f.Type(e.X).Underlying().(*types.Struct)
-			expr, copied = e.X, copied && direct
+			field := f.Info().Selections[e]
+			expr, copied = e.X, copied && field != nil && !field.Indirect()
 		case *ast.IndexExpr:
 			expr, copied = e.X, false
 		default:

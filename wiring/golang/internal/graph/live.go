@@ -3,11 +3,9 @@ package graph
 import (
 	"go/ast"
 	"go/types"
-	"os"
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/load"
@@ -56,12 +54,7 @@ func (g *Graph) onlyPlugsIn(p *load.Package) bool {
 		!slices.ContainsFunc(p.OwnImports(), func(other *load.Package) bool { return g.roles[other] == Program }) {
 		return false
 	}
-	return !slices.ContainsFunc(g.Packages, func(user *load.Package) bool {
-		return slices.ContainsFunc(user.Excluded, func(file string) bool {
-			text, err := os.ReadFile(file)
-			return err != nil || strings.Contains(string(text), strconv.Quote(p.PkgPath))
-		})
-	})
+	return !g.Unbuilt(p, func(text []byte) bool { return imports(text, p) })
 }
 
 // startsItself reports whether f runs when its package is linked in.

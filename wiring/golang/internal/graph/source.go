@@ -5,7 +5,9 @@ import (
 	"go/ast"
 	"go/types"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
@@ -36,6 +38,17 @@ func (g *Graph) Elsewhere(obj types.Object) bool {
 	return slices.ContainsFunc(g.packages[obj.Pkg()].Excluded, func(name string) bool {
 		return !strings.HasSuffix(name, "_test.go") && bytes.Contains(g.read(name), []byte(obj.Name()))
 	})
+}
+
+// Unbuilt reports whether a file that this build leaves out, of a package or of one that imports it, has some text.
+func (g *Graph) Unbuilt(p *load.Package, has func(text []byte) bool) bool {
+	return slices.ContainsFunc(g.Tree.Unbuilt, func(file string) bool {
+		return (filepath.Dir(file) == p.Dir || imports(g.read(file), p)) && has(g.read(file))
+	})
+}
+
+func imports(text []byte, p *load.Package) bool {
+	return bytes.Contains(text, []byte(strconv.Quote(p.PkgPath)))
 }
 
 func (g *Graph) read(name string) []byte {

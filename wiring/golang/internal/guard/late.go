@@ -140,7 +140,9 @@ func (a *analysis) isLaterStep(c *check.Check) bool {
 
 // provisions reports whether a statement lies in a branch by which a provider's callback gets an account ready, as for a first sign-in.
 func (a *analysis) provisions(c *check.Check, n *flow.Node) bool {
-	return !a.Known(c.Name) && len(a.declaredAt(c)) == 0 && lexicon.SignInCallback(c.In.Name) && !holds(block(c.In, n), c.Node.AST)
+	call := c.In.Act(n).Call
+	return !a.Known(c.Name) && len(a.declaredAt(c)) == 0 && lexicon.SignInCallback(c.In.Name) && !holds(block(c.In, n), c.Node.AST) &&
+		(call == nil || !lexicon.Destroys(call.Name()))
 }
 
 // standsBehindAnother reports whether an earlier check that denies keeps a statement back, as the test of a sign-in's state keeps back its being spent.

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"os"
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/org/verify-action/evidence"
@@ -103,12 +101,8 @@ func (a *analysis) isUnwired(f *graph.Func, service bool) bool {
 // inOtherBuild reports whether production code that this build leaves out, as for a build tag, names a function.
 func (a *analysis) inOtherBuild(f *graph.Func) bool {
 	name := regexp.MustCompile(`\b` + regexp.QuoteMeta(f.Short()) + `\b`)
-	return slices.ContainsFunc(a.Packages, func(p *load.Package) bool {
-		return slices.ContainsFunc(p.Excluded, func(file string) bool {
-			text, err := os.ReadFile(file)
-			return err == nil && !strings.HasSuffix(file, "_test.go") && (p == f.Pkg || bytes.Contains(text, []byte(strconv.Quote(f.Pkg.PkgPath)))) &&
-				name.Match(text) && !bytes.Contains(text, []byte("//go:build ignore")) && !bytes.Contains(text, []byte("func "+f.Short()+"("))
-		})
+	return a.Unbuilt(f.Pkg, func(text []byte) bool {
+		return name.Match(text) && !bytes.Contains(text, []byte("//go:build ignore")) && !bytes.Contains(text, []byte("func "+f.Short()+"("))
 	})
 }
 

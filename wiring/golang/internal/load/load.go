@@ -36,6 +36,8 @@ type Tree struct {
 	Fset *token.FileSet
 	// Packages is in dependency order.
 	Packages []*Package
+	// Unbuilt holds the Go files, other than tests, that this build leaves out.
+	Unbuilt  []string
 	Problems []wiring.Problem
 	Gaps     []evidence.Gap
 	// Glance is the request's: tests are parsed, and no more.
@@ -83,6 +85,7 @@ func Load(ctx context.Context, req wiring.Request) (*Tree, error) {
 	for _, p := range all {
 		p.universe.check(p.PkgPath)
 	}
+	t.Unbuilt = unbuilt(req, all)
 	return t, cmp.Or(ctx.Err(), t.unreadable)
 }
 

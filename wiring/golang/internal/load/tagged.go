@@ -9,11 +9,13 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/phrase"
+	"github.com/org/verify-action/wiring"
 )
 
 // TaggedTests lists the test files that one more build tag would bring into the build, by that tag.
@@ -102,3 +104,21 @@ func isReserved(tag string) bool {
 	here, _ := empty.MatchFile("", "p_"+tag+".go") // nothing is read that could fail
 	return !here || strings.Contains(tag, ".") || slices.Contains([]string{"ignore", "cgo", "race", "msan", "asan", "gccgo", "unix"}, tag)
 }
+
+// unbuilt gives the files that no package is built from. A package of which every file is left out is not even listed.
+func unbuilt(req wiring.Request, listed []*Package) (files []string) {
+	built := map[string]bool{}
+	for _, p := range listed {
+		for _, file := range p.GoFiles {
+			built[file] = true
+		}
+	}
+	for _, rel := range req.Files {
+		if file := filepath.Join(req.Dir, rel); strings.HasSuffix(rel, ".go") && !built[file] && !neverBuilt.MatchString(rel) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+var neverBuilt = regexp.MustCompile(`(^|/)(testdata/|vendor/|node_modules/|[_.])|_test\.go$`)
