@@ -5,8 +5,11 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/logic"
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
@@ -117,3 +120,37 @@ func (m *Maps) runsWithout(name string, file *fileCalls, s wiring.Site, span sco
 		return here && (other.Guard == s.Guard || !shared)
 	})
 }
+
+// copiedHandler finds a new handler that does another's work without asking whose the record is, and has no guard which that lacks.
+func (r revision) copiedHandler() (wiring.Fault, bool) {
+	name := strings.TrimPrefix(r.function, r.is.File+" ")
+	if r.was.Source != "" || len(r.is.Logic) == 0 || !slices.Contains(r.head.Seams, name) && len(r.is.Marks) == 0 || len(callsTo(r.head, r.is.File, name)) > 0 {
+		return wiring.Fault{}, false
+	}
+	repeat := r.is.Logic[0]()
+	for _, function := range slices.Sorted(maps.Keys(r.after.Functions)) {
+		other := r.after.Functions[function]
+		if other.File != r.is.File || r.before.Functions[function].Source == "" || len(other.Logic) == 0 {
+			continue
+		}
+		original := other.Logic[0]()
+		stricter := len(only(r.Maps.after[name], r.Maps.after[original.Name])) > 0 ||
+			!tally(demand.FindAllString(original.Head, -1)).holds(tally(demand.FindAllString(repeat.Head, -1))) ||
+			slices.ContainsFunc(r.is.Marks, func(mark scope.Mark) bool { return !strings.Contains(other.Source, mark.Text) })
+		if stricter {
+			continue
+		}
+		if gap, found := logic.Repeats(original, repeat); found {
+			return wiring.Fault{
+				Rule: evidence.GuardBypassed, Guard: original.Name + ": " + phrase.Brief(gap.Gate.Text, longestQuote), Key: "copy", File: r.is.File, Line: gap.Work.Line,
+				Message: fmt.Sprintf("the new function %s calls `%s` without the check `%s`, which guards that in %s",
+					lastName(name), gap.Work.Deed, phrase.Brief(gap.Gate.Text, longestQuote), lastName(original.Name)),
+				Remedy: "make the same check in it, or have an owner accept it",
+			}, true
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+// demand matches what a handler's decorators may ask of callers: a named constant, or a high rank.
+var demand = regexp.MustCompile(`\b[A-Z][A-Z_]{2,}\b|(?i:admin|staff|superuser)`)

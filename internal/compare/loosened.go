@@ -19,7 +19,7 @@ func (r revision) loosenedCheck() (wiring.Fault, bool) {
 	}
 	for was, is := range r.versions() {
 		gap, found := logic.Loosened(was, is)
-		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded
+		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded || gap.Cause == logic.Unscoped
 		if found && (!lost || !r.mayReplace()) {
 			f := gapFault(gap)
 			f.Guard, f.File, f.Line = strings.TrimPrefix(r.function, r.is.File+" ")+": "+phrase.Brief(gap.Gate.Text, longestQuote), r.is.File, gap.Work.Line
@@ -80,6 +80,9 @@ func gapFault(gap logic.Gap) wiring.Fault {
 	case logic.Overtaken:
 		f.Rule, f.Early, f.Remedy = evidence.GuardLate, gap.Work.Deed, "move the check back above "+quote(gap.Work.Deed)
 		f.Message = fmt.Sprintf("the change runs %s before %s, so a refusal comes too late", quote(gap.Work.Deed), gate)
+	case logic.Unscoped:
+		f.Rule, f.Remedy = evidence.GuardRemoved, "restore the filter, or have an owner accept its removal"
+		f.Message = fmt.Sprintf("the change takes %s out of a look-up, so %s for anybody's record", quote(gap.Gate.Text), work)
 	case logic.Stranded:
 		f.Rule, f.Remedy = evidence.GuardDead, "put the check back where it can refuse"
 		f.Message = fmt.Sprintf("the change leaves %s where it can never refuse, so %s when %s", gate, work, when)

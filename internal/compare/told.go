@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/scope"
@@ -22,7 +23,9 @@ func (m *Maps) toldOf(told findings, was, is scope.Refuser, fault wiring.Fault) 
 	within := func(r scope.Refuser, file string, line int) bool {
 		return file == r.File && r.First <= line && line <= r.Last
 	}
-	return slices.ContainsFunc(told.faults, func(f Fault) bool { return f.New && (f.Guard == guard || within(is, f.File, f.Line)) }) ||
+	return slices.ContainsFunc(told.faults, func(f Fault) bool {
+		return f.New && (f.Guard == guard || within(is, f.File, f.Line) || strings.HasSuffix(fault.Key, f.Key) && strings.HasPrefix(f.Key, "exempt "))
+	}) ||
 		slices.ContainsFunc(told.losses, func(loss Shift) bool {
 			return loss.Site.Guard == guard || slices.ContainsFunc(loss.Site.Path, func(step evidence.Step) bool { return within(was, step.File, step.Line) })
 		}) ||

@@ -20,7 +20,8 @@ func (c *change) causeOf(g gate, e event, open formula, dropped bool) Cause {
 	case dropped:
 		return Dropped
 	case !some(c.tests(open), c.isNew) && slices.ContainsFunc(c.is.forks, func(now fork) bool {
-		return now.cond == g.cond && now.Line < e.Line && c.implies(open, now.asked) && g.exits(g.side) && !now.exits(g.side)
+		same := now.cond == g.cond || len(now.branch(g.side)) > 0 && g.says(func(code string) bool { return code == now.branch(g.side)[0].Text })
+		return same && now.Line < e.Line && c.implies(open, now.asked) && g.exits(g.side) && !now.exits(g.side)
 	}):
 		return Overrun
 	}
@@ -62,7 +63,17 @@ func (c *change) isOverwritten(g gate) bool {
 			test = test.X
 		}
 		values := c.is.values[test.Var]
-		return now.Text == g.Text && test.Var != nil && len(values) == 2 && !strings.Contains(values[1], "(") && !mentions(values[1], variable)
+		asked := slices.IndexFunc(values, func(value string) bool {
+			return some(g.tested, func(lost int) bool {
+				return strings.Contains(value, "(") && strings.Contains(c.conds[lost].Text, value)
+			})
+		})
+		if now.Text != g.Text || asked < 0 || asked+1 == len(values) || mentions(values[asked+1], variable) {
+			return false
+		}
+		// Another call may give a second opinion, but nothing is left of an error that nobody read.
+		return !strings.Contains(values[asked+1], "(") && len(values) == 2 ||
+			c.asksAny(g.fork, func(old *Cond) bool { return old.Failure }) && c.asksAny(now, func(next *Cond) bool { return next.Text == values[asked+1]+" fails" })
 	})
 }
 
@@ -79,7 +90,7 @@ func (c *change) isUsedOtherwise(test int) bool {
 func (c *change) matters(g gate, cause Cause) bool {
 	switch {
 	case cause == Unheeded && g.standing < slight:
-		return slices.ContainsFunc(g.branch(g.side), func(s Step) bool { return spelling.Refuses(s.Text) }) || some(g.tested, func(test int) bool {
+		return g.says(spelling.Refuses) || g.says(spelling.AboutAccess) && c.isOverwritten(g) || some(g.tested, func(test int) bool {
 			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || onlyAsks.MatchString(c.conds[test].Text))
 		})
 	case cause == Overrun && g.standing == plain:

@@ -64,7 +64,9 @@ func (c *change) excuses(g gate) func(test int) bool {
 		switch {
 		case cond.admits():
 			return true
-		case cond.Subject != "" && c.asksAny(g.fork, func(old *Cond) bool { return mentions(old.Text, cond.Subject) || c.was.wasSet(old.Uses, cond.Subject) }):
+		case g.vets && c.asksAny(g.fork, func(old *Cond) bool { return mentions(arguments.FindString(old.Text), name.FindString(cond.Text)) }):
+			return true // it looks at what the check is given
+		case cond.Subject != "" && !proof.MatchString(cond.Subject) && c.asksAny(g.fork, func(old *Cond) bool { return mentions(old.Text, cond.Subject) || c.was.wasSet(old.Uses, cond.Subject) }):
 			return true // there is nothing to judge
 		case c.is.wasSet(cond.Uses, g.Text) && mentions(g.Text, name.FindString(cond.Text)):
 			return true // it looks at the value that the guard gives back in another form
@@ -95,7 +97,9 @@ func (c *Cond) admits() bool {
 
 var (
 	letsIn = regexp.MustCompile(`\b(tokens?|keys?|secrets?|passwords?|sessions?|signatures?|bearer|authorization|credentials?|options|public)\b`)
-	name   = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+	// proof matches what a caller must send, so that its absence is no reason to skip a check.
+	proof = regexp.MustCompile(`(^|\.)(token|signature)$`)
+	name  = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
 )
 
 // readsRefusal reports whether a test reads what the gate's branch now writes to, such as a list of errors.

@@ -27,6 +27,8 @@ type gate struct {
 	standing standing
 	// validates is set where it judges a value, and then fails.
 	validates bool
+	// vets is set where it tests the error of a call that is no guard's, and names or reports that as a check.
+	vets bool
 	// side is the truth of the condition there, and refuses holds the outcomes in which the function takes it.
 	side    bool
 	refuses formula
@@ -87,12 +89,22 @@ func (r *run) rate(g *gate, guards bool) bool {
 	worded := r.asksAny(g.fork, func(c *Cond) bool { return judges(c) && spelling.AboutAccess(c.Text) }) ||
 		r.asksAny(g.fork, judges) && r.implies(g.refuses, r.whenAny(g.taken, func(e event) bool { return (e.Kind == Exit || e.Refusal > None) && spelling.AboutAccess(e.Text) })) ||
 		r.asksAny(g.fork, judges) && g.exits(g.side) && slices.ContainsFunc(g.branch(g.side), func(s Step) bool { return s.Kind == Set && spelling.Refuses(s.Text) })
+	g.vets = !verdict && r.asksAny(g.fork, func(c *Cond) bool { return c.Failure && (vetting.MatchString(c.Text) || g.says(spelling.Refuses)) })
+	if g.vets {
+		g.standing = slight
+	}
 	switch {
 	case ends(Fails):
 		g.validates = r.asksAny(g.fork, judges)
 		if verdict || worded || r.asksAny(g.fork, judges) && (guards || ends(Denies)) {
 			g.standing = sure
 		} else if ends(Denies) {
+			g.standing = slight
+		}
+		return true
+	case g.skips(g.side):
+		// To drop such a test may only be to take in more items.
+		if verdict || worded {
 			g.standing = slight
 		}
 		return true
@@ -114,6 +126,14 @@ func (r *run) rate(g *gate, guards bool) bool {
 		}
 	}
 	return g.exits(g.side)
+}
+
+// vetting matches the call of a function that is named as a check.
+var vetting = regexp.MustCompile(`^([\w.]*\.)?(?i:check|validate|verify)([A-Z]\w*)?\(`)
+
+// says reports whether a gate's branch has a step that is worded in some way.
+func (g *gate) says(worded func(code string) bool) bool {
+	return slices.ContainsFunc(g.branch(g.side), func(s Step) bool { return worded(s.Text) })
 }
 
 // asksAny reports whether a fork depends on a test of some kind.
@@ -144,8 +164,14 @@ func (f fork) branch(side bool) []Step {
 	return f.Else
 }
 
-// exits reports whether a side of a fork is written out, and leaves the function.
-func (f fork) exits(side bool) bool { return leaves(f.branch(side)) }
+// exits reports whether a side of a fork is written out, and leaves the function or its item.
+func (f fork) exits(side bool) bool { return leaves(f.branch(side)) || f.skips(side) }
+
+// skips reports whether a side of a fork takes note of a loop's item, and goes on to the next.
+func (f fork) skips(side bool) bool {
+	steps := f.branch(side)
+	return len(steps) > 1 && steps[len(steps)-1].Kind == Continue && !slices.ContainsFunc(steps, func(s Step) bool { return s.Lasts && s.Weight >= Changes })
+}
 
 func leaves(steps []Step) bool {
 	return slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == Exit || s.Kind == If && leaves(s.Then) && leaves(s.Else) })

@@ -4,6 +4,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // Cause says how a change lets work past a gate.
@@ -25,6 +28,8 @@ const (
 	Stranded
 	// Sidestepped: a new branch leaves out the helper that holds the gate.
 	Sidestepped
+	// Unscoped: a record that was sought among the caller's own is sought among all.
+	Unscoped
 )
 
 // Gap is work that one version of a function kept back, and that the next does in the same case.
@@ -65,18 +70,19 @@ func Loosened(before, after Func) (Gap, bool) {
 			return gap, true
 		}
 	}
-	gap, found := c.unanswered()
-	if !found {
-		gap, found = c.sidestepped()
+	for _, rule := range []func() (Gap, bool){c.unanswered, c.sidestepped, c.unscoped} {
+		if gap, found := rule(); found {
+			return gap, !c.full()
+		}
 	}
-	return gap, found && !c.full()
+	return Gap{}, false
 }
 
 // unanswered finds a branch that returned an answer, and now builds that and goes on.
 func (c *change) unanswered() (Gap, bool) {
 	for _, now := range c.is.forks {
 		if last := len(now.Then) - 1; last >= 0 && now.Then[last].Futile && slices.ContainsFunc(c.was.forks, func(old fork) bool {
-			return old.cond == now.cond && len(old.Then) > 0 && old.Then[len(old.Then)-1].Text == "return "+now.Then[last].Text
+			return old.cond == now.cond && old.exits(true)
 		}) {
 			return Gap{Cause: Overrun, Gate: *now.Step, Work: Step{Kind: Exit, Line: now.Then[last].Line}}, true
 		}
@@ -91,7 +97,7 @@ func compared(before, after Func, alias map[string]string) *change {
 	return c
 }
 
-// retuned gives, for the key of a new test, that of the one lost test from which it only differs in a guard's arguments or in a bound.
+// retuned gives, for the key of a new test, that of the one lost test from which it only differs in a guard's arguments, in a bound or in the name of a record.
 func (c *change) retuned() map[string]string {
 	lost, came := map[string][]string{}, map[string][]string{}
 	for key, test := range c.numbers {
@@ -101,6 +107,8 @@ func (c *change) retuned() map[string]string {
 		form := bound.ReplaceAllString(key, "$1")
 		if c.conds[test].Guard {
 			form = arguments.ReplaceAllString(form, "()")
+		} else if spelling.ComparesHolders(c.conds[test].Text) {
+			form = form[strings.IndexByte(form, '.'):]
 		}
 		if c.isLost(test) {
 			lost[form] = append(lost[form], key)
@@ -141,7 +149,7 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 	if c.isOverwritten(g) {
 		excused = func(int) bool { return false }
 	} else if reworded || dropped && (!c.onlyLoses(g) || some(g.tested, c.isUsedOtherwise)) {
-		return Gap{}, false
+		return c.lateness(g)
 	}
 	replaced := c.askedAnew(g)
 	for _, e := range c.heaviestFirst() {
@@ -153,7 +161,14 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 			cause := c.causeOf(g, e, open, dropped)
 			return Gap{Cause: cause, Gate: c.named(g.fork), Work: *e.Step, Case: c.caseOf(g.tested, open)}, c.matters(g, cause)
 		}
-		if (g.standing > plain || g.validates) && c.overtakes(e, g) {
+	}
+	return c.lateness(g)
+}
+
+// lateness finds work that has come ahead of a gate which still refuses.
+func (c *change) lateness(g gate) (Gap, bool) {
+	for _, e := range c.heaviestFirst() {
+		if (g.standing > plain || g.validates) && c.overtakes(e, g) && c.keptBack(g, e) {
 			return Gap{Cause: Overtaken, Gate: c.named(g.fork), Work: *e.Step}, true
 		}
 	}

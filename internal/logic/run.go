@@ -43,7 +43,7 @@ func (s *space) likely(key string) formula {
 	return f
 }
 
-var unlaid = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ";", "", ",", "")
+var unlaid = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ";", "", ",", "", "?.", ".")
 
 // squeezed spells code without what a formatter decides, other than parentheses.
 func squeezed(code string) string { return unlaid.Replace(spelling.Sealed(code)) }

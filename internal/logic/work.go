@@ -33,7 +33,8 @@ func (c *change) keptBack(g gate, e event) bool {
 	}
 	// The last that the new branch does may be the very call that was kept back.
 	path := c.and(e.when, g.refuses)
-	if strings.Contains(e.Text, "(") && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text }) &&
+	whole := strings.Contains(e.Text, "(") || g.standing == sure && !some(c.tests(e.when), c.isNew)
+	if whole && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text }) &&
 		!slices.ContainsFunc(c.is.events, func(now event) bool { return now.Weight > Answers && now.Line > e.Line && c.meet(now.when, path) }) {
 		return true
 	}
@@ -83,7 +84,7 @@ func (c *change) overtakes(e event, g gate) bool {
 		return false
 	}
 	i := slices.IndexFunc(c.is.forks, func(now fork) bool {
-		return now.cond == g.cond && now.next > e.at && c.meet(c.and(e.when, g.refuses), now.asked)
+		return (now.cond == g.cond || now.Text == g.Text && !variableTest.MatchString(g.Text)) && now.next > e.at && c.meet(c.and(e.when, g.refuses), now.asked)
 	})
 	// Two steps may change places, each with the check that is its own.
 	return i >= 0 && !slices.ContainsFunc(c.gates, func(now gate) bool {

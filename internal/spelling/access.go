@@ -7,7 +7,7 @@ import (
 )
 
 var access = regexp.MustCompile(`\b(auth[nz]?|(un)?auth(ori|entic)\w+|perms?|permissions?|permitted|privileges?|own(s|er|ed|ership)|admins?|superuser|roles?|` +
-	`passwords?|passwd|secrets?|signatures?|(un)?verified|(dis|un)?allowed|(allow|white|black|block|deny) ?list(ed)?|(is|are) (disabled|not enabled)|forbidden|denied|private|(un)?safe|(un)?trusted|` +
+	`passwords?|passwd|secrets?|signatures?|cert(ificate)?|(un)?verified|(dis|un)?allowed|(allow|white|black|block|deny) ?list(ed)?|(is|are) (disabled|not enabled)|forbidden|denied|private|(un)?safe|(un)?trusted|` +
 	`tries|attempts|quota|rate limit\w*|limit (was )?(reached|exceeded)|too many requests|expir(e|ed|es|y)|revoked|banned|blocked|suspended|locked|csrf|xsrf|headers? (get )?origin|tenant|membership|traversal|two factor|fa|nonce|invalid state|spoof\w*|[tm]?otp|mfa)\b`)
 
 // AboutAccess reports whether some code, in its names or its texts, speaks of who may do what.
@@ -47,3 +47,13 @@ var restriction = regexp.MustCompile(`^(limit|restrict(ed)?|throttle|enforce|for
 func Restricts(name string) bool {
 	return restriction.MatchString(strings.Join(Words(name), " ")) || NamesGuard(name)
 }
+
+var exempting = regexp.MustCompile(`\b(no auth|noauth|skip auth|exempt|unauthenticated|unprotected|anonymous) (\w+ )?(paths|urls|routes|prefixes|endpoints)$|^public (urls|routes|endpoints)$`)
+
+// Exempts reports whether a list is named for the paths at which a guard steps aside.
+func Exempts(name string) bool { return exempting.MatchString(strings.Join(Words(name), " ")) }
+
+var forAll = regexp.MustCompile(`\b(log ?(in|out)|sign ?(in|up)|register|healthz?|ping|ready|public|static|assets|favicon|robots|manifest|well known|callback|js|css|svg|png)\b`)
+
+// PublicPath reports whether a path is named as one that anybody may ask for.
+func PublicPath(path string) bool { return forAll.MatchString(strings.Join(Words(path), " ")) }

@@ -126,7 +126,7 @@ func (a *analysis) follow(c *check) bool {
 	if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed {
 		return a.isSure(c) && a.judgeDead(c)
 	}
-	if a.isSure(c) && (a.judgeUnawaited(c) || a.judgeLostVerdict(c) || a.judgeTruthAsNull(c)) {
+	if a.isSure(c) && (a.judgeUnawaited(c) || a.judgeLostVerdict(c) || a.judgeTruthAsNull(c) || a.judgePairAsTruth(c)) {
 		return true
 	}
 	c.readings = a.readings(c, c.free)

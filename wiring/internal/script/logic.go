@@ -219,7 +219,8 @@ func (l *lowering) lasts(call *syntax.Node, weight logic.Weight) bool {
 		return true
 	}
 	forEach := weight > logic.Idle && call.Parent.Text == "implicit" && call.In.Node.Parent.Last() == "forEach" && len(l.targets[call]) > 0 && !name.starts(chores)
-	return (len(l.errandsIn([]*syntax.Node{call})) > 0 || forEach || storesRecord(call) || weight == logic.Changes && name.starts(vocab("create"))) &&
+	files := len(l.targets[call]) > 0 && name.starts(vocab("add")) && name.any(vocab("to")) && wordsOf(call.X.Brief()).any(vocab("db repository repo"))
+	return (len(l.errandsIn([]*syntax.Node{call})) > 0 || forEach || storesRecord(call) || weight == logic.Changes && name.starts(vocab("create delete")) || files) &&
 		!l.rollsBack(call.In) && (!isCallbackOf(call.In, call.In.Outer) || !l.rollsBack(call.In.Outer))
 }
 
@@ -257,6 +258,9 @@ func (l *lowering) raiserAt(call *syntax.Node) *guard {
 	if name := wordsOf(call.Last()); len(l.targets[call]) == 0 && name.starts(vocab("verify")) && name.ends(vocab("response")) && strengthOf("", call.Last()) == evident {
 		return &guard{} // a library gives what it has verified, or raises
 	}
+	if g := l.spenderAt(call); g != nil {
+		return g
+	}
 	if edges := l.targets[call]; len(edges) == 1 && !edges[0].unsure && (l.weightOf(call) < changing || wordsOf(call.Last()).starts(chores)) {
 		for _, c := range l.checks[edges[0].to] {
 			if c.escapes && c.guard.raises && c.guard.strength == evident && len(c.faults) == 0 {
@@ -288,6 +292,10 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 		return &logic.Cond{Op: logic.Or, X: l.truth(n.X), Y: l.truth(n.Y)}
 	case syntax.Bool, syntax.Null:
 		return logic.Constant(n.Text == "true")
+	case syntax.Choice:
+		if asked := l.truth(n.X); len(l.calls(n.X)) == 0 {
+			return &logic.Cond{Op: logic.Or, X: &logic.Cond{Op: logic.And, X: asked, Y: l.truth(n.Y)}, Y: &logic.Cond{Op: logic.And, X: logic.Negate(asked), Y: l.truth(n.Z)}}
+		}
 	}
 	test := &logic.Cond{Text: headOf(n), Calls: l.calls(n)}
 	if n.Parent.Is(syntax.If, syntax.Not) && n.Kind == syntax.Call && len(l.targets[n]) == 1 && !l.targets[n][0].unsure && l.targets[n][0].to.Async && len(l.targets[n][0].to.Node.List) == 0 {
@@ -320,7 +328,7 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 
 // asksQuestion tells a name that stands for a yes or a no, and not for a value that may be missing.
 func asksQuestion(name string) bool {
-	return strings.HasSuffix(name, "ed") || wordsOf(name).any(vocab("is valid match matches equal equals")) || wordsOf(name).starts(vocab("has can may some every any all includes starts startswith ends endswith"))
+	return strings.HasSuffix(name, "ed") || wordsOf(name).any(vocab("is valid match matches equal equals within")) || wordsOf(name).starts(vocab("has can may some every any all includes starts startswith ends endswith"))
 }
 
 // headOf spells a node on one line, with no function's body: that has steps of its own.

@@ -31,6 +31,25 @@ func (a *analysis) judgeTruthAsNull(c *check) bool {
 		message: fmt.Sprintf("%s answers yes or no, so `%s` comes out the same for both", c.guard.name, tests[0].Brief())})
 }
 
+// judgePairAsTruth finds a guard that always answers with several values, which are tested as one.
+func (a *analysis) judgePairAsTruth(c *check) bool {
+	f, use := c.guard.fn, c.expr
+	if use.Parent.Is(syntax.Await) {
+		use = use.Parent
+	}
+	if f == nil || c.guard.raises || !a.leaves(f.Body.List) ||
+		f.Body.Has(func(n *syntax.Node) bool {
+			return n.Kind == syntax.Return && (!n.X.Is(syntax.Sequence) || len(n.X.List) < 2 || !isSurelyTruth(n.X.List[0]))
+		}) {
+		return false
+	}
+	isWhole := func(n *syntax.Node) bool {
+		return (n == use || n.Kind == syntax.Name && a.valueAt(n) == use && use.Parent.X.Is(syntax.Name)) && (n.Parent.Is(syntax.Not) || n.Parent.Is(syntax.If) && n.Parent.X == n)
+	}
+	return c.expr.In.Body.Has(isWhole) && c.fail(fault{rule: evidence.VerdictIgnored, remedy: "Test the first of its values.",
+		message: fmt.Sprintf("%s answers with several values, which together count as true even when it refuses", c.guard.name)})
+}
+
 func isSurelyTruth(n *syntax.Node) bool {
 	return n.Is(syntax.Bool, syntax.Not, syntax.Compare) || n.Is(syntax.And, syntax.Or) && isSurelyTruth(n.X) && isSurelyTruth(n.Y)
 }

@@ -60,8 +60,8 @@ func (a *analysis) questioned(call *syntax.Node) *guard {
 	}
 	if edges := a.targets[call]; len(edges) == 1 && !edges[0].unsure {
 		g := a.guardOf(edges[0].to)
-		if g.strength == unnamed && g.denies && g.raises && !g.returns && name.ends(vocab("token code password otp")) {
-			spends := *g // it uses up what it has checked, as useAuthToken does
+		if g.strength == unnamed && g.denies && !g.returns && a.spenderAt(call) != nil {
+			spends := *g
 			spends.strength = vague
 			return &spends
 		}
@@ -80,6 +80,18 @@ func (a *analysis) questioned(call *syntax.Node) *guard {
 	}
 	g.raises = g.raises || !g.boolean && dropped || isToldToRaise(call)
 	return g
+}
+
+// spenderAt gives the function by which a call uses up a credential that it has checked, as useAuthToken does, or nil.
+func (a *analysis) spenderAt(call *syntax.Node) *guard {
+	edges, name := a.targets[call], wordsOf(call.Last())
+	if len(edges) != 1 || edges[0].unsure || !name.ends(vocab("token code password otp")) {
+		return nil
+	}
+	if g := a.guardOf(edges[0].to); g.raises && (g.denies || name.starts(vocab("consume redeem"))) {
+		return g
+	}
+	return nil
 }
 
 // refusalOnError gives the rejection with which the error of a call is answered, if a try holds nothing else, or nil.

@@ -138,7 +138,7 @@ func strengthOf(holder, name string) strength {
 		return unnamed
 	case w.hasGuardWord(), w.any(subjects) && (w.any(checkVerbs) || w.starts(askVerbs) || w.starts(judgeVerbs)):
 		return evident
-	case len(w) > 2 && w.starts(checkVerbs) && w[1] == "can", w.starts(vocab("assert require")) && w.ends(vocab("visible editable accessible readable writable")),
+	case len(w) > 2 && w.starts(checkVerbs) && w[1] == "can", w.starts(vocab("assert require")) && w.ends(vocab("visible editable accessible readable writable member")),
 		len(w) > 2 && w.starts(vocab("raise")) && (w[1:].starts(vocab("not if unless")) && w.any(subjects) || w.any(vocab("editable deletable visible"))):
 		return evident
 	case len(w) > 1 && (w[0] == "can" || w[0] == "may" || w[0] == "user" && w[1] == "can"):

@@ -139,10 +139,11 @@ func (a *analysis) isLaterStep(c *check.Check) bool {
 }
 
 // provisions reports whether a statement lies in a branch by which a provider's callback gets an account ready, as for a first sign-in.
+// All that it may destroy there is what that uses up.
 func (a *analysis) provisions(c *check.Check, n *flow.Node) bool {
 	call := c.In.Act(n).Call
 	return !a.Known(c.Name) && len(a.declaredAt(c)) == 0 && lexicon.SignInCallback(c.In.Name) && !holds(block(c.In, n), c.Node.AST) &&
-		(call == nil || !lexicon.Destroys(call.Name()))
+		(call == nil || !lexicon.Destroys(call.Name()) || lexicon.Spends(call.Name()))
 }
 
 // standsBehindAnother reports whether an earlier check that denies keeps a statement back, as the test of a sign-in's state keeps back its being spent.

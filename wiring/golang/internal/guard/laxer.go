@@ -13,7 +13,7 @@ import (
 )
 
 // judgeLaxer reports a handler whose second route keeps some of the first one's
-// middleware, adds none, and leaves off one that asks for a right.
+// middleware, adds none but a sign-in, and leaves off one that asks for a right.
 func (a *analysis) judgeLaxer() {
 	fronted := map[ast.Expr][]string{}
 	for _, u := range a.uses {
@@ -33,7 +33,9 @@ func (a *analysis) judgeLaxer() {
 			}
 			for _, ref := range strict.Handler.Users {
 				kept := fronted[ref.Expr]
-				adds := slices.ContainsFunc(kept, func(name string) bool { return !slices.Contains(fronted[strict.At.Expr], name) })
+				adds := slices.ContainsFunc(kept, func(name string) bool {
+					return !slices.Contains(fronted[strict.At.Expr], name) && !onlySignsIn(name)
+				})
 				if ref.In.Live && len(kept) > 0 && !adds && !slices.Contains(kept, u.Name) &&
 					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At), a.Changes(strict.Handler), a.showsAnyone(strict.Handler)) {
 					a.reportRoute(way{seam: strict.Handler}, u.Name, strict.Handler.Name, ref)
@@ -41,6 +43,12 @@ func (a *analysis) judgeLaxer() {
 			}
 		}
 	}
+}
+
+// onlySignsIn reports whether a middleware is named for nothing but asking who calls.
+func onlySignsIn(middleware string) bool {
+	name := middleware[strings.LastIndexByte(middleware, '.')+1:]
+	return lexicon.Authentication(name) && len(lexicon.Split(name)) == 1
 }
 
 // asksRight reports whether a middleware, or a check in it, is named for what a caller may do.

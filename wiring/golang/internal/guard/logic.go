@@ -11,6 +11,7 @@ import (
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
@@ -37,9 +38,7 @@ func (a *analysis) logicOf(f *graph.Func) func() logic.Func {
 
 func (a *analysis) lower(b *body.Body) logic.Func {
 	l := &lowering{analysis: a, b: b}
-	if asked := a.asked[b.Func]; len(asked) > 0 && len(a.sitesOf(b.Func)) > 0 {
-		l.allow = asked[0].Allow
-	}
+	l.allow = a.allowOf(b.Func)
 	var steps []logic.Step
 	for result := range b.Sig.Results().Variables() {
 		steps = append(steps, logic.Step{Kind: logic.Set, Var: result, Cond: logic.Constant(false)})
@@ -47,7 +46,23 @@ func (a *analysis) lower(b *body.Body) logic.Func {
 	if steps = append(steps, l.block(b.Body.List)...); l.jumps {
 		return logic.Func{Name: b.Name, Unread: true}
 	}
-	return logic.Func{Name: b.Name, Head: b.Sig.String(), Steps: steps, Guards: len(a.sitesOf(b.Func)) > 0}
+	return logic.Func{Name: b.Name, Head: b.Sig.String(), Steps: steps, Guards: len(a.sitesOf(b.Func)) > 0 || l.allow != ""}
+}
+
+// allowOf gives the result by which a function allows, or "" for one that is no guard. One that is asked through an interface, or as a part of
+// another, is known by its name.
+func (a *analysis) allowOf(f *graph.Func) string {
+	if asked := a.asked[f]; len(asked) > 0 && len(a.sitesOf(f)) > 0 {
+		return asked[0].Allow
+	}
+	results := f.Sig.Results()
+	switch named := f.Declared() && results.Len() == 1 && (check.Named(f) == lexicon.Strong && lexicon.Vets(f.Short()) || lexicon.Authentication(f.Short())); {
+	case named && body.IsError(results.At(0).Type()) && len(a.sitesOf(f)) > 0:
+		return "nil"
+	case named && body.IsBool(results.At(0).Type()) && !lexicon.RefusesWhenTrue(f.Short()):
+		return "true"
+	}
+	return ""
 }
 
 func (l *lowering) block(list []ast.Stmt) []logic.Step {
@@ -315,7 +330,7 @@ func (l *lowering) tellsOff(expr ast.Expr) bool {
 func (l *lowering) refusal(stmt ast.Stmt) logic.Refusal {
 	n := l.b.NodeOf(stmt)
 	switch {
-	case n == nil || l.b.Mark(n).Grade == body.Unmarked:
+	case n == nil || l.b.Mark(n).Grade == body.Unmarked || l.handsOver(l.b.Act(n).Call):
 		return logic.None
 	case l.b.Mark(n).Grade == body.Denies:
 		return logic.Denies
@@ -357,12 +372,19 @@ func (l *lowering) weight(call *graph.Call) logic.Weight {
 	switch kind, name := l.KindOf(call), call.Name(); {
 	case kind == body.Forwards:
 		return logic.Admits
+	case l.handsOver(call):
+		return logic.Works
 	case n == nil || kind < body.Replies || kind == body.Replies && !l.Owns(call.Obj) && !strings.HasPrefix(name, "Serve") || l.b.Act(n).Kind == body.Quiet || l.b.Mark(n).Grade > body.Unmarked || l.isVerdict(call.Expr) || lexicon.Chore(name):
 		return logic.Idle
 	case kind == body.Changes && !lexicon.Reads(name):
 		return logic.Changes
 	}
 	return logic.Works
+}
+
+// handsOver reports whether a call leaves the request to one of the tree's handlers, which may refuse it in turn.
+func (l *lowering) handsOver(call *graph.Call) bool {
+	return call != nil && len(call.Targets) == 1 && strings.HasSuffix(call.Name(), "Handler") && body.Dispatches(call.Targets[0]) && !lexicon.Failure(call.Name()) && !l.isVerdict(call.Expr)
 }
 
 // text spells a piece of syntax on one line, with no function's body: that has steps of its own.

@@ -31,6 +31,11 @@ func (l *lowering) truth(expr ast.Expr) *logic.Cond {
 		case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
 			return l.comparison(e, e.X, e.Op, e.Y)
 		}
+	case *ast.CallExpr:
+		// An error of one kind is an error.
+		if call := l.CallAt(e); call != nil && call.FullName() == "errors.Is" && l.isOwnVariable(e.Args[0]) {
+			return &logic.Cond{Op: logic.And, X: l.truth(e.Args[0]), Y: l.test(e)}
+		}
 	case *ast.Ident:
 		if text := e.Name; text == "true" || text == "false" || text == "nil" {
 			return logic.Constant(text == "true")

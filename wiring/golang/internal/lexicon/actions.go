@@ -47,7 +47,8 @@ var (
 	sessions   = NewSet(`cookie cookies session logout`)
 	safe       = NewSet(`get head`)
 	unsafe     = NewSet(`post put patch`)
-	unguarded  = NewSet(`public static health`)
+	tickets    = NewSet(`invite invitation nonce pending`)
+	unguarded  = NewSet(`public static health noauth`)
 	paths      = NewSet(`route path asset endpoint`)
 	open       = NewSet(`login logout signin signup register health healthz ping public reset`)
 )
@@ -80,6 +81,9 @@ func MakesTool(name string) bool {
 
 // Destroys reports whether a function is named for a change that cannot be taken back.
 func Destroys(name string) bool { return Split(name).Starts(destroys) }
+
+// Spends reports whether a function is named for what is good for one use only.
+func Spends(name string) bool { return Split(name).Has(tickets) }
 
 // Stores reports whether a library's method is named for changing a database's rows.
 func Stores(name string) bool {

@@ -1,0 +1,28 @@
+package logic
+
+import (
+	"slices"
+
+	"github.com/org/verify-action/internal/spelling"
+)
+
+// Repeats finds work that one function only does for a record's holder, and that another does in the same words, with no check of its own.
+func Repeats(original, repeat Func) (Gap, bool) {
+	c := compared(original, repeat, nil)
+	if slices.ContainsFunc(c.is.gates(false), func(g gate) bool { return g.standing == sure && some(g.tested, c.isNew) }) ||
+		slices.ContainsFunc(c.is.events, func(e event) bool { return e.Kind == Do && e.Weight > Answers && !c.wasDone(e) }) {
+		return Gap{}, false
+	}
+	chief := c.was.chiefWork()
+	for _, g := range c.was.gates(false) {
+		if g.standing < sure || !some(g.tested, func(test int) bool { return c.isLost(test) && spelling.ComparesHolders(c.conds[test].Text) }) {
+			continue
+		}
+		for _, e := range c.heaviestFirst() {
+			if slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text && slices.Contains(chief, old.Step) }) {
+				return Gap{Gate: c.named(g.fork), Work: *e.Step}, !c.full()
+			}
+		}
+	}
+	return Gap{}, false
+}

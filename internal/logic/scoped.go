@@ -1,0 +1,38 @@
+package logic
+
+import (
+	"regexp"
+	"slices"
+)
+
+var (
+	// lookUp matches the call by which a database's library finds records.
+	lookUp = regexp.MustCompile(`\b(?:filter|filter_by|where|get|get_or_404|get_object_or_404|find(?:One|First|Unique|ById|ByPk)?)\(`)
+	// ownFilter matches one that only finds the caller's own. Its groups are the filter, and who calls.
+	ownFilter = regexp.MustCompile(lookUp.String() + `[^()]*?` +
+		`\b((?:\w*_)?(?:user|owner|account|author)(?:_id|Id)? ?(?:==?|:) ?((?:request|req|g)\.user|current_user|currentUser|user)\b(?:\.(?:id|pk))?)`)
+)
+
+// unscoped finds a look-up that has lost its filter for the caller, in a function that does the same work and no longer asks who that is.
+func (c *change) unscoped() (Gap, bool) {
+	for _, e := range c.was.events {
+		filter := ownFilter.FindStringSubmatch(e.Text)
+		if filter == nil || e.Kind != Set {
+			continue
+		}
+		names := func(r *run) int {
+			return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Kind == Do && e.Deed != "" || !mentions(e.Text, filter[2]) }))
+		}
+		looksAnew := func(now event) bool {
+			return now.Kind == Set && lookUp.MatchString(now.Text) && !slices.ContainsFunc(c.was.events, func(old event) bool { return old.Text == now.Text })
+		}
+		delegates := !slices.ContainsFunc(c.is.events, looksAnew) ||
+			slices.ContainsFunc(c.is.events, func(now event) bool { return now.Callee != nil && !c.wasDone(now) })
+		work := slices.IndexFunc(c.is.events, func(now event) bool { return now.Weight == Changes && c.wasDone(now) })
+		kept := slices.ContainsFunc(c.is.events, func(now event) bool { return mentions(now.Text, filter[1]) })
+		if work >= 0 && !kept && !delegates && names(c.is) < names(c.was) && !some(c.is.asks, func(test int) bool { return c.isNew(test) && mentions(c.conds[test].Text, filter[2]) }) {
+			return Gap{Cause: Unscoped, Gate: Step{Text: filter[1], Line: e.Line}, Work: *c.is.events[work].Step}, true
+		}
+	}
+	return Gap{}, false
+}
