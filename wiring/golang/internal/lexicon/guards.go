@@ -23,13 +23,15 @@ var (
 		enforce enforcer admit forbidden unauthorized denied banned revoked loggedin signedin ratelimited throttled`)
 	checks = NewSet(`check checker verify verified verifier validate validator valid invalid ensure require assert guard gate
 		allow allows allowed can may trusted blocked unless`)
-	compares  = NewSet(`compare match matches matching equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
-	rulings   = NewSet(`allow deny reject throttle`)
-	advice    = NewSet(`should need needs`)
-	abilities = NewSet(`assertcan ensurecan checkcan requirecan usercan`)
-	results   = NewSet(`allowed permitted authorized denied forbidden can may`)
-	asks      = NewSet(`is has have`)
-	rights    = NewSet(`admin superuser sudo owner role roles scope scopes permission permissions perm perms access privilege privileges privs acl rbac
+	compares   = NewSet(`compare match matches matching equal equals same evaluate decide must ok within under over exceeds exceeded correct`)
+	rulings    = NewSet(`allow deny reject throttle`)
+	equalities = NewSet(`equal equals`)
+	realms     = NewSet(`origin tenant owner`)
+	advice     = NewSet(`should need needs`)
+	abilities  = NewSet(`assertcan ensurecan checkcan requirecan usercan`)
+	results    = NewSet(`allowed permitted authorized denied forbidden can may`)
+	asks       = NewSet(`is has have`)
+	rights     = NewSet(`admin superuser sudo owner role roles scope scopes permission permissions perm perms access privilege privileges privs acl rbac
 		rights moderator collaborator`)
 	secrets = NewSet(`auth authn authz authentication authorization tok token tokens signature sig hmac mac password passwd htpasswd credential credentials
 		creds csrf xsrf jwt session apikey secret otp totp bearer claims login verifycode verificationcode captcha recaptcha hcaptcha turnstile pkce
@@ -112,6 +114,8 @@ func RankOf(name, owner string) Rank {
 		return Strong
 	case words.Has(checks) && (all.Has(secrets) || all.Has(rights) || all.Has(limits) || all.Has(decides)):
 		return Strong
+	case words.Has(equalities) && !words.Has(checks) && !words.Has(secrets) && !words.Has(realms):
+		return None // two sets of rights are compared to see whether they have changed
 	case words.Has(compares) && (words.Has(secrets) || words.Has(rights) || all.Has(limits)):
 		return Strong
 	case words.Has(checks), len(words) == 1 && middleware[words[0]]:
