@@ -110,7 +110,7 @@ func (m *Maps) Activated() []Shift {
 			continue
 		}
 		for _, s := range outermost(only(after[seam], before[seam])) {
-			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) && !m.isBroken(s) && !m.askedBefore(s, before[seam]) && !m.onlyFronts(s, seam) {
+			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) && !m.isBroken(s) && !m.askedBefore(s, seam) && !m.onlyFronts(s, seam) {
 				shifts = addShift(shifts, s, seam)
 			}
 		}
@@ -126,7 +126,7 @@ func (m *Maps) onlyFronts(s wiring.Site, seam string) bool {
 
 // askedBefore reports whether a guard stands where the base had it too, though under another seam or as no site:
 // within one of the base's guards, or in the seam's own body.
-func (m *Maps) askedBefore(s wiring.Site, guards map[string]wiring.Site) bool {
+func (m *Maps) askedBefore(s wiring.Site, seam string) bool {
 	if _, written := spanOf(s); written && m.baseSites[s.ID].ID != "" {
 		return true // it only counts for more seams, as one in doubt does
 	}
@@ -134,8 +134,8 @@ func (m *Maps) askedBefore(s wiring.Site, guards map[string]wiring.Site) bool {
 		return false
 	}
 	caller := s.Path[len(s.Path)-2].Name
-	_, guarded := guards[caller]
-	return (guarded || caller == s.Seam && len(s.Covers) == 0) && wordsIn(sourceOf(m.base, caller))[lastName(s.Guard)] > 0
+	_, guarded := m.before[seam][caller]
+	return (guarded || caller == seam || caller == s.Seam && len(s.Covers) == 0) && wordsIn(sourceOf(m.base, caller))[lastName(s.Guard)] > 0
 }
 
 func addShift(shifts []Shift, s wiring.Site, seam string) []Shift {

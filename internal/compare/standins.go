@@ -62,7 +62,7 @@ func (m *Maps) isRemnant(came, lost wiring.Site) bool {
 // denial stands for every refusal that turns on who is asking.
 const denial = "denial"
 
-var deniesAccess = regexp.MustCompile(`40[13]|unauth|forbid|denied|permission|disallowed|not (allowed|permitted)`)
+var deniesAccess = regexp.MustCompile(`40[137]|proxyauth|unauth|forbid|denied|permission|disallowed|not (allowed|permitted)`)
 
 // statuses gives the number of each other HTTP status by which guards often refuse.
 var statuses = map[string]string{

@@ -21,7 +21,10 @@ func (m *Maps) Weakened() []Shift {
 	for _, guard := range slices.Sorted(maps.Keys(m.base.Checks)) {
 		now := m.guardNow(guard)
 		lost := slices.DeleteFunc(less(m.base.Checks[guard], m.head.Checks[now]), func(check string) bool {
-			return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool { return spells(s.Guard, now, check) })
+			return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
+				// The check may have become a site of its own.
+				return spells(s.Guard, now, check) || s.Guard == check && partOf(s.Seam, now) && !m.isBroken(s)
+			})
 		})
 		if len(lost) == 0 || m.gainsChecks(guard, now) {
 			continue
