@@ -8,7 +8,7 @@ import (
 
 func TestAGuardIsRewrittenToRefuseMore(t *testing.T) {
 	const (
-		lenient = "\t\tif err == nil && user.Role == \"admin\" {\n"
+		lenient = "\t\tif err == nil && (user.Role == \"admin\" || user.Role == \"root\") {\n"
 		refuse  = "\t\t\thttp.Error(w, \"no\", http.StatusForbidden)\n\t\t\treturn\n\t\t}\n"
 		answer  = "\t\thttp.Error(w, \"no\", http.StatusUnauthorized)\n"
 		ask     = "!checkAuth(r.Header.Get(\"Key\"))"
@@ -27,24 +27,24 @@ go 1.22
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"net/http"
 	"os"
 )
 
-type account struct{ Name, Role string }
+type account struct{ Username, Role string }
 
 func (a *account) Get() error {
-	if a.Name == "" {
-		return os.ErrInvalid
+	if len(a.Username) > 64 {
+		return errors.New("long name")
 	}
-	role, err := os.ReadFile(a.Name)
-	a.Role = string(role)
-	return err
+	return json.Unmarshal([]byte(os.Getenv(a.Username)), a)
 }
 
 func requireSelfOrAdmin(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		user := &account{Name: r.Header.Get("User")}
+		user := &account{Username: r.Header.Get("User")}
 		err := user.Get()
 `+lenient+`			next.ServeHTTP(w, r)
 			return
@@ -71,7 +71,7 @@ func main() {
 	_ = http.ListenAndServe("", nil)
 }
 `, map[string]scenario{
-		"a failed look-up is refused":  edit("", lenient, "\t\tif err != nil {\n"+refuse+"\t\tif user.Role == \"admin\" {\n"),
+		"a failed look-up is refused":  edit("", lenient, "\t\tif err != nil {\n"+refuse+"\t\tif user.Role == \"admin\" || user.Role == \"root\" {\n"),
 		"a proxy's denial takes over":  edit("", replaced("StatusProxyAuthRequired")...),
 		"a bad request does not do so": edit(evidence.GuardRemoved, replaced("StatusBadRequest")...),
 	})

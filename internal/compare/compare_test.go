@@ -188,3 +188,17 @@ func TestDoubtRaisesOnlyWhatTheChangeBrings(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestACheckThatBecomesASiteOfItsOwnIsNotLost(t *testing.T) {
+	const middleware, lookUp = "auth.RequireSelf", "store.User.Get"
+	applied := wiring.Site{ID: "applied", Guard: middleware, Seam: "api.show"}
+	tree := func(checks []string, sites ...wiring.Site) *wiring.Map {
+		return &wiring.Map{Names: []string{middleware, lookUp}, Checks: map[string][]string{middleware: checks}, Sites: append(sites, applied)}
+	}
+	for seam, losses := range map[string]int{middleware: 0, "api.other": 1} {
+		head := tree(nil, wiring.Site{ID: "asked", Guard: lookUp, Seam: seam})
+		if got := compare.New(head, tree([]string{lookUp}), func(string) bool { return false }).Weakened(); len(got) != losses {
+			t.Errorf("with the look-up's site at %s, the losses are %v, want %d", seam, got, losses)
+		}
+	}
+}
