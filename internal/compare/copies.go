@@ -128,6 +128,7 @@ func (r revision) copiedHandler() (wiring.Fault, bool) {
 		return wiring.Fault{}, false
 	}
 	repeat := r.is.Logic[0]()
+	demands := tally(demand.FindAllString(repeat.Head, -1))
 	for _, function := range slices.Sorted(maps.Keys(r.after.Functions)) {
 		other := r.after.Functions[function]
 		if other.File != r.is.File || r.before.Functions[function].Source == "" || len(other.Logic) == 0 {
@@ -135,16 +136,17 @@ func (r revision) copiedHandler() (wiring.Fault, bool) {
 		}
 		original := other.Logic[0]()
 		stricter := len(only(r.Maps.after[name], r.Maps.after[original.Name])) > 0 ||
-			!tally(demand.FindAllString(original.Head, -1)).holds(tally(demand.FindAllString(repeat.Head, -1))) ||
+			!tally(demand.FindAllString(original.Head, -1)).holds(demands) ||
 			slices.ContainsFunc(r.is.Marks, func(mark scope.Mark) bool { return !strings.Contains(other.Source, mark.Text) })
 		if stricter {
 			continue
 		}
 		if gap, found := logic.Repeats(original, repeat); found {
+			check := phrase.Brief(gap.Gate.Text, longestQuote)
 			return wiring.Fault{
-				Rule: evidence.GuardBypassed, Guard: original.Name + ": " + phrase.Brief(gap.Gate.Text, longestQuote), Key: "copy", File: r.is.File, Line: gap.Work.Line,
+				Rule: evidence.GuardBypassed, Guard: original.Name + ": " + check, Key: "copy", File: r.is.File, Line: gap.Work.Line,
 				Message: fmt.Sprintf("the new function %s calls `%s` without the check `%s`, which guards that in %s",
-					lastName(name), gap.Work.Deed, phrase.Brief(gap.Gate.Text, longestQuote), lastName(original.Name)),
+					lastName(name), gap.Work.Deed, check, lastName(original.Name)),
 				Remedy: "make the same check in it, or have an owner accept it",
 			}, true
 		}

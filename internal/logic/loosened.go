@@ -167,8 +167,11 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 
 // lateness finds work that has come ahead of a gate which still refuses.
 func (c *change) lateness(g gate) (Gap, bool) {
+	if g.standing <= plain && !g.validates {
+		return Gap{}, false
+	}
 	for _, e := range c.heaviestFirst() {
-		if (g.standing > plain || g.validates) && c.overtakes(e, g) && c.keptBack(g, e) {
+		if c.overtakes(e, g) && c.keptBack(g, e) {
 			return Gap{Cause: Overtaken, Gate: c.named(g.fork), Work: *e.Step}, true
 		}
 	}

@@ -16,23 +16,32 @@ var (
 // unscoped finds a look-up that has lost its filter for the caller, in a function that does the same work and no longer asks who that is.
 func (c *change) unscoped() (Gap, bool) {
 	for _, e := range c.was.events {
-		filter := ownFilter.FindStringSubmatch(e.Text)
-		if filter == nil || e.Kind != Set {
+		if e.Kind != Set {
 			continue
 		}
-		names := func(r *run) int {
-			return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Kind == Do && e.Deed != "" || !mentions(e.Text, filter[2]) }))
-		}
-		looksAnew := func(now event) bool {
-			return now.Kind == Set && lookUp.MatchString(now.Text) && !slices.ContainsFunc(c.was.events, func(old event) bool { return old.Text == now.Text })
-		}
-		delegates := !slices.ContainsFunc(c.is.events, looksAnew) ||
-			slices.ContainsFunc(c.is.events, func(now event) bool { return now.Callee != nil && !c.wasDone(now) })
-		work := slices.IndexFunc(c.is.events, func(now event) bool { return now.Weight == Changes && c.wasDone(now) })
-		kept := slices.ContainsFunc(c.is.events, func(now event) bool { return mentions(now.Text, filter[1]) })
-		if work >= 0 && !kept && !delegates && names(c.is) < names(c.was) && !some(c.is.asks, func(test int) bool { return c.isNew(test) && mentions(c.conds[test].Text, filter[2]) }) {
+		if filter := ownFilter.FindStringSubmatch(e.Text); filter != nil && c.forgets(filter[1], filter[2]) {
+			work := slices.IndexFunc(c.is.events, func(now event) bool { return now.Weight == Changes && c.wasDone(now) })
+			if work < 0 || !c.looksUpAnew() {
+				break
+			}
 			return Gap{Cause: Unscoped, Gate: Step{Text: filter[1], Line: e.Line}, Work: *c.is.events[work].Step}, true
 		}
 	}
 	return Gap{}, false
+}
+
+// forgets reports whether the later version lacks a filter, names the caller less often, and has no new test of the caller.
+func (c *change) forgets(filter, caller string) bool {
+	names := func(r *run) int {
+		return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Kind == Do && e.Deed != "" || !mentions(e.Text, caller) }))
+	}
+	return !slices.ContainsFunc(c.is.events, func(now event) bool { return mentions(now.Text, filter) }) && names(c.is) < names(c.was) &&
+		!some(c.is.asks, func(test int) bool { return c.isNew(test) && mentions(c.conds[test].Text, caller) })
+}
+
+// looksUpAnew reports whether the later version has a new look-up of its own, and no new call of a helper that may hold the filter.
+func (c *change) looksUpAnew() bool {
+	return slices.ContainsFunc(c.is.events, func(now event) bool {
+		return now.Kind == Set && lookUp.MatchString(now.Text) && !slices.ContainsFunc(c.was.events, func(old event) bool { return old.Text == now.Text })
+	}) && !slices.ContainsFunc(c.is.events, func(now event) bool { return now.Callee != nil && !c.wasDone(now) })
 }

@@ -181,7 +181,7 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 			return false
 		}
 	}
-	name = name[strings.LastIndexByte(name, '.')+1:]
+	name = lexicon.Unqualified(name)
 	switch empty := against == nil || slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(against)); {
 	case round != nil && round.Call == nil && (!sent || empty == equal) && !strings.Contains(types.ExprString(round.Expr), types.ExprString(subject)):
 		return false // one comparison among the steps of some other work

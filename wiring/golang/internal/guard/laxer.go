@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -47,13 +46,13 @@ func (a *analysis) judgeLaxer() {
 
 // onlySignsIn reports whether a middleware is named for nothing but asking who calls.
 func onlySignsIn(middleware string) bool {
-	name := middleware[strings.LastIndexByte(middleware, '.')+1:]
+	name := lexicon.Unqualified(middleware)
 	return lexicon.Authentication(name) && len(lexicon.Split(name)) == 1
 }
 
 // asksRight reports whether a middleware, or a check in it, is named for what a caller may do.
 func (a *analysis) asksRight(u *route.Use) bool {
-	return lexicon.Right(u.Name) || lexicon.Demands(u.Name) && !lexicon.Identity(u.Name[strings.LastIndexByte(u.Name, '.')+1:]) || slices.ContainsFunc(u.Gates, func(gate *graph.Func) bool {
+	return lexicon.Right(u.Name) || lexicon.Demands(u.Name) && !lexicon.Identity(lexicon.Unqualified(u.Name)) || slices.ContainsFunc(u.Gates, func(gate *graph.Func) bool {
 		return slices.ContainsFunc(a.In(gate), func(c *check.Check) bool { return lexicon.Right(c.Name) })
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 	"github.com/org/verify-action/wiring/golang/internal/route"
 )
 
@@ -62,7 +63,7 @@ func (a *analysis) markAt(b *body.Body, n ast.Node) string {
 	if call, ok := expr.(*ast.CallExpr); ok {
 		expr = call.Fun
 	}
-	if name := types.ExprString(expr); spelling.NamesGuard(name[strings.LastIndexByte(name, '.')+1:]) {
+	if name := types.ExprString(expr); spelling.NamesGuard(lexicon.Unqualified(name)) {
 		return name
 	}
 	return ""

@@ -240,7 +240,7 @@ func ParsesToken(name string) bool { return primitives[name] && strings.HasPrefi
 
 // MakesCredential reports whether a function, with its package, is named for making what signs a caller in.
 func MakesCredential(name string) bool {
-	own := Split(name[strings.LastIndexByte(name, '.')+1:])
+	own := Split(Unqualified(name))
 	signs := own.Has(passes) || len(own) > 0 && strings.HasSuffix(own[len(own)-1], "jwt")
 	return own.Starts(mints) && signs && !Split(name).Has(forgeries)
 }

@@ -41,3 +41,6 @@ func (w Words) Has(set Set) bool {
 func (w Words) Starts(set Set) bool { return len(w) > 0 && set[w[0]] }
 
 func (w Words) with(other Words) Words { return slices.Concat(w, Words{""}, other) }
+
+// Unqualified gives a name without its package and its type.
+func Unqualified(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }

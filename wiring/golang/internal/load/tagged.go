@@ -16,6 +16,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
 // TaggedTests lists the test files that one more build tag would bring into the build, by that tag.
@@ -48,7 +49,7 @@ func (t *Tree) NameMissingTags(tags []string) {
 		if !undefined {
 			continue
 		}
-		if tag := t.tagDeclaring(name[strings.LastIndexByte(name, '.')+1:], tags); tag != "" {
+		if tag := t.tagDeclaring(lexicon.Unqualified(name), tags); tag != "" {
 			t.Problems[i].Message += ", which needs the build tag " + tag + " under tests.tags in the policy"
 		}
 	}
