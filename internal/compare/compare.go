@@ -158,13 +158,19 @@ func (m *Maps) Faults() []Fault {
 			// An unwired guard shares its helpers with guards that run, and an edit of those says nothing of it.
 			return m.Edits(m.headSites[id]) && (f.Rule != evidence.GuardUnwired || m.headSites[id].Guard == f.Guard)
 		})
-		introduced := i < 0 && (!unjudged || len(f.Sites) == 0 || slices.ContainsFunc(f.Sites, func(id string) bool { return m.Affects(m.headSites[id]) }))
+		introduced := i < 0 && (!unjudged || len(f.Sites) == 0 && !m.wasIdle(f) || slices.ContainsFunc(f.Sites, func(id string) bool { return m.Affects(m.headSites[id]) }))
 		if f.Rule == evidence.GuardBypassed && !f.Declared && !m.bypassCounts(f, introduced && (!unjudged || edited), edited) {
 			continue
 		}
 		faults = append(faults, Fault{f, introduced || edited || i >= 0 && m.base.Faults[i].Hash != f.Hash})
 	}
 	return faults
+}
+
+// wasIdle reports whether the base had an unwired guard's function too, and no site of it.
+func (m *Maps) wasIdle(f wiring.Fault) bool {
+	return f.Rule == evidence.GuardUnwired && slices.Contains(m.base.Names, f.Guard) &&
+		!slices.ContainsFunc(m.base.Sites, func(s wiring.Site) bool { return leadsThrough(s, f.Guard) })
 }
 
 // inBase gives the index of the base's version of a fault, or -1.

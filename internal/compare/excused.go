@@ -13,12 +13,15 @@ import (
 // Owed gives the base's sites, less the discovered ones that would only pass for removed, as those of
 // the guards that Unfollowed gave would. It needs the maps' Code.
 func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
+	excuses := []func(wiring.Site) bool{
+		m.inlined, m.composed, m.branchWent, m.joined, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.wasRearranged,
+	}
 	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]
 		if slices.ContainsFunc(unfollowed, func(loss Shift) bool { return leadsThrough(s, loss.Site.Guard) && (!kept || len(s.Covers) > 0) }) {
 			return !s.Declared
 		}
-		return !kept && !s.Declared && (m.inlined(s) || m.composed(s) || m.branchWent(s) || m.joined(s) || m.revalidated(s) || m.retired(s) || m.rewrapped(s) || m.becameDetail(s) || m.movedBeside(s) || m.wasRearranged(s))
+		return !kept && !s.Declared && slices.ContainsFunc(excuses, func(excuse func(wiring.Site) bool) bool { return excuse(s) })
 	})
 }
 

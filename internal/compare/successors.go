@@ -40,6 +40,21 @@ func (m *Maps) revalidated(s wiring.Site) bool {
 }
 
 var (
+	comparesSeal = regexp.MustCompile(`(?i)compare_digest|hmac\.Equal|ConstantTimeCompare|timingSafeEqual`)
+	// sealing matches the ciphers that refuse to open what has been tampered with.
+	sealing = regexp.MustCompile(`\b(AES(GCM|SIV|CCM|OCB3|GCMSIV)|X?ChaCha20Poly1305|Fernet|SecretBox|NewGCM|chacha20poly1305|secretbox|setAuthTag|jwtDecrypt)\b`)
+)
+
+// resealed reports whether a function no longer compares a signature, and opens an authenticated cipher instead.
+func (m *Maps) resealed(s wiring.Site) bool {
+	if !isLibrary(s) || !comparesSeal.MatchString(s.Guard) {
+		return false
+	}
+	function := s.Path[len(s.Path)-2].Name
+	return sealing.MatchString(sourceOf(m.head, function)) && !sealing.MatchString(sourceOf(m.base, function))
+}
+
+var (
 	callOfName = regexp.MustCompile(`[\pL\pN_$]+\(`)
 	storing    = regexp.MustCompile(`(\]|\.[\pL\pN_$]+) *[-+|]?=[^=]|\b(delete|clear)\(`)
 	answering  = regexp.MustCompile(`(?i)status|json|abort|error|exception|send\(|respon|redirect|header`)

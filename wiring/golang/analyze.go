@@ -4,6 +4,7 @@ package golang
 import (
 	"context"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/guard"
@@ -18,9 +19,18 @@ func Analyze(ctx context.Context, req wiring.Request) (*wiring.Map, error) {
 		return nil, err
 	}
 	tree.NameMissingTags(req.Tags)
-	found := guard.Analyze(graph.Build(tree), req)
+	code := guard.NewCode(graph.Build(tree))
+	var unbuilt []evidence.Gap
 	if !req.Glance {
-		found.Unbuilt = tree.TaggedTests(req.Tags)
+		unbuilt = tree.TaggedTests(req.Tags)
 	}
-	return found, nil
+	var judge func(wiring.Request) *wiring.Map
+	judge = func(other wiring.Request) *wiring.Map {
+		req := req
+		req.Declared, req.Known = other.Declared, other.Known
+		found := code.Analyze(req)
+		found.Unbuilt, found.Again = unbuilt, judge
+		return found
+	}
+	return judge(req), nil
 }

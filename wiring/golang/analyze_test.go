@@ -3,6 +3,7 @@ package golang_test
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"go/format"
 	"os"
@@ -153,6 +154,24 @@ func diffLines(a, b []byte) string {
 	return strings.Join(slices.DeleteFunc(strings.Split(string(a), "\n"), func(line string) bool { return slices.Contains(kept, line) }), "\n")
 }
 
+// expectAgain checks that a tree which is judged again, with its guards known, is judged as a new analysis would.
+func (tr *tree) expectAgain(m *wiring.Map) {
+	tr.Helper()
+	known := tr.req
+	for _, s := range m.Sites {
+		known.Known = append(known.Known, s.Guard)
+	}
+	fresh, err := golang.Analyze(tr.Context(), known)
+	tr.must(err)
+	want, err := json.Marshal(fresh)
+	tr.must(err)
+	got, err := json.Marshal(m.Again(known))
+	tr.must(err)
+	if !bytes.Equal(got, want) {
+		tr.Errorf("judged again:\n%s\nanew:\n%s", got, want)
+	}
+}
+
 func TestFixtures(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(files) == 0 {
@@ -171,6 +190,7 @@ func TestFixtures(t *testing.T) {
 			tr := unpack(t, names...)
 			m := tr.analyze()
 			tr.expect(m)
+			tr.expectAgain(m)
 			tr.repair(m)
 		})
 	}

@@ -25,7 +25,7 @@ func (a *analysis) refusesByResultAlone(c *check) bool {
 		return a.isNamed(g) || comparisons.has(lastName(g.name)) || predicates.has(lastName(g.name)) || !a.mayBeOwnRaiser(c.expr) && (a.isImported(c.expr.X) || a.isTestedElsewhere(c))
 	case a.isNamed(g):
 		return true
-	case a.actsItself(g.fn, 2), g.boolean && neverSaysNo(g), a.isUsuallyDiscarded(c):
+	case a.actsItself(g.fn, 2), answersOnYes(g), g.boolean && neverSaysNo(g), a.isUsuallyDiscarded(c):
 		return false
 	case g.strength != evident && !g.denies && !g.relays && a.seams[c.expr.In] < dispatcher && !a.isTestedElsewhere(c) && !a.changesAfter(c):
 		return false
@@ -40,6 +40,18 @@ func (a *analysis) refusesByResultAlone(c *check) bool {
 func (a *analysis) isSpareQuestion(c *check) bool {
 	f := c.expr.In
 	return !a.isNamed(c.guard) && wordsOf(c.expr.Last()).starts(vocab("is has")) && a.seams[f] < dispatcher && !a.guardOf(f).denies && !a.standsAsGuard(f) && !a.changesAfter(c)
+}
+
+// answersOnYes tells whether a function with no guard's name sends the answer itself, and only says whether it has.
+func answersOnYes(g *guard) bool {
+	return g.strength != evident && !g.denies && g.boolean && g.fn.Body.Has(func(n *syntax.Node) bool {
+		call := withoutAwait(n)
+		if !call.Is(syntax.Call) || !n.Parent.Is(syntax.Block) || !isReply(call) || len(following(n)) == 0 {
+			return false
+		}
+		next := following(n)[0]
+		return next.Kind == syntax.Return && next.X.Is(syntax.Bool) && next.X.Text == g.allow
+	})
 }
 
 // neverSaysNo tells whether a guard's only answer is yes, so that it must refuse in another way.
@@ -181,6 +193,21 @@ func (a *analysis) handsVerdictOn(c *check) bool {
 	return c.standing && slices.ContainsFunc(c.unprotected, func(n *syntax.Node) bool {
 		return n.Kind == syntax.Call && !isLog(n) && slices.ContainsFunc(n.List, func(arg *syntax.Node) bool { return arg.Kind == syntax.Name && arg.Text == holder.Text })
 	})
+}
+
+// picksPartOfResult tells whether a condition only picks one of the values from which a function builds its result.
+func picksPartOfResult(c *check) bool {
+	return c.code.Form == scriptsite.Inline && c.expr.Parent.Is(syntax.Choice) && c.expr.Statement().Is(syntax.Return)
+}
+
+// advisesOnSetUp tells whether a check is given nothing but the program's own settings, and answers bad ones with a line in the log.
+func (a *analysis) advisesOnSetUp(c *check) bool {
+	isSetting := func(n *syntax.Node) bool {
+		return n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).ends(vocab("config settings"))
+	}
+	return c.code.Form == scriptsite.Call && !a.isNamed(c.guard) && len(c.expr.List) > 0 && len(c.refusing) > 0 &&
+		!slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return !isLog(n.Statement()) }) &&
+		!slices.ContainsFunc(c.expr.List, func(arg *syntax.Node) bool { return !a.drawsOn(arg, 2, isSetting) || a.drawsOn(arg, 2, a.isParam) })
 }
 
 // isWholeWork tells whether a call is all that a route does, with only an empty answer after it.

@@ -12,7 +12,7 @@ import (
 
 // judgeUnstopped finds a refusal after which the work goes on.
 func (a *analysis) judgeUnstopped(c *check) bool {
-	if !a.isSure(c) && !a.isAnswered(c) || a.handsVerdictOn(c) {
+	if !a.isSure(c) && !a.isAnswered(c) || a.handsVerdictOn(c) || picksPartOfResult(c) || a.advisesOnSetUp(c) {
 		return false
 	}
 	if dropped := a.droppedRefusal(c); dropped != nil {

@@ -21,6 +21,7 @@ type Index struct {
 	changes    map[*graph.Func]bool
 	forwarding map[*graph.Func][]*graph.Call
 	varies     map[*types.Const]bool
+	setters    map[*types.Var]map[*graph.Func]bool
 }
 
 // NewIndex makes an empty Index.
@@ -28,6 +29,7 @@ func NewIndex(g *graph.Graph) *Index {
 	return &Index{
 		Graph: g, bodies: map[*graph.Func]*Body{}, fixed: map[types.Object]flow.Value{}, helpers: map[*graph.Func]Mark{},
 		changes: map[*graph.Func]bool{}, varies: map[*types.Const]bool{}, forwarding: map[*graph.Func][]*graph.Call{},
+		setters: map[*types.Var]map[*graph.Func]bool{},
 	}
 }
 

@@ -177,7 +177,9 @@ func wordMark(f *graph.Func, expr ast.Expr) Mark {
 	if _, list := obj.Type().Underlying().(interface{ Elem() types.Type }); list && !IsError(obj.Type()) && graph.TypeName(obj.Type()) == nil && !isBytes(obj.Type()) {
 		return Mark{} // a list of what is forbidden is no refusal
 	}
-	return nameMark(obj.Name(), IsError(obj.Type()), types.ExprString(expr))
+	_, isType := obj.(*types.TypeName)
+	_, built := f.Above(expr).(*ast.CompositeLit)
+	return nameMark(obj.Name(), IsError(obj.Type()) || isType && built && HasMethod(types.NewPointer(obj.Type()), "Error"), types.ExprString(expr))
 }
 
 func isBytes(t types.Type) bool { return types.Identical(t, types.NewSlice(types.Typ[types.Byte])) }

@@ -84,26 +84,34 @@ func (b *Body) lends(n *flow.Node, vars []*types.Var) (found bool) {
 
 // setsBelow reports whether a function that a node leads to sets a field or a package's variable among some.
 func (b *Body) setsBelow(n *flow.Node, vars []*types.Var) bool {
-	setters := map[*graph.Func]bool{}
-	for _, v := range vars {
-		for _, def := range b.index.Var(v).Defs {
-			if v.IsField() || v.Kind() == types.PackageVar {
-				setters[def.In.Top()] = true
+	return slices.ContainsFunc(vars, func(v *types.Var) bool {
+		return (v.IsField() || v.Kind() == types.PackageVar) && slices.ContainsFunc(b.index.CallsIn(n.AST), func(call *graph.Call) bool {
+			return slices.ContainsFunc(call.Targets, func(f *graph.Func) bool { return b.index.settersOf(v)[f] })
+		})
+	})
+}
+
+// settersOf gives the functions that set a variable, with their literals, and all that lead to one of those.
+func (x *Index) settersOf(v *types.Var) map[*graph.Func]bool {
+	if found, done := x.setters[v]; done {
+		return found
+	}
+	var queue []*graph.Func
+	for _, def := range x.Var(v).Defs {
+		queue = append(queue, def.In.Top())
+	}
+	for i := 0; i < len(queue); i++ {
+		queue = append(queue, queue[i].Lits...)
+	}
+	found := map[*graph.Func]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if f := queue[0]; !found[f] {
+			found[f] = true
+			for _, call := range f.Callers {
+				queue = append(queue, call.In)
 			}
 		}
 	}
-	if len(setters) == 0 {
-		return false
-	}
-	seen := map[*graph.Func]bool{}
-	for queue := b.index.CallsIn(n.AST); len(queue) > 0; queue = queue[1:] {
-		for _, f := range queue[0].Targets {
-			if setters[f.Top()] {
-				return true
-			} else if !seen[f] {
-				seen[f], queue = true, append(queue, f.Calls...)
-			}
-		}
-	}
-	return false
+	x.setters[v] = found
+	return found
 }

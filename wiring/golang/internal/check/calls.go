@@ -117,7 +117,8 @@ func (d *Finder) guards(c *Check) bool {
 		if c.breaks() && c.Guard() != nil && !d.Denies(c.Guard()) && d.Changes(c.Guard()) {
 			return false
 		}
-		return c.Index < 0 || c.certain > body.Unmarked || c.Mark.Grade == body.Denies || gatesNext || quietly
+		aborts := body.Chained(c.In.Sig) && d.Aborted(c.Branch()) && !d.Aborted(c.Protected())
+		return c.Index < 0 || c.certain > body.Unmarked || c.Mark.Grade == body.Denies || gatesNext || aborts || quietly
 	case lexicon.Weak:
 		if c.Mark.Grade == body.Denies || gatesNext {
 			c.Rank = lexicon.Strong
@@ -214,73 +215,6 @@ func judgesCaller(call *graph.Call) bool {
 		name := graph.TypeName(call.In.Type(arg))
 		return name != nil && len(lexicon.Split(name.Name())) == 1 && lexicon.Identity(name.Name())
 	})
-}
-
-// mustBeHeeded reports whether dropping a call's verdict is a fault for sure.
-func (d *Finder) mustBeHeeded(c *Check, known bool) bool {
-	r := resultsOf(c.Call.Sig())
-	if c.Call.Dynamic && !known && lexicon.RankOf(c.Call.Name(), "") == lexicon.None && slices.ContainsFunc(c.Call.Targets, body.Dispatches) && !d.ScreensOnly(c.Call) {
-		return false // it runs a handler, of which some happen to deny
-	}
-	if !known && c.Effect() == nil && c.In.Sig.Results().Len() == 0 && !body.Chained(c.In.Sig) &&
-		(d.Replies(c.Call) || Named(c.In.Func) == lexicon.None && !body.Dispatches(c.In.Func) && c.In.Parent == nil) {
-		return false // it is called for what it does, and nothing comes after it
-	}
-	if !known && c.Fate == Unread && r.count == 1 && types.Identical(c.Call.Sig().Results().At(0).Type(), types.Typ[types.String]) {
-		return false // a text is made to be printed
-	}
-	if !known && c.Fate == Unread && (c.Target() == nil || len(c.Refused.Reads) > 0) && len(c.Call.Expr.Args) == 0 && !lexicon.Checks(c.Call.Name()) {
-		return false // it shows a fact about someone, as in Printf("admin: %t", user.IsAdmin())
-	}
-	if !known && d.trustsToken(c) && d.orByData(c, r) != c {
-		return false // it may be meant to read a token without believing it
-	}
-	if !known && c.Guard() != nil && strings.Contains(d.Source(c.Guard().Node), `"Access-Control-Allow-Origin"`) && !d.Denies(c.Guard()) {
-		return false // it tells the browser, which then does the refusing
-	}
-	if lexicon.Decoy(c.In.Top().Name + " " + types.ExprString(c.Expr)) {
-		return false
-	}
-	if len(c.Call.Expr.Args) == 0 && !known && c.Fate != Overruled && !d.aboutRequest(c.Call) {
-		return false
-	}
-	if r.hasData() && !lexicon.Checks(c.Call.Name()) && !known && !lexicon.Primitive(c.Name) && d.keepsData(c) && !d.vouches(c) {
-		return false
-	}
-	if c.Fate == Swallowed && r.err < 0 && !lexicon.Checks(c.Call.Name()) && !known && d.Owns(c.Call.Obj) && len(c.Branch()) == 0 {
-		return false
-	}
-	if c.Rank == lexicon.Strong && !d.Owns(c.Call.Obj) {
-		// A comparison may be run for its time alone, to hide whether a user exists.
-		return !d.refusesAnyway(c)
-	}
-	pure := len(c.Call.Targets) > 0 && !slices.ContainsFunc(c.Call.Targets, func(f *graph.Func) bool { return !d.pure(f) })
-	return known || c.Fate == Overruled && (c.Rank > lexicon.None || c.certain == body.Denies) ||
-		c.Rank == lexicon.Strong && !d.refusesAnyway(c) || c.Rank == lexicon.Weak && pure && !r.hasData() && c.Effect() != nil && c.Fate != Swallowed
-}
-
-// vouches reports whether a call asks an auth package who calls, before a change of state.
-func (d *Finder) vouches(c *Check) bool {
-	return c.Guard() != nil && lexicon.GuardingMiddleware(c.Guard().Pkg.Name) && c.Effect() != nil && c.In.Act(c.Effect()).Kind == body.Changes
-}
-
-func (d *Finder) keepsData(c *Check) bool {
-	assign, ok := c.In.Above(c.Expr).(*ast.AssignStmt)
-	return ok && slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return e != c.Target() && !body.IsBlank(e) })
-}
-
-// refusesAnyway reports whether every path after the call refuses.
-func (d *Finder) refusesAnyway(c *Check) bool {
-	if c.In.Refusal(c.walk(c.Allowing)).Grade > body.Unmarked {
-		return true
-	}
-	r := resultsOf(c.In.Sig)
-	for _, values := range c.Allowed.Returned {
-		if r.flag < 0 || !values[r.flag].Is(false) {
-			return false
-		}
-	}
-	return len(c.Allowed.Returned) > 0
 }
 
 // refusesItself reports whether a function with no result is a guard: it checks,

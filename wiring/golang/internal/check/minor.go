@@ -47,6 +47,7 @@ func (c *Check) Stops() bool {
 	_, protected := c.most(c.Protected())
 	leaves = leaves || protected >= body.Changes && c.skipsRound() && lexicon.Identity(c.Call.Name())
 	leaves = leaves || protected == body.Forwards && !slices.ContainsFunc(c.Refused.Order, func(n *flow.Node) bool { return c.In.Act(n).Kind == body.Forwards })
+	leaves = leaves || lexicon.Entitles(c.Call.Name()) && c.filters()
 	return c.Fate == Gates && leaves && !c.breaks() || c.vets() && !c.Fate.Faulty() || c.Fate == Returned && c.Rank > lexicon.None
 }
 

@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/packages"
 
@@ -68,20 +69,34 @@ type analysis struct {
 	ruleWays map[*check.Check][]body.Edge
 }
 
+// Code is what is known of a tree whichever guards are asked about, so that its analyses can share it.
+type Code struct {
+	index    *body.Index
+	closures *digest.Closures
+	tests    func() *gotest.Suite
+}
+
+// NewCode prepares a tree for Analyze.
+func NewCode(g *graph.Graph) *Code {
+	index := body.NewIndex(g)
+	return &Code{index, digest.NewClosures(index), sync.OnceValue(func() *gotest.Suite { return gotest.Read(g) })}
+}
+
 // Analyze finds the sites, faults and tests of a tree.
-func Analyze(g *graph.Graph, req wiring.Request) *wiring.Map {
-	a := newAnalysis(g, req)
+func (code *Code) Analyze(req wiring.Request) *wiring.Map {
+	a := newAnalysis(code, req)
 	a.collect()
 	a.markServed()
 	a.markCarriers()
 	a.placeSites()
-	a.tests = gotest.Read(g)
+	a.tests = code.tests()
 	a.describeSites()
 	a.judge()
 	return a.result()
 }
 
-func newAnalysis(g *graph.Graph, req wiring.Request) *analysis {
+func newAnalysis(code *Code, req wiring.Request) *analysis {
+	g := code.index.Graph
 	a := &analysis{
 		req: req, policy: readPolicy(g, req.Declared), asked: map[*graph.Func][]*check.Check{}, shared: map[*graph.Func][]*check.Check{},
 		applied: map[*graph.Func][]*route.Use{}, served: map[*graph.Func]bool{}, waysTo: map[*graph.Func][]way{},
@@ -89,9 +104,8 @@ func newAnalysis(g *graph.Graph, req wiring.Request) *analysis {
 		seams: map[*graph.Func]bool{}, hopsInto: map[*graph.Func][]hop{}, ruleWays: map[*check.Check][]body.Edge{},
 		below: map[ast.Node][]*site{}, keys: map[string]int{}, reported: map[any]bool{}, byCause: map[any]int{}, lowered: map[*graph.Func]logic.Func{},
 	}
-	index := body.NewIndex(g)
-	a.closures = digest.NewClosures(index)
-	a.Finder = check.NewFinder(index, func(call *graph.Call) string { return append(a.policy.guardsOf(g, call), "")[0] }, req.Known)
+	a.closures = code.closures
+	a.Finder = check.NewFinder(code.index, func(call *graph.Call) string { return append(a.policy.guardsOf(g, call), "")[0] }, req.Known)
 	a.routes = route.NewFinder(a.Finder, func(obj types.Object) bool { return a.policy.guards[obj] != "" })
 	return a
 }

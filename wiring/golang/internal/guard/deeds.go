@@ -41,7 +41,7 @@ func (a *analysis) isDeed(c *check.Check, n *flow.Node) bool {
 		return c.Rank == lexicon.Strong && a.served[c.In.Func] && len(a.Forwarding(c.In.Func)) == 0 &&
 			(!assigns || addsTo(assign) && a.FromRequest(graph.Place{In: c.In.Func, Expr: assign.Rhs[0]})) && !lexicon.Bookkeeping(a.Source(n.AST))
 	}
-	if a.checksDraft(c, call) || a.isQuestion(c, n) || readsWhatWasWritten(c, call) || decidesOn(a.In(c.In.Func), c, n) {
+	if a.checksDraft(c, call) || a.isQuestion(c, n) || readsWhatWasWritten(c, call) || spendsEntry(c, call) || decidesOn(a.In(c.In.Func), c, n) {
 		return false
 	}
 	results := call.Sig().Results()
@@ -104,6 +104,15 @@ func readsWhatWasWritten(c *check.Check, write *graph.Call) bool {
 	}
 	file := c.In.Object(write.Expr.Args[0])
 	return file != nil && lexicon.Bookkeeping(file.Name()) && slices.ContainsFunc(c.Call.Expr.Args, func(arg ast.Expr) bool { return c.In.Object(arg) == file })
+}
+
+// spendsEntry reports whether a call deletes the entry, under a constant key, of a credential that is good for one use.
+func spendsEntry(c *check.Check, call *graph.Call) bool {
+	if len(call.Expr.Args) != 1 || !lexicon.Destroys(call.Name()) {
+		return false
+	}
+	key, constant := c.In.Text(call.Expr.Args[0])
+	return constant && lexicon.Spends(key)
 }
 
 // checksDraft reports whether a call changed only a local struct, about which the check then asks.

@@ -60,6 +60,8 @@ func (a *analysis) allowOf(f *graph.Func) string {
 		return "nil"
 	case named && body.IsBool(results.At(0).Type()) && !lexicon.RefusesWhenTrue(f.Short()):
 		return "true"
+	case f.Declared() && results.Len() == 2 && body.IsError(results.At(1).Type()) && !body.IsBool(results.At(0).Type()) && strings.HasPrefix(strings.ToLower(f.Short()), "verify"):
+		return "nil"
 	}
 	return ""
 }

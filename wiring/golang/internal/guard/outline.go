@@ -94,23 +94,34 @@ func (a *analysis) errorsLetPass(c *check.Check) []scope.Way {
 	}
 	var ways []scope.Way
 	for _, n := range c.Decision().Cond.Operands {
-		call := a.CallAt(n.Expr())
-		if call == nil || call.FullName() != "errors.Is" || !n.Negated {
+		err, excepted := a.exceptsError(c.In, n)
+		if err == nil {
 			continue
 		}
 		retests := func(later *flow.Node) bool {
 			return later.Cond != nil && later.Cond != n.Cond && slices.ContainsFunc(slices.Collect(ast.Preorder(later.AST)), func(part ast.Node) bool {
 				id, ok := part.(*ast.Ident)
-				return ok && c.In.Object(id) == c.In.Object(call.Expr.Args[0])
+				return ok && c.In.Object(id) == c.In.Object(err)
 			})
 		}
 		// The error may be tested again, as long as nothing has taken its place.
-		waived := c.In.Follow(flow.Walk{From: n.Outcome(true), Stop: func(at *flow.Node) bool { _, sets := at.AST.(*ast.AssignStmt); return sets }})
-		if c.Allowed.Reached[n.Outcome(true)] && !slices.ContainsFunc(waived.Order, retests) {
-			ways = append(ways, scope.Way{Operand: types.ExprString(n.Expr()), When: types.ExprString(n.Expr()), Line: a.line(n.AST)})
+		waived := c.In.Follow(flow.Walk{From: n.Outcome(excepted), Stop: func(at *flow.Node) bool { _, sets := at.AST.(*ast.AssignStmt); return sets }})
+		if c.Allowed.Reached[n.Outcome(excepted)] && !slices.ContainsFunc(waived.Order, retests) {
+			ways = append(ways, scope.Way{Operand: types.ExprString(n.Expr()), When: c.In.Describe(body.Edge{Operand: n, Value: excepted}).Text, Line: a.line(n.AST)})
 		}
 	}
 	return ways
+}
+
+// exceptsError gives the variable that an operand asks not to hold one kind of error, and the operand's value when it does.
+func (a *analysis) exceptsError(b *body.Body, n *flow.Node) (err ast.Expr, excepted bool) {
+	if call := a.CallAt(n.Expr()); call != nil && call.FullName() == "errors.Is" && n.Negated {
+		return call.Expr.Args[0], true
+	}
+	if test, ok := n.Expr().(*ast.BinaryExpr); ok && test.Op == token.NEQ && !n.Negated && body.IsError(b.Type(test.X)) && !b.Info().Types[test.Y].IsNil() {
+		return test.X, false
+	}
+	return nil, false
 }
 
 // outlineOfUse describes a middleware that is given to a router whose routes cannot be seen. Its errands are the calls that get that router, or give it a handler.

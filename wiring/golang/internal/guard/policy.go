@@ -98,7 +98,7 @@ func symbols(g *graph.Graph) []symbol {
 	for _, p := range g.Packages {
 		for _, name := range p.Types.Scope().Names() {
 			obj := p.Types.Scope().Lookup(name)
-			if _, isType := obj.(*types.TypeName); isType && types.IsInterface(obj.Type()) {
+			if _, isType := obj.(*types.TypeName); isType && types.IsInterface(obj.Type()) && !strings.HasSuffix(g.Fset.File(obj.Pos()).Name(), "_test.go") {
 				for method := range obj.Type().Underlying().(*types.Interface).ExplicitMethods() {
 					add(graph.Name(method), method)
 				}

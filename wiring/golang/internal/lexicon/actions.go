@@ -47,7 +47,7 @@ var (
 	sessions   = NewSet(`cookie cookies session logout`)
 	safe       = NewSet(`get head`)
 	unsafe     = NewSet(`post put patch`)
-	tickets    = NewSet(`invite invitation nonce pending`)
+	tickets    = NewSet(`invite invitation nonce pending passcode challenge`)
 	unguarded  = NewSet(`public static health noauth`)
 	paths      = NewSet(`route path asset endpoint`)
 	open       = NewSet(`login logout signin signup register health healthz ping public reset`)
