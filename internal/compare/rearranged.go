@@ -16,7 +16,7 @@ func (m *Maps) OwedChecks() map[string][]string {
 	rearranged := func(s wiring.Site) bool {
 		at := scope.Position{File: s.File, Line: s.Line}
 		if _, known := judged[at]; !known {
-			judged[at] = m.rearranges(m.base, at.File, at.Line) || m.onlyRenames(at)
+			judged[at] = m.rearranges(m.base, at.File, at.Line) || onlyRenamed(m.base, m.head, at)
 		}
 		return judged[at]
 	}
@@ -28,11 +28,11 @@ func (m *Maps) OwedChecks() map[string][]string {
 	return checks
 }
 
-// onlyRenames reports whether a line of the base lies in a function that is still in use, under another name and with the same text.
-func (m *Maps) onlyRenames(at scope.Position) bool {
-	function, found := functionAround(m.base, at.File, at.Line)
-	source := minorsOf(m.base).Functions[function].Source
-	for name, now := range minorsOf(m.head).Functions {
+// onlyRenamed reports whether a line of a tree lies in a function that the other tree uses too, under another name and with the same text.
+func onlyRenamed(tree, other *wiring.Map, at scope.Position) bool {
+	function, found := functionAround(tree, at.File, at.Line)
+	source := minorsOf(tree).Functions[function].Source
+	for name, now := range minorsOf(other).Functions {
 		if found && name != function && now.File == at.File && now.Source == strings.Replace(source, lastName(function), lastName(name), 1) {
 			return true
 		}
@@ -55,7 +55,40 @@ func (m *Maps) wasRearranged(s wiring.Site) bool {
 
 // onlyRearranged reports whether a way round a check lies in a function that decides as it did, and does not rest on a default that has been flipped.
 func (m *Maps) onlyRearranged(f wiring.Fault) bool {
-	return len(f.Sites) > 0 && (m.inBase(f) >= 0 || !strings.HasSuffix(f.Key, " by default")) && m.rearranges(m.head, f.File, f.Line)
+	return len(f.Sites) > 0 && (m.inBase(f) >= 0 || !strings.HasSuffix(f.Key, " by default")) &&
+		(m.rearranges(m.head, f.File, f.Line) || m.onlyRenames(f) || m.onlyExtracts(f))
+}
+
+// onlyRenames reports whether a fault lies in a function that takes the place of one with the same text.
+func (m *Maps) onlyRenames(f wiring.Fault) bool {
+	function, _ := functionAround(m.head, f.File, f.Line)
+	_, had := minorsOf(m.base).Functions[function]
+	return !had && len(minorsOf(m.base).Functions) == len(minorsOf(m.head).Functions) && onlyRenamed(m.head, m.base, scope.Position{File: f.File, Line: f.Line})
+}
+
+// onlyExtracts reports whether all that the change does to a fault's function is to call a new guard where the lines of that stood.
+func (m *Maps) onlyExtracts(f wiring.Fault) bool {
+	if !m.adds(f.Guard) || len(f.Path) < 2 {
+		return false
+	}
+	moved := slices.Collect(strings.Lines(sourceOf(m.head, f.Guard)))
+	for i, line := range moved {
+		moved[i] = bare(line)
+	}
+	outline := func(code *wiring.Map) (lines []string) {
+		for line := range strings.Lines(sourceOf(code, f.Path[len(f.Path)-2].Name)) {
+			switch text := bare(line); {
+			case text == "" || text == "}" || text == "return":
+			case slices.Contains(moved, text) || wordsIn(line)[lastName(f.Guard)] > 0:
+				lines = append(lines, "")
+			default:
+				lines = append(lines, text)
+			}
+		}
+		return slices.Compact(lines)
+	}
+	was := outline(m.base)
+	return slices.Contains(was, "") && slices.Equal(was, outline(m.head))
 }
 
 // rearranges reports whether a line of a tree lies in a function whose conditions the change rewrites, and that decides just as it did, as do all within it.

@@ -47,11 +47,19 @@ var (
 
 // resealed reports whether a function no longer compares a signature, and opens an authenticated cipher instead.
 func (m *Maps) resealed(s wiring.Site) bool {
-	if !isLibrary(s) || !comparesSeal.MatchString(s.Guard) {
+	if len(s.Path) < 2 {
 		return false
 	}
 	function := s.Path[len(s.Path)-2].Name
-	return sealing.MatchString(sourceOf(m.head, function)) && !sealing.MatchString(sourceOf(m.base, function))
+	if !comparesSeal.MatchString(s.Guard) {
+		// The function may have been a guard only by that comparison.
+		if wordsIn(sourceOf(m.head, function))[lastName(s.Guard)] == 0 {
+			return false
+		}
+		function = s.Guard
+	}
+	was, is := sourceOf(m.base, function), sourceOf(m.head, function)
+	return comparesSeal.MatchString(was) && !sealing.MatchString(was) && sealing.MatchString(is)
 }
 
 var (

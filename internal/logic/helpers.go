@@ -89,6 +89,11 @@ func (known helpers) heldBy(f Func, depth int) []held {
 	r := newSpace().run(f)
 	chief := r.chiefWork()
 	var found []held
+	for _, work := range chief {
+		if f.Screen != nil {
+			found = append(found, held{f.Name, *f.Screen, *work})
+		}
+	}
 	for _, g := range r.gates(f.Guards) {
 		for _, e := range g.behind {
 			if g.standing < sure || !slices.Contains(chief, e.Step) || r.meet(r.whenCalled(e.Deed), g.refuses) {

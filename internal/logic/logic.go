@@ -12,6 +12,8 @@ type Func struct {
 	Steps []Step
 	// Guards is set where each of its refusals is a guard's.
 	Guards bool
+	// Screen is the guard that is applied to the whole of it, as a decorator is. It may be nil.
+	Screen *Step
 	// Unread is set, with no Steps, for a function whose jumps steps cannot spell.
 	Unread bool
 }

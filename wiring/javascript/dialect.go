@@ -12,8 +12,8 @@ import (
 var (
 	// raising matches the well-known functions that check a token or a signature and throw when it is bad.
 	raising = regexp.MustCompile(`^(jsonwebtoken\.verify|jwt-simple\.decode|hono/(utils/)?jwt\.(Jwt\.)?verify|jose\.(jwtVerify|jwtDecrypt|compactVerify)` +
-		`|@nestjs/jwt\.JwtService\(\)\.verify(Async)?|(svix|standardwebhooks)\.Webhook\(\)\.verify|paseto\..*\.verify)$` +
-		`|\.(jwtVerify|verifyIdToken|verifySessionCookie|webhooks\.constructEvent(Async)?|throwUnlessCan)$`)
+		`|@nestjs/jwt\.JwtService\(\)\.verify(Async)?|(svix|standardwebhooks)\.Webhook\(\)\.verify|paseto\..*\.verify|rate-limiter-flexible\.\w+\(\)\.consume)$` +
+		`|\.(jwtVerify|verifyIdToken|verifySessionCookie|webhooks\.constructEvent(Async)?|throwUnlessCan)$|[rR]ateLimiter\.consume$`)
 	exiting = regexp.MustCompile(`^(process\.exit|next/navigation\.(redirect|permanentRedirect|notFound|forbidden|unauthorized)|@sveltejs/kit\.(redirect|error))$`)
 	// making matches the functions that only make an error, although they are called without "new".
 	making  = regexp.MustCompile(`^((@hapi/)?boom|http-errors|@fastify/error\(\))(\.\w+)?$|\.httpErrors\.\w+$`)

@@ -61,7 +61,7 @@ func (a *analysis) isConstantGate(gate *syntax.Node) bool {
 // judgeUnawaited finds an async guard whose result is used, or dropped, before it exists.
 func (a *analysis) judgeUnawaited(c *check) bool {
 	g := c.guard
-	if !a.isPromised(c) || c.code.Await != nil || isHandedBack(c.expr) || c.code.Among && a.isParam(c.expr.X) || a.isGivenContinuation(c.expr) {
+	if !a.isPromised(c) || c.code.Await != nil || isHandedBack(c.expr) && !isMadeTruth(c.expr) || c.code.Among && a.isParam(c.expr.X) || a.isGivenContinuation(c.expr) {
 		return false
 	}
 	use := c.expr.Parent
@@ -69,6 +69,7 @@ func (a *analysis) judgeUnawaited(c *check) bool {
 		use = use.Parent.Parent // it is a promise still
 	}
 	switch {
+	case isMadeTruth(c.expr):
 	case use.Is(syntax.Assign) && use.X.Is(syntax.Name):
 		if slices.ContainsFunc(c.free.uses, func(n *syntax.Node) bool { return n.Parent.Is(syntax.Await) }) ||
 			len(c.free.tests) == 0 && len(c.free.uses) > 0 {

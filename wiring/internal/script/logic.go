@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/internal/logic"
+	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/script/values"
 )
@@ -42,7 +43,17 @@ func (a *analysis) lower(f *syntax.Func) logic.Func {
 	if l.guard != nil && l.guard.raises && !l.guard.returns {
 		steps = append(steps, logic.Step{Kind: logic.Exit, Line: f.Module.Line(f.Body.End), Deed: "yes", Weight: logic.Admits})
 	}
-	return logic.Func{Name: a.nameOf(f), Head: headOf(f.Node), Steps: steps, Guards: l.guard != nil}
+	return logic.Func{Name: a.nameOf(f), Head: headOf(f.Node), Steps: steps, Guards: l.guard != nil, Screen: a.screenOf(f)}
+}
+
+// screenOf spells the first decorator that guards a function, or gives nil.
+func (a *analysis) screenOf(f *syntax.Func) *logic.Step {
+	for _, applied := range a.applied {
+		if at := applied.code.Expr; at.Parent == f.Node && applied.code.Form == scriptsite.Wrap && len(applied.faults) == 0 {
+			return &logic.Step{Kind: logic.If, Text: "@" + at.Brief(), Line: at.Line()}
+		}
+	}
+	return nil
 }
 
 func (l *lowering) block(block *syntax.Node) []logic.Step {

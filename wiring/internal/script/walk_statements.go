@@ -58,7 +58,7 @@ func carrier(n *syntax.Node) *syntax.Node {
 			n = p.Parent
 		case p.Is(syntax.Attr, syntax.Index) && p.X == n && !p.Parent.Is(syntax.Call), p.Is(syntax.Compare):
 			n = p
-		case p.Is(syntax.Call) && p.X != n && (p.Last() == "bool" || p.Last() == "Boolean"):
+		case isMadeTruth(n):
 			n = p
 		default:
 			return n
@@ -132,4 +132,8 @@ func (w *walker) try(n *syntax.Node, in []state) []state {
 		w.run(n.Z, w.forget(n, in))
 	}
 	return w.run(n.Z, out)
+}
+
+func isMadeTruth(n *syntax.Node) bool {
+	return n.Parent.Is(syntax.Call) && n.Parent.X != n && vocab("bool Boolean").has(n.Parent.Last())
 }

@@ -52,6 +52,7 @@ func (b *Body) Mark(n *flow.Node) Mark {
 	mark, known := b.marks[n]
 	if !known && n.AST != nil && n.Cond == nil && b.canRefuse(n) {
 		mark = b.index.MarkIn(b.Func, n.AST)
+		mark.raise(b.interrupted(n))
 		b.marks[n] = mark
 	}
 	return mark

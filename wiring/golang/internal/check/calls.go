@@ -92,7 +92,7 @@ func (d *Finder) couldDecide(call *graph.Call) bool {
 
 // opensCredential reports whether a dependency is asked for what a credential holds, and can fail.
 func opensCredential(call *graph.Call) bool {
-	return resultsOf(call.Sig()).err >= 0 && !standard(call) && (lexicon.Extracts(call.Name()) || lexicon.Reads(call.Name())) &&
+	return resultsOf(call.Sig()).err >= 0 && !standard(call) && !lexicon.Mints(call.Name()) && (lexicon.Extracts(call.Name()) || lexicon.Reads(call.Name())) &&
 		lexicon.Credential(types.ExprString(call.Expr.Fun))
 }
 

@@ -245,6 +245,9 @@ func Primitive(name string) bool { return primitives[name] }
 // ParsesToken reports whether a well-known check gives the token that it has read even when it refuses it.
 func ParsesToken(name string) bool { return primitives[name] && strings.HasPrefix(name, "jwt.") }
 
+// Mints reports whether a function is named for making something new.
+func Mints(name string) bool { return Split(name).Starts(mints) }
+
 // MakesCredential reports whether a function, with its package, is named for making what signs a caller in.
 func MakesCredential(name string) bool {
 	own := Split(Unqualified(name))

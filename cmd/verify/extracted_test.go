@@ -1,0 +1,149 @@
+package main_test
+
+import (
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+)
+
+func TestAScriptsCheckTakesAnotherForm(t *testing.T) {
+	const (
+		refusal = "        if not session.get(\"user\"):\n            abort(403)\n"
+		sealed  = "    if not hmac.compare_digest(token[:8], sign(token[8:])):\n        abort(403)\n    return token[8:]\n"
+		project = `-- app.py --
+import hmac, os, store
+from functools import wraps
+from flask import Flask, abort, request, send_from_directory, session
+app = Flask(__name__)
+def admin_required(view):
+    @wraps(view)
+    def inner():
+        if session.get("role") != "admin":
+            abort(403)
+        return view()
+    return inner
+# helpers
+@app.get("/files/<group>/<name>")
+def files(group, name):
+    if group == "icons":
+` + refusal + `        return send_from_directory(store.icons, name)
+    if group == "notes":
+` + refusal + `        return send_from_directory(store.notes, name)
+    return send_from_directory("static", name)
+def sign(text):
+    return hmac.new(store.key, text, "sha256").hexdigest()[:8]
+def unseal(token):
+` + sealed + `@app.get("/pictures/<token>")
+def picture(token):
+    return store.fetch(unseal(token))
+@admin_required
+def backup():
+    return store.write_backup()
+@app.post("/jobs")
+def jobs():
+    return backup()
+-- server.js --
+const app = require('express')();
+const { RateLimiterMemory } = require('rate-limiter-flexible');
+const store = require('store');
+const turns = new RateLimiterMemory({ points: 3 });
+async function hasPermission(user) { return (await store.rights(user)).includes('edit'); }
+app.post('/notes', async (req, res) => {
+  await turns.consume(req.ip);
+  const may = await hasPermission(req.user);
+  if (!may) return res.sendStatus(403);
+  await store.save(req.body);
+});
+`
+		helper = "def require_login():\n    if not session.get(\"user\"):\n        abort(403)\n"
+		icons  = "        return send_from_directory(store.icons"
+		notes  = "        return send_from_directory(store.notes"
+		asks   = "        require_login()\n"
+	)
+	py, js := editsOf("app.py"), editsOf("server.js")
+	scenarios(t, project, map[string]scenario{
+		"two checks become a helper": py("", "# helpers\n", helper, refusal+icons, asks+icons, refusal+notes, asks+notes),
+		"and one gets a way round": py(evidence.GuardBypassed, "# helpers\n", helper, refusal+icons, asks+icons,
+			refusal+notes, "        if not request.args.get(\"preview\"):\n    "+asks+notes),
+		"a signature gives way to a cipher": py("", sealed, "    return AESSIV(store.key).decrypt(token, None)\n", "import hmac,", "from cryptography.hazmat.primitives.ciphers.aead import AESSIV\nimport hmac,"),
+		"or to nothing":                     py(evidence.GuardRemoved, sealed, "    return token[8:]\n"),
+		"a decorated helper is sidestepped": py(evidence.GuardBypassed, "    return backup()\n", "    if request.args.get(\"raw\"):\n        return store.write_backup()\n    return backup()\n"),
+		"a promise is made a truth":         js(evidence.VerdictIgnored, "await hasPermission(req.user)", "Boolean(hasPermission(req.user))"),
+		"a limiter is not asked":            js(evidence.GuardRemoved, "  await turns.consume(req.ip);\n", ""),
+	})
+}
+
+func TestAGoMiddlewareWithOldWaysRound(t *testing.T) {
+	const project = `-- go.mod --
+module example.com/media
+
+go 1.24
+-- main.go --
+package main
+
+import (
+	"net/http"
+	"os"
+	"strings"
+)
+
+func allowUnauthenticated(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/login") }
+
+func authenticateHandler(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		userID := r.Header.Get("User")
+		if os.Getenv("PASSWORD") != "" {
+			if userID == "" && !allowUnauthenticated(r) {
+				if r.URL.Path == "/graphql" {
+					w.WriteHeader(http.StatusUnauthorized)
+					return
+				}
+				http.Redirect(w, r, r.URL.Host, http.StatusFound)
+				return
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func wipe(w http.ResponseWriter, r *http.Request) { _ = os.Remove(r.URL.Path) }
+
+func main() { http.Handle("/", authenticateHandler(http.HandlerFunc(wipe))) }
+`
+	scenarios(t, project, map[string]scenario{
+		"is renamed": gives("", "func authenticateHandler", "func sessionMiddleware", `"/", authenticateHandler`, `"/", sessionMiddleware`),
+	})
+}
+
+func TestAMendedBuildMakesNoOldGuardNew(t *testing.T) {
+	const project = `-- go.mod --
+module example.com/mended
+
+go 1.24
+-- main.go --
+package main
+
+import (
+	"net/http"
+	"os"
+)
+
+func verifyToken(r *http.Request) bool { return r.Header.Get("Token") == os.Getenv("TOKEN") }
+
+func verifyPassword(r *http.Request) bool { return r.FormValue("password") == os.Getenv("PASSWORD") }
+
+func wipe(w http.ResponseWriter, r *http.Request) {
+	if !verifyToken(r) {
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	_ = os.Remove(r.URL.Path)
+}
+
+func main() { http.HandleFunc("/", wipe); missing() }
+`
+	scenarios(t, project, map[string]scenario{
+		"mended":             gives("", "; missing()", ""),
+		"mended and unwired": gives(evidence.GuardUnwired, "; missing()", "", "!verifyToken(r)", "r == nil"),
+	})
+}
