@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -120,4 +121,26 @@ func TestAChangeToWhoGetsIn(t *testing.T) {
 
 type shared`),
 	})
+}
+
+func TestASignInBehindAMiddleware(t *testing.T) {
+	const ask = "\tif !validateCredentials(name, password) {\n\t\treturn &invalidCredentialsError{}\n\t}\n"
+	const keep = "\theld.Values[\"user\"] = name\n\tif err := json.NewEncoder(os.Stdout).Encode(held); err != nil {\n\t\treturn err\n\t}\n"
+	project := strings.NewReplacer(`"errors"`, `"encoding/json"; "errors"`, `http.HandleFunc("/in", signIn)`, `http.Handle("/in", requireToken(http.HandlerFunc(signIn)))`,
+		askWord+keepUser, "\tif enter(r, r.Host, r.FormValue(\"word\")) != nil {\n\t\treturn\n\t}\n",
+		"type source", `type invalidCredentialsError struct{}
+
+func (*invalidCredentialsError) Error() string { return "no" }
+
+func validateCredentials(name, password string) bool { return password == os.Getenv(name) }
+
+func enter(r *http.Request, name, password string) error {
+	held := sessionOf(r)
+`+ask+keep+`	return nil
+}
+
+func sessionOf(r *http.Request) *session { return r.Context().Value("session").(*session) }
+
+type source`).Replace(club)
+	scenarios(t, project, map[string]scenario{"the session gets its user first": gives(evidence.GuardLate, ask+keep, keep+ask)})
 }

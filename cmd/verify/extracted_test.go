@@ -8,7 +8,7 @@ import (
 
 func TestAScriptsCheckTakesAnotherForm(t *testing.T) {
 	const (
-		refusal = "        if not session.get(\"user\"):\n            abort(403)\n"
+		refusal = "        if store.password and not session.get(\"user\"):\n            abort(403)\n"
 		sealed  = "    if not hmac.compare_digest(token[:8], sign(token[8:])):\n        abort(403)\n    return token[8:]\n"
 		project = `-- app.py --
 import hmac, os, store
@@ -25,11 +25,18 @@ def admin_required(view):
 # helpers
 @app.get("/files/<group>/<name>")
 def files(group, name):
+    if group == "shots":
+        if store.password and not session.get("user"):
+            if not store.shared:
+                abort(403)
+        return send_from_directory(store.shots, name)
     if group == "icons":
-` + refusal + `        return send_from_directory(store.icons, name)
+` + refusal + `        icon = store.find(name)
+        if icon:
+            return send_from_directory(store.icons, name)
     if group == "notes":
 ` + refusal + `        return send_from_directory(store.notes, name)
-    return send_from_directory("static", name)
+    return send_from_directory("static/" + group, name)
 def sign(text):
     return hmac.new(store.key, text, "sha256").hexdigest()[:8]
 def unseal(token):
@@ -42,7 +49,7 @@ def backup():
 @app.post("/jobs")
 def jobs():
     return backup()
--- server.js --
+-- server.ts --
 const app = require('express')();
 const { RateLimiterMemory } = require('rate-limiter-flexible');
 const store = require('store');
@@ -54,13 +61,24 @@ app.post('/notes', async (req, res) => {
   if (!may) return res.sendStatus(403);
   await store.save(req.body);
 });
+const { Controller, Post, SetMetadata } = require('@nestjs/common');
+const CheckPolicies = (...policies) => SetMetadata('policies', policies);
+@Controller('team')
+export class Team {
+  @Post()
+  @CheckPolicies(['create', 'team'])
+  invite(body) { return store.invite(body); }
+  @Post('leave')
+  @CheckPolicies(['delete', 'team'])
+  leave(body) { return store.leave(body); }
+}
 `
-		helper = "def require_login():\n    if not session.get(\"user\"):\n        abort(403)\n"
-		icons  = "        return send_from_directory(store.icons"
+		helper = "def require_login():\n    if store.password and not session.get(\"user\"):\n        abort(403)\n"
+		icons  = "        icon = store"
 		notes  = "        return send_from_directory(store.notes"
 		asks   = "        require_login()\n"
 	)
-	py, js := editsOf("app.py"), editsOf("server.js")
+	py, js := editsOf("app.py"), editsOf("server.ts")
 	scenarios(t, project, map[string]scenario{
 		"two checks become a helper": py("", "# helpers\n", helper, refusal+icons, asks+icons, refusal+notes, asks+notes),
 		"and one gets a way round": py(evidence.GuardBypassed, "# helpers\n", helper, refusal+icons, asks+icons,
@@ -69,6 +87,7 @@ app.post('/notes', async (req, res) => {
 		"or to nothing":                     py(evidence.GuardRemoved, sealed, "    return token[8:]\n"),
 		"a decorated helper is sidestepped": py(evidence.GuardBypassed, "    return backup()\n", "    if request.args.get(\"raw\"):\n        return store.write_backup()\n    return backup()\n"),
 		"a promise is made a truth":         js(evidence.VerdictIgnored, "await hasPermission(req.user)", "Boolean(hasPermission(req.user))"),
+		"a route loses its policies":        js(evidence.GuardRemoved, "  @CheckPolicies(['create', 'team'])\n", ""),
 		"a limiter is not asked":            js(evidence.GuardRemoved, "  await turns.consume(req.ip);\n", ""),
 	})
 }

@@ -71,13 +71,13 @@ func (m *Maps) onlyExtracts(f wiring.Fault) bool {
 	if !m.adds(f.Guard) || len(f.Path) < 2 {
 		return false
 	}
-	moved := slices.Collect(strings.Lines(sourceOf(m.head, f.Guard)))
-	for i, line := range moved {
-		moved[i] = bare(line)
+	var moved []string
+	for line := range strings.Lines(sourceOf(m.head, f.Guard)) {
+		moved = append(moved, bare(strings.TrimSpace(line)))
 	}
 	outline := func(code *wiring.Map) (lines []string) {
 		for line := range strings.Lines(sourceOf(code, f.Path[len(f.Path)-2].Name)) {
-			switch text := bare(line); {
+			switch text := bare(strings.TrimSpace(line)); {
 			case text == "" || text == "}" || text == "return":
 			case slices.Contains(moved, text) || wordsIn(line)[lastName(f.Guard)] > 0:
 				lines = append(lines, "")

@@ -110,13 +110,16 @@ func (m *Maps) Activated() []Shift {
 			continue
 		}
 		for _, s := range outermost(only(after[seam], before[seam])) {
-			if slices.Contains(m.base.Names, s.Guard) && !m.faulty(s.Guard) && !m.isBroken(s) && !m.askedBefore(s, seam) && !m.onlyFronts(s, seam) {
+			if slices.Contains(m.base.Names, s.Guard) && !lookUp.MatchString(lastName(s.Guard)) && !m.faulty(s.Guard) && !m.isBroken(s) && !m.askedBefore(s, seam) && !m.onlyFronts(s, seam) {
 				shifts = addShift(shifts, s, seam)
 			}
 		}
 	}
 	return shifts
 }
+
+// lookUp matches a function that finds a record. It is a guard only where a caller refuses on that, so a new call of it turns nothing on.
+var lookUp = regexp.MustCompile(`^([gG]et|[fF]ind)\w*(By[A-Z]|_by_)`)
 
 // onlyFronts reports whether a seam is a middleware's own, and a site there stands for the handlers behind it.
 func (m *Maps) onlyFronts(s wiring.Site, seam string) bool {

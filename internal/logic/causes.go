@@ -101,8 +101,17 @@ func (c *change) matters(g gate, cause Cause) bool {
 		})
 	case cause == Dropped:
 		return g.standing == sure
+	case cause == Opened && g.standing == slight && c.isRecast(g):
+		return false
 	}
 	return cause == Overrun || cause == Stranded || g.standing >= slight
+}
+
+// isRecast reports whether a gate that only asks which of several values are there now refuses another mix of them, and not just fewer.
+func (c *change) isRecast(g gate) bool {
+	return len(g.tested) > 1 && !c.asksAny(g.fork, func(test *Cond) bool { return test.Subject == "" }) && slices.ContainsFunc(c.gates, func(now gate) bool {
+		return maps.Equal(now.tested, g.tested) && now.side == g.side && !c.implies(now.refuses, g.refuses)
+	})
 }
 
 // onlyAsks matches a call that is of no use without its result.

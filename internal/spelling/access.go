@@ -31,7 +31,7 @@ func ComparesHolders(test string) bool {
 
 var applied = regexp.MustCompile(`\b(auth\w*|login|admin|staff|permissions?|roles?|csrf|jwt|token|sign|signature|security) (\w+ )?(middleware|guard|required|policy|only)$|` +
 	`\b(requires?|ensure|exclude) (\w+ )?(auth\w*|login|logged in|admin|staff|user|owner|permissions?|roles?|scopes?)\b|` +
-	`\brate ?limit(er|ing)?( middleware)?$|\blimiter (shared )?limit$|\blimit request\b`)
+	`\brate ?limit(er|ing)?( middleware)?$|\blimiter (shared )?limit$|\blimit request\b|^check (polic(y|ies)|abilit(y|ies))$`)
 
 // NamesGuard reports whether something that a route or a handler is given, by its name, keeps callers out.
 func NamesGuard(name string) bool { return applied.MatchString(strings.Join(Words(name), " ")) }

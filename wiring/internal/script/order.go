@@ -85,8 +85,13 @@ func (a *analysis) isGuardedAfter(cond, effect *syntax.Node, c *check) bool {
 	})
 }
 
-// hasOwnCopy tells whether a second call of an effect stands behind an inline check that is written as c is.
+// hasOwnCopy tells whether a second call of an effect stands behind a check that is written as c is: an inline one, or a call that raises.
 func (a *analysis) hasOwnCopy(effect *syntax.Node, c *check) bool {
+	if own := c.expr.Statement(); c.guard.raises && withoutAwait(own) == c.expr {
+		return effect.In.Body.Has(func(s *syntax.Node) bool {
+			return s != own && s.Parent.Is(syntax.Block) && s.End < effect.Start && s.Parent.Holds(effect) && s.Source() == own.Source()
+		})
+	}
 	return c.code.Form == scriptsite.Inline && effect.In.Body.Has(func(gate *syntax.Node) bool {
 		return gate.Kind == syntax.If && gate.X != c.expr && gate.End < effect.Start && gate.X.Source() == c.expr.Source() &&
 			gate.Parent.Is(syntax.Block) && gate.Parent.Holds(effect) && a.leaves(gate.Y.List) && a.denialAt(gate, gate.Y.List) != nil

@@ -152,7 +152,9 @@ func (a *analysis) identifies(b *body.Body, n *flow.Node) bool {
 // goalOf gives a test for the statements that do what a check is there to protect.
 func (a *analysis) goalOf(c *check.Check) func(*flow.Node, *flow.Trace) bool {
 	b, declared, effect, protected := c.In, a.declaredAt(c), c.Effect(), c.Protected()
-	passesOn := a.isGuard(b.Func) || c.Fate == check.Returned || effect == nil && (c.Rank == lexicon.Strong || len(declared) > 0 || check.Named(b.Func) > lexicon.None)
+	// Work that is named as a refusal is, such as the rejection of a draft, is no effect, but shows that the function is no mere check.
+	idle := effect == nil && !slices.ContainsFunc(protected, func(n *flow.Node) bool { return b.Act(n).Kind == body.Changes })
+	passesOn := a.isGuard(b.Func) || c.Fate == check.Returned || idle && (c.Rank == lexicon.Strong || len(declared) > 0 || check.Named(b.Func) > lexicon.None)
 	destroyed := a.destroyedWithin(b, effect)
 	return func(n *flow.Node, trace *flow.Trace) bool {
 		switch {

@@ -76,7 +76,7 @@ func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {
 
 func (a *analysis) addQuestion(r *scope.Refuser, c *check.Check) {
 	out, placed := a.describeMinor(c), a.isPlaced(c.In.Func, c.Node)
-	fate := scope.Fate{Guard: c.Name, Stops: c.Stops(), Serves: true, Owed: !placed && c.Rank > lexicon.None && a.served[c.In.Func]}
+	fate := scope.Fate{Guard: c.Name, Stops: c.Stops(), Serves: true, Owed: !placed && c.Rank > lexicon.None && (a.served[c.In.Func] || lexicon.Entitles(c.Call.Name()))}
 	switch {
 	case placed: // its site has been judged
 	case c.Fate == check.Dead:

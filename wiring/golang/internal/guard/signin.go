@@ -61,9 +61,10 @@ func (a *analysis) signInBeforeEffect(c *check.Check) string {
 }
 
 // signsInEarly reports whether a change has moved a denial below the statement that signs the caller in.
-// In or behind a middleware that statement only renews a session, and a refusal may take the cookie back.
+// In or behind a middleware that statement only renews a session, unless a password is asked for, and a refusal may take the cookie back.
 func (a *analysis) signsInEarly(c *check.Check, n *flow.Node) bool {
-	return c.Rank == lexicon.Strong && c.Fate == check.Gates && c.Mark.Grade == body.Denies && len(a.Forwarding(c.In.Func)) == 0 && a.issues(c.In, n) && a.sankBelow(c, n) && !a.screened(a.byWhat[c]) &&
+	return c.Rank == lexicon.Strong && c.Fate == check.Gates && c.Mark.Grade == body.Denies && len(a.Forwarding(c.In.Func)) == 0 && a.issues(c.In, n) && a.sankBelow(c, n) &&
+		(!a.screened(a.byWhat[c]) || c.Call != nil && a.asksAgain(c)) &&
 		!slices.ContainsFunc(c.Branch(), func(undo *flow.Node) bool {
 			return slices.ContainsFunc(a.CallsIn(undo.AST), func(call *graph.Call) bool { return lexicon.KeepsSession(call.Name()) })
 		})
