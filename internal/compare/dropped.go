@@ -18,7 +18,7 @@ import (
 func (r revision) orphanedCheck() (wiring.Fault, bool) {
 	for _, fate := range r.was.Fates {
 		_, always := r.before.Idle[fate.Guard]
-		if at, unused := r.after.Idle[fate.Guard]; unused && !always && fate.Stops && !gainsCheck(r.was, r.is) {
+		if at, unused := r.after.Idle[fate.Guard]; unused && !always && fate.Stops && !gainsCheck(r.was, r.is) && !r.writesOut(fate.Guard, r.name()) {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: fate.Guard, File: at.File, Line: at.Line,
 				Message: fmt.Sprintf("the change takes away the last use of %s, whose refusal stopped work in %s", fate.Guard, r.is.File),

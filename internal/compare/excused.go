@@ -93,15 +93,17 @@ func (m *Maps) composed(s wiring.Site) bool {
 
 // inlined reports whether the change writes a guard's whole body out in its caller, and deletes the function.
 func (m *Maps) inlined(s wiring.Site) bool {
-	if len(s.Path) < 2 || slices.Contains(m.head.Names, s.Guard) || len(parts(m.base, s.Guard)) > 0 {
-		return false
-	}
-	caller, source := s.Path[len(s.Path)-2].Name, sourceOf(m.base, s.Guard)
+	return len(s.Path) > 1 && !slices.Contains(m.head.Names, s.Guard) && len(parts(m.base, s.Guard)) == 0 && m.writesOut(s.Guard, s.Path[len(s.Path)-2].Name)
+}
+
+// writesOut reports whether the change puts the body of a helper into a function.
+func (m *Maps) writesOut(helper, caller string) bool {
+	source := sourceOf(m.base, helper)
 	opening := bodyStart.FindStringIndex(source)
 	if opening == nil {
 		return false
 	}
-	body, was, is := wordsIn(source[opening[1]:]), wordsIn(sourceOf(m.base, caller)), wordsIn(sourceOf(m.head, caller))
+	body, was, is := wordsIn(remark.ReplaceAllString(source[opening[1]:], "")), wordsIn(sourceOf(m.base, caller)), wordsIn(sourceOf(m.head, caller))
 	if is.holds(body) {
 		return !was.holds(body)
 	}
@@ -125,7 +127,7 @@ func (m *Maps) inlined(s wiring.Site) bool {
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
 		return f.Rule == evidence.GuardBypassed && !f.Declared &&
-			(m.onlyNests(f) || m.narrows(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
+			(m.onlyNests(f) || m.narrows(f) || m.wasRoundItsPart(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
 	})
 }
 
@@ -135,6 +137,13 @@ func (m *Maps) onlyNests(f wiring.Fault) bool {
 	return outer != nil && slices.ContainsFunc(m.base.Sites, func(s wiring.Site) bool {
 		both := conjunction.Split(condition(s.Guard), -1)
 		return s.Seam == f.Seam && len(both) == 2 && sameCode(both[0], outer[1]+outer[2]) && wordsIn(both[1])[lastName(f.Guard)] > 0
+	})
+}
+
+// wasRoundItsPart reports whether the base had the same way, in the same function, round the check that a new guard has taken over.
+func (m *Maps) wasRoundItsPart(f wiring.Fault) bool {
+	return m.adds(f.Guard) && len(f.Sites) > 0 && slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
+		return old.Rule == f.Rule && old.File == f.File && old.Key == f.Key && strings.HasPrefix(f.Key, f.Seam+" ")
 	})
 }
 
@@ -193,4 +202,8 @@ var (
 	plainWord     = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
 )
 
-var bodyStart = regexp.MustCompile(`[{:]\r?\n`)
+var (
+	bodyStart = regexp.MustCompile(`[{:]\r?\n`)
+	// remark matches a doc string, or a comment on a line of its own.
+	remark = regexp.MustCompile(`(?m)^\s*("""(?s:.*?)"""|(#|//).*)`)
+)

@@ -22,7 +22,7 @@ func (r revision) loosenedCheck() (wiring.Fault, bool) {
 		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded || gap.Cause == logic.Unscoped
 		if found && (!lost || !r.mayReplace()) {
 			f := gapFault(gap)
-			f.Guard, f.File, f.Line = strings.TrimPrefix(r.function, r.is.File+" ")+": "+phrase.Brief(gap.Gate.Text, longestQuote), r.is.File, gap.Work.Line
+			f.Guard, f.File, f.Line = r.name()+": "+phrase.Brief(gap.Gate.Text, longestQuote), r.is.File, gap.Work.Line
 			if lost || f.Line == 0 {
 				f.Line = r.lineNow(gap.Gate.Line)
 			}

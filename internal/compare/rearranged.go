@@ -10,7 +10,7 @@ import (
 	"github.com/org/verify-action/wiring"
 )
 
-// OwedChecks gives the base's Checks, less those of the guards that the change only rearranges or renames. It needs the maps' Code.
+// OwedChecks gives the base's Checks, less those of the guards that the change only rearranges or renames, and those that it writes out. It needs the maps' Code.
 func (m *Maps) OwedChecks() map[string][]string {
 	checks, judged := maps.Clone(m.base.Checks), map[scope.Position]bool{}
 	rearranged := func(s wiring.Site) bool {
@@ -25,7 +25,18 @@ func (m *Maps) OwedChecks() map[string][]string {
 			checks[s.Guard] = m.head.Checks[s.Guard]
 		}
 	}
+	for guard, owed := range checks {
+		checks[guard] = slices.DeleteFunc(slices.Clone(owed), func(check string) bool { return m.asksWrittenOut(guard, check) })
+	}
 	return checks
+}
+
+// asksWrittenOut reports whether a check only calls a helper whose body the change puts in its place.
+func (m *Maps) asksWrittenOut(guard, check string) bool {
+	callee := lastName(strings.TrimSuffix(callOfName.FindString(check), "("))
+	return callee != "" && !quotes(m.head.Checks[guard], check) && slices.ContainsFunc(m.base.Names, func(helper string) bool {
+		return lastName(helper) == callee && m.writesOut(helper, guard)
+	})
 }
 
 // onlyRenamed reports whether a line of a tree lies in a function that the other tree uses too, under another name and with the same text.
@@ -40,9 +51,9 @@ func onlyRenamed(tree, other *wiring.Map, at scope.Position) bool {
 	return false
 }
 
-// wasRearranged reports whether an inline guard of the base has no heir only because its function, which its seam still reaches, is written in another way.
+// wasRearranged reports whether a check of the base has no heir only because its function, which its seam still reaches, is written in another way.
 func (m *Maps) wasRearranged(s wiring.Site) bool {
-	if condition(s.Guard) == "" || !m.rearranges(m.base, s.File, s.Line) ||
+	if _, written := spanOf(s); !written && condition(s.Guard) == "" || !m.rearranges(m.base, s.File, s.Line) ||
 		slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return m.baseSites[now.ID].ID == s.ID }) {
 		return false
 	}
@@ -71,24 +82,29 @@ func (m *Maps) onlyExtracts(f wiring.Fault) bool {
 	if !m.adds(f.Guard) || len(f.Path) < 2 {
 		return false
 	}
-	var moved []string
-	for line := range strings.Lines(sourceOf(m.head, f.Guard)) {
-		moved = append(moved, bare(strings.TrimSpace(line)))
-	}
-	outline := func(code *wiring.Map) (lines []string) {
-		for line := range strings.Lines(sourceOf(code, f.Path[len(f.Path)-2].Name)) {
-			switch text := bare(strings.TrimSpace(line)); {
-			case text == "" || text == "}" || text == "return":
-			case slices.Contains(moved, text) || wordsIn(line)[lastName(f.Guard)] > 0:
-				lines = append(lines, "")
-			default:
-				lines = append(lines, text)
+	function := f.Path[len(f.Path)-2].Name
+	moved, was, is := linesOf(m.head, f.Guard), linesOf(m.base, function), linesOf(m.head, function)
+	outline := func(lines []string, gap func(string) bool) []string {
+		lines = slices.Clone(lines)
+		for i, line := range lines {
+			if slices.Contains(moved, line) || gap(line) {
+				lines[i] = ""
 			}
 		}
 		return slices.Compact(lines)
 	}
-	was := outline(m.base)
-	return slices.Contains(was, "") && slices.Equal(was, outline(m.head))
+	before := outline(was, func(line string) bool { return !slices.Contains(is, line) })
+	return slices.Contains(before, "") && slices.Equal(before, outline(is, func(line string) bool { return wordsIn(line)[lastName(f.Guard)] > 0 }))
+}
+
+// linesOf gives a function's lines, less those that only end a block.
+func linesOf(code *wiring.Map, function string) (lines []string) {
+	for line := range strings.Lines(sourceOf(code, function)) {
+		if line = strings.TrimSpace(line); line != "" && line != "}" && line != "return" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // rearranges reports whether a line of a tree lies in a function whose conditions the change rewrites, and that decides just as it did, as do all within it.
@@ -118,10 +134,14 @@ func (m *Maps) rearranges(tree *wiring.Map, file string, line int) bool {
 	return rewritten
 }
 
-// leavesAlone reports whether the change edits neither a fault's guard nor the function that the fault lies in.
+// leavesAlone reports whether the change at most rearranges a fault's guard, and does not edit the function that the fault lies in.
 func (m *Maps) leavesAlone(f wiring.Fault) bool {
 	outer, ok := functionAround(m.head, f.File, f.Line)
-	return !m.Rewrites(f.Guard) && (!ok || minorsOf(m.base).Functions[outer].Source == minorsOf(m.head).Functions[outer].Source)
+	rearranged := slices.ContainsFunc(f.Sites, func(id string) bool {
+		at := atDefinition(m.headSites[id])
+		return at.Guard == f.Guard && m.rearranges(m.head, at.File, at.Line)
+	})
+	return (!m.Rewrites(f.Guard) || rearranged) && (!ok || minorsOf(m.base).Functions[outer].Source == minorsOf(m.head).Functions[outer].Source)
 }
 
 // functionAround names the outermost function that holds a line of an edited file.

@@ -18,7 +18,7 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 	switch {
 	case came.Hash == lost.Hash && strings.TrimRight(came.Guard, digits) == strings.TrimRight(lost.Guard, digits):
 		return true // functions with no name of their own are counted, and one before it has come or gone
-	case m.isLaxer(came, lost), isLibrary(lost) && onlyPresence.MatchString(condition(came.Guard)):
+	case m.isLaxer(came, lost), (isLibrary(lost) || vetsSecret.MatchString(lastName(lost.Guard))) && onlyPresence.MatchString(condition(came.Guard)):
 		return false
 	case slices.Contains(m.head.Names, lost.Guard):
 		// It is still there, so this is a swap, and one old guard for another is for an owner to judge.
@@ -33,6 +33,8 @@ const digits = "0123456789"
 
 // onlyPresence matches a condition that asks no more than whether a value is there.
 var onlyPresence = regexp.MustCompile(`^(!|not )?[\pL\pN_$.?]+( (is|is not|[!=]=+) (None|null|nil|undefined|""|''))?$`)
+
+var vetsSecret = regexp.MustCompile(`^(?i:check|verify|validate|compare)\w*(?i:password|signature|secret)$`)
 
 var comparedField = regexp.MustCompile(`^[\pL\pN_$]+(\.[\pL\pN_$]+) [!=]=+ [\pL_$]`)
 

@@ -27,7 +27,7 @@ func (m *Maps) Thinned() []Shift {
 			if !fewer && !demanded && !m.narrowed(*old) || m.ignores(old.File) || m.Explained(Shift{Site: *old, Seams: []string{seam}}, faults) {
 				continue
 			}
-			if work := cmp.Or(m.exposed(*old, asks[seam]), thinnedRoute(old, seam, asked[seam], asks[seam])); work != "" {
+			if work := cmp.Or(m.exposed(*old, asks[seam]), thinnedRoute(old, seam, asked[seam], asks[seam]), m.unwrapped(old, asks[seam])); work != "" {
 				shifts = addShift(shifts, *old, seam)
 				exposes[old.Guard] = append(exposes[old.Guard], work)
 			} else if demanded && !m.workWent(*old) {
@@ -39,6 +39,22 @@ func (m *Maps) Thinned() []Shift {
 		shifts[i].Exposes = slices.Compact(slices.Sorted(slices.Values(exposes[shift.Site.Guard])))
 	}
 	return shifts
+}
+
+// unwrapped gives the function that has lost a guard as its decorator, where its seam still calls it with nothing new on the way.
+func (m *Maps) unwrapped(old *wiring.Site, now []*wiring.Site) string {
+	if _, written := spanOf(*old); written || len(old.Path) < 3 {
+		return ""
+	}
+	caller, function := old.Path[len(old.Path)-3].Name, old.Path[len(old.Path)-2].Name
+	guarded := slices.ContainsFunc(now, func(s *wiring.Site) bool {
+		_, had := m.baseSites[s.ID]
+		return (!had || s.Guard == old.Guard) && len(s.Path) > 1 && leadsThrough(*old, s.Path[len(s.Path)-2].Name)
+	})
+	if guarded || !slices.Contains(m.head.Names, function) || wordsIn(sourceOf(m.head, caller))[lastName(function)] == 0 {
+		return ""
+	}
+	return function
 }
 
 // thinnedRoute gives a route that has lost a middleware and gained none, where its handler keeps that one on another route.

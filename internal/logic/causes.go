@@ -35,25 +35,33 @@ func (c *change) isSwallowed(g gate) bool {
 	})
 }
 
-// isStranded reports whether the later version keeps a gate as it was written, and never gets to its refusal.
+// isStranded reports whether the later version keeps a gate, as it was written or with more conditions, and never gets to its refusal.
 func (c *change) isStranded(g gate) bool {
-	twins := slices.DeleteFunc(slices.Clone(c.is.forks), func(now fork) bool { return now.Text != g.Text || now.exits(g.side) != g.exits(g.side) })
+	twins := slices.DeleteFunc(slices.Clone(c.is.forks), func(now fork) bool {
+		return now.Text != g.Text && (!g.side || !strings.Contains(now.Text, g.Text) || now.cond == g.cond) || now.exits(g.side) != g.exits(g.side)
+	})
 	return len(twins) > 0 && !slices.ContainsFunc(twins, func(now fork) bool { return c.meet(now.asked, c.sideOf(gate{fork: now, side: g.side})) })
 }
 
 // isUnheeded reports whether a lost test was of the result of a call that is made as often as before.
 func (c *change) isUnheeded(test int) bool {
 	times := func(r *run, call string) int {
-		return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Text != call || e.Deed == "" }))
+		return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool {
+			return e.Text != call || e.Kind != Do || e.Deed == "" && !spelling.AboutAccess(call)
+		}))
 	}
 	return c.isLost(test) && slices.ContainsFunc(c.is.events, func(e event) bool {
-		return e.Kind == Do && e.Deed != "" && strings.Contains(c.conds[test].Text, e.Text) && times(c.is, e.Text) >= times(c.was, e.Text)
+		asks := e.Deed != "" || e.Text == c.conds[test].Text && spelling.AboutAccess(e.Text)
+		return e.Kind == Do && asks && strings.Contains(c.conds[test].Text, e.Text) && times(c.is, e.Text) >= times(c.was, e.Text)
 	})
 }
 
 // isOverwritten reports whether a gate still tests its variable, which is still given a call's verdict, and then something that owes nothing to that.
 func (c *change) isOverwritten(g gate) bool {
-	if len(g.tested) != 1 || !some(g.tested, c.isUnheeded) || !variableTest.MatchString(g.Text) {
+	verdict := some(g.tested, func(test int) bool {
+		return c.isUnheeded(test) && (c.conds[test].Guard || spelling.AboutAccess(c.conds[test].Text))
+	})
+	if len(g.tested) != 1 && !verdict || !some(g.tested, c.isUnheeded) || !variableTest.MatchString(g.Text) {
 		return false
 	}
 	variable := name.FindString(strings.TrimPrefix(g.Text, "not "))
@@ -65,14 +73,15 @@ func (c *change) isOverwritten(g gate) bool {
 		values := c.is.values[test.Var]
 		asked := slices.IndexFunc(values, func(value string) bool {
 			return some(g.tested, func(lost int) bool {
-				return strings.Contains(value, "(") && strings.Contains(c.conds[lost].Text, value)
+				return strings.Contains(value, "(") && (strings.Contains(c.conds[lost].Text, value) || verdict && strings.Contains(value, c.conds[lost].Text))
 			})
 		})
 		if now.Text != g.Text || asked < 0 || asked+1 == len(values) || mentions(values[asked+1], variable) {
 			return false
 		}
 		// Another call may give a second opinion, but nothing is left of an error that nobody read.
-		return !strings.Contains(values[asked+1], "(") && len(values) == 2 ||
+		opinion := strings.Contains(values[asked+1], "(") && (!verdict || c.asksAny(now, func(next *Cond) bool { return next.Subject == "" }))
+		return !opinion && len(values) == 2 ||
 			c.asksAny(g.fork, func(old *Cond) bool { return old.Failure }) && c.asksAny(now, func(next *Cond) bool { return next.Text == values[asked+1]+" fails" })
 	})
 }

@@ -70,7 +70,7 @@ func Loosened(before, after Func) (Gap, bool) {
 			return gap, true
 		}
 	}
-	for _, rule := range []func() (Gap, bool){c.unanswered, c.sidestepped, c.unscoped} {
+	for _, rule := range []func() (Gap, bool){c.unanswered, c.sidestepped, c.unscoped, c.unthrottled} {
 		if gap, found := rule(); found {
 			return gap, !c.full()
 		}
@@ -81,10 +81,13 @@ func Loosened(before, after Func) (Gap, bool) {
 // unanswered finds a branch that returned an answer, and now builds that and goes on.
 func (c *change) unanswered() (Gap, bool) {
 	for _, now := range c.is.forks {
-		if last := len(now.Then) - 1; last >= 0 && now.Then[last].Futile && slices.ContainsFunc(c.was.forks, func(old fork) bool {
-			return old.cond == now.cond && old.exits(true)
-		}) {
-			return Gap{Cause: Overrun, Gate: *now.Step, Work: Step{Kind: Exit, Line: now.Then[last].Line}}, true
+		for _, side := range []bool{true, false} {
+			branch := now.branch(side)
+			if last := len(branch) - 1; last >= 0 && branch[last].Futile && slices.ContainsFunc(c.was.forks, func(old fork) bool {
+				return old.cond == now.cond && old.exits(side)
+			}) {
+				return Gap{Cause: Overrun, Gate: *now.Step, Work: Step{Kind: Exit, Line: branch[last].Line}}, true
+			}
 		}
 	}
 	return Gap{}, false

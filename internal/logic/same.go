@@ -2,6 +2,7 @@ package logic
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 )
 
@@ -45,8 +46,8 @@ type history struct {
 
 func (r *run) deeds() map[string]*history {
 	all, latest := map[string]*history{}, map[string]formula{}
-	for _, e := range r.events {
-		if e.Text == "" || e.when == never {
+	for i, e := range r.events {
+		if e.Text == "" || e.when == never || r.namesTruth(i) || r.namesTruth(i-1) {
 			continue
 		}
 		key := squeezed(e.within + e.Text)
@@ -69,3 +70,15 @@ func (r *run) deeds() map[string]*history {
 	}
 	return all
 }
+
+// namesTruth reports whether an event, with the statement after it, only gives a name to a compound condition, which no other statement reads.
+func (r *run) namesTruth(i int) bool {
+	if i < 0 || r.events[i].Kind != Set || r.events[i].Cond.Op != And && r.events[i].Cond.Op != Or || len(r.values[r.events[i].Var]) != 1 {
+		return false
+	}
+	declared := declaration.FindStringSubmatch(r.events[i+1].Text)
+	return declared != nil && !slices.ContainsFunc(r.events, func(e event) bool { return e.at != i+1 && mentions(e.Text+" "+e.within, declared[1]) }) &&
+		!slices.ContainsFunc(r.conds, func(test *Cond) bool { return test != nil && mentions(test.Text, declared[1]) })
+}
+
+var declaration = regexp.MustCompile(`^(?:const |let )?([\pL_$][\pL\pN_$]*) :?= `)

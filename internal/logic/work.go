@@ -34,7 +34,8 @@ func (c *change) keptBack(g gate, e event) bool {
 	// The last that the new branch does may be the very call that was kept back.
 	path := c.and(e.when, g.refuses)
 	whole := strings.Contains(e.Text, "(") || g.standing == sure && !some(c.tests(e.when), c.isNew)
-	if whole && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text }) &&
+	serves := g.standing == sure && e.Callee != nil && serving.MatchString(verb(e.Deed)) && c.was.count(e.Deed) == 1
+	if (serves || whole && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text })) &&
 		!slices.ContainsFunc(c.is.events, func(now event) bool { return now.Weight > Answers && now.Line > e.Line && c.meet(now.when, path) }) {
 		return true
 	}
@@ -51,6 +52,9 @@ func (c *change) keptBack(g gate, e event) bool {
 	}
 	return e.Weight == Works && 2*repeated > all
 }
+
+// serving matches a function that is named for doing the whole of what a request asks.
+var serving = regexp.MustCompile(`^_?([hH]andle|[sS]erve)[A-Z_]`)
 
 // showsJudged reports whether a new return answers with the record of which a guard asks whose it is, where only those who passed got an answer.
 func (c *change) showsJudged(g gate, e event) bool {

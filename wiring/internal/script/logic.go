@@ -97,7 +97,8 @@ func (l *lowering) statement(s *syntax.Node) []logic.Step {
 		own.Deed, own.Weight, own.Lasts = s.X.Brief()+" =", logic.Changes, l.isLastingWrite(s)
 	}
 	own.Replies = withoutAwait(s).Is(syntax.Call) && !isLog(s) && (l.sendsAnswer(withoutAwait(s)) || l.tellsOfFailure(withoutAwait(s)) || isConstruction(s) || wordsOf(s.Last()).starts(vocab("send")))
-	own.Futile = s.Kind == syntax.Call && s.X.Is(syntax.Name) && !l.Dialect.Braces && len(l.targets[s]) == 0 && vocab("redirect RedirectResponse HttpResponseRedirect").has(s.X.Text)
+	own.Futile = s.Kind == syntax.Call && !l.Dialect.Braces && len(l.targets[s]) == 0 &&
+		(s.X.Is(syntax.Name) && vocab("redirect RedirectResponse HttpResponseRedirect").has(s.X.Text) || strings.HasSuffix(chain(s), "login_manager.unauthorized"))
 	if s.Kind == syntax.Assign && s.Y != nil {
 		return append(l.assignment(s), own)
 	}

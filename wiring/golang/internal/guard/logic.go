@@ -256,9 +256,18 @@ func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
 		return []logic.Step{own}
 	}
 	last := results.At(results.Len() - 1)
+	if n := len(ret.Results); n > 1 && n == results.Len() && (l.allow == "true" || l.allow == "false") && body.IsError(last.Type()) &&
+		body.IsBool(results.At(n-2).Type()) && l.b.Info().Types[ret.Results[n-1]].IsNil() {
+		return l.returning(ret, ret.Results[:n-1], results.At(n-2), own) // with no error, the verdict is the truth before it
+	}
+	return l.returning(ret, ret.Results, last, own)
+}
+
+// returning spells the return of some values, of which the last is for this result.
+func (l *lowering) returning(ret *ast.ReturnStmt, values []ast.Expr, last *types.Var, own logic.Step) []logic.Step {
 	verdict, given, steps := &logic.Cond{Var: last, Text: last.Name()}, []string{}, []logic.Step{}
-	for i, result := range ret.Results {
-		if i < len(ret.Results)-1 || !body.IsError(last.Type()) && !body.IsBool(last.Type()) {
+	for i, result := range values {
+		if i < len(values)-1 || !body.IsError(last.Type()) && !body.IsBool(last.Type()) {
 			given, steps = append(given, l.text(result)), append(steps, l.calls(result)...)
 		} else {
 			verdict = l.truth(result)
@@ -267,7 +276,7 @@ func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
 			}
 		}
 	}
-	if len(ret.Results) > 0 && body.IsError(last.Type()) && l.tellsOff(ret.Results[len(ret.Results)-1]) {
+	if len(values) > 0 && body.IsError(last.Type()) && l.tellsOff(values[len(values)-1]) {
 		own.Refusal, verdict = logic.Denies, logic.Constant(true)
 	}
 	ends := func(value string, refusal logic.Refusal) []logic.Step {
@@ -278,7 +287,7 @@ func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
 		case refusal > logic.None:
 		case value == l.allow && value != "":
 			step.Deed, step.Weight = "yes", logic.Admits
-		case slices.ContainsFunc(ret.Results[:len(given)], l.holdsData):
+		case slices.ContainsFunc(values[:len(given)], l.holdsData):
 			step.Deed, step.Weight = step.Text, logic.Answers
 		}
 		return []logic.Step{step}
@@ -286,8 +295,8 @@ func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
 	switch {
 	case body.IsError(last.Type()):
 		failure := "err"
-		if len(ret.Results) > 0 && verdict.Op == logic.True {
-			failure = l.text(ret.Results[len(ret.Results)-1])
+		if len(values) > 0 && verdict.Op == logic.True {
+			failure = l.text(values[len(values)-1])
 		}
 		// A reply that is returned for its error refuses either way.
 		success := logic.None

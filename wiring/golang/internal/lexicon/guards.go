@@ -76,7 +76,7 @@ var (
 	places  = NewSet(`dir dirs directory directories folder table tables schema index indexes bucket`)
 	within  = NewSet(`in inside within under own owns valid`)
 	refuses = NewSet(`forbidden unauthorized denied deny denies banned revoked blocked invalid expired exceeds exceeded limited
-		throttled reject rejected rejects over locked disallowed blacklisted denylisted blocklisted`)
+		throttled reject rejected rejects refuse refused refuses over locked disallowed blacklisted denylisted blocklisted`)
 	allows     = NewSet(`allow allowed ok permit permitted granted grant accept accepted valid pass authorized success none`)
 	middleware = NewSet(`auth authn authz authenticator authenticate authorizer authorize authentication authorization jwt echojwt
 		jwtauth csrf nosurf ratelimit ratelimiter httprate basicauth keyauth casbin originprotection`)

@@ -89,7 +89,7 @@ func (r *Finder) wrap(call *graph.Call) *Use {
 		return nil
 	}
 	m := r.called(call)
-	if m == nil || len(m.Gates) > 0 && slices.Contains(r.gatesOf(call.In), m.Gates[0]) {
+	if m == nil || len(m.Gates) > 0 && slices.Contains(r.gatesOf(call.In), m.Gates[0]) || m.Func == nil && r.delegates(call.In) {
 		return nil
 	}
 	u := &Use{Middleware: m, Place: graph.Place{In: call.In, Expr: call.Expr}, Next: call.Expr.Args[i]}
