@@ -166,3 +166,82 @@ func main() { http.HandleFunc("/", wipe); missing() }
 		"mended and unwired": gives(evidence.GuardUnwired, "; missing()", "", "!verifyToken(r)", "r == nil"),
 	})
 }
+
+func TestAPythonServersChecksAreRefactoredOrSpoiled(t *testing.T) {
+	const project = `-- app.py --
+import hmac, store, time
+from functools import wraps
+from flask import Flask, abort, flash, redirect, request
+from flask_login import LoginManager, current_user, login_user
+app = Flask(__name__)
+login_manager = LoginManager(app)
+# helpers
+def check_token(view):
+    @wraps(view)
+    def inner(*args):
+        settings = args[0].settings
+        token_enabled, token = settings.get("token_enabled"), settings.get("token")
+        if token_enabled:
+            if request.headers.get("x-api-key") != token:
+                return "Invalid access", 403
+        return view(*args)
+    return inner
+@app.before_request
+def gate():
+    if current_user.is_authenticated or request.endpoint == "login":
+        return None
+    else:
+        return login_manager.unauthorized()
+class User:
+    def check_password(self, password):
+        return store.hashed(password) == store.password
+@app.post("/login")
+def login():
+    user, password = User(), request.form.get("password")
+    if user.check_password(password):
+        login_user(user)
+        return redirect("/")
+    else:
+        flash("Incorrect password", "error")
+    return redirect("/login")
+def check_replay(nonce):
+    """Say whether this nonce has been seen at any time before now."""
+    store.tidy()
+    return nonce in store.seen
+def verify_signature(nonce, signature):
+    if check_replay(nonce):
+        return False
+    if not hmac.compare_digest(store.sign(nonce), signature):
+        return False
+    return True
+def peer_of(nonce, sent):
+    if nonce:
+        if abs(time.time() - sent) > 600:
+            return None
+        return store.load(nonce)
+@check_token
+def backup(config):
+    return store.write_backup(config)
+@check_token
+def restore(config):
+    return store.restore(config)
+@app.post("/jobs/<job>")
+def jobs(job):
+    if not verify_signature(request.form["nonce"], request.form["signature"]):
+        abort(403)
+    config = peer_of(request.form["nonce"], request.date)
+    if job == "backup":
+        return backup(config)
+    return restore(config)
+`
+	py := editsOf("app.py")
+	scenarios(t, project, map[string]scenario{
+		"a comparison becomes a predicate": py("", "# helpers\n", "def key_matches(expected):\n    return request.headers.get(\"x-api-key\") == expected\n",
+			`request.headers.get("x-api-key") != token`, "not key_matches(token)"),
+		"a helper is written out":       py("", "    if check_replay(nonce):", "    store.tidy()\n    if nonce in store.seen:"),
+		"the hook drops its answer":     py(evidence.RefusalContinues, "return login_manager.unauthorized", "login_manager.unauthorized"),
+		"any password will do":          py(evidence.GuardRemoved, "if user.check_password(password):", "if password:"),
+		"a window contradicts a branch": py(evidence.GuardDead, "if abs(", "if not nonce and abs("),
+		"one job loses its decorator":   py(evidence.GuardRemoved, "@check_token\ndef restore", "def restore"),
+	})
+}

@@ -71,7 +71,7 @@ func (r revision) droppedCheck() (wiring.Fault, bool) {
 		if !fate.Owed || !fate.Stops || kept || totalUses(r.after, fate.Guard) >= totalUses(r.before, fate.Guard) {
 			continue
 		}
-		if !r.onlyLoses(r.was, r.is, fate.Guard) || r.mayReplace() {
+		if !r.onlyLoses(r.was, r.is, fate.Guard) || r.mayReplace() || r.writesOut(fate.Guard, r.name()) {
 			continue
 		}
 		return wiring.Fault{

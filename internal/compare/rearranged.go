@@ -66,8 +66,11 @@ func (m *Maps) wasRearranged(s wiring.Site) bool {
 
 // onlyRearranged reports whether a way round a check lies in a function that decides as it did, and does not rest on a default that has been flipped.
 func (m *Maps) onlyRearranged(f wiring.Fault) bool {
-	return len(f.Sites) > 0 && (m.inBase(f) >= 0 || !strings.HasSuffix(f.Key, " by default")) &&
-		(m.rearranges(m.head, f.File, f.Line) || m.onlyRenames(f) || m.onlyExtracts(f))
+	byDefault := func(other wiring.Fault) bool {
+		return other.Guard == f.Guard && strings.HasSuffix(other.Key, " by default")
+	}
+	flipped := byDefault(f) && m.inBase(f) < 0 && !slices.ContainsFunc(m.base.Faults, byDefault)
+	return len(f.Sites) > 0 && !flipped && (m.rearranges(m.head, f.File, f.Line) || m.onlyRenames(f) || m.onlyExtracts(f))
 }
 
 // onlyRenames reports whether a fault lies in a function that takes the place of one with the same text.

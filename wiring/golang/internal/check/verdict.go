@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/verify-action/internal/gosite"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -93,6 +94,10 @@ func (d *Finder) read(c *Check) *Check {
 	case r.count == 0:
 		c.Verdict = Verdict{Index: -1, Err: -1}
 	case r.flag >= 0:
+		if refusing, shown := d.answeredWith(c.Guard(), r); shown {
+			c.Verdict = d.flagVerdict(c, r, !refusing)
+			break
+		}
 		good := !lexicon.RefusesWhenTrue(c.Call.Name())
 		return d.orByError(d.orByData(d.either(c, d.flagVerdict(c, r, good), d.flagVerdict(c, r, !good)), r), r)
 	case r.decision >= 0:
@@ -110,6 +115,29 @@ func (d *Finder) read(c *Check) *Check {
 	}
 	d.follow(c)
 	return c
+}
+
+// answeredWith gives the truth that a function returns whenever it has sent a refusal, and at no other time.
+func (d *Finder) answeredWith(f *graph.Func, r results) (refusing, shown bool) {
+	if f == nil || f.Body == nil || r.count != 1 {
+		return false, false
+	}
+	answered, silent := map[bool]bool{}, map[bool]bool{}
+	for _, ret := range f.Returns() {
+		if len(ret.Results) != 1 || !d.Fixed(f, ret.Results[0]).Known() {
+			return false, false
+		}
+		after := silent
+		if block := gosite.Statements(f.Above(ret)); len(block) > 1 {
+			sent, ok := block[len(block)-2].(*ast.ExprStmt)
+			if ok && d.CallAt(sent.X) != nil && d.Replies(d.CallAt(sent.X)) && d.MarkIn(f, sent).Grade > body.Unmarked {
+				after = answered
+			}
+		}
+		after[d.Fixed(f, ret.Results[0]).Is(true)] = true
+	}
+	refusing = answered[true]
+	return refusing, len(answered) == 1 && len(silent) == 1 && !silent[refusing]
 }
 
 func (d *Finder) flagVerdict(c *Check, r results, good bool) Verdict {

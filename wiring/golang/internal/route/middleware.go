@@ -131,7 +131,7 @@ func (r *Finder) isGate(f *graph.Func) bool {
 	if len(r.Forwarding(f)) == 0 && !body.Chained(f.Sig) {
 		return r.delegates(f)
 	}
-	return len(r.In(f)) > 0 || len(r.helpers(f)) > 0 || r.searches(f)
+	return len(r.In(f)) > 0 || len(r.helpers(f)) > 0 || r.searches(f) || r.delegates(f)
 }
 
 // delegates reports whether a middleware's handler ends by leaving its request, and the next handler, to a dependency's middleware.
