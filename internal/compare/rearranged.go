@@ -97,7 +97,7 @@ func (m *Maps) onlyExtracts(f wiring.Fault) bool {
 		return slices.Compact(lines)
 	}
 	before := outline(was, func(line string) bool { return !slices.Contains(is, line) })
-	return slices.Contains(before, "") && slices.Equal(before, outline(is, func(line string) bool { return wordsIn(line)[lastName(f.Guard)] > 0 }))
+	return m.movesWords(function, f.Guard) && slices.Equal(before, outline(is, func(line string) bool { return wordsIn(line)[lastName(f.Guard)] > 0 }))
 }
 
 // linesOf gives a function's lines, less those that only end a block.

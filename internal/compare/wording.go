@@ -42,6 +42,18 @@ func (m *Maps) Rewrites(function string) bool {
 	return m.based && !slices.Equal(strings.Fields(sourceOf(m.base, function)), strings.Fields(sourceOf(m.head, function)))
 }
 
+// movesWords reports whether a function loses some words, and a helper has most of them.
+func (m *Maps) movesWords(function, helper string) bool {
+	is, has := wordsIn(sourceOf(m.head, function)), wordsIn(sourceOf(m.head, helper))
+	lost, moved := 0, 0
+	for word, n := range wordsIn(sourceOf(m.base, function)) {
+		if n > is[word] {
+			lost, moved = lost+1, moved+min(has[word], 1)
+		}
+	}
+	return lost > 0 && float64(moved) >= leastLikeness*float64(lost)
+}
+
 func (w wording) holds(other wording) bool {
 	for word, n := range other {
 		if w[word] < n {
