@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -114,8 +115,17 @@ func (p *Prover) unrun(site wiring.Site) string {
 	return why
 }
 
+// absentService matches the errors of Go, Python and Node for a server or a program that is not there.
+var absentService = regexp.MustCompile(`(?i)connection refused|no such host|network is unreachable|(could not|cannot|can't|failed to) connect to|` +
+	`dial unix|name resolution|name or service not known|executable file not found|ECONNREFUSED|ENOTFOUND|EAI_AGAIN`)
+
+// lacksService reports whether a test failed for want of something outside the tree, so that the rest of it never ran.
+func (r Result) lacksService() bool {
+	return (r.Status == Failed || r.Status == Crashed) && absentService.MatchString(r.Output)
+}
+
 func appendUnrun(unrun []Result, r Result) []Result {
-	if r.Status == Skipped || r.Status == NotRun || r.Status == TimedOut {
+	if r.Status == Skipped || r.Status == NotRun || r.Status == TimedOut || r.lacksService() {
 		return append(unrun, r)
 	}
 	for _, sub := range r.Subtests {

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -118,4 +119,42 @@ func TestRoutes(t *testing.T) { t.Skip("no database"); Routes() }
 			r.Report("check").Want(evidence.ShallowProof)
 		},
 	})
+}
+
+func TestATestThatLacksItsDatabaseLeavesASiteInDoubt(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, `-- go.mod --
+module example.com/site
+-- site.go --
+package site
+
+import "os"
+
+func isAuthorized(token string) bool { return token == "a" }
+
+func Wipe(token string) {
+	if isAuthorized(token) {
+		os.Remove("old")
+	}
+}
+-- site_test.go --
+package site
+
+import (
+	"net"
+	"testing"
+)
+
+func TestWipe(t *testing.T) {
+	if _, err := net.Dial("unix", "database.sock"); err != nil {
+		t.Fatal(err)
+	}
+	Wipe("")
+}
+`)
+	if report := r.Report("check", "--all").Want(evidence.ShallowProof); !strings.Contains(report.Summary(), "database.sock") {
+		t.Error(report.Summary())
+	}
+	r.Replace("site_test.go", "t.Fatal(err)", `t.Fatal("wrong total")`)
+	r.Report("check", "--all").Want(evidence.ShallowProof, evidence.GuardUnreached)
 }

@@ -140,10 +140,10 @@ func (m *Maps) onlyNests(f wiring.Fault) bool {
 	})
 }
 
-// wasRoundItsPart reports whether the base had the same way, in the same function, round the check that a new guard has taken over.
+// wasRoundItsPart reports whether the base had the same way, in the same function and for no caller to choose, round the check that a new guard has taken over.
 func (m *Maps) wasRoundItsPart(f wiring.Fault) bool {
 	return m.adds(f.Guard) && len(f.Sites) > 0 && slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
-		return old.Rule == f.Rule && old.File == f.File && old.Key == f.Key && strings.HasPrefix(f.Key, f.Seam+" ")
+		return old.Rule == f.Rule && !old.OnRequest && old.File == f.File && old.Key == f.Key && strings.HasPrefix(f.Key, f.Seam+" ")
 	})
 }
 

@@ -177,7 +177,7 @@ func TestFixtures(t *testing.T) {
 	if err != nil || len(files) == 0 {
 		t.Fatal("no fixtures:", err)
 	}
-	withStubs := []string{"frameworks", "discreet", "dropped", "laxer", "unaborted"}
+	withStubs := []string{"frameworks", "discreet", "dropped", "laxer", "silent", "unaborted"}
 	for _, file := range files {
 		names := []string{strings.TrimSuffix(filepath.Base(file), ".txtar")}
 		if slices.Contains([]string{"stubs", "change", "keys"}, names[0]) {

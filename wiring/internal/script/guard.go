@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/org/verify-action/internal/syntax"
@@ -32,13 +33,13 @@ func takesCallback(call *syntax.Node) bool {
 }
 
 // makers start the names of functions whose job is their result, even if they may refuse on the way.
-var makers = vocab(`create make build generate render format serialize encode list`)
+var makers = vocab(`create make build generate render format serialize encode list request`)
 
 func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	if a.named[f] || activates(f) {
 		return evident
 	}
-	if f.Node == nil || values.IsConstructor(f) || f.Getter {
+	if f.Node == nil || values.IsConstructor(f) || f.Getter || signsInElsewhere(f) {
 		return unnamed
 	}
 	if w := wordsOf(f.Name); w.any(denials) && len(w) <= 2 && !w.starts(askVerbs) && !branches(f) && a.denialOf(f.Body.List) != nil {
@@ -57,6 +58,13 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 		}
 	}
 	return strengthOf(holder, f.Name)
+}
+
+// signsInElsewhere tells the method by which the client of another service gets its access token there.
+func signsInElsewhere(f *syntax.Func) bool {
+	return f.Class != nil && f.Name == "authenticate" && wordsOf(f.Class.Name).ends(vocab("provider client")) && f.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Pair && slices.Equal(wordsOf(n.Text), words{"access", "token"}) && n.Parent.Parent.Is(syntax.Return)
+	})
 }
 
 // activates tells the method by which a NestJS guard says yes or no, whatever the type of its result.

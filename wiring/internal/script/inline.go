@@ -141,8 +141,10 @@ func (a *analysis) isOwnDecision(gate, denial *syntax.Node, calls []*check) bool
 
 // reportsError tells whether a condition looks at an answer or an error from elsewhere, as a client's code does.
 func reportsError(gate *syntax.Node) bool {
+	sortsErrors := wordsOf(gate.In.Name).ends(vocab("error errors"))
 	return gate.X.Has(func(n *syntax.Node) bool {
-		return n.Kind == syntax.Number && (denialCodes.has(n.Text) || n.Text == "200") || n.Text == "status_code" || n.Text == "statusCode" ||
+		return n.Kind == syntax.String && n.Parent.Is(syntax.Call) && vocab("includes indexOf").has(n.Parent.Last()) && (sortsErrors || namesDenial(n.Text)) ||
+			n.Kind == syntax.Number && (denialCodes.has(n.Text) || n.Text == "200") || n.Text == "status_code" || n.Text == "statusCode" ||
 			n.Kind == syntax.String && n.Parent.Is(syntax.Compare) && (namesDenial(n.Text) || wordsOf(n.Text).any(vocab("error failure"))) && !wordsOf(gate.X.Source()).any(decisionWords) ||
 			n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).ends(vocab("error exception exceptions exc"))
 	})

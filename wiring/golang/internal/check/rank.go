@@ -38,10 +38,15 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 		}
 		return max(rank, lexicon.RankOf(call.Name(), owner))
 	}
-	if lexicon.Primitive(name) || !standard(call) && lexicon.RankOf(call.Name(), owner) == lexicon.Strong && !configures(call) {
+	if lexicon.Primitive(name) || !standard(call) && lexicon.RankOf(call.Name(), owner) == lexicon.Strong && !configures(call) && !makesRefusal(call) {
 		return lexicon.Strong
 	}
 	return rank
+}
+
+// makesRefusal reports whether a dependency's function is named as the refusal itself, as errors.Forbidden is, and gives no yes or no.
+func makesRefusal(call *graph.Call) bool {
+	return len(lexicon.Split(call.Name())) == 1 && lexicon.DeniesOutright(call.Name()) && resultsOf(call.Sig()).flag < 0
 }
 
 // ScreensOnly reports whether a variable that is called only ever holds a guarding middleware

@@ -69,9 +69,9 @@ var (
 	forgeries   = NewSet(`csrf xsrf state nonce guest anonymous`)
 	// These ask whether or how to check, or do something else with what was checked.
 	notChecks = NewSet(`requires needs need should skip skipper enabled disabled required exempt optional supports configured
-		err error errors health healthy connection connectivity ping ready exists update updates version url redirect retention`)
+		err error errors health healthy connection connectivity ping ready exist exists update updates version url redirect retention`)
 	makes = NewSet(`new get set with make build load reload init setup parse read render write send list find fetch format to from generate
-		register log record mark on handle dial`)
+		register log record mark marshal unmarshal on handle dial`)
 	// places are what a program makes sure that it has.
 	places  = NewSet(`dir dirs directory directories folder table tables schema index indexes bucket`)
 	within  = NewSet(`in inside within under own owns valid`)
