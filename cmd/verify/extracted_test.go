@@ -70,7 +70,7 @@ export class Team {
   invite(body) { return store.invite(body); }
   @Post('leave')
   @CheckPolicies(['delete', 'team'])
-  leave(body) { return store.leave(body); }
+  leave(body) { return store.deleteMember(body); }
 }
 `
 		helper = "def require_login():\n    if store.password and not session.get(\"user\"):\n        abort(403)\n"
@@ -88,6 +88,8 @@ export class Team {
 		"a decorated helper is sidestepped": py(evidence.GuardBypassed, "    return backup()\n", "    if request.args.get(\"raw\"):\n        return store.write_backup()\n    return backup()\n"),
 		"a promise is made a truth":         js(evidence.VerdictIgnored, "await hasPermission(req.user)", "Boolean(hasPermission(req.user))"),
 		"a route loses its policies":        js(evidence.GuardRemoved, "  @CheckPolicies(['create', 'team'])\n", ""),
+		"a second route has none":           js(evidence.GuardBypassed, "  @Post('leave')", "  @Post('quit')\n  quit(body) { return store.deleteMember(body); }\n  @Post('leave')"),
+		"or has its own":                    js("", "  @Post('leave')", "  @Post('quit')\n  @CheckPolicies(['quit', 'team'])\n  quit(body) { return store.deleteMember(body); }\n  @Post('leave')"),
 		"a limiter is not asked":            js(evidence.GuardRemoved, "  await turns.consume(req.ip);\n", ""),
 	})
 }

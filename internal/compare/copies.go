@@ -121,9 +121,9 @@ func (m *Maps) runsWithout(name string, file *fileCalls, s wiring.Site, span sco
 	})
 }
 
-// copiedHandler finds a new handler that does another's work without asking whose the record is, and has no guard which that lacks.
+// copiedHandler finds a new handler that does another's work without its decorator or its test of whose the record is, and has no guard which that lacks.
 func (r revision) copiedHandler() (wiring.Fault, bool) {
-	name := strings.TrimPrefix(r.function, r.is.File+" ")
+	name := r.name()
 	if r.was.Source != "" || len(r.is.Logic) == 0 || !slices.Contains(r.head.Seams, name) && len(r.is.Marks) == 0 || len(callsTo(r.head, r.is.File, name)) > 0 {
 		return wiring.Fault{}, false
 	}

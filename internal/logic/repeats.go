@@ -6,7 +6,7 @@ import (
 	"github.com/org/verify-action/internal/spelling"
 )
 
-// Repeats finds work that one function only does for a record's holder, and that another does in the same words, with no check of its own.
+// Repeats finds work that one function only does for a record's holder or behind a decorator, and that another does in the same words, with no check of its own.
 func Repeats(original, repeat Func) (Gap, bool) {
 	c := compared(original, repeat, nil)
 	if slices.ContainsFunc(c.is.gates(false), func(g gate) bool { return g.standing == sure && some(g.tested, c.isNew) }) ||
@@ -14,6 +14,11 @@ func Repeats(original, repeat Func) (Gap, bool) {
 		return Gap{}, false
 	}
 	chief := c.was.chiefWork()
+	for _, e := range c.heaviestFirst() {
+		if original.Screen != nil && repeat.Screen == nil && e.Weight == Changes && slices.ContainsFunc(chief, func(old *Step) bool { return old.Text == e.Text }) {
+			return Gap{Gate: *original.Screen, Work: *e.Step}, true
+		}
+	}
 	for _, g := range c.was.gates(false) {
 		if g.standing < sure || !some(g.tested, func(test int) bool { return c.isLost(test) && spelling.ComparesHolders(c.conds[test].Text) }) {
 			continue

@@ -48,8 +48,12 @@ func (a *analysis) lower(f *syntax.Func) logic.Func {
 
 // screenOf spells the first decorator that guards a function, or gives nil.
 func (a *analysis) screenOf(f *syntax.Func) *logic.Step {
-	for _, applied := range a.applied {
-		if at := applied.code.Expr; at.Parent == f.Node && applied.code.Form == scriptsite.Wrap && len(applied.faults) == 0 {
+	if f.Node == nil {
+		return nil
+	}
+	for _, at := range f.Node.List {
+		i := slices.IndexFunc(a.applied, func(applied *application) bool { return applied.code.Expr == at && applied.code.Form == scriptsite.Wrap })
+		if i >= 0 && len(a.applied[i].faults) == 0 || i < 0 && a.markAt(at) != "" {
 			return &logic.Step{Kind: logic.If, Text: "@" + at.Brief(), Line: at.Line()}
 		}
 	}
