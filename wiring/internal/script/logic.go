@@ -52,7 +52,9 @@ func (a *analysis) screenOf(f *syntax.Func) *logic.Step {
 		return nil
 	}
 	for _, at := range f.Node.List {
-		i := slices.IndexFunc(a.applied, func(applied *application) bool { return applied.code.Expr == at && applied.code.Form == scriptsite.Wrap })
+		i := slices.IndexFunc(a.applied, func(applied *application) bool {
+			return applied.code.Expr == at && applied.code.Form == scriptsite.Wrap
+		})
 		if i >= 0 && len(a.applied[i].faults) == 0 || i < 0 && a.markAt(at) != "" {
 			return &logic.Step{Kind: logic.If, Text: "@" + at.Brief(), Line: at.Line()}
 		}
