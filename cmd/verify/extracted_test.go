@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -83,6 +84,10 @@ export class Team {
 		"two checks become a helper": py("", "# helpers\n", helper, refusal+icons, asks+icons, refusal+notes, asks+notes),
 		"and one gets a way round": py(evidence.GuardBypassed, "# helpers\n", helper, refusal+icons, asks+icons,
 			refusal+notes, "        if not request.args.get(\"preview\"):\n    "+asks+notes),
+		"or gets one on its own line": py(evidence.GuardBypassed, "# helpers\n", helper, refusal+icons, asks+icons,
+			refusal+notes, "        if not request.args.get(\"preview\"): require_login()\n"+notes),
+		"or the helper does": py(evidence.GuardBypassed, "# helpers\n", strings.Replace(helper, "\n", "\n    if request.args.get(\"debug\"):\n        return\n", 1),
+			refusal+icons, asks+icons, refusal+notes, asks+notes),
 		"a signature gives way to a cipher": py("", sealed, "    return AESSIV(store.key).decrypt(token, None)\n", "import hmac,", "from cryptography.hazmat.primitives.ciphers.aead import AESSIV\nimport hmac,"),
 		"or to nothing":                     py(evidence.GuardRemoved, sealed, "    return token[8:]\n"),
 		"a decorated helper is sidestepped": py(evidence.GuardBypassed, "    return backup()\n", "    if request.args.get(\"raw\"):\n        return store.write_backup()\n    return backup()\n"),

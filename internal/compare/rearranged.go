@@ -86,6 +86,9 @@ func (m *Maps) onlyExtracts(f wiring.Fault) bool {
 		return false
 	}
 	function := f.Path[len(f.Path)-2].Name
+	if around, _ := functionAround(m.head, f.File, f.Line); strings.HasSuffix(around, " "+f.Guard) {
+		return false // the way round is the new guard's own
+	}
 	moved, was, is := linesOf(m.head, f.Guard), linesOf(m.base, function), linesOf(m.head, function)
 	outline := func(lines []string, gap func(string) bool) []string {
 		lines = slices.Clone(lines)

@@ -42,11 +42,19 @@ func (m *Maps) Rewrites(function string) bool {
 	return m.based && !slices.Equal(strings.Fields(sourceOf(m.base, function)), strings.Fields(sourceOf(m.head, function)))
 }
 
-// movesWords reports whether a function loses some words, and a helper has most of them.
+// callWords are what it takes to call a helper and test its verdict.
+var callWords = strings.Fields(`if not ! = != err nil await this self return`)
+
+// movesWords reports whether a function loses some words, of which a helper has most, and gains none but to call that.
 func (m *Maps) movesWords(function, helper string) bool {
-	is, has := wordsIn(sourceOf(m.head, function)), wordsIn(sourceOf(m.head, helper))
+	was, is, has := wordsIn(sourceOf(m.base, function)), wordsIn(sourceOf(m.head, function)), wordsIn(sourceOf(m.head, helper))
+	for word, n := range is {
+		if n > was[word] && connective.MatchString(" "+word+" ") || was[word]+has[word] == 0 && !slices.Contains(callWords, word) {
+			return false
+		}
+	}
 	lost, moved := 0, 0
-	for word, n := range wordsIn(sourceOf(m.base, function)) {
+	for word, n := range was {
 		if n > is[word] {
 			lost, moved = lost+1, moved+min(has[word], 1)
 		}
