@@ -76,7 +76,7 @@ type Map struct {
 	Unbuilt []evidence.Gap
 	// Code is private to the language; its mutation package reads it.
 	Code any `json:"-"`
-	// Again, if set, judges the code as it was read by another request's Declared and Known, which is quicker than a new analysis.
+	// Again judges the code as it was read by another request's Declared and Known, which is quicker than a new analysis. Each Analyzer here sets it.
 	Again func(Request) *Map `json:"-"`
 }
 

@@ -8,10 +8,8 @@ import (
 	"github.com/org/verify-action/internal/testkit"
 )
 
-func TestOnlyASkippedTestWithCodeLeavesASiteInDoubt(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct{ project, file, placeholder, code string }{
-		{`-- go.mod --
+// wiper has one guard, and no tests yet.
+const wiper = `-- go.mod --
 module example.com/site
 -- site.go --
 package site
@@ -25,7 +23,12 @@ func Wipe(token string) {
 		os.Remove("old")
 	}
 }
--- site_test.go --
+`
+
+func TestOnlyASkippedTestWithCodeLeavesASiteInDoubt(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ project, file, placeholder, code string }{
+		{wiper + `-- site_test.go --
 package site
 
 import "testing"
@@ -123,21 +126,7 @@ func TestRoutes(t *testing.T) { t.Skip("no database"); Routes() }
 
 func TestATestThatLacksItsDatabaseLeavesASiteInDoubt(t *testing.T) {
 	t.Parallel()
-	r := testkit.NewRepo(t, `-- go.mod --
-module example.com/site
--- site.go --
-package site
-
-import "os"
-
-func isAuthorized(token string) bool { return token == "a" }
-
-func Wipe(token string) {
-	if isAuthorized(token) {
-		os.Remove("old")
-	}
-}
--- site_test.go --
+	r := testkit.NewRepo(t, wiper+`-- site_test.go --
 package site
 
 import (

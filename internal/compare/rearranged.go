@@ -16,7 +16,7 @@ func (m *Maps) OwedChecks() map[string][]string {
 	rearranged := func(s wiring.Site) bool {
 		at := scope.Position{File: s.File, Line: s.Line}
 		if _, known := judged[at]; !known {
-			judged[at] = m.rearranges(m.base, at.File, at.Line) || onlyRenamed(m.base, m.head, at)
+			judged[at] = m.rearranges(m.base, at.File, at.Line) || hasRenamedTwin(m.base, m.head, at)
 		}
 		return judged[at]
 	}
@@ -26,7 +26,9 @@ func (m *Maps) OwedChecks() map[string][]string {
 		}
 	}
 	for guard, owed := range checks {
-		checks[guard] = slices.DeleteFunc(slices.Clone(owed), func(check string) bool { return m.asksWrittenOut(guard, check) })
+		if m.Rewrites(guard) {
+			checks[guard] = slices.DeleteFunc(slices.Clone(owed), func(check string) bool { return m.asksWrittenOut(guard, check) })
+		}
 	}
 	return checks
 }
@@ -39,8 +41,8 @@ func (m *Maps) asksWrittenOut(guard, check string) bool {
 	})
 }
 
-// onlyRenamed reports whether a line of a tree lies in a function that the other tree uses too, under another name and with the same text.
-func onlyRenamed(tree, other *wiring.Map, at scope.Position) bool {
+// hasRenamedTwin reports whether a line of a tree lies in a function that the other tree uses too, under another name and with the same text.
+func hasRenamedTwin(tree, other *wiring.Map, at scope.Position) bool {
 	function, found := functionAround(tree, at.File, at.Line)
 	source := minorsOf(tree).Functions[function].Source
 	for name, now := range minorsOf(other).Functions {
@@ -77,7 +79,7 @@ func (m *Maps) onlyRearranged(f wiring.Fault) bool {
 func (m *Maps) onlyRenames(f wiring.Fault) bool {
 	function, _ := functionAround(m.head, f.File, f.Line)
 	_, had := minorsOf(m.base).Functions[function]
-	return !had && len(minorsOf(m.base).Functions) == len(minorsOf(m.head).Functions) && onlyRenamed(m.head, m.base, scope.Position{File: f.File, Line: f.Line})
+	return !had && len(minorsOf(m.base).Functions) == len(minorsOf(m.head).Functions) && hasRenamedTwin(m.head, m.base, scope.Position{File: f.File, Line: f.Line})
 }
 
 // onlyExtracts reports whether all that the change does to a fault's function is to call a new guard where the lines of that stood.
@@ -143,11 +145,11 @@ func (m *Maps) rearranges(tree *wiring.Map, file string, line int) bool {
 // leavesAlone reports whether the change at most rearranges a fault's guard, and does not edit the function that the fault lies in.
 func (m *Maps) leavesAlone(f wiring.Fault) bool {
 	outer, ok := functionAround(m.head, f.File, f.Line)
-	rearranged := slices.ContainsFunc(f.Sites, func(id string) bool {
+	rearranged := func(id string) bool {
 		at := atDefinition(m.headSites[id])
 		return at.Guard == f.Guard && m.rearranges(m.head, at.File, at.Line)
-	})
-	return (!m.Rewrites(f.Guard) || rearranged) && (!ok || minorsOf(m.base).Functions[outer].Source == minorsOf(m.head).Functions[outer].Source)
+	}
+	return (!m.Rewrites(f.Guard) || slices.ContainsFunc(f.Sites, rearranged)) && (!ok || minorsOf(m.base).Functions[outer].Source == minorsOf(m.head).Functions[outer].Source)
 }
 
 // functionAround names the outermost function that holds a line of an edited file.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -66,7 +65,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 			l.seen.Unsteady = true
 		}
 		s.Base = s.base.code
-		err = s.followBase(ctx, request)
+		s.followBase(request)
 		maps := s.compare(s.Head)
 		unfollowed := maps.Unfollowed()
 		s.listUnfollowed(unfollowed)
@@ -76,7 +75,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 	}
 	s.maps = s.compare(s.Head)
 	s.Judged, s.Thinned, s.Activated = s.affected(), append(s.maps.Thinned(), s.maps.Unopted()...), s.maps.Activated()
-	return s, err
+	return s, nil
 }
 
 // listUnfollowed lists each middleware that may or may not still guard its seams.
@@ -111,21 +110,19 @@ func (l *lab) request() wiring.Request {
 
 // followBase analyses the trees again where the base tells more: the guards that
 // have lost their shape, and the declared ones that were renamed.
-func (s *study) followBase(ctx context.Context, request wiring.Request) error {
+func (s *study) followBase(request wiring.Request) {
 	maps := s.compare(s.Head)
 	if request.Known = maps.InDoubt(); len(request.Known) == 0 || len(maps.NewProblems()) > 0 {
-		return nil
+		return
 	}
 	onBase := request
 	request.Declared = slices.Clone(request.Declared)
-	var errs []error
 	for i, d := range request.Declared {
 		old := s.Base.Resolved[d.Guard]
 		if old == "" || s.Head.Resolved[d.Guard] != "" {
 			continue
 		}
-		name, err := s.newName(ctx, request, old)
-		if errs = append(errs, err); name != "" {
+		if name := s.newName(request, old); name != "" {
 			if s.Renamed == nil {
 				s.Renamed = map[string]string{}
 			}
@@ -133,7 +130,7 @@ func (s *study) followBase(ctx context.Context, request wiring.Request) error {
 		}
 	}
 	before := s.Head
-	errs = append(errs, s.head.again(ctx, request))
+	s.head.code = before.Again(request)
 	s.Head = s.head.code
 	// What being known brings to light, or hides, may do so in the base too, and is then not the change's doing.
 	sameSite := func(a, b wiring.Site) bool { return a.ID == b.ID && slices.Equal(a.Covers, b.Covers) }
@@ -141,16 +138,15 @@ func (s *study) followBase(ctx context.Context, request wiring.Request) error {
 		return !slices.ContainsFunc(s.Base.Sites, func(site wiring.Site) bool { return site.Guard == guard })
 	}
 	if len(s.Head.Faults) > len(before.Faults) || !slices.EqualFunc(s.Head.Sites, before.Sites, sameSite) || slices.ContainsFunc(request.Known, isNew) {
-		errs = append(errs, s.base.again(ctx, onBase))
+		s.base.code = s.base.code.Again(onBase)
 		s.Base = s.base.code
 		s.Head.Faults = s.compare(s.Head).Undoubted(before.Faults)
 	}
-	return errors.Join(errs...)
 }
 
 // newName looks among the change's new functions for the one that has taken
 // the place of a guard of the base.
-func (s *study) newName(ctx context.Context, request wiring.Request, old string) (string, error) {
+func (s *study) newName(request wiring.Request, old string) string {
 	const maxCandidates = 20
 	known := sortedSet(s.Base.Names)
 	added := slices.DeleteFunc(slices.Clone(s.Head.Names), func(name string) bool {
@@ -160,18 +156,14 @@ func (s *study) newName(ctx context.Context, request wiring.Request, old string)
 	slices.SortStableFunc(added, func(a, b string) int { return cmp.Compare(spelling.Distance(old, a), spelling.Distance(old, b)) })
 	added = added[:min(len(added), maxCandidates)]
 	if len(added) == 0 {
-		return "", nil
+		return ""
 	}
 	request.Declared = slices.Clone(request.Declared)
 	for _, name := range added {
 		request.Declared = append(request.Declared, wiring.Declaration{Guard: name})
 	}
-	trial := side{study: s, tree: s.head.tree, code: s.head.code}
-	if err := trial.again(ctx, request); err != nil {
-		return "", err
-	}
-	successors := s.compare(trial.code).Successors(old)
-	return spelling.Nearest(old, slices.DeleteFunc(successors, func(name string) bool { return !slices.Contains(added, name) })), nil
+	successors := s.compare(s.Head.Again(request)).Successors(old)
+	return spelling.Nearest(old, slices.DeleteFunc(successors, func(name string) bool { return !slices.Contains(added, name) }))
 }
 
 // affected gives the ids of the sites to judge, as far as source code can tell.

@@ -39,15 +39,6 @@ func (s *side) analyse(ctx context.Context, request wiring.Request) error {
 	return err
 }
 
-// again analyses the tree, which has not changed since its last analysis, for other guards.
-func (s *side) again(ctx context.Context, request wiring.Request) error {
-	if s.code.Again == nil {
-		return s.analyse(ctx, request)
-	}
-	s.code = s.code.Again(request)
-	return nil
-}
-
 // open instruments the side's sites and builds the units' tests, in place of any
 // suite that it had. changed is the plan's Changed.
 func (s *side) open(ctx context.Context, sites []wiring.Site, units []string, changed map[string][]mutation.Lines) error {

@@ -58,10 +58,13 @@ func (c *change) isUnheeded(test int) bool {
 
 // isOverwritten reports whether a gate still tests its variable, which is still given a call's verdict, and then something that owes nothing to that.
 func (c *change) isOverwritten(g gate) bool {
+	if !variableTest.MatchString(g.Text) || !some(g.tested, c.isUnheeded) {
+		return false
+	}
 	verdict := some(g.tested, func(test int) bool {
 		return c.isUnheeded(test) && (c.conds[test].Guard || spelling.AboutAccess(c.conds[test].Text))
 	})
-	if len(g.tested) != 1 && !verdict || !some(g.tested, c.isUnheeded) || !variableTest.MatchString(g.Text) {
+	if len(g.tested) != 1 && !verdict {
 		return false
 	}
 	variable := name.FindString(strings.TrimPrefix(g.Text, "not "))

@@ -92,7 +92,7 @@ func (c *change) excuses(g gate) func(test int) bool {
 
 // admits reports whether a test may be another way to be let in.
 func (c *Cond) admits() bool {
-	return c.Guard || c.Meant || c.Subject == "" && letsIn.MatchString(strings.Join(spelling.Words(c.Text), " "))
+	return c.Guard || c.Meant || c.Subject == "" && letsIn.MatchString(spelling.Spaced(c.Text))
 }
 
 var (

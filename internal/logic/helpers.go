@@ -89,8 +89,8 @@ func (known helpers) heldBy(f Func, depth int) []held {
 	r := newSpace().run(f)
 	chief := r.chiefWork()
 	var found []held
-	for _, work := range chief {
-		if f.Screen != nil {
+	if f.Screen != nil {
+		for _, work := range chief {
 			found = append(found, held{f.Name, *f.Screen, *work})
 		}
 	}

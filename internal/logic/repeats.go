@@ -13,17 +13,19 @@ func Repeats(original, repeat Func) (Gap, bool) {
 		slices.ContainsFunc(c.is.events, func(e event) bool { return e.Kind == Do && e.Weight > Answers && !c.wasDone(e) }) {
 		return Gap{}, false
 	}
-	chief := c.was.chiefWork()
-	for _, e := range c.heaviestFirst() {
-		if original.Screen != nil && repeat.Screen == nil && e.Weight == Changes && slices.ContainsFunc(chief, func(old *Step) bool { return old.Text == e.Text }) {
-			return Gap{Gate: *original.Screen, Work: *e.Step}, true
+	chief, work := c.was.chiefWork(), c.heaviestFirst()
+	if original.Screen != nil && repeat.Screen == nil {
+		for _, e := range work {
+			if e.Weight == Changes && slices.ContainsFunc(chief, func(old *Step) bool { return old.Text == e.Text }) {
+				return Gap{Gate: *original.Screen, Work: *e.Step}, true
+			}
 		}
 	}
 	for _, g := range c.was.gates(false) {
 		if g.standing < sure || !some(g.tested, func(test int) bool { return c.isLost(test) && spelling.ComparesHolders(c.conds[test].Text) }) {
 			continue
 		}
-		for _, e := range c.heaviestFirst() {
+		for _, e := range work {
 			if slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text && slices.Contains(chief, old.Step) }) {
 				return Gap{Gate: c.named(g.fork), Work: *e.Step}, !c.full()
 			}

@@ -3,7 +3,6 @@ package logic
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/org/verify-action/internal/spelling"
 )
@@ -15,11 +14,12 @@ var (
 
 // unthrottled finds a limit on attempts that stood before the test of a secret, and is now only asked once that has passed.
 func (c *change) unthrottled() (Gap, bool) {
-	says := func(pattern *regexp.Regexp, code string) bool {
-		return pattern.MatchString(strings.Join(spelling.Words(code), " "))
+	limits := func(g gate) bool {
+		return g.says(func(code string) bool { return throttling.MatchString(spelling.Spaced(code)) })
 	}
-	limits := func(g gate) bool { return g.says(func(code string) bool { return says(throttling, code) }) }
-	guess := func(e event) bool { return e.Kind == Do && e.Deed != "" && says(guessing, e.Deed) }
+	guess := func(e event) bool {
+		return e.Kind == Do && e.Deed != "" && guessing.MatchString(spelling.Spaced(e.Deed))
+	}
 	was, is := slices.IndexFunc(c.was.events, guess), slices.IndexFunc(c.is.events, guess)
 	if was < 0 || is < 0 || slices.ContainsFunc(c.gates, func(g gate) bool { return g.next <= is && limits(g) }) {
 		return Gap{}, false

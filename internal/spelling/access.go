@@ -34,26 +34,26 @@ var applied = regexp.MustCompile(`\b(auth\w*|login|admin|staff|permissions?|role
 	`\brate ?limit(er|ing)?( middleware)?$|\blimiter (shared )?limit$|\blimit request\b|^check (polic(y|ies)|abilit(y|ies))$`)
 
 // NamesGuard reports whether something that a route or a handler is given, by its name, keeps callers out.
-func NamesGuard(name string) bool { return applied.MatchString(strings.Join(Words(name), " ")) }
+func NamesGuard(name string) bool { return applied.MatchString(Spaced(name)) }
 
 var accessOption = regexp.MustCompile(`^(permissions?|roles?|scopes?|auth|authenticated?|requires? auth|access|acl|security)$`)
 
 // Demands reports whether an option of a route is named for what that asks of its callers.
-func Demands(option string) bool { return accessOption.MatchString(strings.Join(Words(option), " ")) }
+func Demands(option string) bool { return accessOption.MatchString(Spaced(option)) }
 
 var restriction = regexp.MustCompile(`^(limit|restrict(ed)?|throttle|enforce|forbid) \w|^verify (\w+ )?(hash|password|signature)$`)
 
 // Restricts reports whether a function is named for setting a bound on what callers may do.
 func Restricts(name string) bool {
-	return restriction.MatchString(strings.Join(Words(name), " ")) || NamesGuard(name)
+	return restriction.MatchString(Spaced(name)) || NamesGuard(name)
 }
 
 var exempting = regexp.MustCompile(`\b(no auth|noauth|skip auth|exempt|unauthenticated|unprotected|anonymous) (\w+ )?(paths|urls|routes|prefixes|endpoints)$|^public (urls|routes|endpoints)$`)
 
 // Exempts reports whether a list is named for the paths at which a guard steps aside.
-func Exempts(name string) bool { return exempting.MatchString(strings.Join(Words(name), " ")) }
+func Exempts(name string) bool { return exempting.MatchString(Spaced(name)) }
 
 var forAll = regexp.MustCompile(`\b(log ?(in|out)|sign ?(in|up)|register|healthz?|ping|ready|public|static|assets|favicon|robots|manifest|well known|callback|js|css|svg|png)\b`)
 
 // PublicPath reports whether a path is named as one that anybody may ask for.
-func PublicPath(path string) bool { return forAll.MatchString(strings.Join(Words(path), " ")) }
+func PublicPath(path string) bool { return forAll.MatchString(Spaced(path)) }

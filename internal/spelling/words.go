@@ -35,3 +35,6 @@ func Words(name string) []string {
 	cut(len(runes), 0)
 	return words
 }
+
+// Spaced gives the Words of some code with one space between them, for a pattern to match.
+func Spaced(code string) string { return strings.Join(Words(code), " ") }

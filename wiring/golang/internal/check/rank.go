@@ -38,15 +38,10 @@ func (d *Finder) rankOfCall(call *graph.Call) lexicon.Rank {
 		}
 		return max(rank, lexicon.RankOf(call.Name(), owner))
 	}
-	if lexicon.Primitive(name) || !standard(call) && lexicon.RankOf(call.Name(), owner) == lexicon.Strong && !configures(call) && !makesRefusal(call) {
+	if lexicon.Primitive(name) || !standard(call) && lexicon.RankOf(call.Name(), owner) == lexicon.Strong && !configures(call) && !makesRefusal(call.Name(), call.Sig()) {
 		return lexicon.Strong
 	}
 	return rank
-}
-
-// makesRefusal reports whether a dependency's function is named as the refusal itself, as errors.Forbidden is, and gives no yes or no.
-func makesRefusal(call *graph.Call) bool {
-	return len(lexicon.Split(call.Name())) == 1 && lexicon.DeniesOutright(call.Name()) && resultsOf(call.Sig()).flag < 0
 }
 
 // ScreensOnly reports whether a variable that is called only ever holds a guarding middleware
@@ -99,7 +94,7 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 	if done || f.Sig == nil {
 		return rank
 	}
-	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) || onlyRefuses(f) || sortsError(f) {
+	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) || makesRefusal(f.Short(), f.Sig) && f.Sig.Params().Len() == 0 || sortsError(f) {
 		d.ranks[f] = lexicon.None
 		return lexicon.None
 	}
@@ -118,9 +113,9 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 	return rank
 }
 
-// onlyRefuses reports whether a function is named as the refusal itself, as Forbidden is, and gives no yes or no.
-func onlyRefuses(f *graph.Func) bool {
-	return len(lexicon.Split(f.Short())) == 1 && lexicon.DeniesOutright(f.Short()) && resultsOf(f.Sig).flag < 0 && f.Sig.Params().Len() == 0
+// makesRefusal reports whether a function is named as the refusal itself, as Forbidden is, and gives no yes or no.
+func makesRefusal(name string, sig *types.Signature) bool {
+	return len(lexicon.Split(name)) == 1 && lexicon.DeniesOutright(name) && resultsOf(sig).flag < 0
 }
 
 // sortsError reports whether a predicate only says what kind an error is, as IsPermission does.

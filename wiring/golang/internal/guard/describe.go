@@ -99,8 +99,10 @@ func (a *analysis) describeCheck(s *site) {
 // refusal gives a check's mark, or its guard's denial where the caller only passes the error on or leaves.
 func (a *analysis) refusal(c *check.Check) body.Mark {
 	guard := c.Guard()
-	if guard != nil && c.Mark.Grade == body.Unmarked && a.Replies(c.Call) && a.MarkIn(guard, guard.Body).Grade == body.Denies {
-		return a.MarkIn(guard, guard.Body)
+	if guard != nil && c.Mark.Grade == body.Unmarked && a.Replies(c.Call) {
+		if own := a.MarkIn(guard, guard.Body); own.Grade == body.Denies {
+			return own
+		}
 	}
 	if guard == nil || c.Allow != "nil" || c.Mark.Grade > body.Unmarked && c.Mark != body.SomeError {
 		return c.Mark

@@ -128,10 +128,8 @@ func (r *Finder) gatesOf(f *graph.Func) []*graph.Func {
 
 // isGate reports whether a function checks a request and then hands it on.
 func (r *Finder) isGate(f *graph.Func) bool {
-	if len(r.Forwarding(f)) == 0 && !body.Chained(f.Sig) {
-		return r.delegates(f)
-	}
-	return len(r.In(f)) > 0 || len(r.helpers(f)) > 0 || r.searches(f) || r.delegates(f)
+	handsOn := len(r.Forwarding(f)) > 0 || body.Chained(f.Sig)
+	return handsOn && (len(r.In(f)) > 0 || len(r.helpers(f)) > 0 || r.searches(f)) || r.delegates(f)
 }
 
 // delegates reports whether a middleware's handler ends by leaving its request, and the next handler, to a dependency's middleware.
@@ -141,8 +139,11 @@ func (r *Finder) delegates(f *graph.Func) bool {
 	}
 	next := f.Parent.Sig.Params().At(nextParam(f.Parent.Sig))
 	return slices.ContainsFunc(r.CallsIn(f.Body.List[len(f.Body.List)-1]), func(call *graph.Call) bool {
-		i := nextParam(call.Sig())
-		return i >= 0 && i < len(call.Expr.Args) && f.Object(call.Expr.Args[i]) == next && r.called(call) != nil && r.called(call).Func == nil
+		if i := nextParam(call.Sig()); i < 0 || i >= len(call.Expr.Args) || f.Object(call.Expr.Args[i]) != next {
+			return false
+		}
+		m := r.called(call)
+		return m != nil && m.Func == nil
 	})
 }
 
