@@ -75,17 +75,50 @@ func withoutAwait(n *syntax.Node) *syntax.Node {
 }
 
 // gateOf gives the If or Choice, or else the outermost And or Or, that a condition
-// is part of, and the truth of the condition that leads to its first branch.
+// is part of, and the truth of the condition that leads to its first branch. It looks through a variable that names the condition.
 func gateOf(test *syntax.Node) (gate *syntax.Node, toFirst bool) {
-	toFirst, gate = true, test
-	for gate.Parent.Is(syntax.Not, syntax.And, syntax.Or) {
-		gate = gate.Parent
-		toFirst = toFirst != (gate.Kind == syntax.Not)
+	whole, toFirst := wholeCondition(test)
+	if whole.Parent.Is(syntax.If, syntax.Choice) && whole.Parent.X == whole {
+		return whole.Parent, toFirst
 	}
-	if gate.Parent.Is(syntax.If, syntax.Choice) && gate.Parent.X == gate {
-		gate = gate.Parent
+	if name := testOfName(whole); name != nil && whole != test {
+		gate, same := gateOf(name)
+		return gate, toFirst == same
 	}
-	return gate, toFirst
+	return whole, toFirst
+}
+
+// wholeCondition gives the outermost Not, And or Or around a condition, and whether the two tend to the same truth.
+func wholeCondition(test *syntax.Node) (whole *syntax.Node, same bool) {
+	for whole, same = test, true; whole.Parent.Is(syntax.Not, syntax.And, syntax.Or); {
+		whole = whole.Parent
+		same = same != (whole.Kind == syntax.Not)
+	}
+	return whole, same
+}
+
+// testOfName gives the Name by which a later If of the same block tests the variable that a value is assigned to, or nil.
+func testOfName(value *syntax.Node) *syntax.Node {
+	set := value.Parent
+	if !set.Is(syntax.Assign) || set.Y != value || set.Text != "" || !set.X.Is(syntax.Name) {
+		return nil
+	}
+	if w := wordsOf(set.X.Text); value.Kind == syntax.Or && !value.X.Is(syntax.Not, syntax.Compare) && !w.any(approvals) && !w.any(negatives) && !w.starts(vocab("is has can may")) {
+		return nil // data with a fallback, as in "user = find() or guest"
+	}
+	for _, s := range following(set.Statement()) {
+		for n := range s.All() {
+			if n.Kind != syntax.Name || n.Text != set.X.Text {
+				continue
+			} else if isTarget(n) {
+				return nil
+			}
+			if gate, _ := gateOf(n); gate.Is(syntax.If) && gate.Parent == s.Parent {
+				return n
+			}
+		}
+	}
+	return nil
 }
 
 // read works out which way a condition refuses. What the branches say counts most,

@@ -23,23 +23,33 @@ func (a *analysis) waysOf(c *check) []scope.Way {
 	turns = slices.Concat(turns, a.roundsSkipped(c), a.earlyAnswers(c), a.answersAhead(c))
 	for _, r := range c.readings {
 		// What must hold beside a refusal, for it to stop anything.
-		gate, toFirst := gateOf(r.test)
-		if !gate.Is(syntax.If) {
-			continue
-		}
-		refuses, joint := toFirst == r.refuse, syntax.Or
-		if refuses {
-			joint = syntax.And
-		}
-		if needed := operands(gate.X, joint); len(needed) > 1 {
-			for _, operand := range needed {
-				turns = appendNew(turns, simpleTurns(turn{operand, !refuses})...)
-			}
+		if gate, _ := gateOf(r.test); gate.Is(syntax.If) {
+			turns = appendNew(turns, waysBeside(r.test, r.refuse)...)
 		}
 	}
 	return a.asWays(slices.DeleteFunc(turns, func(t turn) bool {
 		return a.isAlternative(t, c) || sparesLookInto(t, c)
 	}))
+}
+
+// waysBeside gives the turns of the other operands by which a condition's refusing truth stops nothing.
+func waysBeside(test *syntax.Node, refuse bool) (turns []turn) {
+	whole, same := wholeCondition(test)
+	refuses, joint := same == refuse, syntax.Or
+	if refuses {
+		joint = syntax.And
+	}
+	if needed := operands(whole, joint); len(needed) > 1 {
+		for _, operand := range needed {
+			if !operand.Holds(test) || test.Kind != syntax.Name {
+				turns = appendNew(turns, simpleTurns(turn{operand, !refuses})...)
+			}
+		}
+	}
+	if name := testOfName(whole); name != nil {
+		turns = appendNew(turns, waysBeside(name, refuses)...)
+	}
+	return turns
 }
 
 // roundsSkipped gives the turns on which a round of a loop takes its item as the check's own work does, and ends ahead of the check.

@@ -26,6 +26,8 @@ type Node struct {
 // Cond is the whole condition of an if, a for or a case.
 type Cond struct {
 	Expr ast.Expr
+	// Named holds the values of the variables in Expr that only name a part of it.
+	Named []ast.Expr
 	// Tag is what a case's expression is compared with, if anything.
 	Tag ast.Expr
 	// Stmt is the *ast.IfStmt, *ast.ForStmt or *ast.CaseClause.
@@ -45,12 +47,13 @@ type Graph struct {
 	results *types.Tuple
 	fixed   func(ast.Expr) Value
 	byAST   map[ast.Node]*Node
+	named   map[ast.Expr]naming
 }
 
 // New builds the graph of a function. fixed gives the value of an expression
 // that is the same on every run, and returns tells the calls that come back.
 func New(body *ast.BlockStmt, sig *types.Signature, info *types.Info, fixed func(ast.Expr) Value, returns func(*ast.CallExpr) bool) *Graph {
-	g := &Graph{info: info, results: sig.Results(), fixed: fixed, byAST: map[ast.Node]*Node{}}
+	g := &Graph{info: info, results: sig.Results(), fixed: fixed, byAST: map[ast.Node]*Node{}, named: namings(body, info)}
 	g.Exit = g.node(nil)
 	blocks := cfg.New(body, returns).Blocks
 	heads := make([]*Node, len(blocks))
@@ -103,6 +106,9 @@ func (g *Graph) fill(last *Node, block *cfg.Block, heads []*Node, conds map[ast.
 			connect(last, g.split(cond, cond.Expr, cond.Then, cond.Else, false))
 			return
 		}
+		if g.onlyNames(syntax) {
+			continue
+		}
 		next := g.node(syntax)
 		connect(last, next)
 		last = next
@@ -119,6 +125,11 @@ func (g *Graph) fill(last *Node, block *cfg.Block, heads []*Node, conds map[ast.
 func (g *Graph) split(cond *Cond, expr ast.Expr, yes, no *Node, negated bool) *Node {
 	if cond.Tag == nil {
 		switch e := ast.Unparen(expr).(type) {
+		case *ast.Ident:
+			if name, ok := g.named[e]; ok {
+				cond.Named = append(cond.Named, name.value)
+				return g.split(cond, name.value, yes, no, negated)
+			}
 		case *ast.UnaryExpr:
 			if e.Op == token.NOT {
 				return g.split(cond, e.X, no, yes, !negated)

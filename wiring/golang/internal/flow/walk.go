@@ -100,7 +100,7 @@ func (w *walker) step(s state) {
 	}
 	switch stmt := n.AST.(type) {
 	case *ast.AssignStmt:
-		values := w.values(stmt.Rhs, len(stmt.Lhs), s.facts)
+		values := w.stored(stmt.Rhs, len(stmt.Lhs), s.facts)
 		for i, target := range stmt.Lhs {
 			if stmt.Tok != token.ASSIGN && stmt.Tok != token.DEFINE {
 				values[i] = Value{}
@@ -108,7 +108,7 @@ func (w *walker) step(s state) {
 			s.facts = s.facts.with(w.local(target), values[i])
 		}
 	case *ast.ValueSpec:
-		for i, value := range w.values(stmt.Values, len(stmt.Names), s.facts) {
+		for i, value := range w.stored(stmt.Values, len(stmt.Names), s.facts) {
 			s.facts = s.facts.with(w.local(stmt.Names[i]), value)
 		}
 	case *ast.ReturnStmt:
@@ -167,6 +167,36 @@ func (w *walker) values(exprs []ast.Expr, count int, known facts) []Value {
 		}
 	}
 	return values
+}
+
+// stored gives the values that a statement puts into variables. In a decisive walk an
+// operand decides a stored condition as it does a tested one.
+func (w *walker) stored(exprs []ast.Expr, count int, known facts) []Value {
+	values := w.values(exprs, count, known)
+	for i, expr := range exprs {
+		if w.Decisive && len(exprs) == count && values[i].Assumed && len(Operands(expr)) > 1 && !Eval(w.info, expr, w.fixed).Known() {
+			values[i] = cmp.Or(w.decide(expr, known), values[i])
+		}
+	}
+	return values
+}
+
+// decide gives a condition the value to which the first operand that the assumption settles pushes it, if there is one.
+func (w *walker) decide(expr ast.Expr, known facts) Value {
+	switch e := ast.Unparen(expr).(type) {
+	case *ast.UnaryExpr:
+		if e.Op == token.NOT {
+			return w.decide(e.X, known).Other()
+		}
+	case *ast.BinaryExpr:
+		if e.Op == token.LAND || e.Op == token.LOR {
+			return cmp.Or(w.decide(e.X, known), w.decide(e.Y, known))
+		}
+	}
+	if v := w.eval(expr, known); v.Assumed && v.Known() {
+		return v
+	}
+	return Value{}
 }
 
 func (w *walker) noteReturn(n *Node, ret *ast.ReturnStmt, known facts) {

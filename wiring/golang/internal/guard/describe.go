@@ -127,6 +127,9 @@ func (a *analysis) checkHash(c *check.Check) string {
 	nodes := []ast.Node{c.Node.AST}
 	for _, n := range c.Refused.Decided {
 		nodes = append(nodes, n.Cond.Expr)
+		for _, part := range n.Cond.Named {
+			nodes = append(nodes, part)
+		}
 	}
 	for _, n := range c.Branch() {
 		nodes = append(nodes, n.AST)
