@@ -37,7 +37,7 @@ type Request struct {
 	Glance bool
 	// Memo, if set, is a folder in which an analyser may keep what speeds up its next run on this Dir.
 	Memo string
-	// Shared, if set, is given to the analyses of exactly two trees that run side by side, so that they can share the work on files that are alike.
+	// Shared, if set, is given to the analyses of exactly two trees that run side by side, so that they can share the work on files and dependencies that are alike.
 	Shared *sync.Map
 }
 

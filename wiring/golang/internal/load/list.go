@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/packages"
 
@@ -123,6 +124,20 @@ func (l *lister) outside(ctx context.Context, own []*listed) ([]*listed, error) 
 		return nil, nil
 	}
 	return l.listOrRecall(ctx, append([]string{outsideFields, "-export", "-deps", "--"}, slices.Sorted(maps.Keys(wanted))...))
+}
+
+// compiling is the key of the lock that two trees share.
+type compiling struct{}
+
+// compile is list, for one of two trees at a time. The go command does not wait for
+// another's work, so side by side each would compile the same dependencies.
+func (l *lister) compile(ctx context.Context, args []string) ([]*listed, error) {
+	if l.req.Shared != nil {
+		turn, _ := l.req.Shared.LoadOrStore(compiling{}, new(sync.Mutex))
+		turn.(*sync.Mutex).Lock()
+		defer turn.(*sync.Mutex).Unlock()
+	}
+	return l.list(ctx, args...)
 }
 
 func (l *lister) list(ctx context.Context, args ...string) ([]*listed, error) {

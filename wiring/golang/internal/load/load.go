@@ -96,12 +96,12 @@ func (t *Tree) readModule(ctx context.Context, l *lister) (own []*Package, outsi
 		return nil, nil, err
 	}
 	found = slices.DeleteFunc(found, func(p *listed) bool { return strings.Contains(t.Rel(p.Dir), "node_modules/") })
-	var compiling conc.WaitGroup
-	compiling.Go(func() { outside, err = l.outside(ctx, found) })
+	var listing conc.WaitGroup
+	listing.Go(func() { outside, err = l.outside(ctx, found) })
 	for _, p := range found {
 		own = append(own, t.parsePackage(p))
 	}
-	compiling.Wait()
+	listing.Wait()
 	return own, outside, err
 }
 

@@ -29,15 +29,15 @@ type memo struct {
 // settings holds the go command's variables that choose or shape a dependency.
 var settings = strings.Fields(`GOMODCACHE GOMOD GOWORK GOROOT GOVERSION GOCACHE GOFLAGS GOOS GOARCH GOAMD64 GOARM64 GOEXPERIMENT GOFIPS140 CGO_ENABLED`)
 
-// listOrRecall is list, unless nothing that the last listing rests on has changed.
+// listOrRecall is compile, unless nothing that the last listing rests on has changed.
 func (l *lister) listOrRecall(ctx context.Context, args []string) ([]*listed, error) {
 	if l.req.Memo == "" {
-		return l.list(ctx, args...)
+		return l.compile(ctx, args)
 	}
 	said, err := proc.Command(ctx, filepath.Join(l.req.Dir, l.dir), l.req.Env, "go", append([]string{"env", "-json"}, settings...)...).Output()
 	var env map[string]string
 	if err != nil || json.Unmarshal(said, &env) != nil {
-		return l.list(ctx, args...)
+		return l.compile(ctx, args)
 	}
 	file := filepath.Join(l.req.Memo, evidence.Digest(l.dir, fmt.Sprint(l.req.Glance))+".json")
 	var last memo
@@ -45,7 +45,7 @@ func (l *lister) listOrRecall(ctx context.Context, args []string) ([]*listed, er
 	if json.Unmarshal(text, &last) == nil && time.Since(last.Made) < memoLife && compiled(last.Packages) && last.Inputs == l.inputs(env, args, last.Packages) {
 		return last.Packages, nil
 	}
-	found, err := l.list(ctx, args...)
+	found, err := l.compile(ctx, args)
 	if err == nil && compiled(found) && os.MkdirAll(l.req.Memo, 0o700) == nil {
 		text, _ = json.Marshal(memo{l.inputs(env, args, found), time.Now(), found}) // it was decoded from JSON
 		_ = os.WriteFile(file, text, 0o600)                                         // a broken memo is not used
