@@ -22,6 +22,8 @@ type Maps struct {
 	before, after coverage
 	// renamed gives the head's name of each seam that the change renames.
 	renamed map[string]string
+	// upheld remembers the answers of upholds.
+	upheld map[string]bool
 }
 
 // New compares two maps. With a nil base, everything is new. ignores tells the
@@ -33,7 +35,7 @@ func New(head, base *wiring.Map, ignores func(file string) bool) *Maps {
 	}
 	m := &Maps{
 		head: head, base: base, based: based, ignores: ignores,
-		headSites: byID(head.Sites), baseSites: byID(base.Sites), before: cover(base), after: cover(head),
+		headSites: byID(head.Sites), baseSites: byID(base.Sites), before: cover(base), after: cover(head), upheld: map[string]bool{},
 	}
 	m.followSeams()
 	m.followSites()

@@ -14,7 +14,7 @@ import (
 // the guards that Unfollowed gave would. It needs the maps' Code.
 func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 	excuses := []func(wiring.Site) bool{
-		m.inlined, m.composed, m.branchWent, m.joined, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.wasRearranged,
+		m.inlined, m.composed, m.branchWent, m.joined, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.wasRearranged, m.abbreviated, m.gainedSeam, m.followsInterface,
 	}
 	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]
@@ -81,6 +81,38 @@ func (m *Maps) movedBeside(s wiring.Site) bool {
 // appliedAndCalled matches a middleware that is given a handler, and at once the request.
 func appliedAndCalled(middleware string) *regexp.Regexp {
 	return regexp.MustCompile(`\b` + regexp.QuoteMeta(lastName(middleware)) + `\(.+\)\(`)
+}
+
+// abbreviated reports whether an applied guard gives way to a new function that only makes it, with the same demands.
+func (m *Maps) abbreviated(s wiring.Site) bool {
+	_, written := spanOf(s)
+	return !written && slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
+		if !m.standsAlike(s, now) || !m.adds(now.Guard) {
+			return false
+		}
+		said := wordsIn(sourceOf(m.head, now.Guard) + " " + now.Demand)
+		return said[lastName(s.Guard)] > 0 && said["if"]+said["&&"]+said["||"] == 0 && said.holds(wordsIn(s.Demand))
+	})
+}
+
+// gainedSeam reports whether a check only counts for another seam, because a function on its unedited way has become one.
+func (m *Maps) gainedSeam(s wiring.Site) bool {
+	on := func(seam string) bool { return !slices.Contains(m.base.Seams, seam) && leadsThrough(s, seam) }
+	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return now.Hash == s.Hash && now.File == s.File && on(now.Seam) }) &&
+		!slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return m.Rewrites(step.Name) })
+}
+
+// followsInterface reports whether a site lies behind a method that one of its seam's guards stands for, in code that the change leaves alone. It comes and goes with that guard.
+func (m *Maps) followsInterface(s wiring.Site) bool {
+	guards := slices.Collect(maps.Keys(m.before[m.seamNow(s.Seam)]))
+	for i, step := range s.Path[:max(len(s.Path)-1, 0)] {
+		if slices.ContainsFunc(guards, func(guard string) bool {
+			return condition(guard) == "" && guard != s.Guard && !leadsThrough(s, guard) && lastName(guard) == lastName(step.Name)
+		}) {
+			return !slices.ContainsFunc(s.Path[i:], func(step evidence.Step) bool { return m.Rewrites(step.Name) })
+		}
+	}
+	return false
 }
 
 // composed reports whether a library's guard has become a base of a class that the change writes and applies at its seam.

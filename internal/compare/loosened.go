@@ -21,15 +21,33 @@ func (r revision) loosenedCheck() (wiring.Fault, bool) {
 		gap, found := logic.Loosened(was, is)
 		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded || gap.Cause == logic.Unscoped
 		if found && (!lost || !r.mayReplace()) {
-			f := gapFault(gap)
-			f.Guard, f.File, f.Line = r.name()+": "+phrase.Brief(gap.Gate.Text, longestQuote), r.is.File, gap.Work.Line
-			if lost || f.Line == 0 {
-				f.Line = r.lineNow(gap.Gate.Line)
-			}
-			return f, true
+			return r.faultAt(gap, lost), true
 		}
 	}
 	return wiring.Fault{}, false
+}
+
+// loosenedInHelper finds a check that the change extracts or writes out, and gives a way round as it does so.
+func (r revision) loosenedInHelper() (wiring.Fault, bool) {
+	if r.was.Source == r.is.Source {
+		return wiring.Fault{}, false
+	}
+	for was, is := range r.versions() {
+		if gap, found := logic.LoosenedInHelper(was, is, r.Rewrites); found {
+			return r.faultAt(gap, false), true
+		}
+	}
+	return wiring.Fault{}, false
+}
+
+// faultAt places a gap at its work, or at its gate if that is lost.
+func (r revision) faultAt(gap logic.Gap, lost bool) wiring.Fault {
+	f := gapFault(gap)
+	f.Guard, f.File, f.Line = r.name()+": "+phrase.Brief(gap.Gate.Text, longestQuote), r.is.File, gap.Work.Line
+	if lost || f.Line == 0 {
+		f.Line = r.lineNow(gap.Gate.Line)
+	}
+	return f
 }
 
 // versions pairs a function, and those within it, with their earlier selves. Where some have come or gone, only those with a name and a head of their own can be.

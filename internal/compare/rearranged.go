@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
@@ -16,7 +15,7 @@ func (m *Maps) OwedChecks() map[string][]string {
 	rearranged := func(s wiring.Site) bool {
 		at := scope.Position{File: s.File, Line: s.Line}
 		if _, known := judged[at]; !known {
-			judged[at] = m.rearranges(m.base, at.File, at.Line) || hasRenamedTwin(m.base, m.head, at)
+			judged[at] = m.upholdsAt(m.base, at.File, at.Line) || hasRenamedTwin(m.base, m.head, at)
 		}
 		return judged[at]
 	}
@@ -53,17 +52,11 @@ func hasRenamedTwin(tree, other *wiring.Map, at scope.Position) bool {
 	return false
 }
 
-// wasRearranged reports whether a check of the base has no heir only because its function, which its seam still reaches, is written in another way.
+// wasRearranged reports whether a check of the base has no heir only because the way to it is written anew.
 func (m *Maps) wasRearranged(s wiring.Site) bool {
-	if _, written := spanOf(s); !written && condition(s.Guard) == "" || !m.rearranges(m.base, s.File, s.Line) ||
-		slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return m.baseSites[now.ID].ID == s.ID }) {
-		return false
-	}
-	function, _ := functionAround(m.base, s.File, s.Line)
-	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
-		around, _ := functionAround(m.head, now.File, now.Line)
-		return now.Seam == m.seamNow(s.Seam) && around == function
-	})
+	_, written := spanOf(s)
+	return (written || condition(s.Guard) != "") && m.upholdsWay(m.base, s.Path) &&
+		!slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return m.baseSites[now.ID].ID == s.ID })
 }
 
 // onlyRearranged reports whether a way round a check lies in a function that decides as it did, and does not rest on a default that has been flipped.
@@ -72,7 +65,7 @@ func (m *Maps) onlyRearranged(f wiring.Fault) bool {
 		return other.Guard == f.Guard && strings.HasSuffix(other.Key, " by default")
 	}
 	flipped := byDefault(f) && m.inBase(f) < 0 && !slices.ContainsFunc(m.base.Faults, byDefault)
-	return len(f.Sites) > 0 && !flipped && (m.rearranges(m.head, f.File, f.Line) || m.onlyRenames(f) || m.onlyExtracts(f))
+	return len(f.Sites) > 0 && !flipped && (m.upholdsAt(m.head, f.File, f.Line) || m.adds(f.Guard) && m.upholdsWay(m.head, f.Path) || m.onlyRenames(f) || m.onlyExtracts(f))
 }
 
 // onlyRenames reports whether a fault lies in a function that takes the place of one with the same text.
@@ -115,39 +108,12 @@ func linesOf(code *wiring.Map, function string) (lines []string) {
 	return lines
 }
 
-// rearranges reports whether a line of a tree lies in a function whose conditions the change rewrites, and that decides just as it did, as do all within it.
-func (m *Maps) rearranges(tree *wiring.Map, file string, line int) bool {
-	outer, ok := functionAround(tree, file, line)
-	if !ok {
-		return false
-	}
-	before, after := minorsOf(m.base).Functions, minorsOf(m.head).Functions
-	judged, rewritten := map[string]bool{}, false
-	for _, functions := range []map[string]scope.Refuser{before, after} {
-		for name, r := range functions {
-			if r.File != file || r.First < functions[outer].First || functions[outer].Last < r.Last || len(r.Logic) == 0 {
-				continue
-			}
-			alike := func(by func(a, b logic.Func) bool) bool {
-				return slices.EqualFunc(before[name].Logic, after[name].Logic, func(was, is func() logic.Func) bool { return by(was(), is()) })
-			}
-			if judged[name] || before[name].Source == after[name].Source {
-				continue
-			} else if judged[name] = true; !alike(logic.Same) {
-				return false
-			}
-			rewritten = rewritten || !alike(logic.SameForks)
-		}
-	}
-	return rewritten
-}
-
 // leavesAlone reports whether the change at most rearranges a fault's guard, and does not edit the function that the fault lies in.
 func (m *Maps) leavesAlone(f wiring.Fault) bool {
 	outer, ok := functionAround(m.head, f.File, f.Line)
 	rearranged := func(id string) bool {
 		at := atDefinition(m.headSites[id])
-		return at.Guard == f.Guard && m.rearranges(m.head, at.File, at.Line)
+		return at.Guard == f.Guard && m.upholdsAt(m.head, at.File, at.Line)
 	}
 	return (!m.Rewrites(f.Guard) || slices.ContainsFunc(f.Sites, rearranged)) && (!ok || minorsOf(m.base).Functions[outer].Source == minorsOf(m.head).Functions[outer].Source)
 }

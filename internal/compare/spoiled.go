@@ -26,11 +26,16 @@ func (m *Maps) Spoiled() []wiring.Fault {
 	// A function comes after those within it, whose faults it may see too.
 	for _, function := range slices.Backward(slices.Sorted(maps.Keys(after.Functions))) {
 		was, is := before.Functions[function], after.Functions[function]
-		f, found := revision{m, function, was, is, before, after}.spoiled()
+		r := revision{m, function, was, is, before, after}
+		f, found := r.spoiled()
+		if found = found && !m.toldOf(told(), was, is, f) && !m.succeeded(was, is, f); !found {
+			f, found = r.loosenedInHelper()
+			found = found && !m.toldOf(told(), was, is, f)
+		}
 		repeated := func(other wiring.Fault) bool {
 			return other.Rule == evidence.GuardUnwired && other.Guard == f.Guard || len(is.Logic) > 0 && other.File == is.File && is.First <= other.Line && other.Line <= is.Last
 		}
-		if found && !m.ignores(f.File) && !slices.ContainsFunc(faults, repeated) && !m.toldOf(told(), was, is, f) {
+		if found && !m.ignores(f.File) && !slices.ContainsFunc(faults, repeated) {
 			f.Key, f.Hash, f.Introduced = function+" "+f.Key, evidence.Digest(f.Message), true
 			faults = append(faults, f)
 		}

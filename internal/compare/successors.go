@@ -3,6 +3,7 @@ package compare
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
@@ -13,7 +14,24 @@ import (
 // Unfollowed gives the middleware that some seams seem to have lost, while the change hands it to code that
 // could not be followed. Whether it still guards them is not known. It needs the maps' Code.
 func (m *Maps) Unfollowed() []Shift {
-	return slices.DeleteFunc(m.Removed(), func(loss Shift) bool { return loss.Site.Declared || !m.handsAway(loss.Site.Guard) })
+	return slices.DeleteFunc(m.Removed(), func(loss Shift) bool {
+		return loss.Site.Declared || !m.handsAway(loss.Site.Guard) && !m.becameCallback(loss)
+	})
+}
+
+// becameCallback reports whether a middleware on the way to a check is now made by a new function, from a callback that still makes its call.
+func (m *Maps) becameCallback(loss Shift) bool {
+	way := loss.Site.Path
+	for i := 1; i < len(way); i++ {
+		file, maker := way[i-1].File, regexp.MustCompile(`\b`+regexp.QuoteMeta(lastName(way[i-1].Name))+` = (\w+)\(.*\b`+regexp.QuoteMeta(lastName(way[i].Name))+`\(`)
+		for _, function := range minorsOf(m.head).Functions {
+			made := maker.FindStringSubmatch(function.Source)
+			if function.File == file && made != nil && m.adds(strings.TrimSuffix(way[i-1].Name, lastName(way[i-1].Name))+made[1]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (m *Maps) handsAway(guard string) bool {

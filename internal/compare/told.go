@@ -17,23 +17,28 @@ type findings struct {
 	losses []Shift
 }
 
-// toldOf reports whether a site tells of a guard, or of what the change does to a function: by a new fault, a loss or a successor.
+// toldOf reports whether a site tells of a guard, or of what the change does to a function: by a new fault or a loss.
 func (m *Maps) toldOf(told findings, was, is scope.Refuser, fault wiring.Fault) bool {
 	guard := fault.Guard
-	within := func(r scope.Refuser, file string, line int) bool {
-		return file == r.File && r.First <= line && line <= r.Last
-	}
 	return slices.ContainsFunc(told.faults, func(f Fault) bool {
 		return f.New && (f.Guard == guard || within(is, f.File, f.Line) || strings.HasSuffix(fault.Key, f.Key) && strings.HasPrefix(f.Key, "exempt "))
 	}) ||
 		slices.ContainsFunc(told.losses, func(loss Shift) bool {
 			return loss.Site.Guard == guard || slices.ContainsFunc(loss.Site.Path, func(step evidence.Step) bool { return within(was, step.File, step.Line) })
-		}) ||
-		slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
-			_, had := m.baseSites[s.ID]
-			return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard) &&
-				(fault.Rule != evidence.GuardBypassed || !repeatsCheckAt(was, is, s.Line)) && (fault.Rule != evidence.GuardLate || s.Line <= fault.Line)
 		})
+}
+
+func within(r scope.Refuser, file string, line int) bool {
+	return file == r.File && r.First <= line && line <= r.Last
+}
+
+// succeeded reports whether a function has a new site, which may take the place of a spoiled check.
+func (m *Maps) succeeded(was, is scope.Refuser, fault wiring.Fault) bool {
+	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
+		_, had := m.baseSites[s.ID]
+		return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard) &&
+			(fault.Rule != evidence.GuardBypassed || !repeatsCheckAt(was, is, s.Line)) && (fault.Rule != evidence.GuardLate || s.Line <= fault.Line)
+	})
 }
 
 // repeatsCheckAt reports whether a line holds one more copy of a check. A way round another check is no safer for that.

@@ -89,7 +89,7 @@ func (s *study) reportFaults(faults []compare.Fault, undeclared map[string]bool)
 		}
 		reported = append(reported, f)
 	}
-	for _, f := range foldLate(foldWays(s.foldRoutes(reported))) {
+	for _, f := range foldTwins(foldLate(foldWays(s.foldRoutes(reported)))) {
 		s.faulty[f.Guard] = s.faulty[f.Guard] || f.New
 		if f.New || s.job.All {
 			s.guard(f.Guard, f.Declared)

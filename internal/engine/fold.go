@@ -79,3 +79,19 @@ func foldLate(faults []compare.Fault) []compare.Fault {
 	}
 	return folded
 }
+
+// foldTwins makes one fault of those that would read alike, as when one condition asks a guard twice. Its hash covers them all.
+func foldTwins(faults []compare.Fault) []compare.Fault {
+	var folded []compare.Fault
+	for _, f := range faults {
+		i := slices.IndexFunc(folded, func(first compare.Fault) bool {
+			return first.File == f.File && first.Line == f.Line && first.Message == f.Message && first.New == f.New
+		})
+		if i < 0 {
+			folded = append(folded, f)
+		} else {
+			folded[i].Hash = evidence.Digest(folded[i].Hash, f.Hash)
+		}
+	}
+	return folded
+}

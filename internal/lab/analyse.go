@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -42,14 +43,14 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 	s.head = &side{study: s, name: "head", tree: l.job.Head}
 	request := l.request()
 	first := request
-	var both conc.WaitGroup
+	var sides conc.WaitGroup
 	var baseErr error
 	if l.job.Base != nil {
 		s.base, first.Shared = &side{study: s, name: "base", tree: *l.job.Base}, &sync.Map{}
-		both.Go(func() { baseErr = s.base.analyse(ctx, first) })
+		sides.Go(func() { baseErr = s.base.analyse(ctx, first) })
 	}
 	err := s.head.analyse(ctx, first)
-	both.Wait()
+	sides.Wait()
 	if err != nil {
 		return nil, err
 	}
@@ -66,15 +67,16 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		}
 		s.Base = s.base.code
 		s.followBase(request)
-		maps := s.compare(s.Head)
-		unfollowed := maps.Unfollowed()
+		both := s.compare(s.Head)
+		unfollowed := both.Unfollowed()
 		s.listUnfollowed(unfollowed)
-		s.Base.Sites, s.Base.Checks, s.Head.Faults = maps.Owed(unfollowed), maps.OwedChecks(), append(maps.Unexcused(), maps.Copies()...)
+		s.Activated = both.Activated()
+		s.Base.Sites, s.Base.Checks, s.Head.Faults = both.Owed(unfollowed), both.OwedChecks(), append(both.Unexcused(), both.Copies()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Spoiled()...)
 	}
 	s.maps = s.compare(s.Head)
-	s.Judged, s.Thinned, s.Activated = s.affected(), append(s.maps.Thinned(), s.maps.Unopted()...), s.maps.Activated()
+	s.Judged, s.Thinned = s.affected(), append(s.maps.Thinned(), s.maps.Unopted()...)
 	return s, nil
 }
 
@@ -111,8 +113,8 @@ func (l *lab) request() wiring.Request {
 // followBase analyses the trees again where the base tells more: the guards that
 // have lost their shape, and the declared ones that were renamed.
 func (s *study) followBase(request wiring.Request) {
-	maps := s.compare(s.Head)
-	if request.Known = maps.InDoubt(); len(request.Known) == 0 || len(maps.NewProblems()) > 0 {
+	both := s.compare(s.Head)
+	if request.Known = both.InDoubt(); len(request.Known) == 0 || len(both.NewProblems()) > 0 {
 		return
 	}
 	onBase := request
@@ -137,7 +139,7 @@ func (s *study) followBase(request wiring.Request) {
 	isNew := func(guard string) bool {
 		return !slices.ContainsFunc(s.Base.Sites, func(site wiring.Site) bool { return site.Guard == guard })
 	}
-	if len(s.Head.Faults) > len(before.Faults) || !slices.EqualFunc(s.Head.Sites, before.Sites, sameSite) || slices.ContainsFunc(request.Known, isNew) {
+	if len(s.Head.Faults) > len(before.Faults) || !slices.EqualFunc(s.Head.Sites, before.Sites, sameSite) || !maps.EqualFunc(s.Head.Checks, before.Checks, slices.Equal) || slices.ContainsFunc(request.Known, isNew) {
 		s.base.code = s.base.code.Again(onBase)
 		s.Base = s.base.code
 		s.Head.Faults = s.compare(s.Head).Undoubted(before.Faults)

@@ -93,7 +93,7 @@ func (c *change) isOverwritten(g gate) bool {
 func (c *change) isUsedOtherwise(test int) bool {
 	return c.isUnheeded(test) && slices.ContainsFunc(c.is.events, func(call event) bool {
 		return call.Deed != "" && call.Kind == Do && strings.Contains(c.conds[test].Text, call.Text) && slices.ContainsFunc(c.is.events, func(e event) bool {
-			return strings.Contains(e.within, call.Text) || strings.Contains(e.Text, call.Text) && !strings.HasSuffix(strings.TrimSuffix(e.Text, ";"), call.Text)
+			return strings.Contains(e.within, call.Text) || strings.Contains(e.Text, call.Text) && !strings.Contains(c.conds[test].Text, e.Text) && !strings.HasSuffix(strings.TrimSuffix(e.Text, ";"), call.Text)
 		})
 	})
 }
@@ -103,7 +103,7 @@ func (c *change) matters(g gate, cause Cause) bool {
 	switch {
 	case cause == Unheeded && g.standing < slight:
 		return g.says(spelling.Refuses) || g.says(spelling.AboutAccess) && c.isOverwritten(g) || some(g.tested, func(test int) bool {
-			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || onlyAsks.MatchString(c.conds[test].Text))
+			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || callersFilter(c.conds[test].Text) != nil || onlyAsks.MatchString(c.conds[test].Text))
 		})
 	case cause == Overrun && g.standing == plain:
 		// A branch may be changed to carry on with a warning or a default, but not after it has given its answer.
@@ -112,7 +112,7 @@ func (c *change) matters(g gate, cause Cause) bool {
 			return now.cond == g.cond && (stillAnswers(now.branch(g.side)) || judges && notesAccess(now.branch(g.side)))
 		})
 	case cause == Dropped:
-		return g.standing == sure
+		return g.standing == sure || c.forgetsCaller(g)
 	case cause == Opened && g.standing == slight && c.isRecast(g):
 		return false
 	}

@@ -71,7 +71,7 @@ func (c *change) excuses(g gate) func(test int) bool {
 		case c.is.wasSet(cond.Uses, g.Text) && mentions(g.Text, name.FindString(cond.Text)):
 			return true // it looks at the value that the guard gives back in another form
 		}
-		return c.readsRefusal(g, cond) ||
+		return c.readsRefusal(g, test) ||
 			slices.ContainsFunc(c.gates, func(other gate) bool {
 				tests := other.tested
 				return other.standing >= slight && tests[test] && !some(tests, isOwn)
@@ -103,10 +103,11 @@ var (
 )
 
 // readsRefusal reports whether a test reads what the gate's branch now writes to, such as a list of errors.
-func (c *change) readsRefusal(g gate, test *Cond) bool {
+func (c *change) readsRefusal(g gate, test int) bool {
 	return slices.ContainsFunc(c.is.events, func(e event) bool {
 		target := name.FindString(e.Text)
-		return e.Kind == Do && e.when != never && target != "" && c.implies(e.when, c.sideOf(g)) && mentions(test.Text, target)
+		return e.Kind == Do && e.when != never && target != "" && c.implies(e.when, c.sideOf(g)) && mentions(c.conds[test].Text, target) &&
+			slices.ContainsFunc(c.is.forks, func(f fork) bool { return f.tested[test] && f.next > e.at })
 	})
 }
 

@@ -81,21 +81,44 @@ type Step struct {
 	// Deed names the work of a step with some Weight, as a call's callee does.
 	Deed string
 	// Callee spells the one function of the tree that a call runs. It may be nil.
-	Callee  func() Func
+	Callee func() Func
+	// Call is set where Callee has run to its end before the next step, as if it were written there.
+	Call    *Call
 	Weight  Weight
 	Refusal Refusal
 	// Lasts is set for work that is done for its own sake, and that no later refusal undoes.
 	Lasts bool
-	// Returns is set for an If that spells the return of its condition.
+	// Returns is set for an Exit that raises nothing, and for an If that spells the return of its condition.
 	Returns bool
+	// Gives holds the truth of each result of a return, with no steps.
+	Gives []*Cond
 	// Replies is set for a statement that sends an answer, or builds one and drops it.
 	Replies bool
 	// Futile is set for a statement that only builds an answer.
-	Futile     bool
-	Caught     bool
+	Futile bool
+	Caught bool
+	// Name spells Var.
+	Name       string
 	Var        any
 	Cond       *Cond
 	Then, Else []Step
+}
+
+// Call is what a helper is given.
+type Call struct {
+	Args []Arg
+	// Caught is set where a try takes what the helper raises.
+	Caught bool
+}
+
+// Arg is the value of a parameter or a receiver.
+type Arg struct {
+	// Name and Param are the helper's name and variable for it.
+	Name  string
+	Param any
+	// Text is how the caller spells it, and Var the caller's own variable, if it is just that.
+	Text string
+	Var  any
 }
 
 // Op says what a Cond is.

@@ -15,20 +15,6 @@ func someCond(r *rand.Rand, depth int) *Cond {
 	return &Cond{Op: []Op{Not, And, Or}[r.IntN(3)], X: someCond(r, depth-1), Y: someCond(r, depth-1)}
 }
 
-func someSteps(r *rand.Rand, depth int) (steps []Step) {
-	for range r.IntN(3) {
-		switch n := r.IntN(5); {
-		case n < 2 && depth > 0:
-			steps = append(steps, Step{Kind: If, Cond: someCond(r, 2), Then: someSteps(r, depth-1), Else: someSteps(r, depth-1)})
-		case n == 2:
-			steps = append(steps, Step{Kind: Exit})
-		default:
-			steps = append(steps, Step{Text: []string{"read", "write"}[r.IntN(2)]})
-		}
-	}
-	return steps
-}
-
 func holds(c *Cond, outcomes int) bool {
 	switch c.Op {
 	case Not:
@@ -42,71 +28,74 @@ func holds(c *Cond, outcomes int) bool {
 	}
 }
 
-// trace runs steps for one outcome of each test.
-func trace(steps []Step, outcomes int) (done []string, left bool) {
-	for _, s := range steps {
-		if s.Kind == Exit {
-			return done, true
-		} else if s.Kind == Do {
-			done = append(done, s.Text)
-			continue
-		}
-		branch := s.Else
-		if holds(s.Cond, outcomes) {
-			branch = s.Then
-		}
-		inner, left := trace(branch, outcomes)
-		if done = append(done, inner...); left {
-			return done, true
+// asked gives the tests that matter to a condition.
+func asked(c *Cond) (tests int) {
+	for outcomes := range 1 << len(testNames) {
+		for i := range testNames {
+			if holds(c, outcomes) != holds(c, outcomes^1<<i) {
+				tests |= 1 << i
+			}
 		}
 	}
-	return done, false
+	return tests
 }
 
-func TestSameAgreesWithRunningEveryOutcome(t *testing.T) {
-	r, alike := rand.New(rand.NewPCG(1, 2)), 0
-	for range 20_000 {
-		a, b, want, works := someSteps(r, 2), someSteps(r, 2), true, false
-		for outcomes := range 1 << len(testNames) {
-			x, _ := trace(a, outcomes)
-			y, _ := trace(b, outcomes)
-			want, works = want && slices.Equal(x, y), works || len(x) > 0
-		}
-		if got := Same(Func{Steps: a}, Func{Steps: b}); got != want {
-			t.Fatalf("Same is %t for\n%+v\n%+v", got, a, b)
-		} else if got && works {
-			alike++
+// opens reports whether some outcome that one condition refuses is not refused by another.
+func opens(was, is *Cond) bool {
+	for outcomes := range 1 << len(testNames) {
+		if holds(was, outcomes) && !holds(is, outcomes) {
+			return true
 		}
 	}
-	if alike < 100 {
-		t.Errorf("only %d pairs did the same work", alike)
+	return false
+}
+
+func guarded(c *Cond) Func {
+	return Func{Steps: []Step{
+		{Kind: If, Cond: c, Then: []Step{{Kind: Exit, Text: "403", Refusal: Denies}}},
+		{Text: "drop()", Deed: "drop", Weight: Changes},
+	}}
+}
+
+// extracted gives a condition that leaves another to a helper, which knows the test "a" as "given".
+func extracted(c *Cond) *Cond {
+	c = inlining{args: []Arg{{Name: "a", Text: "given"}}}.cond(c)
+	gives := func(truth bool) []Step { return []Step{{Kind: Exit, Returns: true, Gives: []*Cond{Constant(truth)}}} }
+	helper := func() Func {
+		return Func{Name: "refused", Steps: []Step{{Kind: If, Cond: c, Then: gives(true), Else: gives(false)}}}
+	}
+	call := Step{Text: "refused(a)", Deed: "refused", Callee: helper, Call: &Call{Args: []Arg{{Name: "given", Text: "a"}}}}
+	return &Cond{Text: call.Text, Calls: []Step{call}}
+}
+
+func upholds(before, after Func) bool {
+	kept, _ := Upholds(before, after, func(string) bool { return true })
+	return kept
+}
+
+func TestUpholdsAgreesWithRunningEveryOutcome(t *testing.T) {
+	r, kept := rand.New(rand.NewPCG(1, 2)), 0
+	for range 1_000 {
+		a, b := someCond(r, 2), someCond(r, 2)
+		want := !opens(a, b) && asked(a)&^asked(b) == 0
+		for i, pair := range [][2]*Cond{{a, b}, {a, extracted(b)}, {extracted(a), b}, {extracted(a), extracted(b)}} {
+			if got := upholds(guarded(pair[0]), guarded(pair[1])); got != want {
+				t.Fatalf("Upholds is %t in form %d for\n%+v\n%+v", got, i, a, b)
+			} else if got {
+				kept++
+			}
+		}
+	}
+	if kept < 100 {
+		t.Errorf("only %d changes refused as much", kept)
 	}
 }
 
 func TestLoosenedAgreesWithRunningEveryOutcome(t *testing.T) {
-	guarded := func(c *Cond) Func {
-		return Func{Steps: []Step{
-			{Kind: If, Cond: c, Then: []Step{{Kind: Exit, Text: "403", Refusal: Denies}}},
-			{Text: "drop()", Deed: "drop", Weight: Changes},
-		}}
-	}
-	// asked gives the tests that matter to a condition.
-	asked := func(c *Cond) (tests int) {
-		for outcomes := range 1 << len(testNames) {
-			for i := range testNames {
-				if holds(c, outcomes) != holds(c, outcomes^1<<i) {
-					tests |= 1 << i
-				}
-			}
-		}
-		return tests
-	}
 	r, found := rand.New(rand.NewPCG(3, 4)), 0
 	for range 5_000 {
-		a, b, opens := someCond(r, 2), someCond(r, 2), false
-		for outcomes := range 1 << len(testNames) {
-			opens = opens || holds(a, outcomes) && !holds(b, outcomes)
-		}
+		a, b := someCond(r, 2), someCond(r, 2)
+		opens := opens(a, b)
 		reworded := asked(a)&^asked(b) != 0 && asked(b)&^asked(a) != 0
 		_, got := Loosened(guarded(a), guarded(b))
 		if got && (!opens || reworded) || !got && opens && asked(a) != 0 && asked(a)&asked(b) != 0 && !reworded {
@@ -133,17 +122,17 @@ func TestAFunctionWithTooManyOutcomesGetsNoResult(t *testing.T) {
 		pairs = &Cond{Op: Or, X: pairs, Y: &Cond{Op: And, X: steps[i].Cond, Y: steps[30+i].Cond}}
 	}
 	f := Func{Steps: append(steps, Step{Kind: If, Cond: pairs, Then: []Step{{Text: "write"}}})}
-	if Same(f, f) {
+	if upholds(f, f) {
 		t.Error("a comparison that was cut short gave a result")
 	}
 }
 
-func TestSameHeedsTheSpacesOfAString(t *testing.T) {
-	says := func(text string) Func { return Func{Steps: []Step{{Text: text}}} }
-	if Same(says(`allow("a, b")`), says(`allow("ab")`)) {
+func TestUpholdsHeedsTheSpacesOfAString(t *testing.T) {
+	says := func(text string) Func { return Func{Steps: []Step{{Text: text, Deed: "allow"}}} }
+	if upholds(says(`allow("a, b")`), says(`allow("ab")`)) {
 		t.Error("two strings passed for one")
 	}
-	if !Same(says(`allow("a, b", c);`), says(`allow( 'a, b',c )`)) {
+	if !upholds(says(`allow("a, b", c);`), says(`allow( 'a, b',c )`)) {
 		t.Error("layout made a difference")
 	}
 }

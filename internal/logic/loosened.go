@@ -70,9 +70,28 @@ func Loosened(before, after Func) (Gap, bool) {
 			return gap, true
 		}
 	}
-	for _, rule := range []func() (Gap, bool){c.unanswered, c.sidestepped, c.unscoped, c.unthrottled} {
+	for _, rule := range []func() (Gap, bool){c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved} {
 		if gap, found := rule(); found {
 			return gap, !c.full()
+		}
+	}
+	return Gap{}, false
+}
+
+// LoosenedInHelper finds a check that has moved into an edited helper, or out of one, and has been given a way round it there.
+func LoosenedInHelper(before, after Func, edited func(function string) bool) (Gap, bool) {
+	opened := func(f Func) bool { return edited(f.Name) }
+	if slices.Equal(calleesOf(before), calleesOf(after)) {
+		return Gap{}, false
+	}
+	c := compared(inlined(before, opened), inlined(after, opened), nil)
+	if len(c.was.helpers)+len(c.is.helpers) == 0 || some(c.was.asks, c.isLost) {
+		return Gap{}, false
+	}
+	c.gates = c.is.gates(after.Guards)
+	for _, g := range c.was.gates(before.Guards) {
+		if gap, found := c.gapIn(g); found && g.standing == sure && gap.Cause == Opened && !c.full() {
+			return gap, true
 		}
 	}
 	return Gap{}, false
@@ -153,6 +172,9 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 		excused = func(int) bool { return false }
 	} else if reworded || dropped && (!c.onlyLoses(g) || some(g.tested, c.isUsedOtherwise)) {
 		return c.lateness(g)
+	}
+	if gap, late := c.lateness(g); late && !dropped && !some(c.is.asks, c.isNew) {
+		return gap, true
 	}
 	replaced := c.askedAnew(g)
 	for _, e := range c.heaviestFirst() {

@@ -90,10 +90,16 @@ type run struct {
 	broken, continued, caught formula
 	// raised gathers the ways out of the condition that is being evaluated.
 	raised formula
+	// helpers holds, by their calls, those that are written out, and current the one in hand.
+	helpers map[string]*outcome
+	current *outcome
+	// settled gives the truth of the tests of their results, and relays the outcomes in which the function returns one's refusal.
+	settled map[string]formula
+	relays  formula
 }
 
 func (s *space) run(f Func) *run {
-	r := &run{space: s, asks: map[int]bool{}, truths: map[any]setting{}, values: map[any][]string{}}
+	r := &run{space: s, asks: map[int]bool{}, truths: map[any]setting{}, values: map[any][]string{}, helpers: map[string]*outcome{}, settled: map[string]formula{}}
 	when := r.steps(f.Steps, always)
 	r.events = append(r.events, event{Step: end, when: when, at: len(r.events)})
 	return r
@@ -117,6 +123,12 @@ func (r *run) step(s *Step, when formula) formula {
 		return r.or(r.steps(s.Then, r.and(when, cond)), r.steps(s.Else, r.and(when, r.not(cond))))
 	case Loop, Block, Try:
 		return r.compound(s, when)
+	case helper:
+		return r.enter(s, when)
+	case back:
+		return r.comeBack(s, when)
+	case Exit:
+		r.relays = r.or(r.relays, r.relayed(s, when))
 	case Set:
 		var truth formula
 		truth, when = r.evaluate(s.Cond, when)
@@ -191,6 +203,11 @@ func (r *run) truth(c *Cond, when formula) formula {
 	case Or:
 		first := r.truth(c.X, when)
 		return r.or(first, r.truth(c.Y, r.and(when, r.not(first))))
+	}
+	if len(r.settled) > 0 {
+		if truth, known := r.settled[strings.TrimPrefix(squeezed(c.Text), "await")]; known {
+			return truth
+		}
 	}
 	if set := r.truths[c.Var]; c.Var != nil && set.when != never {
 		if r.implies(when, set.when) {

@@ -7,10 +7,14 @@ import (
 
 var (
 	// lookUp matches the call by which a database's library finds records.
-	lookUp = regexp.MustCompile(`\b(?:filter|filter_by|where|get|get_or_404|get_object_or_404|find(?:One|First|Unique|ById|ByPk)?)\(`)
+	lookUp = regexp.MustCompile(`\b(?:filter|filter_by|[wW]here|get|get_or_404|get_object_or_404|find(?:One|First|Unique|ById|ByPk)?)\(`)
 	// ownFilter matches one that only finds the caller's own. Its groups are the filter, and who calls.
 	ownFilter = regexp.MustCompile(lookUp.String() + `[^()]*?` +
 		`\b((?:\w*_)?(?:user|owner|account|author)(?:_id|Id)? ?(?:==?|:) ?((?:request|req|g)\.user|current_user|currentUser|user)\b(?:\.(?:id|pk))?)`)
+	// ownQuery is ownFilter, for a query in SQL.
+	ownQuery = regexp.MustCompile(`"[^"]*\b((?:user|owner|account|author)_id ?= ?(?:\?|\$\d+))[^"]*",[^()]*?\b(user|currentUser|userID)\b`)
+	// caller matches the names by which a handler knows who calls.
+	caller = regexp.MustCompile(`\b(principal|current_?[uU]ser|(req|request|g)\.user|user(ID|Id|_id)|uid)\b`)
 )
 
 // unscoped finds a look-up that has lost its filter for the caller, in a function that does the same work and no longer asks who that is.
@@ -19,7 +23,7 @@ func (c *change) unscoped() (Gap, bool) {
 		if e.Kind != Set {
 			continue
 		}
-		if filter := ownFilter.FindStringSubmatch(e.Text); filter != nil && c.forgets(filter[1], filter[2]) {
+		if filter := callersFilter(e.Text); filter != nil && c.forgets(filter[1], filter[2]) {
 			work := slices.IndexFunc(c.is.events, func(now event) bool { return now.Weight == Changes && c.wasDone(now) })
 			if work < 0 || !c.looksUpAnew() {
 				break
@@ -30,13 +34,29 @@ func (c *change) unscoped() (Gap, bool) {
 	return Gap{}, false
 }
 
+func callersFilter(code string) []string {
+	if filter := ownFilter.FindStringSubmatch(code); filter != nil {
+		return filter
+	}
+	return ownQuery.FindStringSubmatch(code)
+}
+
+// forgetsCaller reports whether a gate that compares and refuses goes together with all that a function made of who calls.
+func (c *change) forgetsCaller(g gate) bool {
+	uses := func(r *run) bool {
+		return slices.ContainsFunc(r.events, func(e event) bool { return (e.Deed != "" || e.Kind == Set) && caller.MatchString(e.within+e.Text) }) ||
+			some(r.asks, func(test int) bool { return c.conds[test] != nil && caller.MatchString(c.conds[test].Text) })
+	}
+	return g.validates && uses(c.was) && !uses(c.is)
+}
+
 // forgets reports whether the later version lacks a filter, names the caller less often, and has no new test of the caller.
-func (c *change) forgets(filter, caller string) bool {
+func (c *change) forgets(filter, who string) bool {
 	names := func(r *run) int {
-		return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Kind == Do && e.Deed != "" || !mentions(e.Text, caller) }))
+		return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Kind == Do && e.Deed != "" || !mentions(e.Text, who) }))
 	}
 	return !slices.ContainsFunc(c.is.events, func(now event) bool { return mentions(now.Text, filter) }) && names(c.is) < names(c.was) &&
-		!some(c.is.asks, func(test int) bool { return c.isNew(test) && mentions(c.conds[test].Text, caller) })
+		!some(c.is.asks, func(test int) bool { return c.isNew(test) && mentions(c.conds[test].Text, who) })
 }
 
 // looksUpAnew reports whether the later version has a new look-up of its own, and no new call of a helper that may hold the filter.

@@ -13,8 +13,12 @@ var access = regexp.MustCompile(`\b(auth[nz]?|(un)?auth(ori|entic)\w+|perms?|per
 // AboutAccess reports whether some code, in its names or its texts, speaks of who may do what.
 func AboutAccess(code string) bool {
 	words := Words(code)
-	return !slices.Contains(words, "cache") && (access.MatchString(strings.Join(words, " ")) || ComparesHolders(code))
+	return !slices.Contains(words, "cache") && (access.MatchString(strings.Join(words, " ")) || ComparesHolders(code) || comparesProof.MatchString(code))
 }
+
+// comparesProof matches a test of a value against the caller's identity or a stored challenge, and a search for the caller among a record's members.
+var comparesProof = regexp.MustCompile(`^[\w.]+ == (principal|current_?[uU]ser)\.\w+$|^(principal|current_?[uU]ser)\.\w+ == [\w.]+\.\w+$|^\w+\.(challenge|UID|uid) == \w+$|` +
+	`\.filter\(\w*user=(self\.)?request\.user\)\.exists\(\)$`)
 
 var holderTest = regexp.MustCompile(`^\w+\.(\w+?)_?(?:Id|ID|id) == ([\w.?]+)$`)
 

@@ -32,7 +32,7 @@ func (l *lowering) continuation(s *syntax.Node) (steps []logic.Step, ok bool) {
 		steps = []logic.Step{{Kind: logic.Try, Text: "catch", Then: steps, Else: l.block(handler.Body)}}
 	}
 	if steps = append([]logic.Step{{Text: "then " + headOf(then.Node), Line: s.Line()}}, steps...); s.Kind == syntax.Return {
-		steps = append(steps, logic.Step{Kind: logic.Exit, Line: s.Line()})
+		steps = append(steps, logic.Step{Kind: logic.Exit, Line: s.Line(), Returns: true})
 	}
 	return steps, true
 }

@@ -15,6 +15,9 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	if (!a.isSure(c) || c.guard.strength == vague && c.guard.raises && !c.guard.denies) && !a.isDenied(c) || a.standsAsGuard(f) && !a.wraps(f) {
 		return nil
 	}
+	if c.guard.raises && len(c.readings) == 0 && isAtomic(c.expr) && !a.isNamed(c.guard) {
+		return nil // it looks at what the transaction has done, and its refusal undoes that
+	}
 	at := c.decision()
 	before := slices.DeleteFunc(append(without(c.free.before, nil), c.unprotected...), func(n *syntax.Node) bool {
 		return n.End > at.Start || n.Holds(c.expr) || handles(c.expr, n) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at) || a.isUnasked(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) && !a.takesAway(n, c) && (!a.isNamed(c.guard) || !storesRecord(n)) || a.weightOf(n) == changing && !a.isDeed(n, c))
@@ -188,8 +191,19 @@ func (a *analysis) rollsBack(f *syntax.Func) bool {
 }
 
 func namesTransaction(f *syntax.Func) bool {
-	names := func(n *syntax.Node) bool {
-		return n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).any(vocab("atomic transaction*"))
+	return f.Body.Has(isTransaction) || f.Node != nil && (f.Node.Has(isTransaction) || f.Node.Parent.Is(syntax.Call) && f.Node.Parent.X.Has(isTransaction))
+}
+
+func isTransaction(n *syntax.Node) bool {
+	return n.Is(syntax.Name, syntax.Attr) && wordsOf(n.Text).any(vocab("atomic transaction*"))
+}
+
+// isAtomic tells whether a node lies in the "with" of a transaction, whose head is the first statement of its block.
+func isAtomic(n *syntax.Node) bool {
+	for ; n.Parent != nil && n != n.In.Body; n = n.Parent {
+		if n.Kind == syntax.Block && strings.HasPrefix(n.Source(), "with ") && len(n.List) > 0 && n.List[0].Has(isTransaction) {
+			return true
+		}
 	}
-	return f.Body.Has(names) || f.Node != nil && (f.Node.Has(names) || f.Node.Parent.Is(syntax.Call) && f.Node.Parent.X.Has(names))
+	return false
 }

@@ -36,7 +36,17 @@ func (a *analysis) findLaxerRoutes() {
 
 // mayAskRight tells whether a handler's own check may do the job of a guard of rights.
 func mayAskRight(c *check) bool {
+	if c.code.Form == scriptsite.Inline && onlyAsksWho(c.expr) {
+		return false
+	}
 	return c.code.Form == scriptsite.Inline || c.guard.strength == evident || isAboutRights(c.guard, c.expr)
+}
+
+// onlyAsksWho tells a condition that does no more than miss a user, or a field of one that is no right.
+func onlyAsksWho(cond *syntax.Node) bool {
+	return !NamesRight(cond) && !slices.ContainsFunc(operands(cond, syntax.Or), func(n *syntax.Node) bool {
+		return n.Kind != syntax.Not || !n.X.Is(syntax.Name, syntax.Attr) || !wordsOf(chain(n.X)).any(vocab("user")) || !vocab("user id sub").has(n.X.Text)
+	})
 }
 
 // workOf gives the function to which a handler leaves everything, or else the handler.

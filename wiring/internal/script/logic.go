@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/script/values"
 )
@@ -41,7 +42,7 @@ func (a *analysis) lower(f *syntax.Func) logic.Func {
 		l.guard != nil && (l.guard.allow == "true" || l.guard.allow == "false")
 	steps := l.block(f.Body)
 	if l.guard != nil && l.guard.raises && !l.guard.returns {
-		steps = append(steps, logic.Step{Kind: logic.Exit, Line: f.Module.Line(f.Body.End), Deed: "yes", Weight: logic.Admits})
+		steps = append(steps, logic.Step{Kind: logic.Exit, Line: f.Module.Line(f.Body.End), Returns: true, Deed: "yes", Weight: logic.Admits})
 	}
 	return logic.Func{Name: a.nameOf(f), Head: headOf(f.Node), Steps: steps, Guards: l.guard != nil, Screen: a.screenOf(f)}
 }
@@ -129,7 +130,7 @@ func (l *lowering) try(s *syntax.Node) logic.Step {
 // assignment sets each variable to the truth of its value.
 func (l *lowering) assignment(s *syntax.Node) []logic.Step {
 	if s.X.Is(syntax.Name) && s.Text == "" {
-		return []logic.Step{{Kind: logic.Set, Text: headOf(s.Y), Var: l.Values.Variable(s.X), Cond: l.truth(s.Y)}}
+		return []logic.Step{{Kind: logic.Set, Text: headOf(s.Y), Line: s.Line(), Name: s.X.Text, Var: l.Values.Variable(s.X), Cond: l.truth(s.Y)}}
 	}
 	return append(l.calls(s), l.parts(values.Targets(s.X), s.Y)...)
 }
@@ -138,21 +139,21 @@ func (l *lowering) assignment(s *syntax.Node) []logic.Step {
 func (l *lowering) parts(names []*syntax.Node, value *syntax.Node) (steps []logic.Step) {
 	for _, name := range names {
 		part := &logic.Cond{Text: name.Text + " of " + headOf(value), Subject: name.Text}
-		steps = append(steps, logic.Step{Kind: logic.Set, Text: headOf(value), Var: l.Values.Variable(name), Cond: part})
+		steps = append(steps, logic.Step{Kind: logic.Set, Text: headOf(value), Line: name.Line(), Var: l.Values.Variable(name), Cond: part})
 	}
 	return steps
 }
 
 // exit spells a return. That of a truth is a fork between its two values.
 func (l *lowering) exit(s *syntax.Node) []logic.Step {
-	own := logic.Step{Kind: logic.Exit, Line: s.Line(), Refusal: l.refusal(s)}
+	own := logic.Step{Kind: logic.Exit, Line: s.Line(), Refusal: l.refusal(s), Returns: true}
 	yes := func(step logic.Step) logic.Step {
 		step.Deed, step.Weight = "yes", logic.Admits
 		return step
 	}
 	if l.truths && s.X != nil && !s.X.Is(syntax.Null, syntax.Dict, syntax.Sequence, syntax.String) && own.Refusal < logic.Denies {
 		ends := func(value string) []logic.Step {
-			step := logic.Step{Kind: logic.Exit, Line: own.Line, Text: "return " + value}
+			step := logic.Step{Kind: logic.Exit, Line: own.Line, Text: "return " + value, Returns: true, Gives: []*logic.Cond{logic.Constant(value == "true")}}
 			if l.guard != nil && l.guard.allow == value {
 				step = yes(step)
 			} else if l.guard != nil && l.guard.allow != "" && l.guard.allow != "null" {
@@ -163,7 +164,10 @@ func (l *lowering) exit(s *syntax.Node) []logic.Step {
 		return []logic.Step{{Kind: logic.If, Text: headOf(s.X), Line: own.Line, Returns: true, Cond: l.truth(s.X), Then: ends("true"), Else: ends("false")}}
 	}
 	if s.X != nil {
-		own.Text = "return " + headOf(s.X)
+		own.Text, own.Gives = "return "+headOf(s.X), []*logic.Cond{logic.Bare(l.truth(s.X))}
+		if own.Refusal > logic.None && s.X.Is(syntax.Call, syntax.Sequence, syntax.Dict, syntax.String) {
+			own.Gives[0] = logic.Constant(true) // an answer or a reason
+		}
 	}
 	switch {
 	case own.Refusal > logic.None:
@@ -217,7 +221,9 @@ func (l *lowering) calls(n *syntax.Node) []logic.Step {
 			step.Deed = ""
 		}
 		if edges := l.targets[call]; len(edges) == 1 && !edges[0].unsure && step.Deed != "" {
-			step.Callee = l.logicOf(edges[0].to)
+			if step.Callee = l.logicOf(edges[0].to); call.In == n.In {
+				step.Call = l.given(call, edges[0].to)
+			}
 		}
 		step.Lasts = l.lasts(call, step.Weight)
 		steps = append(steps, step)
@@ -228,6 +234,37 @@ func (l *lowering) calls(n *syntax.Node) []logic.Step {
 		}
 	}
 	return steps
+}
+
+// given spells what a call hands to a function, or gives nil if that may run later, or is wrapped.
+func (l *lowering) given(call *syntax.Node, f *syntax.Func) *logic.Call {
+	if f.Node == nil || f.Async && awaitOf(call) == nil || values.IsConstructor(f) || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Yield }) ||
+		slices.ContainsFunc(f.Node.List, func(decorator *syntax.Node) bool { return decorator.Last() != "staticmethod" }) {
+		return nil
+	}
+	given := &logic.Call{Caught: isCaught(call, nil)}
+	if f.Class != nil && call.X.Is(syntax.Attr) {
+		given.Args = []logic.Arg{{Name: "self", Text: headOf(call.X.X)}, {Name: "this", Text: headOf(call.X.X)}}
+	}
+	for i, value := range call.List {
+		if value.Kind == syntax.Pair {
+			i, value = slices.IndexFunc(f.Params, func(param *syntax.Node) bool { return param.Text == value.Text }), value.Y
+		}
+		if i < 0 || i >= len(f.Params) || value.Is(syntax.Spread) || f.Params[i].Text == "" || f.Params[i].Text[0] == '*' {
+			return nil
+		}
+		arg := logic.Arg{Name: f.Params[i].Text, Text: headOf(value)}
+		for use := range f.Body.All() {
+			if use.Kind == syntax.Name && use.Text == arg.Name && l.ownVariable(use) != nil {
+				arg.Param = l.ownVariable(use)
+			}
+		}
+		if value.Is(syntax.Name) && l.ownVariable(value) != nil {
+			arg.Var = l.ownVariable(value)
+		}
+		given.Args = append(given.Args, arg)
+	}
+	return given
 }
 
 // lasts tells a call that is made for what it does, where no later refusal undoes that. No transaction takes back an upload.
@@ -338,7 +375,7 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 		}
 		return logic.Comparison(test, headOf(n.X), n.Text, headOf(n.Y))
 	}
-	if !test.Guard && !asksQuestion(withoutAwait(n).Last()) {
+	if !test.Guard && !asksQuestion(withoutAwait(n).Last()) && (n.Last() != "exists" || !spelling.AboutAccess(test.Text)) {
 		test.Subject = test.Text
 	}
 	return test

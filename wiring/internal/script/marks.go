@@ -46,6 +46,12 @@ func (a *analysis) markAt(n *syntax.Node) string {
 		}
 		return ""
 	}
+	if n.Kind == syntax.String && n.Parent.Is(syntax.Sequence) && n.Parent.Parent.Is(syntax.Assign) && n.Parent.Parent.X.Text == "MIDDLEWARE" {
+		if wordsOf(lastName(n.Text)).any(vocab("csrf verification permission* authorization otp mfa")) {
+			return n.Text
+		}
+		return ""
+	}
 	decorates := n.Parent.Is(syntax.Def, syntax.ClassDef) && slices.Contains(n.Parent.List, n)
 	handed := n.Parent.Is(syntax.Sequence, syntax.Pair) || n.Parent.Is(syntax.Call) && n.Parent.X != n
 	if isListedMiddleware(n) && a.appliedGuard(n) != nil {

@@ -161,7 +161,9 @@ func (a *analysis) applyDecorators(def *syntax.Node) {
 		if g != nil && g.fn == nil && def.Kind == syntax.Def && a.standsAsGuard(def.Func) {
 			continue // a library is given its callback, as by @auth.verify_token
 		}
-		if g == nil || a.isRegistration(decorator) || g.fn != nil && a.wrapperIn(g.fn) == nil && g.fn.Name != "__call__" {
+		if rule := a.ruleAt(decorator); rule != nil {
+			g = rule
+		} else if g == nil || a.makesRule(decorator) || a.isRegistration(decorator) || g.fn != nil && a.wrapperIn(g.fn) == nil && g.fn.Name != "__call__" {
 			continue
 		}
 		applied := &application{guard: g, code: scriptsite.Site{Form: scriptsite.Wrap, Expr: decorator, Guard: g.fn}, shared: def.Kind == syntax.ClassDef}

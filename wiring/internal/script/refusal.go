@@ -23,7 +23,7 @@ func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
 				return part
 			}
 		case syntax.String:
-			if message == nil && !isKeyOfNothing(part) && (namesDenial(part.Text) || denialCodes.has(strings.SplitN(part.Text, " ", 2)[0])) {
+			if message == nil && !isKeyOfNothing(part) && !tellsOfSuccess(part) && (namesDenial(part.Text) || denialCodes.has(strings.SplitN(part.Text, " ", 2)[0])) {
 				message = part
 			}
 		case syntax.Def:
@@ -65,6 +65,16 @@ func isSpokenDenial(n *syntax.Node) bool {
 	}
 	copied := n.Parent.Is(syntax.Assign) && n.Parent.X.Last() == n.Text
 	return isNameOfDenial(n.Text) && !copied && (capital || !n.Parent.Is(syntax.Attr, syntax.Not, syntax.Compare, syntax.And, syntax.Index, syntax.If))
+}
+
+// tellsOfSuccess tells a text that is shown as good news, as in messages.success(request, "the token was revoked").
+func tellsOfSuccess(text *syntax.Node) bool {
+	for call := text.Parent; call.Is(syntax.Call); call = call.Parent {
+		if call.Last() == "success" || call.Last() == "flash" && call.Arg(1, "category").Is(syntax.String) && call.Arg(1, "category").Text == "success" {
+			return true
+		}
+	}
+	return false
 }
 
 func isKeyOfNothing(n *syntax.Node) bool { return n.Parent.Is(syntax.Index, syntax.Compare) }

@@ -85,11 +85,26 @@ func (a *analysis) wrappedIn(call *syntax.Node) *syntax.Node {
 		return nil
 	}
 	for _, arg := range slices.Backward(call.List) {
-		if len(a.Values.Callable(a.Values.Of(arg))) > 0 || a.wrappedIn(arg) != nil || a.makesView(arg) {
+		if (len(a.Values.Callable(a.Values.Of(arg))) > 0 || a.wrappedIn(arg) != nil || a.makesView(arg)) &&
+			(len(callees) != 1 || !a.onlyAsks(callees[0].Func, slices.Index(call.List, arg))) {
 			return arg
 		}
 	}
 	return nil
+}
+
+// onlyAsks tells whether a function is given a predicate: all that it does with one of its parameters is to call it, and test the answer.
+func (a *analysis) onlyAsks(f *syntax.Func, position int) bool {
+	asked := false
+	for n := range f.Body.Deep() {
+		if position >= len(f.Params) || n.Text != f.Params[position].Text || !a.isParam(n) || a.Values.Variable(n).Owner != f {
+			continue
+		}
+		if asked = n.Parent.Is(syntax.Call) && n.Parent.X == n && carrier(n.Parent).Parent.Is(syntax.Not, syntax.If); !asked {
+			break
+		}
+	}
+	return asked
 }
 
 // makesView tells whether a call gives the view of a class: by as_view, or as an instance where the class is routed.

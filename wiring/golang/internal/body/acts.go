@@ -140,8 +140,8 @@ func Observes(call *graph.Call) bool {
 		return false
 	}
 	name := lexicon.Split(call.Name())
-	if len(name) > 1 && name[0] == "print" && hasParam(call.Sig(), IsContext) && Aborts(call) {
-		return false // it prints the response
+	if len(name) > 1 && lexicon.Observes(name[0]) && hasParam(call.Sig(), IsContext) && Aborts(call) {
+		return false // it prints its warning as the response
 	}
 	if receiver := call.Receiver(); receiver != nil {
 		if v := call.In.Object(receiver); v != nil && lexicon.Observes(v.Name()) && !strings.Contains(strings.ToLower(v.Name()), "info") {

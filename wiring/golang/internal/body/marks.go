@@ -255,7 +255,7 @@ func (x *Index) helperMark(f *graph.Func) Mark {
 		default:
 			graph.Inspect(stmt, func(n ast.Node) {
 				_, ret := n.(*ast.ReturnStmt)
-				leaves = leaves || ret
+				leaves = leaves || ret && !x.followsBreakdown(f, n)
 			})
 		}
 		if leaves {
@@ -264,6 +264,16 @@ func (x *Index) helperMark(f *graph.Func) Mark {
 	}
 	x.helpers[f] = mark
 	return mark
+}
+
+// followsBreakdown reports whether a bare return comes straight after the answer that the server itself has failed.
+func (x *Index) followsBreakdown(f *graph.Func, ret ast.Node) bool {
+	block, ok := f.Above(ret).(*ast.BlockStmt)
+	if !ok || len(block.List) < 2 || f.Sig.Results().Len() > 0 {
+		return false
+	}
+	mark := x.MarkIn(f, block.List[len(block.List)-2])
+	return mark.Grade == Fails && mark != SomeError
 }
 
 // Refusal gives the mildest refusal among a walk's paths: Unmarked if one of

@@ -223,6 +223,9 @@ func (d *Finder) refusesItself(call *graph.Call) bool {
 	if call.Dynamic || len(call.Targets) != 1 || len(d.Forwarding(call.Targets[0])) > 0 || lexicon.Works(call.Name()) || call.Targets[0].Deferred() {
 		return false
 	}
+	if lexicon.SetsCookie(call.Name()) || lexicon.Mints(call.Name()) {
+		return false // what it refuses to do is its own work
+	}
 	named := Named(call.Targets[0]) > lexicon.None
 	return slices.ContainsFunc(d.all(call.Targets[0]), func(c *Check) bool {
 		effect := c.Effect()

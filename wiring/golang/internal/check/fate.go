@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -167,15 +168,23 @@ func (c *Check) returned() bool {
 	return false
 }
 
-// Target gives what the verdict is assigned to, or nil.
+// Target gives what the verdict is assigned to, by itself or joined with other tests, or nil.
 func (c *Check) Target() ast.Expr {
-	switch above := c.In.Above(c.Pos()).(type) {
+	value := c.Pos().(ast.Expr)
+	for {
+		joint, ok := c.In.Above(value).(*ast.BinaryExpr)
+		if !ok || joint.Op != token.LAND && joint.Op != token.LOR {
+			break
+		}
+		value = joint
+	}
+	switch above := c.In.Above(value).(type) {
 	case *ast.AssignStmt:
-		if i := slices.Index(above.Rhs, c.Pos().(ast.Expr)); i >= 0 && i+c.Index < len(above.Lhs) {
+		if i := slices.Index(above.Rhs, value); i >= 0 && i+c.Index < len(above.Lhs) {
 			return above.Lhs[i+c.Index]
 		}
 	case *ast.ValueSpec:
-		if i := slices.Index(above.Values, c.Pos().(ast.Expr)); i >= 0 && i+c.Index < len(above.Names) {
+		if i := slices.Index(above.Values, value); i >= 0 && i+c.Index < len(above.Names) {
 			return above.Names[i+c.Index]
 		}
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -41,6 +42,7 @@ func (d *Finder) mayBeDropped(c *Check, r results) bool {
 		// It shows a fact about someone, as in Printf("admin: %t", user.IsAdmin()).
 	case d.trustsToken(c) && d.orByData(c, r) != c:
 		// It may be meant to read a token without believing it.
+	case d.trustsToken(c) && d.parsedBefore(c):
 	case c.Guard() != nil && strings.Contains(d.Source(c.Guard().Node), `"Access-Control-Allow-Origin"`) && !d.Denies(c.Guard()):
 		// It tells the browser, which then does the refusing.
 	case bare && c.Fate != Overruled && !d.aboutRequest(call):
@@ -50,6 +52,35 @@ func (d *Finder) mayBeDropped(c *Check, r results) bool {
 		return false
 	}
 	return true
+}
+
+// parsedBefore reports whether every caller of a function that reads a token has first handed it to a guard that parses it in the same way.
+func (d *Finder) parsedBefore(c *Check) bool {
+	callers := c.In.Func.Callers
+	return len(callers) > 0 && !slices.ContainsFunc(callers, func(call *graph.Call) bool {
+		return !slices.ContainsFunc(call.In.Calls, func(earlier *graph.Call) bool {
+			shares := slices.ContainsFunc(earlier.Expr.Args, func(arg ast.Expr) bool {
+				given := call.In.Object(arg)
+				return given != nil && !body.IsWriter(given.Type()) && slices.ContainsFunc(call.Expr.Args, func(own ast.Expr) bool { return call.In.Object(own) == given })
+			})
+			return earlier.Expr.End() < call.Expr.Pos() && len(earlier.Targets) == 1 && earlier.Targets[0] != c.In.Func && shares && d.keepsFrom(earlier, call) &&
+				slices.ContainsFunc(d.all(earlier.Targets[0]), func(own *Check) bool { return own.Name == c.Name && own.Fate == Gates })
+		})
+	})
+}
+
+// keepsFrom reports whether a later call of a function only runs once a predicate has said yes.
+func (d *Finder) keepsFrom(predicate, later *graph.Call) bool {
+	if predicate.Sig().Results().Len() != 1 || resultsOf(predicate.Sig()).flag != 0 {
+		return false
+	}
+	b := d.Body(later.In)
+	first, second := b.NodeOf(predicate.Expr), b.NodeOf(later.Expr)
+	if first == second {
+		both, ok := b.Above(later.Expr).(*ast.BinaryExpr)
+		return ok && both.Op == token.LAND && slices.Contains(body.Parts(both.X, token.LAND), ast.Expr(predicate.Expr))
+	}
+	return !b.Follow(flow.Walk{From: b.Entry, Assume: map[ast.Expr][]flow.Value{predicate.Expr: {flow.Bool(false)}}}).Reached[second]
 }
 
 // isLastErrand reports whether a call is made for what it does, or for a line in the log, with nothing after it to keep back.

@@ -106,6 +106,8 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 		rank = lexicon.Strong
 	case rank == lexicon.Weak && lexicon.Ensures(f.Short()) && d.Changes(f):
 		rank = lexicon.None
+	case r.count == 1 && r.flag == 0 && f.Declared() && f.Obj.Exported() && lexicon.Permissions(f.Pkg.Name) && f.Sig.Params().Len() > 1 && !lexicon.Reads(f.Short()) && !d.Changes(f):
+		rank = lexicon.Strong // as permissions.View(user, note)
 	case rank == lexicon.None && (d.onlyDecides(f, r) || d.signsIn(f, r)):
 		rank = lexicon.Strong
 	}

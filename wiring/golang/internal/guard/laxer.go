@@ -12,7 +12,7 @@ import (
 )
 
 // judgeLaxer reports a handler whose second route keeps some of the first one's
-// middleware, adds none but a sign-in, and leaves off one that asks for a right.
+// middleware, adds none but a sign-in, and leaves off one that asks for a right, or the only one that asks who calls.
 func (a *analysis) judgeLaxer() {
 	fronted := map[ast.Expr][]string{}
 	for _, u := range a.uses {
@@ -23,7 +23,7 @@ func (a *analysis) judgeLaxer() {
 		}
 	}
 	for _, u := range a.uses {
-		if len(a.byWhat[u]) == 0 || !a.asksRight(u) {
+		if len(a.byWhat[u]) == 0 {
 			continue
 		}
 		for _, strict := range u.Routes {
@@ -35,13 +35,19 @@ func (a *analysis) judgeLaxer() {
 				adds := slices.ContainsFunc(kept, func(name string) bool {
 					return !slices.Contains(fronted[strict.At.Expr], name) && !onlySignsIn(name)
 				})
-				if ref.In.Live && len(kept) > 0 && !adds && !slices.Contains(kept, u.Name) &&
+				matters := a.asksRight(u) || a.Changes(strict.Handler) && !blind(u.Name) && !slices.ContainsFunc(kept, func(name string) bool { return !blind(name) })
+				if ref.In.Live && len(kept) > 0 && matters && !adds && !slices.Contains(kept, u.Name) &&
 					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At), a.Changes(strict.Handler), a.showsAnyone(strict.Handler)) {
 					a.reportRoute(way{seam: strict.Handler}, u.Name, strict.Handler.Name, ref)
 				}
 			}
 		}
 	}
+}
+
+// blind reports whether a middleware is named for refusing without regard to who calls.
+func blind(middleware string) bool {
+	return lexicon.Forgery(middleware) || lexicon.Throttles(middleware)
 }
 
 // onlySignsIn reports whether a middleware is named for nothing but asking who calls.

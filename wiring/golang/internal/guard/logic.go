@@ -222,17 +222,15 @@ func (l *lowering) assignment(targets, values []ast.Expr, plain bool) []logic.St
 		steps = l.calls(values[0])
 	}
 	for i, target := range targets {
-		set := logic.Step{Kind: logic.Set, Var: l.b.Object(target), Cond: logic.Constant(false)}
+		set := logic.Step{Kind: logic.Set, Line: l.line(target), Var: l.b.Object(target), Cond: logic.Constant(false)}
 		switch {
 		case len(values) == len(targets) && plain:
-			set.Cond, set.Text = l.truth(values[i]), l.text(values[i])
+			set.Cond, set.Text, set.Name = l.truth(values[i]), l.text(values[i]), l.text(target)
 		case len(values) > 0:
 			set.Cond, set.Text = l.test(values[0]), l.text(values[0])
 			set.Cond.Calls, set.Cond.Failure = nil, body.IsError(l.b.Type(target))
 			set.Cond.Guard = set.Cond.Guard && (set.Cond.Failure || body.IsBool(l.b.Type(target)))
-			if set.Cond.Text = fmt.Sprintf("result %d of %s", i+1, set.Text); set.Cond.Failure {
-				set.Cond.Text = set.Text + " fails"
-			}
+			set.Cond.Text = partOf(set.Text, i, l.b.Type(target))
 			// To look a caller up among those who are let in is to judge.
 			entry, looksUp := values[0].(*ast.IndexExpr)
 			if judges := l.CallAt(values[0]) != nil || looksUp && lexicon.Roster(l.text(entry.X)); !judges || !body.IsBool(l.b.Type(target)) {
@@ -250,8 +248,11 @@ func (l *lowering) assignment(targets, values []ast.Expr, plain bool) []logic.St
 
 // exit spells a return. One whose last result is an error or a truth is a fork between its two meanings.
 func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
-	own := logic.Step{Kind: logic.Exit, Line: l.line(ret), Refusal: l.refusal(ret)}
+	own := logic.Step{Kind: logic.Exit, Line: l.line(ret), Refusal: l.refusal(ret), Returns: true}
 	results := l.b.Sig.Results()
+	for i := range results.Len() {
+		own.Gives = append(own.Gives, l.result(ret, i))
+	}
 	if results.Len() == 0 {
 		return []logic.Step{own}
 	}
@@ -260,7 +261,37 @@ func (l *lowering) exit(ret *ast.ReturnStmt) []logic.Step {
 		body.IsBool(results.At(n-2).Type()) && l.b.Info().Types[ret.Results[n-1]].IsNil() {
 		return l.returning(ret, ret.Results[:n-1], results.At(n-2), own) // with no error, the verdict is the truth before it
 	}
+	if n := len(ret.Results); n == results.Len() && l.allow == "" && l.findsNothing(ret) {
+		own.Refusal = max(own.Refusal, logic.Fails)
+	}
 	return l.returning(ret, ret.Results, last, own)
+}
+
+// findsNothing reports whether a return gives false after a record, and at most a nil error after that.
+func (l *lowering) findsNothing(ret *ast.ReturnStmt) bool {
+	values, flag := ret.Results, l.b.Sig.Results()
+	return (len(values) == 2 || len(values) == 3 && l.text(values[2]) == "nil") && l.text(values[1]) == "false" &&
+		graph.TypeName(flag.At(0).Type()) != nil && slices.Contains([]string{"", "ok", "found"}, flag.At(1).Name())
+}
+
+// result gives the truth of one result of a return.
+func (l *lowering) result(ret *ast.ReturnStmt, i int) *logic.Cond {
+	results := l.b.Sig.Results()
+	switch v := results.At(i); {
+	case len(ret.Results) == 0:
+		return &logic.Cond{Var: v, Text: v.Name()}
+	case len(ret.Results) == results.Len():
+		return logic.Bare(l.truth(ret.Results[i]))
+	}
+	return &logic.Cond{Text: partOf(l.text(ret.Results[0]), i, results.At(i).Type())}
+}
+
+// partOf spells the test of one of a call's results.
+func partOf(call string, i int, t types.Type) string {
+	if body.IsError(t) {
+		return call + " fails"
+	}
+	return fmt.Sprintf("result %d of %s", i+1, call)
 }
 
 // returning spells the return of some values, of which the last is for this result.
@@ -282,7 +313,9 @@ func (l *lowering) returning(ret *ast.ReturnStmt, values []ast.Expr, last *types
 	ends := func(value string, refusal logic.Refusal) []logic.Step {
 		step := own
 		step.Text, step.Refusal = "return "+strings.Join(append(slices.Clip(given), value), ", "), refusal
-		step.Text = strings.TrimSuffix(step.Text, ", ")
+		if step.Text = strings.TrimSuffix(step.Text, ", "); value != "" && len(values) == len(own.Gives) {
+			step.Gives = append(slices.Clone(own.Gives[:len(values)-1]), logic.Constant(value != "nil" && value != "false"))
+		}
 		switch {
 		case refusal > logic.None:
 		case value == l.allow && value != "":

@@ -37,8 +37,8 @@ func (l *lowering) truth(expr ast.Expr) *logic.Cond {
 			return &logic.Cond{Op: logic.And, X: l.truth(e.Args[0]), Y: l.test(e)}
 		}
 	case *ast.Ident:
-		if text := e.Name; text == "true" || text == "false" || text == "nil" {
-			return logic.Constant(text == "true")
+		if _, constant := l.b.Object(e).(*types.Const); e.Name == "nil" || constant && body.IsBool(l.b.Type(e)) && l.Fixed(l.b.Func, e).Known() {
+			return logic.Constant(l.Fixed(l.b.Func, e).Is(true))
 		}
 	}
 	test := l.test(expr)

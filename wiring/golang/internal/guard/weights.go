@@ -4,6 +4,7 @@ package guard
 
 import (
 	"go/ast"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -42,16 +43,42 @@ func (l *lowering) calls(syntax ast.Node) []logic.Step {
 		if l.KindOf(call) < body.Replies {
 			step.Deed = ""
 		} else if len(call.Targets) == 1 && !call.Dynamic && call.Targets[0].Body != nil && !call.Targets[0].Pkg.Broken {
-			step.Callee = l.logicOf(call.Targets[0])
+			step.Callee, step.Call = l.logicOf(call.Targets[0]), l.given(call)
 		}
 		if n := l.b.NodeOf(call.Expr); n != nil && l.b.Act(n).Call == call && !rollsBack(l.b.Func) {
 			_, step.Lasts = l.errandAt(l.b, n)
 			step.Lasts = step.Lasts || (step.Weight == logic.Changes || l.setsState(call) || lexicon.OpensSession(call.Name())) && (l.Owns(call.Obj) || lexicon.Stores(call.Name())) &&
 				(!lexicon.Bookkeeping(step.Deed) || lexicon.OpensSession(call.Name())) && !lexicon.Prepares(call.Name())
 		}
+		if call.Name() == "Commit" && !l.Owns(call.Obj) && rollsBack(l.b.Func) {
+			step.Lasts = true
+		}
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// given spells what a call hands to its one target, or gives nil if that runs apart or takes a list.
+func (l *lowering) given(call *graph.Call) *logic.Call {
+	sig := call.Targets[0].Sig
+	if _, started := l.b.Above(call.Expr).(*ast.GoStmt); started || sig.Variadic() || sig.Params().Len() != len(call.Expr.Args) {
+		return nil
+	}
+	given := &logic.Call{}
+	add := func(param *types.Var, value ast.Expr) {
+		arg := logic.Arg{Name: param.Name(), Param: param, Text: strings.TrimLeft(l.text(value), "&*")}
+		if _, plain := value.(*ast.Ident); plain {
+			arg.Var = l.b.Object(value)
+		}
+		given.Args = append(given.Args, arg)
+	}
+	if sig.Recv() != nil && call.Receiver() != nil {
+		add(sig.Recv(), call.Receiver())
+	}
+	for i, value := range call.Expr.Args {
+		add(sig.Params().At(i), value)
+	}
+	return given
 }
 
 // setsState reports whether a call is that of a setter of something which its function did not make.
