@@ -173,7 +173,7 @@ func TestAGoCheckMovesToAHelperOrASwitch(t *testing.T) {
 		peers = "\tif peer != \"::1\" && peer != \"127.0.0.1\" {\n"
 	)
 	helper := func(cond string) string {
-		return "func insist(who *account) error {\n\tif " + cond + " {\n\t\treturn fmt.Errorf(\"%s is unfit\", who.ID)\n\t}\n\treturn nil\n}\n"
+		return "func insist(who *account) error {\n\tif " + cond + " {\n\t\treturn fmt.Errorf(\"invalid admin %s\", who.ID)\n\t}\n\treturn nil\n}\n"
 	}
 	scenarios(t, ledgerInGo, map[string]scenario{
 		"a helper gives an error":     gives("", admin, asks, "// helpers\n", helper("!who.Admin")),

@@ -20,7 +20,8 @@ const settings = require('settings');
 // helpers
 function requirePermission(action, subject, text) {
   return (req, res, next) => {
-    if (!req.user.rights.includes(action + subject)) return res.status(403).send(text);
+    if (!req.user) return res.sendStatus(401);
+    if (!db.rights(req.user).includes(action + subject)) return res.status(403).send(text);
     next();
   };
 }

@@ -3,6 +3,7 @@
 package compare
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -215,6 +216,8 @@ func (m *Maps) moved(old, now wiring.Fault) bool {
 		return f.Rule == old.Rule && f.Guard == old.Guard && f.Key == old.Key
 	})
 }
+
+var holderOfField = regexp.MustCompile(`[\pL_$][\pL\pN_$]*\.`)
 
 // setting gives the condition in a bypass's message, without the holders of its fields.
 func setting(message string) string {

@@ -14,7 +14,7 @@ import (
 // the guards that Unfollowed gave would. It needs the maps' Code.
 func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 	excuses := []func(wiring.Site) bool{
-		m.inlined, m.composed, m.branchWent, m.joined, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.wasRearranged, m.abbreviated, m.gainedSeam, m.followsInterface,
+		m.inlined, m.composed, m.branchWent, m.joined, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.wasRearranged, m.gainedSeam,
 	}
 	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]
@@ -83,36 +83,11 @@ func appliedAndCalled(middleware string) *regexp.Regexp {
 	return regexp.MustCompile(`\b` + regexp.QuoteMeta(lastName(middleware)) + `\(.+\)\(`)
 }
 
-// abbreviated reports whether an applied guard gives way to a new function that only makes it, with the same demands.
-func (m *Maps) abbreviated(s wiring.Site) bool {
-	_, written := spanOf(s)
-	return !written && slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
-		if !m.standsAlike(s, now) || !m.adds(now.Guard) {
-			return false
-		}
-		said := wordsIn(sourceOf(m.head, now.Guard) + " " + now.Demand)
-		return said[lastName(s.Guard)] > 0 && said["if"]+said["&&"]+said["||"] == 0 && said.holds(wordsIn(s.Demand))
-	})
-}
-
 // gainedSeam reports whether a check only counts for another seam, because a function on its unedited way has become one.
 func (m *Maps) gainedSeam(s wiring.Site) bool {
 	on := func(seam string) bool { return !slices.Contains(m.base.Seams, seam) && leadsThrough(s, seam) }
 	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return now.Hash == s.Hash && now.File == s.File && on(now.Seam) }) &&
 		!slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return m.Rewrites(step.Name) })
-}
-
-// followsInterface reports whether a site lies behind a method that one of its seam's guards stands for, in code that the change leaves alone. It comes and goes with that guard.
-func (m *Maps) followsInterface(s wiring.Site) bool {
-	guards := slices.Collect(maps.Keys(m.before[m.seamNow(s.Seam)]))
-	for i, step := range s.Path[:max(len(s.Path)-1, 0)] {
-		if slices.ContainsFunc(guards, func(guard string) bool {
-			return condition(guard) == "" && guard != s.Guard && !leadsThrough(s, guard) && lastName(guard) == lastName(step.Name)
-		}) {
-			return !slices.ContainsFunc(s.Path[i:], func(step evidence.Step) bool { return m.Rewrites(step.Name) })
-		}
-	}
-	return false
 }
 
 // composed reports whether a library's guard has become a base of a class that the change writes and applies at its seam.
@@ -159,23 +134,7 @@ func (m *Maps) writesOut(helper, caller string) bool {
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
 		return f.Rule == evidence.GuardBypassed && !f.Declared &&
-			(m.onlyNests(f) || m.narrows(f) || m.wasRoundItsPart(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.movedToHelper(f) || m.followsFromLoss(f)))
-	})
-}
-
-// onlyNests reports whether the base refused on "a and b" where the change asks b under "if a".
-func (m *Maps) onlyNests(f wiring.Fault) bool {
-	outer := negation.FindStringSubmatch(strings.TrimPrefix(f.Key, f.Seam+" "))
-	return outer != nil && slices.ContainsFunc(m.base.Sites, func(s wiring.Site) bool {
-		both := conjunction.Split(condition(s.Guard), -1)
-		return s.Seam == f.Seam && len(both) == 2 && sameCode(both[0], outer[1]+outer[2]) && wordsIn(both[1])[lastName(f.Guard)] > 0
-	})
-}
-
-// wasRoundItsPart reports whether the base had the same way, in the same function and for no caller to choose, round the check that a new guard has taken over.
-func (m *Maps) wasRoundItsPart(f wiring.Fault) bool {
-	return m.adds(f.Guard) && len(f.Sites) > 0 && slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
-		return old.Rule == f.Rule && !old.OnRequest && old.File == f.File && old.Key == f.Key && strings.HasPrefix(f.Key, f.Seam+" ")
+			(m.narrows(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.followsFromLoss(f)))
 	})
 }
 
@@ -186,11 +145,6 @@ func (m *Maps) narrows(f wiring.Fault) bool {
 		return old.Rule == f.Rule && old.Guard == f.Guard && old.Seam == f.Seam && longer && (strings.HasPrefix(more, " && ") || strings.HasPrefix(more, " and "))
 	})
 }
-
-var (
-	negation    = regexp.MustCompile(`^(?:not |!)(?:\((.*)\)|(.*))$`)
-	conjunction = regexp.MustCompile(` (and|&&) `)
-)
 
 // followsFromLoss reports whether a seam lacks a guard that it never had before work that it did all along, and stands out for that only because
 // the change takes another from it. That loss is the finding.
@@ -208,31 +162,6 @@ func (m *Maps) skipsOnlyAdditions(f wiring.Fault) bool {
 	}
 	return f.Skips != "" && len(was) > 0 && added.holds(wordsIn(f.Skips))
 }
-
-// movedToHelper reports whether a bypass's condition was part of a guard's rule until the change moved it into a new helper.
-func (m *Maps) movedToHelper(f wiring.Fault) bool {
-	isNew := func(step evidence.Step) bool { return m.adds(step.Name) }
-	_, when, _ := strings.Cut(strings.TrimSuffix(f.Message, ", which is so by default"), " when ")
-	words := plainWord.FindAllString(holderOfField.ReplaceAllString(when, ""), -1)
-	helper := slices.IndexFunc(f.Path, isNew)
-	if len(words) == 0 || helper < 1 {
-		return false
-	}
-	// Where the base has a bypass on that condition, their keys tell whether it is still the same way round.
-	caller := f.Path[helper-1].Name
-	if slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
-		return old.Rule == f.Rule && strings.Contains(old.Message, caller) && wordsIn(old.Message)[words[0]] > 0
-	}) {
-		return false
-	}
-	was, is := wordsIn(sourceOf(m.base, caller)), wordsIn(sourceOf(m.head, caller))
-	return !slices.ContainsFunc(words, func(word string) bool { return is[word] >= was[word] })
-}
-
-var (
-	holderOfField = regexp.MustCompile(`[\pL_$][\pL\pN_$]*\.`)
-	plainWord     = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
-)
 
 var (
 	bodyStart = regexp.MustCompile(`[{:]\r?\n`)

@@ -65,7 +65,7 @@ func (m *Maps) onlyRearranged(f wiring.Fault) bool {
 		return other.Guard == f.Guard && strings.HasSuffix(other.Key, " by default")
 	}
 	flipped := byDefault(f) && m.inBase(f) < 0 && !slices.ContainsFunc(m.base.Faults, byDefault)
-	return len(f.Sites) > 0 && !flipped && (m.upholdsAt(m.head, f.File, f.Line) || m.adds(f.Guard) && m.upholdsWay(m.head, f.Path) || m.onlyRenames(f) || m.onlyExtracts(f))
+	return len(f.Sites) > 0 && !flipped && (m.upholdsAt(m.head, f.File, f.Line) || m.adds(f.Guard) && m.upholdsWay(m.head, f.Path) || m.onlyRenames(f))
 }
 
 // onlyRenames reports whether a fault lies in a function that takes the place of one with the same text.
@@ -73,39 +73,6 @@ func (m *Maps) onlyRenames(f wiring.Fault) bool {
 	function, _ := functionAround(m.head, f.File, f.Line)
 	_, had := minorsOf(m.base).Functions[function]
 	return !had && len(minorsOf(m.base).Functions) == len(minorsOf(m.head).Functions) && hasRenamedTwin(m.head, m.base, scope.Position{File: f.File, Line: f.Line})
-}
-
-// onlyExtracts reports whether all that the change does to a fault's function is to call a new guard where the lines of that stood.
-func (m *Maps) onlyExtracts(f wiring.Fault) bool {
-	if !m.adds(f.Guard) || len(f.Path) < 2 {
-		return false
-	}
-	function := f.Path[len(f.Path)-2].Name
-	if around, _ := functionAround(m.head, f.File, f.Line); strings.HasSuffix(around, " "+f.Guard) {
-		return false // the way round is the new guard's own
-	}
-	moved, was, is := linesOf(m.head, f.Guard), linesOf(m.base, function), linesOf(m.head, function)
-	outline := func(lines []string, gap func(string) bool) []string {
-		lines = slices.Clone(lines)
-		for i, line := range lines {
-			if slices.Contains(moved, line) || gap(line) {
-				lines[i] = ""
-			}
-		}
-		return slices.Compact(lines)
-	}
-	before := outline(was, func(line string) bool { return !slices.Contains(is, line) })
-	return m.movesWords(function, f.Guard) && slices.Equal(before, outline(is, func(line string) bool { return wordsIn(line)[lastName(f.Guard)] > 0 }))
-}
-
-// linesOf gives a function's lines, less those that only end a block.
-func linesOf(code *wiring.Map, function string) (lines []string) {
-	for line := range strings.Lines(sourceOf(code, function)) {
-		if line = strings.TrimSpace(line); line != "" && line != "}" && line != "return" {
-			lines = append(lines, line)
-		}
-	}
-	return lines
 }
 
 // leavesAlone reports whether the change at most rearranges a fault's guard, and does not edit the function that the fault lies in.

@@ -136,6 +136,11 @@ func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.
 	maps.DeleteFunc(lost, func(_ string, s wiring.Site) bool {
 		return m.livesOn(s, before, present, now) || optedInto(s, before, now)
 	})
+	for guard, s := range maps.Clone(lost) {
+		if m.followsInterface(s, before) {
+			maps.DeleteFunc(lost, func(_ string, inner wiring.Site) bool { return inner.Guard == guard || inside(inner, guard) })
+		}
+	}
 	// A function that is gone has the first claim to a newcomer, which may be itself renamed.
 	rank := func(guard string) int { return min(slices.Index(m.head.Names, guard), 0) }
 	came = slices.DeleteFunc(came, func(s wiring.Site) bool {
@@ -213,6 +218,16 @@ func extracted(lost wiring.Site, before, now map[string]wiring.Site) bool {
 // implements reports whether a site lies in a method that has the name of another guard, as an interface's has.
 func implements(s wiring.Site, guard string) bool {
 	return len(s.Path) > 1 && condition(guard) == "" && lastName(s.Path[len(s.Path)-2].Name) == lastName(guard)
+}
+
+// followsInterface reports whether a site lies behind a method that one of a seam's guards stands for, and is still there. It comes and goes with that guard.
+func (m *Maps) followsInterface(s wiring.Site, before map[string]wiring.Site) bool {
+	behind := func(guard string) bool {
+		return condition(guard) == "" && guard != s.Guard && !leadsThrough(s, guard) &&
+			slices.ContainsFunc(s.Path[:max(len(s.Path)-1, 0)], func(step evidence.Step) bool { return lastName(step.Name) == lastName(guard) })
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Keys(before)), behind) &&
+		slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return now.Guard == s.Guard && now.Hash == s.Hash })
 }
 
 // guessedAnew reports whether a site was a guess at a call, or within one, that is now taken

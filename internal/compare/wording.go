@@ -42,26 +42,6 @@ func (m *Maps) Rewrites(function string) bool {
 	return m.based && !slices.Equal(strings.Fields(sourceOf(m.base, function)), strings.Fields(sourceOf(m.head, function)))
 }
 
-// callWords are what it takes to call a helper and test its verdict.
-var callWords = strings.Fields(`if not ! = != err nil await this self return`)
-
-// movesWords reports whether a function loses some words, of which a helper has most, and gains none but to call that.
-func (m *Maps) movesWords(function, helper string) bool {
-	was, is, has := wordsIn(sourceOf(m.base, function)), wordsIn(sourceOf(m.head, function)), wordsIn(sourceOf(m.head, helper))
-	for word, n := range is {
-		if n > was[word] && connective.MatchString(" "+word+" ") || was[word]+has[word] == 0 && !slices.Contains(callWords, word) {
-			return false
-		}
-	}
-	lost, moved := 0, 0
-	for word, n := range was {
-		if n > is[word] {
-			lost, moved = lost+1, moved+min(has[word], 1)
-		}
-	}
-	return lost > 0 && float64(moved) >= leastLikeness*float64(lost)
-}
-
 func (w wording) holds(other wording) bool {
 	for word, n := range other {
 		if w[word] < n {

@@ -203,7 +203,7 @@ func (a *analysis) place(g *guard, code scriptsite.Site, w way) *placed {
 	p.Path = append(p.Path, a.step(at), evidence.Step{Name: g.name})
 	if g.fn != nil {
 		p.Path[len(p.Path)-1] = evidence.Step{Name: g.name, File: g.fn.Module.File, Line: g.fn.Node.Line()}
-		p.Refusal = a.ownRefusal(g.fn)
+		p.Refusal = a.ownRefusal(a.behindShorthand(g.fn))
 	}
 	p.ID = a.digests.id(g.name, p.Seam, a.nameOf(at.In))
 	a.placed = append(a.placed, p)

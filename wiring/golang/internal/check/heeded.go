@@ -56,7 +56,7 @@ func (d *Finder) mayBeDropped(c *Check, r results) bool {
 
 // parsedBefore reports whether every caller of a function that reads a token has first handed it to a guard that parses it in the same way.
 func (d *Finder) parsedBefore(c *Check) bool {
-	callers := c.In.Func.Callers
+	callers := c.In.Callers
 	return len(callers) > 0 && !slices.ContainsFunc(callers, func(call *graph.Call) bool {
 		return !slices.ContainsFunc(call.In.Calls, func(earlier *graph.Call) bool {
 			shares := slices.ContainsFunc(earlier.Expr.Args, func(arg ast.Expr) bool {
