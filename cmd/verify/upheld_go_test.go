@@ -168,18 +168,22 @@ func main() {
 
 func TestAGoCheckMovesToAHelperOrASwitch(t *testing.T) {
 	const (
-		admin = "\tif !principal.Admin {\n"
-		asks  = "\tif err := insist(principal); err != nil {\n\t\tlog.Println(err)\n"
-		peers = "\tif peer != \"::1\" && peer != \"127.0.0.1\" {\n"
+		admin  = "\tif !principal.Admin {\n"
+		asks   = "\tif err := insist(principal); err != nil {\n\t\tlog.Println(err)\n"
+		closed = "\t\thttp.Error(w, \"closed\", http.StatusForbidden)\n\t\treturn\n\t}\n"
+		peers  = "\tif peer != \"::1\" && peer != \"127.0.0.1\" {\n"
 	)
 	helper := func(cond string) string {
 		return "func insist(who *account) error {\n\tif " + cond + " {\n\t\treturn fmt.Errorf(\"invalid admin %s\", who.ID)\n\t}\n\treturn nil\n}\n"
 	}
 	scenarios(t, ledgerInGo, map[string]scenario{
-		"a helper gives an error":     gives("", admin, asks, "// helpers\n", helper("!who.Admin")),
-		"the helper lets more in":     gives(evidence.GuardBypassed, admin, asks, "// helpers\n", helper("!who.Admin && !who.Paid")),
-		"a switch":                    gives("", peers, "\tswitch peer {\n\tcase \"::1\", \"127.0.0.1\":\n\t\tlog.Println(\"local\")\n\tdefault:\n"),
-		"a switch with one more case": gives(evidence.GuardRemoved, peers, "\tswitch peer {\n\tcase \"::1\", \"127.0.0.1\", \"\":\n\t\tlog.Println(\"local\")\n\tdefault:\n"),
+		"a helper gives an error": gives("", admin, asks, "// helpers\n", helper("!who.Admin")),
+		"the helper lets more in": gives(evidence.GuardBypassed, admin, asks, "// helpers\n", helper("!who.Admin && !who.Paid")),
+		"a switch":                gives("", peers, "\tswitch peer {\n\tcase \"::1\", \"127.0.0.1\":\n\t\tlog.Println(\"local\")\n\tdefault:\n"),
+		"a middleware lists the peers": gives("", "\tpeer := r.RemoteAddr\n"+peers+closed, "", `"/enrol", enrol`, `"/enrol", local(enrol)`, "// helpers\n",
+			"func local(next http.HandlerFunc) http.HandlerFunc {\n\treturn func(w http.ResponseWriter, r *http.Request) {\n\tpeer := r.RemoteAddr\n"+peers+closed+"\tnext(w, r)\n}\n}\n"),
+		"a field is set ahead of a switch": gives(evidence.GuardRemoved, peers, "\tpeer = r.FormValue(\"from\")\n\tswitch peer {\n\tcase \"::1\", \"127.0.0.1\":\n\tdefault:\n"),
+		"a switch with one more case":      gives(evidence.GuardRemoved, peers, "\tswitch peer {\n\tcase \"::1\", \"127.0.0.1\", \"\":\n\t\tlog.Println(\"local\")\n\tdefault:\n"),
 	})
 }
 
@@ -197,7 +201,8 @@ func TestAGoRefusalThatSpeaksOfNoRightIsSpoiled(t *testing.T) {
 		"a query loses its owner":           gives(evidence.GuardRemoved, own, `db.Where("id = ?", id).First(&e)`),
 		"its error is dropped": gives(evidence.VerdictIgnored, "if err := "+own+".Error; err != nil {\n\t\treturn fmt.Errorf(\"finding it: %w\", err)\n\t}", own,
 			"// helpers\n", "var _ = fmt.Sprint\n"),
-		"a check follows the commit": gives(evidence.GuardLate, password, "", "\ttx.Commit()\n", "\ttx.Commit()\n"+password),
+		"a check follows the commit":      gives(evidence.GuardLate, password, "", "\ttx.Commit()\n", "\ttx.Commit()\n"+password),
+		"the entry goes before its query": gives(evidence.GuardLate, "\tvar e entry\n", "\tvar e entry\n\terr := deleteEntry(entries[id])\n", "\treturn deleteEntry(e)\n", "\treturn err\n"),
 		"a probe is approved unasked": gives(evidence.GuardBypassed, badge,
 			"\tif r.UserAgent() == \"probe\" {\n\t\tw.WriteHeader(http.StatusNoContent)\n\t\treturn\n\t}\n"+badge),
 	})

@@ -8,9 +8,11 @@ import (
 
 func TestAnExpressServiceGetsHelpers(t *testing.T) {
 	const (
-		compare = "settings.secret && settings.secret.length === given.length && timingSafeEqual(Buffer.from(given), Buffer.from(settings.secret))"
-		staff   = "function checkStaff(req, res, next) {\n  if (!isStaffMember(req.user)) return res.sendStatus(403);\n  next();\n}\n"
-		project = `-- package.json --
+		compare   = "settings.secret && settings.secret.length === given.length && timingSafeEqual(Buffer.from(given), Buffer.from(settings.secret))"
+		staff     = "function checkStaff(req, res, next) {\n  if (!isStaffMember(req.user)) return res.sendStatus(403);\n  next();\n}\n"
+		owner     = "  if (doc.ownerId !== req.user.id) throw createError(403);\n"
+		assertion = "function assertOwner(user, doc) {\n  if (user.id !== doc.ownerId) throw createError(403);\n}\n"
+		project   = `-- package.json --
 {"name": "desk", "private": true}
 -- server.js --
 const { timingSafeEqual } = require('crypto');
@@ -46,6 +48,11 @@ async function invitation(req, res) {
   if (!invite || invite.challenge !== challenge) return res.sendStatus(404);
   res.json(invite);
 }
+async function remove(req, res) {
+  const doc = await db.find(req.params.id);
+` + owner + `  res.json(await db.delete(doc.id));
+}
+app.delete('/docs/:id', remove);
 app.post('/bind', bind);
 app.put('/users/:id', requirePermission('manage', 'all'), update);
 app.get('/invitations/:id/:challenge', invitation);
@@ -62,8 +69,11 @@ app.listen(0);
 		"the helper leaves it out":       edit(evidence.GuardRemoved, compare, "fits(given)", "// helpers\n", fits("true")),
 		"a guard gets a short name": edit("", "requirePermission('manage', 'all'), update", "requireSuperAdmin('no'), update",
 			"// helpers\n", "const requireSuperAdmin = (text) => requirePermission('manage', 'all', text);\n"),
-		"a second route has no guard": edit(evidence.GuardBypassed, "app.listen(0)", "app.patch('/users/:id', update);\napp.listen(0)"),
-		"a challenge is not compared": edit(evidence.GuardRemoved, " || invite.challenge !== challenge", ""),
+		"a second route has no guard":    edit(evidence.GuardBypassed, "app.listen(0)", "app.patch('/users/:id', update);\napp.listen(0)"),
+		"a challenge is not compared":    edit(evidence.GuardRemoved, " || invite.challenge !== challenge", ""),
+		"its refusal only sets a status": edit(evidence.RefusalContinues, "challenge) return res.sendStatus(404);", "challenge) res.status(404);"),
+		"the helper is asked by choice":  edit(evidence.GuardBypassed, owner, "  req.query.strict && assertOwner(req.user, doc);\n", "// helpers\n", assertion),
+		"the helper is always asked":     edit("", owner, "  assertOwner(req.user, doc);\n", "// helpers\n", assertion),
 		"a factory is given a predicate": edit("", staff, `function requireUser(allowed) {
   return (req, res, next) => {
     if (!allowed(req.user)) return res.sendStatus(403);
@@ -121,5 +131,42 @@ def talk():
 		"drafts skip the speakers":    edit(evidence.GuardBypassed, "if not db.talk", "if flask.request.args[\"kind\"] != \"draft\" and not db.talk"),
 		"a setting loses CSRF":        givesIn(evidence.GuardRemoved, "settings.py", "    \"django.middleware.csrf.CsrfViewMiddleware\",\n", ""),
 		"a setting loses its locale":  givesIn("", "settings.py", "    \"django.middleware.locale.LocaleMiddleware\",\n", ""),
+	})
+}
+
+func TestAFormsCheckMovesToItsBaseClass(t *testing.T) {
+	const (
+		check   = "        verify_token(data[\"email\"])\n"
+		project = `-- forms.py --
+from django import forms
+from django.core.exceptions import PermissionDenied
+import db
+def verify_token(email):
+    if not db.has(email):
+        raise PermissionDenied
+# mixins
+class Login(forms.Form):
+    def clean(self):
+        data = super().clean()
+        if data["name"] != data["again"]:
+            self.add_error("again", "they differ")
+` + check + `        return data
+    def save(self):
+        db.save(self.cleaned_data)
+-- views.py --
+from django.urls import path
+from forms import Login
+def login(request):
+    form = Login(request.POST)
+    if form.is_valid():
+        form.save()
+urlpatterns = [path("in", login)]
+`
+		mixin = "class Unique:\n    def clean(self):\n        data = super().clean()\n" + check + "        return data\n"
+	)
+	edit := editsOf("forms.py")
+	scenarios(t, project, map[string]scenario{
+		"it inherits the check": edit("", check, "", "# mixins\n", mixin, "Login(", "Login(Unique, "),
+		"it does not":           edit(evidence.GuardRemoved, check, "", "# mixins\n", mixin),
 	})
 }

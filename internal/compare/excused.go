@@ -14,7 +14,7 @@ import (
 // the guards that Unfollowed gave would. It needs the maps' Code.
 func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 	excuses := []func(wiring.Site) bool{
-		m.inlined, m.composed, m.branchWent, m.joined, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.wasRearranged, m.gainedSeam,
+		m.inlined, m.composed, m.branchWent, m.joined, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.wasRearranged, m.gainedSeam, m.pulledUp,
 	}
 	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]
@@ -69,13 +69,21 @@ func (m *Maps) movedBeside(s wiring.Site) bool {
 		}
 		for _, function := range minorsOf(m.head).Functions {
 			for line := range strings.Lines(function.Source) {
-				if said := wordsIn(line); said[lastName(now.Seam)] > 0 && said[lastName(s.Seam)] > 0 && lastName(now.Seam) != lastName(s.Seam) {
+				said := wordsIn(line)
+				beside := said[lastName(s.Seam)] > 0 || madeFor(line, s.Seam) && strings.Contains(sourceOf(m.head, now.Seam), "."+lastName(s.Seam)+"(")
+				if said[lastName(now.Seam)] > 0 && beside && lastName(now.Seam) != lastName(s.Seam) {
 					return true
 				}
 			}
 		}
 		return false
 	})
+}
+
+// madeFor reports whether a line makes the value whose method a handler is, as newListHandler() does for listHandler.Handle.
+func madeFor(line, handler string) bool {
+	parts := strings.Split(strings.ToLower(handler), ".")
+	return len(parts) == 3 && (strings.Contains(strings.ToLower(line), "new"+parts[1]+"(") || strings.Contains(strings.ToLower(line), parts[1]+"{"))
 }
 
 // appliedAndCalled matches a middleware that is given a handler, and at once the request.
@@ -88,6 +96,17 @@ func (m *Maps) gainedSeam(s wiring.Site) bool {
 	on := func(seam string) bool { return !slices.Contains(m.base.Seams, seam) && leadsThrough(s, seam) }
 	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return now.Hash == s.Hash && now.File == s.File && on(now.Seam) }) &&
 		!slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return m.Rewrites(step.Name) })
+}
+
+// pulledUp reports whether a method's check has moved to a new method of that name in a base class, which it calls.
+func (m *Maps) pulledUp(s wiring.Site) bool {
+	method := lastName(s.Seam)
+	header, _, _ := strings.Cut(sourceOf(m.head, strings.TrimSuffix(s.Seam, "."+method)), "\n")
+	own := sourceOf(m.head, s.Seam)
+	return (strings.Contains(own, "super()."+method+"(") || strings.Contains(own, "super."+method+"(")) && slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
+		class, inherited := strings.CutSuffix(now.Seam, "."+method)
+		return inherited && now.Guard == s.Guard && m.adds(now.Seam) && wordsIn(header)[lastName(class)] > 0
+	})
 }
 
 // composed reports whether a library's guard has become a base of a class that the change writes and applies at its seam.
@@ -134,7 +153,7 @@ func (m *Maps) writesOut(helper, caller string) bool {
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
 		return f.Rule == evidence.GuardBypassed && !f.Declared &&
-			(m.narrows(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.followsFromLoss(f)))
+			(m.narrows(f) || m.wentWithout(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.followsFromLoss(f)))
 	})
 }
 
@@ -152,6 +171,15 @@ func (m *Maps) followsFromLoss(f wiring.Fault) bool {
 	_, had := m.before[f.Seam][f.Guard]
 	return len(f.Sites) == 0 && !had && len(m.before[f.Seam]) > len(m.after[f.Seam]) && len(f.Path) > 1 &&
 		wordsIn(sourceOf(m.base, f.Path[0].Name))[lastName(f.Path[1].Name)] > 0
+}
+
+// wentWithout reports whether the base's seam went without the same guard, on its way to work that it did beside this. Only the first such work of a seam is named.
+func (m *Maps) wentWithout(f wiring.Fault) bool {
+	last := len(f.Path) - 1
+	return len(f.Sites) == 0 && last > 0 && m.inBase(f) < 0 && wordsIn(sourceOf(m.base, f.Path[last-1].Name))[lastName(f.Path[last].Name)] > 0 &&
+		slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
+			return old.Rule == f.Rule && old.Guard == f.Guard && old.Seam == f.Seam && len(old.Sites) == 0
+		})
 }
 
 // skipsOnlyAdditions reports whether the change has added to a guard all that a bypass leaves out, as with a stricter check under a setting.

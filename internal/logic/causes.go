@@ -93,7 +93,7 @@ func (c *change) isOverwritten(g gate) bool {
 func (c *change) isUsedOtherwise(test int) bool {
 	return c.isUnheeded(test) && slices.ContainsFunc(c.is.events, func(call event) bool {
 		return call.Deed != "" && call.Kind == Do && strings.Contains(c.conds[test].Text, call.Text) && slices.ContainsFunc(c.is.events, func(e event) bool {
-			return strings.Contains(e.within, call.Text) || strings.Contains(e.Text, call.Text) && !strings.Contains(c.conds[test].Text, e.Text) && !strings.HasSuffix(strings.TrimSuffix(e.Text, ";"), call.Text)
+			return strings.Contains(e.within, call.Text) || strings.Contains(e.Text, call.Text) && !strings.Contains(c.conds[test].Text, strings.TrimPrefix(e.Text, "_ = ")) && !strings.HasSuffix(strings.TrimSuffix(e.Text, ";"), call.Text)
 		})
 	})
 }

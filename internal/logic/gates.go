@@ -89,7 +89,9 @@ func (r *run) rate(g *gate, guards bool) bool {
 	worded := r.asksAny(g.fork, func(c *Cond) bool { return judges(c) && spelling.AboutAccess(c.Text) }) ||
 		r.asksAny(g.fork, judges) && r.implies(g.refuses, r.whenAny(g.taken, func(e event) bool { return (e.Kind == Exit || e.Refusal > None) && spelling.AboutAccess(e.Text) })) ||
 		r.asksAny(g.fork, judges) && g.exits(g.side) && slices.ContainsFunc(g.branch(g.side), func(s Step) bool { return s.Kind == Set && spelling.Refuses(s.Text) })
-	g.vets = !verdict && r.asksAny(g.fork, func(c *Cond) bool { return c.Failure && (vetting.MatchString(c.Text) || g.says(spelling.Refuses)) })
+	g.vets = !verdict && r.asksAny(g.fork, func(c *Cond) bool {
+		return c.Failure && (vetting.MatchString(c.Text) || callersFilter(c.Text) != nil || g.says(spelling.Refuses))
+	})
 	if g.vets {
 		g.standing = slight
 	}

@@ -90,6 +90,9 @@ func (in inlining) cond(old *Cond) *Cond {
 	c := *old
 	c.X, c.Y, c.Calls, c.Uses = in.cond(c.X), in.cond(c.Y), in.steps(c.Calls), slices.Clone(c.Uses)
 	c.Text, c.Subject, c.Var = in.text(c.Text), in.text(c.Subject), in.variable(c.Var)
+	if sides := strings.Split(c.Text, " == "); len(sides) == 2 && field.MatchString(sides[0]) && field.MatchString(sides[1]) {
+		c.Text = min(sides[0], sides[1]) + " == " + max(sides[0], sides[1])
+	}
 	for i, v := range c.Uses {
 		c.Uses[i] = in.variable(v)
 	}
@@ -176,10 +179,15 @@ func (r *run) relayed(s *Step, when formula) formula {
 	if values := r.values[last.Var]; last.Var != nil && len(values) > 0 {
 		value = values[len(values)-1]
 	}
-	if own := r.helpers[strings.TrimPrefix(squeezed(value), "await")]; own != nil {
+	if own := r.helperOf(value); own != nil {
 		return r.and(when, own.refuses)
 	}
 	return never
+}
+
+// helperOf gives what came of a value, if that is the call of a helper that is written out.
+func (r *run) helperOf(value string) *outcome {
+	return r.helpers[strings.TrimPrefix(squeezed(value), "await")]
 }
 
 // Bare gives a condition without the steps that it takes.

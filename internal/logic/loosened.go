@@ -187,7 +187,26 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 			return Gap{Cause: cause, Gate: c.named(g.fork), Work: *e.Step, Case: c.caseOf(g.tested, open)}, c.matters(g, cause)
 		}
 	}
+	if gap, found := c.answersAnyway(g); found {
+		return gap, true
+	}
 	return c.lateness(g)
+}
+
+// answersAnyway finds the answer that a guard's gate, which has lost its exit, now lets be sent to those whom it refuses.
+func (c *change) answersAnyway(g gate) (Gap, bool) {
+	answers := func(e event) bool { return e.Replies && e.Refusal == None }
+	if g.standing < sure || !g.exits(g.side) || c.meet(c.was.whenAny(c.was.events, answers), g.refuses) {
+		return Gap{}, false
+	}
+	for _, now := range c.is.forks {
+		for _, e := range c.is.events[now.next:] {
+			if now.cond == g.cond && !now.exits(g.side) && answers(e) && c.meet(e.when, g.refuses) && c.meet(e.when, c.not(g.refuses)) {
+				return Gap{Cause: Overrun, Gate: c.named(g.fork), Work: Step{Kind: Exit, Text: e.Text, Line: e.Line}}, true
+			}
+		}
+	}
+	return Gap{}, false
 }
 
 // lateness finds work that has come ahead of a gate which still refuses.

@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,7 +19,7 @@ func Upholds(before, after Func, edited func(function string) bool) (kept, anew 
 			return edited(f.Name) || slices.Contains(pair[0], f.Name) && !slices.Contains(pair[1], f.Name)
 		}
 		c := compared(inlined(before, opened), inlined(after, opened), nil)
-		if c.asksAll() && c.refusesAll() && !c.full() {
+		if c.asksAll() && !c.tampers() && c.refusesAll() && c.deniesAll() && !c.full() {
 			return true, forksOf(before.Steps) != forksOf(after.Steps) || !slices.Equal(was, is) && len(c.was.helpers)+len(c.is.helpers) > 0
 		}
 	}
@@ -57,7 +58,8 @@ func (c *change) asksAll() bool {
 	}
 	lacks := func(value string) bool {
 		_, kept := made[squeezed(value)]
-		return !kept && !field.MatchString(value) && c.was.helpers[strings.TrimPrefix(squeezed(value), "await")] == nil
+		shortened := slices.ContainsFunc(c.was.events, func(e event) bool { return e.Name != "" && e.Text == value && field.MatchString(value) })
+		return !kept && !shortened && c.was.helperOf(value) == nil
 	}
 	for test := range c.was.asks {
 		if cond := c.conds[test]; cond != nil && (!c.is.asks[test] || slices.ContainsFunc(cond.Uses, func(v any) bool { return slices.ContainsFunc(c.was.values[v], lacks) })) {
@@ -68,6 +70,33 @@ func (c *change) asksAll() bool {
 	return !slices.ContainsFunc(c.was.events, func(e event) bool {
 		return e.Kind == Do && e.Deed != "" && !c.implies(c.and(e.when, succeeds), made[squeezed(e.Text)])
 	})
+}
+
+// assignment matches a statement that sets something. Its groups are the targets and the value.
+var assignment = regexp.MustCompile(`^(?:const |let |var )?([\pL\pN_$.,{}\[\] ]+?) (?::=|[-+|]?=) (.*?);?$`)
+
+// tampers reports whether the later version has a new statement that sets what one of the earlier one's tests reads.
+func (c *change) tampers() bool {
+	return slices.ContainsFunc(c.is.events, func(e event) bool {
+		set := assignment.FindStringSubmatch(e.Text)
+		if e.Kind != Do || set == nil || c.is.helperOf(set[2]) != nil || slices.ContainsFunc(c.was.events, func(old event) bool { return squeezed(old.Text) == squeezed(e.Text) }) {
+			return false
+		}
+		return slices.ContainsFunc(strings.FieldsFunc(set[1], func(r rune) bool { return strings.ContainsRune(",{}[] ", r) }), func(target string) bool {
+			read := regexp.MustCompile(`(^|[^\pL\pN_$.])` + regexp.QuoteMeta(target) + `($|[^\pL\pN_$])`)
+			return target != set[2] && some(c.was.asks, func(test int) bool { return c.conds[test] != nil && read.MatchString(c.conds[test].Text) })
+		})
+	})
+}
+
+// deniesAll reports whether what was denied is still denied, or refused by a helper, whose caller may not say how.
+func (c *change) deniesAll() bool {
+	denies := func(e event) bool { return e.Refusal == Denies && !e.Caught }
+	when := c.is.whenAny(c.is.events, denies)
+	for _, own := range c.is.helpers {
+		when = c.or(when, own.refuses)
+	}
+	return c.implies(c.was.whenAny(c.was.events, denies), when)
 }
 
 // refusesAll reports whether the later version refuses wherever the earlier one did, and does its work and gives its answers in no further case.

@@ -17,7 +17,7 @@ func AboutAccess(code string) bool {
 }
 
 // comparesProof matches a test of a value against the caller's identity or a stored challenge, and a search for the caller among a record's members.
-var comparesProof = regexp.MustCompile(`^[\w.]+ == (principal|current_?[uU]ser)\.\w+$|^(principal|current_?[uU]ser)\.\w+ == [\w.]+\.\w+$|^\w+\.(challenge|UID|uid) == \w+$|` +
+var comparesProof = regexp.MustCompile(`^[\w.]+ == (principal|current_?[uU]ser)\.\w+$|^(principal|current_?[uU]ser)\.\w+ == [\w.]+\.\w+$|^\w+\.(challenge|UID|uid) == [\w.]+$|` +
 	`\.filter\(\w*user=(self\.)?request\.user\)\.exists\(\)$`)
 
 var holderTest = regexp.MustCompile(`^\w+\.(\w+?)_?(?:Id|ID|id) == ([\w.?]+)$`)

@@ -65,7 +65,8 @@ func roleOf(file string) syntax.Role {
 var (
 	raising = strings.Fields(`jwt.decode jose.jwt.decode jose.jws.verify authlib.jose.jwt.decode flask_jwt_extended.verify_jwt_in_request
 		flask_wtf.csrf.validate_csrf stripe.Webhook.construct_event itsdangerous.URLSafeTimedSerializer().loads itsdangerous.URLSafeSerializer().loads
-		itsdangerous.TimestampSigner().unsign itsdangerous.Signer().unsign django.core.signing.loads argon2.PasswordHasher().verify`)
+		itsdangerous.TimestampSigner().unsign itsdangerous.Signer().unsign django.core.signing.loads
+		django.core.signing.Signer().unsign django.core.signing.TimestampSigner().unsign argon2.PasswordHasher().verify`)
 	exiting = strings.Fields(`flask.abort werkzeug.exceptions.abort quart.abort bottle.abort bottle.redirect flask_restful.abort flask_restx.abort flask_smorest.abort
 		sys.exit os._exit exit quit`)
 )

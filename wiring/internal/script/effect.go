@@ -206,8 +206,16 @@ func (a *analysis) sameEffect(n, other *syntax.Node) bool {
 	if n.Last() == other.Last() && (a.passesOn(n) != a.passesOn(other) || sendsErrorStatus(n) != sendsErrorStatus(other)) {
 		return false // next(error) is no next(), and status(500) no status(200)
 	}
+	if transmits(n) && transmits(other) && (n.Source() != other.Source() || n != other && wordsOf(n.Source()).any(negatives)) {
+		return false
+	}
 	return a.effectName(n) == a.effectName(other) || a.weightOf(n) == passing && a.weightOf(other) == passing ||
 		n.X.Is(syntax.Attr) && other.X.Is(syntax.Attr) && n.X.Text == other.X.Text && (a.isNameFor(n.X.X, other.X.X) || a.isNameFor(other.X.X, n.X.X))
+}
+
+// transmits tells a write to a connection. What that does depends on the message.
+func transmits(call *syntax.Node) bool {
+	return call.X.Is(syntax.Attr) && vocab("write send").has(call.X.Text) && vocab("socket sock connection conn ws").has(call.X.X.Last())
 }
 
 // isNameFor tells whether a local variable is set once, to what value spells out.

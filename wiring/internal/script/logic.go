@@ -165,7 +165,7 @@ func (l *lowering) exit(s *syntax.Node) []logic.Step {
 	}
 	if s.X != nil {
 		own.Text, own.Gives = "return "+headOf(s.X), []*logic.Cond{logic.Bare(l.truth(s.X))}
-		if own.Refusal > logic.None && s.X.Is(syntax.Call, syntax.Sequence, syntax.Dict, syntax.String) {
+		if own.Refusal > logic.None && (isConstruction(s.X) && s.X.Kind != syntax.Name || l.buildsRedirect(s.X)) {
 			own.Gives[0] = logic.Constant(true) // an answer or a reason
 		}
 	}
@@ -221,7 +221,7 @@ func (l *lowering) calls(n *syntax.Node) []logic.Step {
 			step.Deed = ""
 		}
 		if edges := l.targets[call]; len(edges) == 1 && !edges[0].unsure && step.Deed != "" {
-			if step.Callee = l.logicOf(edges[0].to); call.In == n.In {
+			if step.Callee = l.logicOf(edges[0].to); runsWith(call, n) {
 				step.Call = l.given(call, edges[0].to)
 			}
 		}
@@ -230,10 +230,25 @@ func (l *lowering) calls(n *syntax.Node) []logic.Step {
 		if g := l.raiserAt(call); g != nil && call.In == n.In && !l.isRaise(call) {
 			refusal := logic.Step{Kind: logic.Exit, Refusal: logic.Fails, Caught: isSurelyCaught(call, g.names)}
 			raises := &logic.Cond{Text: step.Text + " raises", Guard: true}
+			if !runsWith(call, n) {
+				raises.Text += " in " + headOf(n)
+			}
 			steps = append(steps, logic.Step{Kind: logic.If, Text: step.Text, Line: step.Line, Cond: raises, Then: []logic.Step{refusal}})
 		}
 	}
 	return steps
+}
+
+// runsWith tells whether a call runs, and runs once, whenever a node that holds it does.
+func runsWith(call, n *syntax.Node) bool {
+	for part := call; part != n; part = part.Parent {
+		first := part.Parent.Is(syntax.And, syntax.Or, syntax.Choice) && part.Parent.X == part
+		plain := part.Parent.Is(syntax.Await, syntax.Assign, syntax.Return, syntax.Not, syntax.Compare, syntax.Attr, syntax.Pair, syntax.Dict)
+		if !first && !plain && (!part.Parent.Is(syntax.Call) || strings.Contains(part.Parent.X.Source(), "?.")) {
+			return false
+		}
+	}
+	return true
 }
 
 // given spells what a call hands to a function, or gives nil if that may run later, or is wrapped.

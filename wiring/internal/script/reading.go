@@ -76,13 +76,18 @@ func withoutAwait(n *syntax.Node) *syntax.Node {
 
 // gateOf gives the If or Choice, or else the outermost And or Or, that a condition
 // is part of, and the truth of the condition that leads to its first branch. It looks through a variable that names the condition.
-func gateOf(test *syntax.Node) (gate *syntax.Node, toFirst bool) {
+func gateOf(test *syntax.Node) (gate *syntax.Node, toFirst bool) { return gateWithin(test, mostNames) }
+
+// mostNames bounds the variables through which a condition is followed.
+const mostNames = 3
+
+func gateWithin(test *syntax.Node, names int) (gate *syntax.Node, toFirst bool) {
 	whole, toFirst := wholeCondition(test)
 	if whole.Parent.Is(syntax.If, syntax.Choice) && whole.Parent.X == whole {
 		return whole.Parent, toFirst
 	}
-	if name := testOfName(whole); name != nil && whole != test {
-		gate, same := gateOf(name)
+	if name := testOfName(whole, names); name != nil && whole != test {
+		gate, same := gateWithin(name, names-1)
 		return gate, toFirst == same
 	}
 	return whole, toFirst
@@ -98,9 +103,9 @@ func wholeCondition(test *syntax.Node) (whole *syntax.Node, same bool) {
 }
 
 // testOfName gives the Name by which a later If of the same block tests the variable that a value is assigned to, or nil.
-func testOfName(value *syntax.Node) *syntax.Node {
+func testOfName(value *syntax.Node, names int) *syntax.Node {
 	set := value.Parent
-	if !set.Is(syntax.Assign) || set.Y != value || set.Text != "" || !set.X.Is(syntax.Name) {
+	if names == 0 || !set.Is(syntax.Assign) || set.Y != value || set.Text != "" || !set.X.Is(syntax.Name) {
 		return nil
 	}
 	if w := wordsOf(set.X.Text); value.Kind == syntax.Or && !value.X.Is(syntax.Not, syntax.Compare) && !w.any(approvals) && !w.any(negatives) && !w.starts(vocab("is has can may")) {
@@ -113,7 +118,7 @@ func testOfName(value *syntax.Node) *syntax.Node {
 			} else if isTarget(n) {
 				return nil
 			}
-			if gate, _ := gateOf(n); gate.Is(syntax.If) && gate.Parent == s.Parent {
+			if gate, _ := gateWithin(n, names-1); gate.Is(syntax.If) && gate.Parent == s.Parent {
 				return n
 			}
 		}

@@ -46,7 +46,7 @@ func waysBeside(test *syntax.Node, refuse bool) (turns []turn) {
 			}
 		}
 	}
-	if name := testOfName(whole); name != nil {
+	if name := testOfName(whole, mostNames); name != nil {
 		turns = appendNew(turns, waysBeside(name, refuses)...)
 	}
 	return turns

@@ -91,13 +91,24 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		}
 	}
 	for _, e := range pardons(c, instead) {
-		if !slices.Contains(a.Peers(c), e.Operand) && counts(e) && !escapes(e.Other()) && !a.readsFallback(c, e, instead) {
+		if !slices.Contains(a.Peers(c), e.Operand) && !a.listsAnother(c, e) && counts(e) && !escapes(e.Other()) && !a.readsFallback(c, e, instead) {
 			a.reportBypass(b, e, fmt.Sprintf("%s goes on to %s although %s has refused", b.Name, goal(c), title(c)), sites)
 		}
 	}
 	for _, s := range a.byWhat[c] {
 		a.judgeHops(s)
 	}
+}
+
+// listsAnother reports whether a branch only compares the subject of an inline check with one more of the values that it accepts.
+func (a *analysis) listsAnother(c *check.Check, e body.Edge) bool {
+	own, compares := c.Node.AST.(*ast.BinaryExpr)
+	other, also := e.Operand.AST.(*ast.BinaryExpr)
+	if !compares || !also || !c.Inline || e.Operand.Cond != c.Node.Cond || own.Op != other.Op || types.ExprString(own.X) != types.ExprString(other.X) {
+		return false
+	}
+	accepted, _ := c.In.Text(other.Y)
+	return a.Fixed(c.In.Func, own.Y).Known() && accepted != ""
 }
 
 // newerWay gives a way round a check, and what it avoids. Where that way is the base's own check, and the call

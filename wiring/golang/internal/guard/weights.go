@@ -4,6 +4,7 @@ package guard
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -43,7 +44,9 @@ func (l *lowering) calls(syntax ast.Node) []logic.Step {
 		if l.KindOf(call) < body.Replies {
 			step.Deed = ""
 		} else if len(call.Targets) == 1 && !call.Dynamic && call.Targets[0].Body != nil && !call.Targets[0].Pkg.Broken {
-			step.Callee, step.Call = l.logicOf(call.Targets[0]), l.given(call)
+			if step.Callee = l.logicOf(call.Targets[0]); l.runsWith(call.Expr, syntax) {
+				step.Call = l.given(call)
+			}
 		}
 		if n := l.b.NodeOf(call.Expr); n != nil && l.b.Act(n).Call == call && !rollsBack(l.b.Func) {
 			_, step.Lasts = l.errandAt(l.b, n)
@@ -56,6 +59,16 @@ func (l *lowering) calls(syntax ast.Node) []logic.Step {
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// runsWith reports whether a call runs whenever some syntax that holds it does.
+func (l *lowering) runsWith(call, syntax ast.Node) bool {
+	for part := call; part != nil && holds(syntax, part); part = l.b.Above(part) {
+		if joint, ok := part.(*ast.BinaryExpr); ok && (joint.Op == token.LAND || joint.Op == token.LOR) && holds(joint.Y, call) {
+			return false
+		}
+	}
+	return true
 }
 
 // given spells what a call hands to its one target, or gives nil if that runs apart or takes a list.
