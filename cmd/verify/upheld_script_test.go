@@ -151,18 +151,8 @@ class Login(forms.Form):
         if data["name"] != data["again"]:
             self.add_error("again", "they differ")
 ` + check + `        return data
-    def save(self):
-        db.save(self.cleaned_data)
--- views.py --
-from django.urls import path
-from forms import Login
-def login(request):
-    form = Login(request.POST)
-    if form.is_valid():
-        form.save()
-urlpatterns = [path("in", login)]
 `
-		mixin = "class Unique:\n    def clean(self):\n        data = super().clean()\n" + check + "        return data\n"
+		mixin = "class Unique:\n    def clean(self):\n        data = super().clean()\n" + check + "        return data\nclass Correction(Unique, forms.Form):\n    email = forms.EmailField()\n"
 	)
 	edit := editsOf("forms.py")
 	scenarios(t, project, map[string]scenario{
