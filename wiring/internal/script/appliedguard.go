@@ -131,7 +131,7 @@ func (a *analysis) canRefuse(g *guard) bool {
 		return true
 	}
 	for n := range a.bodyOf(g).Deep() {
-		if a.borrowsGuard(n) {
+		if a.borrowsGuard(n) || a.leavesToLibrary(n) {
 			return true
 		}
 		if n.Kind != syntax.Def {
@@ -172,6 +172,12 @@ func demands(name string) bool {
 // borrowsGuard tells whether a call runs a wrapper's handler under another guard, as "login_required(view)(*args)" does.
 func (a *analysis) borrowsGuard(call *syntax.Node) bool {
 	return call.Is(syntax.Call) && call.X.Is(syntax.Call) && a.passesOn(call) && isOutsideMiddleware(call.X.Last())
+}
+
+// leavesToLibrary tells whether a call hands a request, with its next handler, to a library's guard.
+func (a *analysis) leavesToLibrary(call *syntax.Node) bool {
+	return call.Is(syntax.Call) && len(call.List) > 1 && call.List[len(call.List)-1].Text == "next" && a.isParam(call.List[len(call.List)-1]) &&
+		slices.ContainsFunc(a.Values.Paths(call.X), func(path string) bool { return isOutsideMiddleware(strings.ReplaceAll(path, "()", "")) })
 }
 
 // mayWithhold tells whether a wrapper has a way out on which it neither runs its handler nor does other work.

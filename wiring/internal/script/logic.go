@@ -220,6 +220,9 @@ func (l *lowering) calls(n *syntax.Node) []logic.Step {
 		if step.Weight == logic.Idle && (isLog(call) || len(l.targets[call]) == 0 && !wordsOf(call.Last()).starts(askVerbs)) {
 			step.Deed = ""
 		}
+		if transmits(call) && step.Deed != "" {
+			step.Deed = step.Text
+		}
 		if edges := l.targets[call]; len(edges) == 1 && !edges[0].unsure && step.Deed != "" {
 			if step.Callee = l.logicOf(edges[0].to); runsWith(call, n) {
 				step.Call = l.given(call, edges[0].to)

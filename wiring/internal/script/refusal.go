@@ -19,7 +19,7 @@ func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
 	for part := range n.All() {
 		switch part.Kind {
 		case syntax.Number:
-			if denialCodes.has(part.Text) {
+			if denialCodes.has(part.Text) && !labelsPage(part) {
 				return part
 			}
 		case syntax.String:
@@ -65,6 +65,16 @@ func isSpokenDenial(n *syntax.Node) bool {
 	}
 	copied := n.Parent.Is(syntax.Assign) && n.Parent.X.Last() == n.Text
 	return isNameOfDenial(n.Text) && !copied && (capital || !n.Parent.Is(syntax.Attr, syntax.Not, syntax.Compare, syntax.And, syntax.Index, syntax.If))
+}
+
+// labelsPage tells a status that is only set, and not sent, for some paths: those of an application's own error pages.
+func labelsPage(status *syntax.Node) bool {
+	call := status.Parent
+	if !call.Is(syntax.Call) || call.Last() != "status" || !call.Parent.Is(syntax.Block) || len(call.Parent.List) > 1 || !call.Parent.Parent.Is(syntax.If) {
+		return false
+	}
+	asked := wordsOf(call.Parent.Parent.X.Source())
+	return asked.any(vocab("path url")) && !asked.any(subjects, identities, rightWords)
 }
 
 // tellsOfSuccess tells a text that is shown as good news, as in messages.success(request, "the token was revoked").
