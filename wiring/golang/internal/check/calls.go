@@ -78,7 +78,7 @@ func MakesHandler(sig *types.Signature) bool {
 // couldDecide reports whether a call with no telling name can be a guard at all.
 func (d *Finder) couldDecide(call *graph.Call) bool {
 	r := resultsOf(call.Sig())
-	if r.count == 0 || body.Observes(call) || lexicon.Changes(call.Name()) || lexicon.Works(call.Name()) {
+	if r.count == 0 || body.Observes(call) || lexicon.Changes(call.Name()) || lexicon.Works(call.Name()) || lexicon.SetsCookie(call.Name()) {
 		return false
 	}
 	if slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return body.IsError(call.In.Type(arg)) }) {

@@ -171,7 +171,7 @@ func (c *Check) returned() bool {
 // Target gives what the verdict is assigned to, by itself or joined with other tests, or nil.
 func (c *Check) Target() ast.Expr {
 	value := c.Pos().(ast.Expr)
-	for {
+	for c.Node.Cond == nil {
 		joint, ok := c.In.Above(value).(*ast.BinaryExpr)
 		if !ok || joint.Op != token.LAND && joint.Op != token.LOR {
 			break

@@ -106,6 +106,10 @@ func RankOf(name, owner string) Rank {
 	if words[0] == "authenticate" && slices.Contains(Split(owner), "client") || words[0] == "ensure" && places[words[len(words)-1]] && len(words) < 4 && !words.Has(within) {
 		return None
 	}
+	// doAuthorizedRequest sends one, and limitCheckLock takes one.
+	if last := words[len(words)-1]; words[0] == "do" && (last == "req" || last == "request") || last == "lock" && !words.Starts(checks) {
+		return None
+	}
 	all := words
 	if words.Starts(checks) || words.Starts(compares) || words.Starts(asks) {
 		all = words.with(Split(owner))
