@@ -31,9 +31,23 @@ type inlining struct {
 	line int
 }
 
-// inlined gives a function with the opened helpers written out.
+// mostHelpers bounds the calls that are written out in one function.
+const mostHelpers = 64
+
+// inlined gives a function with the opened helpers written out, or one that is Unread if they are too many.
 func inlined(f Func, opened func(Func) bool) Func {
-	return Func{Steps: inlining{opened: opened, body: f.Steps}.steps(f.Steps)}
+	count := 0
+	counted := func(helper Func) bool {
+		if count > mostHelpers || !opened(helper) {
+			return false
+		}
+		count++
+		return true
+	}
+	if steps := (inlining{opened: counted, body: f.Steps}).steps(f.Steps); count <= mostHelpers {
+		return Func{Steps: steps}
+	}
+	return Func{Unread: true}
 }
 
 func (in inlining) steps(list []Step) []Step {

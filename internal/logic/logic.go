@@ -14,7 +14,7 @@ type Func struct {
 	Guards bool
 	// Screen is the guard that is applied to the whole of it, as a decorator is. It may be nil.
 	Screen *Step
-	// Unread is set, with no Steps, for a function whose jumps steps cannot spell.
+	// Unread is set, with no Steps, for a function that steps cannot spell, as for its jumps.
 	Unread bool
 }
 

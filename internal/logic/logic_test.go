@@ -136,3 +136,13 @@ func TestUpholdsHeedsTheSpacesOfAString(t *testing.T) {
 		t.Error("layout made a difference")
 	}
 }
+
+func TestAFunctionWithTooManyHelpersGetsNoResult(t *testing.T) {
+	calling := func(times int) Func {
+		refuses := extracted(&Cond{Text: "a"})
+		return Func{Steps: slices.Repeat(guarded(refuses).Steps, times)}
+	}
+	if few, many := calling(mostHelpers), calling(mostHelpers+1); !upholds(few, few) || upholds(many, many) {
+		t.Error("the limit on helpers does not hold")
+	}
+}
