@@ -94,7 +94,8 @@ func appliedAndCalled(middleware string) *regexp.Regexp {
 // gainedSeam reports whether a check only counts for another seam, because a function on its unedited way has become one.
 func (m *Maps) gainedSeam(s wiring.Site) bool {
 	on := func(seam string) bool { return !slices.Contains(m.base.Seams, seam) && leadsThrough(s, seam) }
-	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return now.Hash == s.Hash && now.File == s.File && on(now.Seam) }) &&
+	_, written := spanOf(s)
+	return written && slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return now.Hash == s.Hash && now.File == s.File && on(now.Seam) }) &&
 		!slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return m.Rewrites(step.Name) })
 }
 

@@ -19,7 +19,9 @@ func Upholds(before, after Func, edited func(function string) bool) (kept, anew 
 			return edited(f.Name) || slices.Contains(pair[0], f.Name) && !slices.Contains(pair[1], f.Name)
 		}
 		old, now := inlined(before, opened), inlined(after, opened)
-		if c := compared(old, now, nil); !old.Unread && !now.Unread && c.asksAll() && !c.tampers() && c.refusesAll() && c.deniesAll() && !c.full() {
+		if c := compared(old, now, nil); old.Unread || now.Unread || c.full() {
+			break
+		} else if c.asksAll() && !c.tampers() && c.refusesAll() && c.deniesAll() && !c.full() {
 			return true, forksOf(before.Steps) != forksOf(after.Steps) || !slices.Equal(was, is) && len(c.was.helpers)+len(c.is.helpers) > 0
 		}
 	}
