@@ -14,7 +14,7 @@ import (
 // the guards that Unfollowed gave would. It needs the maps' Code.
 func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 	excuses := []func(wiring.Site) bool{
-		m.inlined, m.composed, m.branchWent, m.joined, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.wasRearranged, m.gainedSeam, m.pulledUp,
+		m.isRewritten, m.composed, m.branchWent, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.gainedSeam, m.pulledUp,
 	}
 	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]

@@ -101,6 +101,12 @@ func gapFault(gap logic.Gap) wiring.Fault {
 	case logic.Unscoped:
 		f.Rule, f.Remedy = evidence.GuardRemoved, "restore the filter, or have an owner accept its removal"
 		f.Message = fmt.Sprintf("the change takes %s out of a look-up, so %s for anybody's record", quote(gap.Gate.Text), work)
+	case logic.Curtailed:
+		f.Rule, f.Remedy = evidence.GuardBypassed, "check each item in the loop, and leave that only on a refusal"
+		f.Message = fmt.Sprintf("%s judged every item of a loop, and after the change it judges only one", gate)
+	case logic.Misled:
+		f.Rule, f.Key, f.Remedy = evidence.GuardBypassed, f.Key+" "+gap.Work.Text, "take it from where it came before, or have an owner accept this"
+		f.Message = fmt.Sprintf("the change lets %s rest on %s, which the caller chooses", gate, quote(gap.Work.Text))
 	case logic.Stranded:
 		f.Rule, f.Remedy = evidence.GuardDead, "put the check back where it can refuse"
 		f.Message = fmt.Sprintf("the change leaves %s where it can never refuse, so %s when %s", gate, work, when)

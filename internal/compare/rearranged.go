@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -42,7 +43,7 @@ func (m *Maps) asksWrittenOut(guard, check string) bool {
 
 // hasRenamedTwin reports whether a line of a tree lies in a function that the other tree uses too, under another name and with the same text.
 func hasRenamedTwin(tree, other *wiring.Map, at scope.Position) bool {
-	function, found := functionAround(tree, at.File, at.Line)
+	function, found := outermostAround(tree, at.File, at.Line)
 	source := minorsOf(tree).Functions[function].Source
 	for name, now := range minorsOf(other).Functions {
 		if found && name != function && now.File == at.File && now.Source == strings.Replace(source, lastName(function), lastName(name), 1) {
@@ -65,19 +66,19 @@ func (m *Maps) onlyRearranged(f wiring.Fault) bool {
 		return other.Guard == f.Guard && strings.HasSuffix(other.Key, " by default")
 	}
 	flipped := byDefault(f) && m.inBase(f) < 0 && !slices.ContainsFunc(m.base.Faults, byDefault)
-	return len(f.Sites) > 0 && !flipped && (m.upholdsAt(m.head, f.File, f.Line) || m.adds(f.Guard) && m.upholdsWay(m.head, f.Path) || m.onlyRenames(f))
+	return len(f.Sites) > 0 && !flipped && (m.upholdsAt(m.head, f.File, f.Line) || m.upholdsWay(m.head, f.Path) || m.onlyRenames(f))
 }
 
 // onlyRenames reports whether a fault lies in a function that takes the place of one with the same text.
 func (m *Maps) onlyRenames(f wiring.Fault) bool {
-	function, _ := functionAround(m.head, f.File, f.Line)
+	function, _ := outermostAround(m.head, f.File, f.Line)
 	_, had := minorsOf(m.base).Functions[function]
 	return !had && len(minorsOf(m.base).Functions) == len(minorsOf(m.head).Functions) && hasRenamedTwin(m.head, m.base, scope.Position{File: f.File, Line: f.Line})
 }
 
 // leavesAlone reports whether the change at most rearranges a fault's guard, and does not edit the function that the fault lies in.
 func (m *Maps) leavesAlone(f wiring.Fault) bool {
-	outer, ok := functionAround(m.head, f.File, f.Line)
+	outer, ok := outermostAround(m.head, f.File, f.Line)
 	rearranged := func(id string) bool {
 		at := atDefinition(m.headSites[id])
 		return at.Guard == f.Guard && m.upholdsAt(m.head, at.File, at.Line)
@@ -85,14 +86,30 @@ func (m *Maps) leavesAlone(f wiring.Fault) bool {
 	return (!m.Rewrites(f.Guard) || slices.ContainsFunc(f.Sites, rearranged)) && (!ok || minorsOf(m.base).Functions[outer].Source == minorsOf(m.head).Functions[outer].Source)
 }
 
-// functionAround names the outermost function that holds a line of an edited file.
-func functionAround(tree *wiring.Map, file string, line int) (name string, found bool) {
+// functionsAround names the functions that hold a line of an edited file, from the innermost out.
+func functionsAround(tree *wiring.Map, file string, line int) (names []string) {
 	functions := minorsOf(tree).Functions
-	for _, other := range slices.Sorted(maps.Keys(functions)) {
-		r := functions[other]
-		if r.File == file && r.First <= line && line <= r.Last && len(r.Logic) > 0 && (!found || len(r.Source) > len(functions[name].Source)) {
-			name, found = other, true
+	for name, r := range functions {
+		if within(r, file, line) && len(r.Logic) > 0 {
+			names = append(names, name)
 		}
 	}
-	return name, found
+	slices.SortFunc(names, func(a, b string) int {
+		return cmp.Or(len(functions[a].Source)-len(functions[b].Source), cmp.Compare(a, b))
+	})
+	return names
+}
+
+func innermostAround(tree *wiring.Map, file string, line int) (name string, found bool) {
+	if names := functionsAround(tree, file, line); len(names) > 0 {
+		return names[0], true
+	}
+	return "", false
+}
+
+func outermostAround(tree *wiring.Map, file string, line int) (name string, found bool) {
+	if names := functionsAround(tree, file, line); len(names) > 0 {
+		return names[len(names)-1], true
+	}
+	return "", false
 }

@@ -19,14 +19,38 @@ func (m *Maps) Unfollowed() []Shift {
 	})
 }
 
+// Unrecognised gives the checks that the change rewrites, and that still refuse as far as can be told, in a form that is
+// no site. Nothing would show that they are reached. It needs the maps' Code.
+func (m *Maps) Unrecognised() []Shift {
+	var shifts []Shift
+	now := bySeam(m.head, func(seam string) string { return seam })
+	for _, s := range m.base.Sites {
+		seam := m.seamNow(s.Seam)
+		if _, kept := m.after[seam][s.Guard]; kept || m.after[seam] == nil || s.Declared || m.ignores(s.File) {
+			continue
+		}
+		if !slices.ContainsFunc(now[seam], func(heir *wiring.Site) bool { return m.Edits(*heir) }) && m.isRewritten(s) {
+			shifts = addShift(shifts, s, seam)
+		}
+	}
+	return Distinct(shifts)
+}
+
+// isRewritten reports whether a lost check is still made, in other words.
+func (m *Maps) isRewritten(s wiring.Site) bool {
+	return m.inlined(s) || m.joined(s) || m.wasRearranged(s)
+}
+
 // becameCallback reports whether a middleware on the way to a check is now made by a new function, from a callback that still makes its call.
 func (m *Maps) becameCallback(loss Shift) bool {
 	way := loss.Site.Path
 	for i := 1; i < len(way); i++ {
 		file, maker := way[i-1].File, regexp.MustCompile(`\b`+regexp.QuoteMeta(lastName(way[i-1].Name))+` = (\w+)\(.*\b`+regexp.QuoteMeta(lastName(way[i].Name))+`\(`)
 		for _, function := range minorsOf(m.head).Functions {
-			made := maker.FindStringSubmatch(function.Source)
-			if function.File == file && made != nil && m.adds(strings.TrimSuffix(way[i-1].Name, lastName(way[i-1].Name))+made[1]) {
+			if function.File != file {
+				continue
+			}
+			if made := maker.FindStringSubmatch(function.Source); made != nil && m.adds(strings.TrimSuffix(way[i-1].Name, lastName(way[i-1].Name))+made[1]) {
 				return true
 			}
 		}

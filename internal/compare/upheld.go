@@ -1,9 +1,6 @@
 package compare
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/wiring"
@@ -62,16 +59,4 @@ func (m *Maps) upholdsWay(tree *wiring.Map, way []evidence.Step) bool {
 		}
 	}
 	return upheld
-}
-
-// innermostAround names the innermost function that holds a line of an edited file.
-func innermostAround(tree *wiring.Map, file string, line int) (name string, found bool) {
-	functions := minorsOf(tree).Functions
-	for _, other := range slices.Sorted(maps.Keys(functions)) {
-		r := functions[other]
-		if r.File == file && r.First <= line && line <= r.Last && len(r.Logic) > 0 && (!found || len(r.Source) < len(functions[name].Source)) {
-			name, found = other, true
-		}
-	}
-	return name, found
 }

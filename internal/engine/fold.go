@@ -40,58 +40,44 @@ func (s *study) foldRoutes(faults []compare.Fault) []compare.Fault {
 	return folded
 }
 
-// foldWays makes one fault of those by which one new branch goes round several discovered guards. Its hash covers them all.
-func foldWays(faults []compare.Fault) []compare.Fault {
-	folds := func(f compare.Fault) bool { return f.Rule == evidence.GuardBypassed && f.New && !f.Declared }
+// fold joins each fault to the first earlier one that is its like, if there is one.
+func fold(faults []compare.Fault, like func(first, f compare.Fault) bool, join func(first *compare.Fault, f compare.Fault)) []compare.Fault {
 	var folded []compare.Fault
 	for _, f := range faults {
-		i := -1
-		if folds(f) && len(f.Sites) > 0 {
-			i = slices.IndexFunc(folded, func(first compare.Fault) bool {
-				return folds(first) && first.File == f.File && first.Key == f.Key && first.Seam == f.Seam
-			})
-		}
-		if i < 0 {
-			folded = append(folded, f)
+		if i := slices.IndexFunc(folded, func(first compare.Fault) bool { return first.File == f.File && first.New == f.New && like(first, f) }); i >= 0 {
+			join(&folded[i], f)
 		} else {
-			folded[i].Hash = evidence.Digest(folded[i].Hash, f.Guard, f.Hash)
-			if also := ", and without " + f.Guard; f.Guard != folded[i].Guard && !strings.Contains(folded[i].Message, also) {
-				folded[i].Message += also
-			}
+			folded = append(folded, f)
 		}
 	}
 	return folded
+}
+
+// foldWays makes one fault of those by which one new branch goes round several discovered guards. Its hash covers them all.
+func foldWays(faults []compare.Fault) []compare.Fault {
+	folds := func(f compare.Fault) bool { return f.Rule == evidence.GuardBypassed && f.New && !f.Declared }
+	return fold(faults, func(first, f compare.Fault) bool {
+		return folds(f) && len(f.Sites) > 0 && folds(first) && first.Key == f.Key && first.Seam == f.Seam
+	}, func(first *compare.Fault, f compare.Fault) {
+		first.Hash = evidence.Digest(first.Hash, f.Guard, f.Hash)
+		if also := ", and without " + f.Guard; f.Guard != first.Guard && !strings.Contains(first.Message, also) {
+			first.Message += also
+		}
+	})
 }
 
 // foldLate makes one fault of those by which one effect comes before several discovered checks at a seam. Its hash covers them all.
 func foldLate(faults []compare.Fault) []compare.Fault {
-	var folded []compare.Fault
-	for _, f := range faults {
-		i := slices.IndexFunc(folded, func(first compare.Fault) bool {
-			return f.Early != "" && !f.Declared && first.Early == f.Early && first.File == f.File && first.Seam == f.Seam && first.New == f.New
-		})
-		if i < 0 {
-			folded = append(folded, f)
-		} else {
-			folded[i].Hash = evidence.Digest(folded[i].Hash, f.Guard, f.Hash)
-			folded[i].Remedy = strings.TrimSuffix(folded[i].Remedy, ".") + fmt.Sprintf(", and the one on line %d too", f.Line)
-		}
-	}
-	return folded
+	return fold(faults, func(first, f compare.Fault) bool {
+		return f.Early != "" && !f.Declared && first.Early == f.Early && first.Seam == f.Seam
+	}, func(first *compare.Fault, f compare.Fault) {
+		first.Hash = evidence.Digest(first.Hash, f.Guard, f.Hash)
+		first.Remedy = strings.TrimSuffix(first.Remedy, ".") + fmt.Sprintf(", and the one on line %d too", f.Line)
+	})
 }
 
 // foldTwins makes one fault of those that would read alike, as when one condition asks a guard twice. Its hash covers them all.
 func foldTwins(faults []compare.Fault) []compare.Fault {
-	var folded []compare.Fault
-	for _, f := range faults {
-		i := slices.IndexFunc(folded, func(first compare.Fault) bool {
-			return first.File == f.File && first.Line == f.Line && first.Message == f.Message && first.New == f.New
-		})
-		if i < 0 {
-			folded = append(folded, f)
-		} else {
-			folded[i].Hash = evidence.Digest(folded[i].Hash, f.Hash)
-		}
-	}
-	return folded
+	return fold(faults, func(first, f compare.Fault) bool { return first.Line == f.Line && first.Message == f.Message },
+		func(first *compare.Fault, f compare.Fault) { first.Hash = evidence.Digest(first.Hash, f.Hash) })
 }

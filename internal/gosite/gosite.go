@@ -33,7 +33,7 @@ type Form int
 const (
 	// Call: Expr is a call whose results carry the verdict.
 	Call Form = iota
-	// Inline: Expr is a boolean condition, or one operand of it.
+	// Inline: Expr is a boolean condition, one operand of it, or a case of a switch.
 	Inline
 	// Wrap: Expr is a call that takes the handler Next and gives a guarded one.
 	Wrap

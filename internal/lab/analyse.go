@@ -69,7 +69,8 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		s.followBase(request)
 		both := s.compare(s.Head)
 		unfollowed := both.Unfollowed()
-		s.listUnfollowed(unfollowed)
+		s.listUnknown("unfollowed", unfollowed, "the change hands it to other code, or puts it in a table, and Verify could not follow it from there")
+		s.listUnknown("unrecognised", both.Unrecognised(), "the change rewrites it in a form that Verify cannot sabotage; a function of its own for the check can be proven")
 		s.Activated = both.Activated()
 		s.Base.Sites, s.Base.Checks, s.Head.Faults = both.Owed(unfollowed), both.OwedChecks(), append(both.Unexcused(), both.Copies()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)
@@ -80,13 +81,12 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 	return s, nil
 }
 
-// listUnfollowed lists each middleware that may or may not still guard its seams.
-func (s *study) listUnfollowed(shifts []compare.Shift) {
+// listUnknown lists each guard that may or may not still guard its seams.
+func (s *study) listUnknown(kind string, shifts []compare.Shift, why string) {
 	for _, shift := range shifts {
 		s.Gaps = append(s.Gaps, evidence.Gap{
-			ID: evidence.Digest("unfollowed", shift.Site.Guard, strings.Join(shift.Seams, " ")), Counts: true,
-			What: "whether " + shift.Site.Guard + " still guards " + phrase.Some(shift.Seams),
-			Why:  "the change hands it to other code, or puts it in a table, and Verify could not follow it from there",
+			ID: evidence.Digest(kind, shift.Site.Guard, strings.Join(shift.Seams, " ")), Counts: true,
+			What: "whether " + shift.Site.Guard + " still guards " + phrase.Some(shift.Seams), Why: why,
 		})
 	}
 }

@@ -28,11 +28,8 @@ func (c *change) approved() (Gap, bool) {
 				if !approves(e) {
 					continue
 				}
-				through := c.and(c.and(g.refuses, e.when), c.not(c.or(c.askedAnew(g), c.refusedAfter(e))))
-				if open := c.whatever(through, c.excuses(g)); open != never && some(c.tests(open), c.isNew) {
-					work := *e.Step
-					work.Kind = Exit
-					return Gap{Cause: Opened, Gate: c.named(f), Work: work, Case: c.caseOf(g.tested, open)}, true
+				if open := c.passes(g, e); open != never {
+					return c.answered(g, e, open), true
 				}
 			}
 		}

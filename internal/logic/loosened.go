@@ -30,6 +30,10 @@ const (
 	Sidestepped
 	// Unscoped: a record that was sought among the caller's own is sought among all.
 	Unscoped
+	// Curtailed: the gate's loop, which is the Work, no longer puts every item to it.
+	Curtailed
+	// Misled: the gate takes from the request, in the Work, what the server had told it of who calls.
+	Misled
 )
 
 // Gap is work that one version of a function kept back, and that the next does in the same case.
@@ -53,8 +57,8 @@ type Outcome struct {
 type change struct {
 	*space
 	was, is *run
-	// gates holds those of the later version.
-	gates []gate
+	// owed holds the gates of the earlier version, and gates those of the later.
+	owed, gates []gate
 }
 
 // Loosened finds the first guard's refusal after which the later version does the work all the same. Where a test
@@ -64,34 +68,39 @@ func Loosened(before, after Func) (Gap, bool) {
 	if alias := c.retuned(); len(alias) > 0 {
 		c = compared(before, after, alias)
 	}
-	c.gates = c.is.gates(after.Guards)
-	for _, g := range c.was.gates(before.Guards) {
+	c.owed, c.gates = c.was.gates(before.Guards), c.is.gates(after.Guards)
+	for _, g := range c.owed {
 		if gap, found := c.gapIn(g); found && !c.full() {
 			return gap, true
 		}
 	}
-	for _, rule := range []func() (Gap, bool){c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved} {
-		if gap, found := rule(); found {
-			return gap, !c.full()
-		}
-	}
-	return Gap{}, false
+	return c.firstOf(c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled)
 }
 
-// LoosenedInHelper finds a check that has moved into an edited helper, or out of one, and has been given a way round it there.
+// LoosenedInHelper finds a check that has moved into an edited helper, or out of one, and has been spoiled on the way.
 func LoosenedInHelper(before, after Func, edited func(function string) bool) (Gap, bool) {
 	opened := func(f Func) bool { return edited(f.Name) }
 	if slices.Equal(calleesOf(before), calleesOf(after)) {
 		return Gap{}, false
 	}
 	c := compared(inlined(before, opened), inlined(after, opened), nil)
-	if len(c.was.helpers)+len(c.is.helpers) == 0 || some(c.was.asks, c.isLost) {
+	if len(c.was.helpers)+len(c.is.helpers) == 0 {
 		return Gap{}, false
 	}
-	c.gates = c.is.gates(after.Guards)
-	for _, g := range c.was.gates(before.Guards) {
-		if gap, found := c.gapIn(g); found && g.standing == sure && gap.Cause == Opened && !c.full() {
-			return gap, true
+	c.owed, c.gates = c.was.gates(before.Guards), c.is.gates(after.Guards)
+	for _, g := range c.owed {
+		// A new test may only be that of what the helper gives, in a form that is not followed.
+		if gap, found := c.gapIn(g); found && g.standing == sure && !some(c.was.asks, c.isLost) && (gap.Cause == Opened || !some(c.is.asks, c.isNew)) {
+			return gap, !c.full()
+		}
+	}
+	return c.firstOf(c.curtailed, c.misled)
+}
+
+func (c *change) firstOf(rules ...func() (Gap, bool)) (Gap, bool) {
+	for _, rule := range rules {
+		if gap, found := rule(); found {
+			return gap, !c.full()
 		}
 	}
 	return Gap{}, false
@@ -173,8 +182,9 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 	} else if reworded || dropped && (!c.onlyLoses(g) || some(g.tested, c.isUsedOtherwise)) {
 		return c.lateness(g)
 	}
-	if gap, late := c.lateness(g); late && !dropped && !some(c.is.asks, c.isNew) {
-		return gap, true
+	overtaken, late := c.lateness(g)
+	if late && !dropped && !some(c.is.asks, c.isNew) {
+		return overtaken, true
 	}
 	replaced := c.askedAnew(g)
 	for _, e := range c.heaviestFirst() {
@@ -190,7 +200,7 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 	if gap, found := c.answersAnyway(g); found {
 		return gap, true
 	}
-	return c.lateness(g)
+	return overtaken, late
 }
 
 // answersAnyway finds the answer that a guard's gate, which has lost its exit, now lets be sent to those whom it refuses.

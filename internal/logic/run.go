@@ -69,6 +69,13 @@ type fork struct {
 	within string
 }
 
+// loop is a Loop, with the forks in it and the outcomes in which a round is followed by the next.
+type loop struct {
+	*Step
+	forks []fork
+	again formula
+}
+
 // end stands for getting to the end of a function with no return.
 var end = &Step{Kind: Exit, Deed: "the end", Weight: Answers}
 
@@ -80,6 +87,7 @@ type run struct {
 	*space
 	events []event
 	forks  []fork
+	loops  []loop
 	// asks holds the tests on which some fork depends.
 	asks   map[int]bool
 	truths map[any]setting
@@ -172,8 +180,10 @@ func (r *run) compound(s *Step, when formula) formula {
 		return r.or(done, r.steps(s.Else, r.or(caught(), r.and(when, r.not(enters)))))
 	}
 	broken, continued := fresh(&r.broken), fresh(&r.continued)
-	done := r.steps(s.Then, r.and(when, enters))
-	return r.or(r.or(done, r.and(when, r.not(enters))), r.or(broken(), continued()))
+	first := len(r.forks)
+	again := r.or(r.steps(s.Then, r.and(when, enters)), continued())
+	r.loops = append(r.loops, loop{s, r.forks[first:], again})
+	return r.or(r.or(again, r.and(when, r.not(enters))), broken())
 }
 
 // evaluate gives the outcomes in which a condition holds, and those in which none of its calls has raised.

@@ -14,10 +14,8 @@ func Upholds(before, after Func, edited func(function string) bool) (kept, anew 
 	}
 	was, is := calleesOf(before), calleesOf(after)
 	// A helper that the change leaves alone may take the place of a copy, or give way to one.
-	for _, pair := range [][2][]string{{}, {is, was}, {was, is}} {
-		opened := func(f Func) bool {
-			return edited(f.Name) || slices.Contains(pair[0], f.Name) && !slices.Contains(pair[1], f.Name)
-		}
+	for _, unedited := range slices.CompactFunc([][]string{nil, without(is, was), without(was, is)}, slices.Equal) {
+		opened := func(f Func) bool { return edited(f.Name) || slices.Contains(unedited, f.Name) }
 		old, now := inlined(before, opened), inlined(after, opened)
 		if c := compared(old, now, nil); old.Unread || now.Unread || c.full() {
 			break
@@ -26,6 +24,10 @@ func Upholds(before, after Func, edited func(function string) bool) (kept, anew 
 		}
 	}
 	return false, false
+}
+
+func without(names, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
 }
 
 func calleesOf(f Func) (names []string) {
@@ -70,7 +72,11 @@ func (c *change) asksAll() bool {
 	}
 	succeeds := c.not(c.is.refused())
 	return !slices.ContainsFunc(c.was.events, func(e event) bool {
-		return e.Kind == Do && e.Deed != "" && !c.implies(c.and(e.when, succeeds), made[squeezed(e.Text)])
+		when := made[squeezed(e.Text)]
+		if e.Weight == Changes {
+			when = c.is.whenCalled(e.Deed) // it is work and no check, whatever it is given
+		}
+		return e.Kind == Do && e.Deed != "" && !c.implies(c.and(e.when, succeeds), when)
 	})
 }
 

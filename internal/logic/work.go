@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/org/verify-action/internal/spelling"
 )
 
 // This file tells which work of the later version is work that a gate kept back.
@@ -21,9 +19,6 @@ func (c *change) heaviestFirst() []event {
 func (c *change) keptBack(g gate, e event) bool {
 	same := func(old event) bool {
 		return old.Weight > Idle && (old.Deed == e.Deed || old.Callee != nil && verb(old.Deed) == verb(e.Deed) && sameWork(*old.Step, *e.Step) || old.Weight == e.Weight && e.Weight > Answers && !c.wasDone(e) && verb(old.Deed) == verb(e.Deed))
-	}
-	if c.showsJudged(g, e) {
-		return true
 	}
 	if !slices.ContainsFunc(g.behind, same) || c.meet(c.was.whenAny(c.was.events, same), g.refuses) {
 		return false
@@ -55,19 +50,6 @@ func (c *change) keptBack(g gate, e event) bool {
 
 // serving matches a function that is named for doing the whole of what a request asks.
 var serving = regexp.MustCompile(`^_?([hH]andle|[sS]erve)[A-Z_]`)
-
-// showsJudged reports whether a new return answers with the record of which a guard asks whose it is, where only those who passed got an answer.
-func (c *change) showsJudged(g gate, e event) bool {
-	answers := func(e event) bool { return e.Kind == Exit && e.Weight == Answers && e.Step != end }
-	return g.standing == sure && answers(e) && !c.wasDone(e) && slices.ContainsFunc(g.behind, answers) && !c.meet(c.was.whenAny(c.was.events, answers), g.refuses) &&
-		c.asksAny(g.fork, func(test *Cond) bool {
-			record := name.FindString(test.Text)
-			return len(test.Uses) > 0 && len(c.was.values[test.Uses[0]]) > 0 && spelling.ComparesHolders(test.Text) && mentions(inert.ReplaceAllString(e.Text, ""), record)
-		})
-}
-
-// inert matches what may hold a variable's name and not read it: a plain string, or a key.
-var inert = regexp.MustCompile(`\B"[^"]*"|\B'[^']*'|[{,] ?\w+:|\b\w+=\b`)
 
 // verb gives the method of a callee.
 func verb(deed string) string { return deed[strings.LastIndexByte(deed, '.')+1:] }

@@ -46,12 +46,13 @@ func (a *analysis) findChecks(f *syntax.Func) []*check {
 		}
 	}
 	held := slices.ContainsFunc(a.request.Known, func(name string) bool { return strings.HasPrefix(name, a.nameOf(f)+": ") })
-	if denies || held || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Choice }) {
+	if denies || held || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Choice || isShortGate(n) }) {
 		found = append(found, a.inlineChecks(f, found)...)
 	}
 	for _, c := range found {
 		a.judgeSelfCompared(c)
 		a.judgeLastRound(c)
+		a.judgeLeftCallback(c)
 	}
 	a.shareFaults(found)
 	if denies {
@@ -126,10 +127,13 @@ func (a *analysis) follow(c *check) bool {
 	if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed {
 		return a.isSure(c) && a.judgeDead(c)
 	}
-	if a.isSure(c) && (a.judgeUnawaited(c) || a.judgeLostVerdict(c) || a.judgeTruthAsNull(c) || a.judgePairAsTruth(c)) {
+	if a.isSure(c) && a.judgeMisread(c) {
 		return true
 	}
-	c.readings = a.readings(c, c.free)
+	// Whatever a function is named, a denial that rests on its result is meant to happen.
+	if c.readings = a.readings(c, c.free); !a.isSure(c) && !c.unsure && a.isDenied(c) && a.judgeMisread(c) {
+		return true
+	}
 	if len(c.readings) == 0 && (!g.raises || !c.standing) {
 		return c.standing && (a.isReturned(c) || a.filters(c) || a.judgeUnread(c))
 	}
@@ -150,6 +154,11 @@ func (a *analysis) follow(c *check) bool {
 	a.describe(c)
 	a.judgeOrder(c)
 	return true
+}
+
+// judgeMisread finds a verdict that is taken for what it is not, so that it always allows.
+func (a *analysis) judgeMisread(c *check) bool {
+	return a.judgeUnawaited(c) || a.judgeLostVerdict(c) || a.judgeTruthAsNull(c) || a.judgePairAsTruth(c)
 }
 
 // isSure tells whether a check is a guard's beyond doubt, so that misusing it is a fault.

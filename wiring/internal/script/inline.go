@@ -5,7 +5,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/scriptsite"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/script/values"
 )
@@ -14,36 +16,76 @@ import (
 func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 	var found []*check
 	for gate := range f.Body.All() {
-		if !gate.Is(syntax.If, syntax.Choice) || gate.Text == "case" {
+		if gate.Is(syntax.If) && gate.Text == "case" {
+			found = append(found, a.caseChecks(gate, calls)...)
+		} else if gate.Is(syntax.If, syntax.Choice) || isShortGate(gate) {
+			found = append(found, a.gateChecks(gate, calls)...)
+		}
+	}
+	return found
+}
+
+// isShortGate tells a statement such as "allowed or abort(403)".
+func isShortGate(n *syntax.Node) bool {
+	return n.Is(syntax.And, syntax.Or) && n.Parent.Is(syntax.Block)
+}
+
+func (a *analysis) gateChecks(gate *syntax.Node, calls []*check) []*check {
+	c := inlineCheck(a.inlineName(gate), gate.X)
+	r, ok := a.read(c, gate.X, true, true)
+	if !ok && a.isNamed(c.guard) {
+		r, ok = a.reworded(gate)
+	}
+	if !ok || !a.isOwnDecision(gate, r.denial, calls) {
+		return a.knownOperands(gate, calls)
+	} else if a.keepsBack(c, r) {
+		return []*check{c}
+	}
+	return nil
+}
+
+// caseChecks gives the labels of a case that turn on who calls: each that is denied, or the last before a default that is.
+// Most cases only pick among kinds of work, and refuse the unknown ones.
+func (a *analysis) caseChecks(gate *syntax.Node, calls []*check) (found []*check) {
+	labels := operands(gate.X, syntax.Or)
+	for i, label := range labels {
+		text := headOf(label)
+		c := inlineCheck(a.nameOf(gate.In)+": "+phrase.Brief(text, syntax.MaxBrief), label)
+		if label.Kind != syntax.Compare || !a.isNamed(c.guard) && !wordsOf(text).any(rightWords) && !spelling.ComparesHolders(text) {
 			continue
 		}
-		g := &guard{name: a.inlineName(gate)}
-		c := &check{guard: g, expr: gate.X, code: scriptsite.Site{Form: scriptsite.Inline, Expr: gate.X}}
-		r, ok := a.read(c, gate.X, true, true)
-		if !ok && a.isNamed(g) {
-			r, ok = a.reworded(gate)
-		}
-		if !ok || !a.isOwnDecision(gate, r.denial, calls) {
-			found = append(found, a.knownOperands(gate, calls)...)
-			continue
-		}
-		if c.readings = []reading{r}; !a.isDenied(c) {
-			continue
-		}
-		if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed || a.neverRefuses(c) {
-			a.judgeDead(c)
-			found = append(found, c)
-			continue
-		}
-		if a.compare(c); a.judgeLibraryPromise(c) || a.judgeUnstopped(c) {
-			found = append(found, c)
-		} else if c.weight >= changing || a.picksAnswer(c) || (c.weight > trivial || a.standsAsGuard(f) && (a.isGuardBody(c) || isCallback(f)) || a.earlyEffect(c) != nil) && slices.ContainsFunc(c.refusing, a.isExit) {
-			a.describe(c)
-			a.judgeOrder(c)
+		if r, ok := a.read(c, label, true, true); ok && (r.refuse || i == len(labels)-1) && a.isOwnDecision(gate, r.denial, calls) && a.keepsBack(c, r) {
 			found = append(found, c)
 		}
 	}
 	return found
+}
+
+func inlineCheck(name string, cond *syntax.Node) *check {
+	return &check{guard: &guard{name: name}, expr: cond, code: scriptsite.Site{Form: scriptsite.Inline, Expr: cond}}
+}
+
+// keepsBack judges a condition that is read as a refusal, and tells whether it guards anything, or was meant to.
+func (a *analysis) keepsBack(c *check, r reading) bool {
+	f := c.expr.In
+	if c.readings = []reading{r}; !a.isDenied(c) {
+		return false
+	}
+	if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed || a.neverRefuses(c) {
+		a.judgeDead(c)
+		return true
+	}
+	if a.compare(c); a.judgeLibraryPromise(c) || a.judgeUnstopped(c) {
+		return true
+	}
+	leaves := slices.ContainsFunc(c.refusing, a.isExit) || isShortGate(c.expr.Parent) && a.isRaise(c.expr.Parent.Y)
+	guards := c.weight >= changing || a.picksAnswer(c) ||
+		(c.weight > trivial || a.standsAsGuard(f) && (a.isGuardBody(c) || isCallback(f)) || a.earlyEffect(c) != nil) && leaves
+	if guards {
+		a.describe(c)
+		a.judgeOrder(c)
+	}
+	return guards
 }
 
 func (a *analysis) inlineName(gate *syntax.Node) string {
@@ -84,11 +126,10 @@ func (a *analysis) picksAnswer(c *check) bool {
 func (a *analysis) knownOperands(gate *syntax.Node, calls []*check) []*check {
 	var found []*check
 	for _, cond := range operands(gate.X, syntax.Or) {
-		g := &guard{name: a.nameOf(gate.In) + ": " + cond.Brief()}
-		if cond == gate.X || !a.namedOutside[g.name] || slices.ContainsFunc(calls, func(c *check) bool { return cond.Holds(c.expr) }) {
+		c := inlineCheck(a.nameOf(gate.In)+": "+cond.Brief(), cond)
+		if cond == gate.X || !a.namedOutside[c.guard.name] || slices.ContainsFunc(calls, func(c *check) bool { return cond.Holds(c.expr) }) {
 			continue
 		}
-		c := &check{guard: g, expr: cond, code: scriptsite.Site{Form: scriptsite.Inline, Expr: cond}}
 		r, ok := a.read(c, cond, true, true)
 		if !ok || r.denial == nil {
 			r, ok = a.reworded(gate)

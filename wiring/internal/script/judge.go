@@ -96,6 +96,8 @@ func (a *analysis) judgeUnread(c *check) bool {
 	switch {
 	case isDecoy(c.expr), a.refusesAnyway(c), !a.refusesByResultAlone(c), !a.isNamed(g) && wordsOf(c.expr.In.Name).starts(vocab("log print describe")) && !wordsOf(c.expr.In.Name).any(vocab("in out")):
 		return false
+	case use.Is(syntax.Block) && !a.isNamed(g) && a.hasOtherUse(c):
+		return false
 	case use.Is(syntax.Block):
 		return c.fail(fault{rule: evidence.VerdictIgnored, message: "the verdict of " + g.name + " is discarded",
 			remedy: "Test the verdict, and stop when it refuses.", fix: a.withVerdictTested(c)})
@@ -113,6 +115,20 @@ func (a *analysis) judgeUnread(c *check) bool {
 		f.remedy = "Test the verdict before `" + use.X.Brief() + "` is set again."
 	}
 	return c.fail(f)
+}
+
+// hasOtherUse tells whether a guard may be called for something other than its result: to try out a setting on a fixed
+// value, for the errors of what it fetches, or for what it sets up, where no caller reads it.
+func (a *analysis) hasOtherUse(c *check) bool {
+	f := c.guard.fn
+	if f == nil {
+		return false
+	}
+	triesOut := len(c.expr.List) > 1 && c.expr.List[0].Is(syntax.String) && f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Raise })
+	fetches := len(f.Body.List) == 1 && f.Body.List[0].Is(syntax.Return) && wordsOf(withoutAwait(f.Body.List[0].X).Last()).starts(vocab("get")) && !c.guard.boolean
+	setsUp := f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.weightOf(n) >= changing }) && len(a.callers[f]) > 1 &&
+		!slices.ContainsFunc(a.callers[f], func(e edge) bool { return !carrier(e.at).Parent.Is(syntax.Block) })
+	return triesOut || fetches || setsUp
 }
 
 // isDecoy tells whether a guard runs only to take its time: on a value and itself,

@@ -263,6 +263,8 @@ func asksQuestion(name string) bool {
 func headOf(n *syntax.Node) string {
 	if n == nil {
 		return ""
+	} else if n.Kind == syntax.Compare && n.Start == n.Y.Start {
+		return headOf(n.X) + " == " + headOf(n.Y) // a case has only its label's text
 	}
 	text := n.Source()
 	for def := range n.All() {

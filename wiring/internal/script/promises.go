@@ -143,6 +143,29 @@ func (a *analysis) judgeDroppedCallback(c *check) bool {
 		remedy: "Use a for…of loop, or await Promise.all."})
 }
 
+// judgeLeftCallback finds a denial that is sent from the callback of forEach, whose return leaves only that callback.
+func (a *analysis) judgeLeftCallback(c *check) {
+	callback := c.expr.In
+	if callback.Node == nil || len(c.faults) > 0 || !a.sendsDenial(c) || slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return a.isRaise(n) || n.Kind == syntax.Assign }) {
+		return
+	}
+	loop := callback.Node.Parent
+	if !loop.Is(syntax.Call) || loop.Last() != "forEach" || !loop.Parent.Is(syntax.Block) {
+		return
+	}
+	var after []*syntax.Node
+	for _, s := range following(loop) {
+		if s.Is(syntax.If) {
+			break // it may ask whether an answer has been sent
+		}
+		after = slices.AppendSeq(after, s.All())
+	}
+	if effect, weight := a.heaviest(after); weight >= changing {
+		c.fail(fault{rule: evidence.RefusalContinues, remedy: "Use a for…of loop.",
+			message: fmt.Sprintf("when %s refuses, only the callback of forEach ends, and the code runs on into `%s`", c.what(), a.effectName(effect))})
+	}
+}
+
 // judgeObjectAsTruth finds a test of a result that is an object whether the guard allows or refuses.
 func (a *analysis) judgeObjectAsTruth(c *check) bool {
 	f := c.guard.fn

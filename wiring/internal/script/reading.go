@@ -86,7 +86,9 @@ func gateWithin(test *syntax.Node, names int) (gate *syntax.Node, toFirst bool) 
 	if whole.Parent.Is(syntax.If, syntax.Choice) && whole.Parent.X == whole {
 		return whole.Parent, toFirst
 	}
-	if name := testOfName(whole, names); name != nil && whole != test {
+	if whole == test {
+		return whole, toFirst
+	} else if name := testOfName(whole, names); name != nil {
 		gate, same := gateWithin(name, names-1)
 		return gate, toFirst == same
 	}

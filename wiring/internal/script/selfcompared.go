@@ -12,7 +12,7 @@ import (
 func (a *analysis) judgeSelfCompared(c *check) {
 	for _, r := range c.readings {
 		if !slices.ContainsFunc(c.faults, isBroken) && (a.isSure(c) || a.isDenied(c)) {
-			c.faults = append(c.faults, a.selfCompared(r.test, r.refuse)...)
+			c.faults = append(c.faults, a.selfCompared(r.test, r.refuse, mostNames)...)
 		}
 	}
 }
@@ -29,12 +29,12 @@ func (a *analysis) selfComparedIn(g *guard) []fault {
 	for n := range g.fn.Body.All() {
 		switch {
 		case n.Kind == syntax.Return && n.X != nil && (g.allow == "true" || g.allow == "false"):
-			found = append(found, a.selfCompared(n.X, g.allow == "false")...)
+			found = append(found, a.selfCompared(n.X, g.allow == "false", mostNames)...)
 		case n.Kind != syntax.If:
 		case slices.ContainsFunc(lead(n.Y.List), func(s *syntax.Node) bool { return a.saysNo(s, g) }):
-			found = append(found, a.selfCompared(n.X, true)...)
+			found = append(found, a.selfCompared(n.X, true, mostNames)...)
 		case slices.ContainsFunc(lead(n.Y.List), saysYes):
-			found = append(found, a.selfCompared(n.X, false)...)
+			found = append(found, a.selfCompared(n.X, false, mostNames)...)
 		}
 	}
 	return found
@@ -42,20 +42,20 @@ func (a *analysis) selfComparedIn(g *guard) []fault {
 
 // selfCompared gives a fault for each such part of a condition that refuses when it has this truth.
 // One that always refuses is left alone: it is there to take the time of a real comparison.
-func (a *analysis) selfCompared(cond *syntax.Node, refuse bool) []fault {
+func (a *analysis) selfCompared(cond *syntax.Node, refuse bool, names int) []fault {
 	if _, known := decide(cond, literalFact); known {
 		return nil
 	}
 	switch cond.Kind {
 	case syntax.Not:
-		return a.selfCompared(cond.X, !refuse)
+		return a.selfCompared(cond.X, !refuse, names)
 	case syntax.Await:
-		return a.selfCompared(cond.X, refuse)
+		return a.selfCompared(cond.X, refuse, names)
 	case syntax.And, syntax.Or:
-		return append(a.selfCompared(cond.X, refuse), a.selfCompared(cond.Y, refuse)...)
+		return append(a.selfCompared(cond.X, refuse, names), a.selfCompared(cond.Y, refuse, names)...)
 	case syntax.Name:
-		if value := a.onlyValue(cond); value != nil && value.In == cond.In && value.End < cond.Start {
-			return a.selfCompared(value, refuse)
+		if value := a.onlyValue(cond); names > 0 && value != nil && value.In == cond.In && value.End < cond.Start {
+			return a.selfCompared(value, refuse, names-1)
 		}
 	}
 	x, y, whenEqual := sides(cond)

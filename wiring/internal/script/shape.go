@@ -117,7 +117,9 @@ func (a *analysis) otherwise(gate *syntax.Node) []*syntax.Node {
 	for len(following(last)) == 0 && last.Parent.Is(syntax.Block) && last.Parent.Parent.Is(syntax.If) && last.Parent.Parent.Z == nil {
 		last = last.Parent.Parent // it falls out of the branch around it
 	}
-	if rest := lead(following(last)); a.leaves(gate.Y.List) && a.leaves(rest) && a.isBail(rest) {
+	rest := lead(following(last))
+	ends := last.Parent == gate.In.Body && len(rest) > 0 && len(rest) == len(following(last)) && a.sendsAnswer(withoutAwait(rest[len(rest)-1]))
+	if a.leaves(gate.Y.List) && (a.leaves(rest) || ends) && a.isBail(rest) {
 		return rest
 	}
 	return nil

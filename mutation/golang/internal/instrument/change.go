@@ -30,6 +30,8 @@ type layer int
 const (
 	bodyLayer layer = iota
 	statementLayer
+	caseLayer
+	matchLayer
 	expressionLayer
 )
 

@@ -60,7 +60,10 @@ func (t *Tree) addSpot(s *spot) {
 	if c.dropped {
 		return
 	}
-	if obstacle := s.rewrite(c); obstacle != "" {
+	if choice := s.switchOf(c.file); choice != nil {
+		t.rewriteCase(s, c, choice)
+		t.watch(s.In)
+	} else if obstacle := s.rewrite(c); obstacle != "" {
 		c.drop(obstacle)
 	} else if !s.middleware() {
 		t.watch(s.In)

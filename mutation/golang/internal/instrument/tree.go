@@ -30,6 +30,7 @@ type Tree struct {
 	sites     map[string][]string // wiring's ids, by the key that the probes use
 	sabotages map[string]bool
 	entries   map[ast.Node]*change // by function
+	untagged  map[ast.Node]*change // by switch
 	seamKeys  map[ast.Node]string
 	taken     map[string]bool // keys
 }
@@ -39,7 +40,7 @@ func New(plan mutation.Plan) *Tree {
 	t := &Tree{
 		dir: plan.Dir, files: map[*token.File]*file{},
 		sites: map[string][]string{}, sabotages: map[string]bool{},
-		entries: map[ast.Node]*change{}, seamKeys: map[ast.Node]string{}, taken: map[string]bool{},
+		entries: map[ast.Node]*change{}, untagged: map[ast.Node]*change{}, seamKeys: map[ast.Node]string{}, taken: map[string]bool{},
 	}
 	if plan.Map != nil {
 		t.program, _ = plan.Map.Code.(*gosite.Program)

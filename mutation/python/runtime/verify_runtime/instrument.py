@@ -76,7 +76,7 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit(self, node: Any) -> Any:
         if not isinstance(node, (ast.expr, ast.stmt, ast.ExceptHandler)):
-            if type(node).__name__ == "match_case" and span_of(node.pattern) in self.tests:
+            if type(node).__name__ == "match_case" and (span_of(node.pattern) in self.tests or span_of(node.pattern) in self.places):
                 return self.case(self.generic_visit(node))
             return node if isinstance(node, getattr(ast, "pattern", ())) else self.generic_visit(node)
         span = span_of(node)

@@ -78,10 +78,7 @@ func (b *Body) Describe(e Edge) Condition {
 	cond := Condition{Default: true, Chain: chain}
 	var texts, keys []string
 	for _, link := range chain {
-		expr := link.Operand.Expr()
-		if tag := link.Operand.Cond.Tag; tag != nil {
-			expr = &ast.BinaryExpr{X: tag, Op: token.EQL, Y: expr}
-		}
+		expr := link.Operand.Test()
 		at, text := graph.Place{In: b.Func, Expr: expr}, spell(expr, link.Value)
 		texts, keys = append(texts, text), append(keys, b.KeyOf(expr, link.Value))
 		cond.OnRequest = cond.OnRequest || b.index.FromRequest(at)

@@ -190,7 +190,7 @@ func (c *Check) Asking() ast.Expr {
 	if c.Call != nil {
 		return c.Call.Expr
 	}
-	return c.Node.Expr()
+	return c.Node.Test()
 }
 
 // Guard gives the guard's own function, where the tree holds exactly one.

@@ -20,7 +20,7 @@ func (d *Finder) withEntitling(f *graph.Func, conds []*flow.Cond) []*flow.Cond {
 		return conds
 	}
 	return d.alsoWhere(f, conds, func(cond *flow.Cond) bool {
-		return slices.ContainsFunc(cond.Operands, func(n *flow.Node) bool { return d.restsOn(f, n.Expr()) != "" })
+		return slices.ContainsFunc(cond.Operands, func(n *flow.Node) bool { return d.restsOn(f, n.Test()) != "" })
 	})
 }
 
@@ -44,7 +44,7 @@ func (d *Finder) keepsOut(f *graph.Func) bool {
 
 // asEntitlement reads an operand as one that asks what a caller is entitled to, and reports whether it guards as such.
 func (d *Finder) asEntitlement(c *Check) (*Check, bool) {
-	f, operand := c.In.Func, c.Node.Expr()
+	f, operand := c.In.Func, c.Node.Test()
 	field := d.restsOn(f, operand)
 	if field == "" {
 		return c, false

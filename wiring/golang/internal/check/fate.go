@@ -50,7 +50,7 @@ func (d *Finder) fate(c *Check) Fate {
 		return Gates
 	case len(c.Refused.Decided) == 0:
 		return d.untested(c)
-	case c.Inline && c.Node.Cond != nil && c.Node.Cond.Tag != nil:
+	case c.Inline && c.Call != nil && c.Node.Cond != nil && c.Node.Cond.Tag != nil:
 		return Escapes // a switch on one of its fields, which the walks cannot steer
 	case c.lastRoundWins():
 		return Overwritten

@@ -59,11 +59,12 @@ func (d *Finder) parsedBefore(c *Check) bool {
 	callers := c.In.Callers
 	return len(callers) > 0 && !slices.ContainsFunc(callers, func(call *graph.Call) bool {
 		return !slices.ContainsFunc(call.In.Calls, func(earlier *graph.Call) bool {
-			shares := slices.ContainsFunc(earlier.Expr.Args, func(arg ast.Expr) bool {
+			shared := func(arg ast.Expr) bool {
 				given := call.In.Object(arg)
 				return given != nil && !body.IsWriter(given.Type()) && slices.ContainsFunc(call.Expr.Args, func(own ast.Expr) bool { return call.In.Object(own) == given })
-			})
-			return earlier.Expr.End() < call.Expr.Pos() && len(earlier.Targets) == 1 && earlier.Targets[0] != c.In.Func && shares && d.keepsFrom(earlier, call) &&
+			}
+			return earlier.Expr.End() < call.Expr.Pos() && len(earlier.Targets) == 1 && earlier.Targets[0] != c.In.Func &&
+				slices.ContainsFunc(earlier.Expr.Args, shared) && d.keepsFrom(earlier, call) &&
 				slices.ContainsFunc(d.all(earlier.Targets[0]), func(own *Check) bool { return own.Name == c.Name && own.Fate == Gates })
 		})
 	})
@@ -89,7 +90,17 @@ func (d *Finder) isLastErrand(c *Check) bool {
 		return false
 	}
 	routine := c.Fate == Swallowed && c.In.Sig.Params().Len() == 0 && !d.FromRequest(graph.Place{In: c.In.Func, Expr: c.Expr})
-	return routine || d.Replies(c.Call) || Named(c.In.Func) == lexicon.None && !body.Dispatches(c.In.Func) && c.In.Parent == nil
+	return routine || isChoiceOfWork(c) || d.Replies(c.Call) || Named(c.In.Func) == lexicon.None && !body.Dispatches(c.In.Func) && c.In.Parent == nil
+}
+
+// isChoiceOfWork reports whether a call is all that one case of a switch does, as another call is in each of the others.
+func isChoiceOfWork(c *Check) bool {
+	clause, ok := c.In.Above(c.In.Above(c.Expr)).(*ast.CaseClause)
+	if !ok {
+		return false
+	}
+	cases := c.In.Above(clause).(*ast.BlockStmt).List
+	return len(cases) > 2 && !slices.ContainsFunc(cases, func(other ast.Stmt) bool { return len(other.(*ast.CaseClause).Body) != 1 })
 }
 
 // leavesItToData reports whether a function gives its caller just the data of a guard, in which a refusal shows: it is then empty, or lists the errors.

@@ -22,7 +22,10 @@ func resultsOf(sig *types.Signature) results {
 	for i := range r.count {
 		switch t := sig.Results().At(i).Type(); {
 		case body.IsBool(t):
-			r.flag = i
+			// Of (ok, present), the second only tells why.
+			if r.flag < 0 || !lexicon.Allows(sig.Results().At(r.flag).Name()) {
+				r.flag = i
+			}
 		case body.IsError(t):
 			r.err = i
 		case isDecision(t):
@@ -274,5 +277,5 @@ func (d *Finder) constantIn(c *Check, n *flow.Node) ast.Expr {
 }
 
 func operandVerdict(n *flow.Node, good bool) Verdict {
-	return results{1, 0, -1, -1}.verdict(n.Expr(), 0, flow.Bool(good), flow.Bool(good).Const)
+	return results{1, 0, -1, -1}.verdict(n.Test(), 0, flow.Bool(good), flow.Bool(good).Const)
 }

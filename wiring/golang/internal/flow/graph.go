@@ -28,8 +28,8 @@ type Cond struct {
 	Expr ast.Expr
 	// Named holds the values of the variables in Expr that only name a part of it.
 	Named []ast.Expr
-	// Tag is what a case's expression is compared with, if anything.
-	Tag ast.Expr
+	// Tag is what a case's expression is compared with, if anything, and match that comparison, which is in no file.
+	Tag, match ast.Expr
 	// Stmt is the *ast.IfStmt, *ast.ForStmt or *ast.CaseClause.
 	Stmt       ast.Stmt
 	Operands   []*Node
@@ -90,6 +90,9 @@ func conditions(body *ast.BlockStmt) map[ast.Node]*Cond {
 			for _, clause := range n.Body.List {
 				for _, expr := range clause.(*ast.CaseClause).List {
 					conds[expr] = &Cond{Expr: expr, Tag: tag, Stmt: clause}
+					if tag != nil {
+						conds[expr].match = &ast.BinaryExpr{X: tag, Op: token.EQL, Y: expr}
+					}
 				}
 			}
 		}
@@ -170,6 +173,14 @@ func (g *Graph) At(syntax ast.Node) *Node { return g.byAST[syntax] }
 func (n *Node) Expr() ast.Expr {
 	expr, _ := n.AST.(ast.Expr)
 	return expr
+}
+
+// Test gives what an operand asks: its expression, or for a case the comparison of that with the tag. A walk may assume either.
+func (n *Node) Test() ast.Expr {
+	if n.Cond != nil && n.Cond.match != nil {
+		return n.Cond.match
+	}
+	return n.Expr()
 }
 
 // Outcome gives where the whole condition leads when an operand decides it by

@@ -121,7 +121,9 @@ func (w *walker) step(s state) {
 
 func (w *walker) branch(n *Node, known facts) {
 	value := w.eval(n.Expr(), known)
-	if n.Cond.Tag != nil {
+	if assumed := w.Assume[n.Cond.match]; len(assumed) == 1 {
+		value = assumed[0]
+	} else if n.Cond.Tag != nil {
 		value = value.Equal(w.eval(n.Cond.Tag, known))
 	}
 	if value.Assumed && !slices.Contains(w.trace.Decided, n) {

@@ -85,7 +85,7 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		asking = c.Node
 	}
 	for _, e := range forks(b, asking) {
-		if counts(e) && !askedAlready(c, checks, e) && !isOtherProof(c, checks, e) && !a.nothingToCheck(c, e) {
+		if !isOtherCase(c, e) && counts(e) && !askedAlready(c, checks, e) && !isOtherProof(c, checks, e) && !a.nothingToCheck(c, e) {
 			way, avoided := a.newerWay(c, e)
 			a.reportBypass(b, way, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), avoided), sites)
 		}
@@ -98,6 +98,11 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	for _, s := range a.byWhat[c] {
 		a.judgeHops(s)
 	}
+}
+
+// isOtherCase reports whether a branch is another case of the switch of which an inline check is one. Its cases are one rule.
+func isOtherCase(c *check.Check, e body.Edge) bool {
+	return c.Call == nil && c.Node.Cond.Tag != nil && c.Node.Cond.Tag == e.Operand.Cond.Tag
 }
 
 // listsAnother reports whether a branch only compares the subject of an inline check with one more of the values that it accepts.

@@ -26,6 +26,7 @@ func (a *analysis) judgeLaxer() {
 		if len(a.byWhat[u]) == 0 {
 			continue
 		}
+		asksRight := a.asksRight(u)
 		for _, strict := range u.Routes {
 			if strict.Handler.Parent != nil {
 				continue
@@ -35,7 +36,7 @@ func (a *analysis) judgeLaxer() {
 				adds := slices.ContainsFunc(kept, func(name string) bool {
 					return !slices.Contains(fronted[strict.At.Expr], name) && !onlySignsIn(name)
 				})
-				matters := a.asksRight(u) || a.Changes(strict.Handler) && !blind(u.Name) && !slices.ContainsFunc(kept, func(name string) bool { return !blind(name) })
+				matters := asksRight || a.Changes(strict.Handler) && !blind(u.Name) && !slices.ContainsFunc(kept, func(name string) bool { return !blind(name) })
 				if ref.In.Live && len(kept) > 0 && matters && !adds && !slices.Contains(kept, u.Name) &&
 					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At), a.Changes(strict.Handler), a.showsAnyone(strict.Handler)) {
 					a.reportRoute(way{seam: strict.Handler}, u.Name, strict.Handler.Name, ref)
