@@ -48,9 +48,13 @@ type analysis struct {
 	// lowered holds, for the functions that a comparison has asked about, how they decide.
 	lowered map[*syntax.Func]logic.Func
 
+	// These remember the answers of readsSource, soughtIn and denialIn.
 	sourceReaders map[*syntax.Node]bool
-	mountsOf      map[values.Value][]Mount
-	runners       map[*syntax.Func][]*syntax.Node
+	sought        map[*syntax.Node][]string
+	denials       map[*syntax.Node]*syntax.Node
+
+	mountsOf map[values.Value][]Mount
+	runners  map[*syntax.Func][]*syntax.Node
 	// unread holds the names that files outside the analysis use, once someone has asked.
 	unread map[string]bool
 	// documented, the names that a manual writes as code, and plugins are filled with unread.
@@ -78,7 +82,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		routedWraps: map[*syntax.Node]bool{}, registrations: map[*syntax.Node]bool{}, offered: map[*syntax.Func]bool{}, reachable: map[*syntax.Func]bool{},
 		raising: map[*syntax.Func]bool{}, transacting: map[*syntax.Func]bool{}, guards: map[*syntax.Func]*guard{}, checks: map[*syntax.Func][]*check{},
 		digests: newDigests(), lowered: map[*syntax.Func]logic.Func{}, sourceReaders: map[*syntax.Node]bool{}, runners: map[*syntax.Func][]*syntax.Node{},
-		mountsOf: map[values.Value][]Mount{},
+		mountsOf: map[values.Value][]Mount{}, sought: map[*syntax.Node][]string{}, denials: map[*syntax.Node]*syntax.Node{},
 	}
 	for _, mount := range a.Mounts {
 		a.mountsOf[mount.Child] = append(a.mountsOf[mount.Child], mount)

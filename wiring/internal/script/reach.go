@@ -30,12 +30,13 @@ func (a *analysis) markReachable(queue []*syntax.Func) {
 			}
 		}
 	}
+	delete(named, "")
 	for ; len(queue) > 0; queue = queue[1:] {
 		if f := queue[0]; !a.reachable[f] {
 			a.reachable[f] = true
 			for n := range f.Body.All() {
-				if mentioned := a.mentions(n, named); len(mentioned) > 0 && a.isLive(n) {
-					queue = append(queue, mentioned...)
+				if fresh := slices.DeleteFunc(a.mentions(n, named), func(f *syntax.Func) bool { return a.reachable[f] }); len(fresh) > 0 && a.isLive(n) {
+					queue = append(queue, fresh...)
 				}
 			}
 		}

@@ -12,7 +12,14 @@ import (
 // denialIn gives the part of n that speaks of refusing someone, or nil: a 401,
 // a PermissionError, "not allowed", or a helper or a variable that holds one. It
 // gives a mere message only where there is nothing firmer.
-func (a *analysis) denialIn(n *syntax.Node) *syntax.Node { return a.denialWithin(n, 2) }
+func (a *analysis) denialIn(n *syntax.Node) *syntax.Node {
+	denial, known := a.denials[n]
+	if !known {
+		denial = a.denialWithin(n, 2)
+		a.denials[n] = denial
+	}
+	return denial
+}
 
 func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
 	var message *syntax.Node

@@ -95,7 +95,16 @@ func (a *analysis) inspected(used []*syntax.Node, guards []string) []string {
 	}
 	var found []string
 	for _, d := range used {
-		parts(d, func(n *syntax.Node) {
+		found = appendNew(found, a.soughtIn(d, guards)...)
+	}
+	return found
+}
+
+// soughtIn gives the guards that the texts of a definition name. It remembers its answers, since many tests share a helper.
+func (a *analysis) soughtIn(definition *syntax.Node, guards []string) []string {
+	found, known := a.sought[definition]
+	if !known {
+		parts(definition, func(n *syntax.Node) {
 			if n.Kind != syntax.String || prose.MatchString(n.Text) || n.Parent.Is(syntax.Call) && wordsOf(chain(n.Parent)).any(vocab("patch setattr mock spy")) {
 				return
 			}
@@ -105,6 +114,7 @@ func (a *analysis) inspected(used []*syntax.Node, guards []string) []string {
 				}
 			}
 		})
+		a.sought[definition] = found
 	}
 	return found
 }
