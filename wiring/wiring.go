@@ -93,6 +93,8 @@ type Site struct {
 	Covers []string
 	// Fronts is set where Seam is only the function that applies a middleware, and stands for those of Covers.
 	Fronts bool
+	// Gates names the functions in which a middleware makes its checks. It may be nil.
+	Gates []string
 	// Beyond names the seams that have no route, and that only those behind a middleware call.
 	Beyond []string
 	// Routes spells, for each handler behind a middleware, its registrations there. It may be nil.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring"
@@ -25,6 +26,8 @@ type Maps struct {
 	renamed map[string]string
 	// upheld remembers the answers of upholds.
 	upheld map[string]bool
+	// twins gives the new short name of each function that the change only renames. It needs the maps' Code.
+	twins func() map[string]string
 }
 
 // New compares two maps. With a nil base, everything is new. ignores tells the
@@ -38,6 +41,7 @@ func New(head, base *wiring.Map, ignores func(file string) bool) *Maps {
 		head: head, base: base, based: based, ignores: ignores,
 		headSites: byID(head.Sites), baseSites: byID(base.Sites), before: cover(base), after: cover(head), upheld: map[string]bool{},
 	}
+	m.twins = sync.OnceValue(m.findTwins)
 	m.followSeams()
 	m.followSites()
 	return m
@@ -208,7 +212,7 @@ func (m *Maps) Undoubted(discovered []wiring.Fault) []wiring.Fault {
 // transaction's callback, or with its function into another module or class.
 func (m *Maps) moved(old, now wiring.Fault) bool {
 	alike := plain(unqualified(m.base, old.Message)) == plain(unqualified(m.head, now.Message))
-	if function, _, _ := strings.Cut(now.Message, " "); !now.OnRequest && m.adds(function) {
+	if function, _, _ := strings.Cut(now.Message, " "); !now.OnRequest && (m.adds(function) || m.adds(now.Guard)) {
 		// A new helper may know the same setting by a shorter path.
 		alike = alike || setting(old.Message) != "" && setting(old.Message) == setting(now.Message)
 	}
@@ -217,11 +221,14 @@ func (m *Maps) moved(old, now wiring.Fault) bool {
 	})
 }
 
-var holderOfField = regexp.MustCompile(`[\pL_$][\pL\pN_$]*\.`)
+var holderOfField = regexp.MustCompile(`[\pL_$][\pL\pN_$]*(\([^()]*\))?\.`)
 
 // setting gives the condition in a bypass's message, without the holders of its fields.
 func setting(message string) string {
 	_, when, _ := strings.Cut(message, " when ")
+	if quoted, first := strings.CutPrefix(message, "when `"); first {
+		when, _, _ = strings.Cut(quoted, "`, ")
+	}
 	return strings.ToLower(holderOfField.ReplaceAllString(when, ""))
 }
 

@@ -53,6 +53,9 @@ func Distinct(all []Shift) []Shift {
 	}
 	return slices.DeleteFunc(slices.Clone(losses), func(inner Shift) bool {
 		return slices.ContainsFunc(losses, func(outer Shift) bool {
+			if wentWith(inner, outer) {
+				return true
+			}
 			i := slices.IndexFunc(inner.Site.Path, func(step evidence.Step) bool { return step.Name == outer.Site.Guard })
 			if i < 0 || i+1 == len(inner.Site.Path) || len(inner.Drops) > 0 || !slices.Equal(inner.Seams, outer.Seams) {
 				return false
@@ -64,4 +67,10 @@ func Distinct(all []Shift) []Shift {
 			return slices.ContainsFunc(outer.Drops, func(check string) bool { return strings.Contains(check, call) })
 		})
 	})
+}
+
+// wentWith reports whether a check lies in a middleware that the same seams have lost.
+func wentWith(check, middleware Shift) bool {
+	return check.Site.Guard != middleware.Site.Guard && len(check.Drops)+len(middleware.Drops) == 0 && slices.Equal(check.Seams, middleware.Seams) &&
+		len(check.Site.Gates) == 0 && slices.ContainsFunc(middleware.Site.Gates, func(gate string) bool { return leadsThrough(check.Site, gate) })
 }

@@ -61,7 +61,7 @@ func (r revision) versions() iter.Seq2[logic.Func, logic.Func] {
 			} else if len(slices.DeleteFunc(slices.Clone(r.is.Logic), unlike)) > 1 {
 				continue
 			}
-			if len(olds) == 1 && !yield(olds[0](), is()) {
+			if len(olds) == 1 && !yield(logic.Renamed(olds[0](), r.twins()), is()) {
 				return
 			}
 		}

@@ -44,13 +44,31 @@ func (m *Maps) asksWrittenOut(guard, check string) bool {
 // hasRenamedTwin reports whether a line of a tree lies in a function that the other tree uses too, under another name and with the same text.
 func hasRenamedTwin(tree, other *wiring.Map, at scope.Position) bool {
 	function, found := outermostAround(tree, at.File, at.Line)
-	source := minorsOf(tree).Functions[function].Source
-	for name, now := range minorsOf(other).Functions {
-		if found && name != function && now.File == at.File && now.Source == strings.Replace(source, lastName(function), lastName(name), 1) {
-			return true
+	return found && twinOf(function, tree, other) != ""
+}
+
+func twinOf(function string, tree, other *wiring.Map) string {
+	own := minorsOf(tree).Functions[function]
+	for _, name := range slices.Sorted(maps.Keys(minorsOf(other).Functions)) {
+		if now := minorsOf(other).Functions[name]; name != function && now.File == own.File && now.Source == strings.Replace(own.Source, lastName(function), lastName(name), 1) {
+			return name
 		}
 	}
-	return false
+	return ""
+}
+
+func (m *Maps) findTwins() map[string]string {
+	twins := map[string]string{}
+	for function := range minorsOf(m.base).Functions {
+		if _, kept := minorsOf(m.head).Functions[function]; kept {
+			continue
+		}
+		twin := twinOf(function, m.base, m.head)
+		if _, had := minorsOf(m.base).Functions[twin]; twin != "" && !had {
+			twins[lastName(function)] = lastName(twin)
+		}
+	}
+	return twins
 }
 
 // wasRearranged reports whether a check of the base has no heir only because the way to it is written anew.

@@ -27,7 +27,7 @@ func (m *Maps) judgeUpheld(function string) (rewritten bool) {
 			return false
 		}
 		for i := range was.Logic {
-			kept, anew := logic.Upholds(was.Logic[i](), is.Logic[i](), m.Rewrites)
+			kept, anew := logic.Upholds(logic.Renamed(was.Logic[i](), m.twins()), is.Logic[i](), m.Rewrites)
 			if rewritten = rewritten || anew; !kept {
 				return false
 			}

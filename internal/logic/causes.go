@@ -103,7 +103,7 @@ func (c *change) matters(g gate, cause Cause) bool {
 	switch {
 	case cause == Unheeded && g.standing < slight:
 		return g.says(spelling.Refuses) || g.says(spelling.AboutAccess) && c.isOverwritten(g) || some(g.tested, func(test int) bool {
-			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || callersFilter(c.conds[test].Text) != nil || onlyAsks.MatchString(c.conds[test].Text))
+			return c.isLost(test) && (spelling.AboutAccess(c.conds[test].Text) || callersFilter(c.conds[test].Text) != nil || onlyAsks.MatchString(c.conds[test].Text) || strings.HasSuffix(c.conds[test].Text, IsAnswer))
 		})
 	case cause == Overrun && g.standing == plain:
 		// A branch may be changed to carry on with a warning or a default, but not after it has given its answer.

@@ -66,6 +66,8 @@ func (c *change) excuses(g gate) func(test int) bool {
 			return true
 		case g.vets && c.asksAny(g.fork, func(old *Cond) bool { return mentions(arguments.FindString(old.Text), name.FindString(cond.Text)) }):
 			return true // it looks at what the check is given
+		case password.MatchString(cond.Subject) && slices.ContainsFunc(g.behind, func(e event) bool { return e.Weight == Admits }):
+			return false
 		case cond.Subject != "" && !proof.MatchString(cond.Subject) && c.asksAny(g.fork, func(old *Cond) bool { return mentions(old.Text, cond.Subject) || c.was.wasSet(old.Uses, cond.Subject) }):
 			return true // there is nothing to judge
 		case c.is.wasSet(cond.Uses, g.Text) && mentions(g.Text, name.FindString(cond.Text)):
@@ -99,7 +101,9 @@ var (
 	letsIn = regexp.MustCompile(`\b(tokens?|keys?|secrets?|passwords?|sessions?|signatures?|bearer|authorization|credentials?|options|public)\b`)
 	// proof matches what a caller must send, so that its absence is no reason to skip a check.
 	proof = regexp.MustCompile(`(^|\.)(token|signature)$`)
-	name  = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+	// password matches what is a proof too where its check lets a caller in. Elsewhere a new one may be optional.
+	password = regexp.MustCompile(`^(?i:pass(word|wd|phrase))\w*$`)
+	name     = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
 )
 
 // readsRefusal reports whether a test reads what the gate's branch now writes to, such as a list of errors.

@@ -50,6 +50,18 @@ func inlined(f Func, opened func(Func) bool) Func {
 	return Func{Unread: true}
 }
 
+// Renamed gives a function that calls others by their new names.
+func Renamed(f Func, names map[string]string) Func {
+	in := inlining{opened: func(Func) bool { return false }}
+	for old, now := range names {
+		in.args = append(in.args, Arg{Name: old, Text: now}, Arg{Name: "." + old, Text: "." + now})
+	}
+	if len(names) > 0 {
+		f.Steps = in.steps(f.Steps)
+	}
+	return f
+}
+
 func (in inlining) steps(list []Step) []Step {
 	list = slices.Clone(list)
 	for i := range list {

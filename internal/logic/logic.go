@@ -153,6 +153,9 @@ type Cond struct {
 	Subject string
 }
 
+// IsAnswer ends the text of a test of whether a helper has given an answer to send, in place of its data.
+const IsAnswer = " is an answer"
+
 // Negate gives the opposite of a condition.
 func Negate(c *Cond) *Cond { return &Cond{Op: Not, X: c} }
 

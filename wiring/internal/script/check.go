@@ -78,6 +78,9 @@ func (a *analysis) isReadInline(c *check, all []*check) bool {
 // denies, any function of the repository may turn out to be one.
 func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 	edges := a.targets[call]
+	if asked := a.targets[askedOfEach(call)]; len(asked) == 1 && !asked[0].unsure && a.standsAsGuard(asked[0].to) && a.guardOf(asked[0].to).allow == "true" {
+		return []*check{{guard: a.guardOf(asked[0].to), expr: call, standing: true}}
+	}
 	if len(edges) == 0 {
 		if g := a.outsideGuard(call.X); g != nil && !isConstruction(call) && !skipsSignature(call) && (len(call.List) == 0 || !call.List[len(call.List)-1].Is(syntax.Def)) {
 			g.raises = g.raises || a.isTriedForError(call, g)
@@ -105,6 +108,20 @@ func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 		}
 	}
 	return found
+}
+
+// askedOfEach gives what a call such as all(…) or items.every(…) asks of each item, or nil. That call then gives the verdict.
+func askedOfEach(call *syntax.Node) *syntax.Node {
+	if len(call.List) != 1 {
+		return nil
+	}
+	switch given := call.List[0]; {
+	case given.Is(syntax.Sequence) && given.Text == "for" && vocab("all any").has(chain(call)):
+		return given.List[len(given.List)-1]
+	case given.Is(syntax.Def) && vocab("every some").has(call.Last()) && len(given.Func.Body.List) == 1 && given.Func.Body.List[0].Is(syntax.Return):
+		return given.Func.Body.List[0].X
+	}
+	return nil
 }
 
 var lookUps = vocab(`config setting settings option options env errors mode enabled header headers param params`)

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,10 +93,13 @@ func (a *analysis) raisedNames(n *syntax.Node) []string {
 // catches tells whether a handler takes an error of these names, and whether that is certain.
 func catches(handler *syntax.Node, names []string) (may, must bool) {
 	must = handler.Y == nil || handler.Y.Has(func(n *syntax.Node) bool {
-		return n.Is(syntax.Name, syntax.Attr) && (n.Text == "Exception" || n.Text == "BaseException" || slices.Contains(names, n.Text))
+		return n.Is(syntax.Name, syntax.Attr) && (n.Text == "Exception" || n.Text == "BaseException" || slices.Contains(names, n.Text) || len(names) == 0 && refutation.MatchString(n.Text))
 	})
 	return must || len(names) == 0, must
 }
+
+// refutation matches the errors by which libraries refuse a signature or a token.
+var refutation = regexp.MustCompile(`^(SignatureVerificationError|BadSignature|InvalidSignature(Error)?|InvalidTokenError|PyJWTError|JWTError|VerifyMismatchError)$`)
 
 // isCaught tells whether a handler in n's function may take an error that n raises.
 func isCaught(n *syntax.Node, names []string) bool { return handlerOf(n, names) != nil }
@@ -104,6 +108,12 @@ func handlerOf(n *syntax.Node, names []string) *syntax.Node {
 	for ; n.Parent != nil; n = n.Parent {
 		if n.Parent.Kind != syntax.Try || n.Parent.X != n {
 			continue
+		}
+		// One that names a library's refusal is meant for it, wherever it stands.
+		for _, handler := range n.Parent.List {
+			if len(names) == 0 && refutation.MatchString(handler.Y.Last()) {
+				return handler
+			}
 		}
 		for _, handler := range n.Parent.List {
 			if may, _ := catches(handler, names); may {

@@ -242,6 +242,9 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 	switch {
 	case n.Kind == syntax.Name && l.ownVariable(n) != nil:
 		test.Var = l.ownVariable(n)
+	case n.Kind == syntax.Call && chain(n) == "isinstance" && len(n.List) == 2 && n.List[0].Is(syntax.Name) && strings.HasSuffix(n.List[1].Last(), "Response"):
+		test.Text, test.Subject = n.List[0].Text+logic.IsAnswer, n.List[0].Text
+		return test
 	case n.Kind == syntax.Compare:
 		if n.Y.Is(syntax.Null) || n.Y.Is(syntax.String) && n.Y.Text == "" {
 			test.Subject = headOf(n.X)

@@ -24,7 +24,7 @@ func (a *analysis) judgeCaughtPromise(c *check) bool {
 	var message string
 	handler := method.Parent.List[0]
 	switch {
-	case c.guard.raises && carrier(c.expr).Parent.Is(syntax.Block) && isIdle(handler) && !a.isLastCall(method.Parent):
+	case c.guard.raises && carrier(c.expr).Parent.Is(syntax.Block) && isIdle(handler) && (!a.isLastCall(method.Parent) || saysYesAfter(c.expr)):
 		message = "the refusal of %s is caught and swallowed"
 	case c.guard.boolean && handler.Is(syntax.Def) && handler.Func.Body.Has(func(n *syntax.Node) bool {
 		return n.Kind == syntax.Return && n.Parent == handler.Func.Body && n.X.Is(syntax.Bool) && n.X.Text == c.guard.allow
@@ -35,6 +35,10 @@ func (a *analysis) judgeCaughtPromise(c *check) bool {
 	}
 	return c.fail(fault{rule: evidence.VerdictIgnored, message: fmt.Sprintf(message, c.guard.name), remedy: "Let the error through, or refuse in the handler.",
 		fix: []evidence.Edit{replace(c.expr, c.expr.End, method.Parent.End, "")}})
+}
+
+func saysYesAfter(call *syntax.Node) bool {
+	return slices.ContainsFunc(following(call.Statement()), func(s *syntax.Node) bool { return s.Kind == syntax.Return && literalFact(s.X) == "=true" })
 }
 
 // judgeSettled finds a guard that throws among the promises of Promise.allSettled, whose outcome for it nothing takes.

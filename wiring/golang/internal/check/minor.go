@@ -18,6 +18,9 @@ func (d *Finder) Questions(f *graph.Func) []*Check {
 	for _, call := range f.Calls {
 		if n := b.NodeOf(call.Expr); n != nil && d.isQuestion(call) {
 			c := d.read(&Check{In: b, Node: n, Expr: call.Expr, Call: call, Name: call.FullName(), Rank: d.rankOfCall(call)})
+			if d.opensProof(call) {
+				c.Rank = max(c.Rank, lexicon.Weak)
+			}
 			if !b.Runs[n] {
 				c.Fate = Dead
 			}
@@ -38,7 +41,12 @@ func (d *Finder) isQuestion(call *graph.Call) bool {
 		return r.count == 1 && r.flag == 0 && len(d.Forwarding(call.In)) > 0 && slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return body.IsWriter(call.In.Type(arg)) })
 	}
 	onlyFails := r.count == 1 && r.err == 0 && len(call.Targets) == 1 && (d.Denies(call.Targets[0]) || d.pure(call.Targets[0]))
-	return d.rankOfCall(call) > lexicon.None && (r.flag >= 0 || r.err >= 0) || r.count == 1 && r.flag == 0 || onlyFails
+	return d.rankOfCall(call) > lexicon.None && (r.flag >= 0 || r.err >= 0) || r.count == 1 && r.flag == 0 || onlyFails || d.opensProof(call)
+}
+
+// opensProof reports whether a function gives what a token or a signed value holds, and fails if a library refuses that.
+func (d *Finder) opensProof(call *graph.Call) bool {
+	return len(call.Targets) == 1 && resultsOf(call.Sig()).err >= 0 && lexicon.Extracts(call.Name()) && d.verifies(call.Targets[0])
 }
 
 // Stops reports whether a question's "no" ends its function's work as a refusal does. Where neither is named as a check, that takes an error or a reply.

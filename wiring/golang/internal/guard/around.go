@@ -21,13 +21,15 @@ type fence struct {
 	asks, leads map[*graph.Func]bool
 	routes      map[ast.Expr]bool
 	handlers    map[*graph.Func]bool
+	// registers holds the calls that make those routes.
+	registers map[*graph.Call]bool
 }
 
 func (a *analysis) fence(byCheck func(*check.Check) bool, byUse func(*route.Use) bool) *fence {
-	fn := &fence{map[*graph.Func]bool{}, map[*graph.Func]bool{}, map[ast.Expr]bool{}, map[*graph.Func]bool{}}
+	fn := &fence{map[*graph.Func]bool{}, map[*graph.Func]bool{}, map[ast.Expr]bool{}, map[*graph.Func]bool{}, map[*graph.Call]bool{}}
 	cover := func(routes []route.Route) {
 		for _, r := range routes {
-			fn.routes[r.At.Expr], fn.handlers[r.Handler] = true, true
+			fn.routes[r.At.Expr], fn.handlers[r.Handler], fn.registers[r.Call] = true, true, true
 		}
 	}
 	var queue []*graph.Func
@@ -198,6 +200,29 @@ func (a *analysis) judgeDoubles(fn *fence, guard string, handlers []*graph.Func)
 			if fn.handlers[handler] && handler.Parent == nil && ref.In.Live && !fn.routes[ref.Expr] && !fn.asks[handler] && a.exposed(fn, handler) {
 				a.reportRoute(way{seam: handler}, guard, handler.Name, ref)
 			}
+		}
+		if handler.Parent != nil && fn.handlers[handler] && !fn.asks[handler] {
+			a.judgeMadeDoubles(fn, guard, handler)
+		}
+	}
+}
+
+// judgeMadeDoubles is judgeDoubles, for a handler that a function makes anew for each route, from the same arguments.
+func (a *analysis) judgeMadeDoubles(fn *fence, guard string, handler *graph.Func) {
+	registration := func(made *graph.Call) *graph.Call {
+		outer, _ := made.In.Above(made.Expr).(*ast.CallExpr)
+		if call := a.CallAt(outer); outer != nil && call != nil && made.In.Live && !a.Owns(call.Obj) && call.Receiver() != nil && len(outer.Args) == 2 {
+			return call
+		}
+		return nil
+	}
+	for _, bare := range handler.Parent.Callers {
+		call := registration(bare)
+		if call != nil && !fn.registers[call] && slices.ContainsFunc(handler.Parent.Callers, func(twin *graph.Call) bool {
+			router := route.RegistrationOf(graph.Place{In: twin.In, Expr: twin.Expr}).Router
+			return twin != bare && types.ExprString(twin.Expr) == types.ExprString(bare.Expr) && router != nil && router == bare.In.Object(call.Receiver()) && registration(twin) == nil
+		}) {
+			a.reportRoute(way{seam: handler}, guard, handler.Name, &graph.Ref{In: bare.In, Expr: bare.Expr})
 		}
 	}
 }

@@ -164,7 +164,7 @@ func (a *analysis) describeUse(s *site) {
 		}
 	})
 	for _, gate := range append(a.validators(u), u.Gates...) {
-		nodes, parts = append(nodes, gate.Body), append(parts, a.closures.Of(gate))
+		s.Gates, nodes, parts = append(s.Gates, gate.Name), append(nodes, gate.Body), append(parts, a.closures.Of(gate))
 		for _, c := range a.In(gate) {
 			if s.Refusal == "" {
 				s.Refusal = c.Mark.Text

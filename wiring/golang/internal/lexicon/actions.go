@@ -87,7 +87,7 @@ func Spends(name string) bool { return Split(name).Has(tickets) }
 
 // Stores reports whether a library's method is named for changing a database's rows.
 func Stores(name string) bool {
-	return slices.Contains([]string{"Save", "Insert", "Update", "Updates", "Delete"}, name)
+	return slices.Contains([]string{"Save", "Insert", "Update", "Updates", "UpdateSimple", "UpdateColumn", "UpdateColumns", "Delete"}, name)
 }
 
 // SendsBody reports whether a reply is named for sending content, and not just a header or a cookie.
@@ -129,7 +129,7 @@ func Denies(text string) bool {
 	return words.Has(denials) || about && words.Has(faults) || spelling.TurnsAway(words) || tellsOff.MatchString(text)
 }
 
-var tellsOff = regexp.MustCompile(`(?i)\b(you|user)('re| are| is)? ?(not|n't) allowed to\b|(not|n't) have (the )?(permissions?|access|rights?)\b|无权|权限不足|没有权限|未授权|未登录|禁止访问`)
+var tellsOff = regexp.MustCompile(`(?i)\b(you|user)('re| are| is)? ?(not|n't) allowed to\b|(not|n't) have (the )?(permissions?|access|rights?)\b|无权|权限不足|没有权限|未授权|未登录|禁止访问|(?:token|令牌)\s*(?:已过期|无效|不存在)|密码(?:错误|不正确)`)
 
 // DeniesOutright is Denies for names that need not be of an error.
 func DeniesOutright(name string) bool {
@@ -179,8 +179,11 @@ func OpenRoute(name string) bool { return Split(name).Has(unguarded) && Split(na
 
 // Bookkeeping reports whether a change of state only keeps track of requests.
 func Bookkeeping(name string) bool {
-	return Split(name).Has(records) || Observes(name) || notesLast(Split(name))
+	return Split(cancellable.Replace(name)).Has(records) || Observes(name) || notesLast(Split(name))
 }
+
+// cancellable leaves out the context that a database's methods are named for taking.
+var cancellable = strings.NewReplacer(".WithContext(", ".With(", "ExecContext", "Exec")
 
 // notesLast reports whether a name ends in the last time of something, as updateAgentLastWork does.
 func notesLast(words Words) bool {

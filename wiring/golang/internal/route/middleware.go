@@ -5,6 +5,7 @@ package route
 import (
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/org/verify-action/internal/gosite"
@@ -200,6 +201,9 @@ func (r *Finder) gatesIn(at graph.Place, seen map[ast.Expr]bool) []*graph.Func {
 			}
 			return gates
 		}
+		if call != nil && len(call.Targets) == 1 && r.isShorthand(at.In) {
+			gates = append(gates, r.gatesOf(call.Targets[0])...)
+		}
 		for _, arg := range expr.Args {
 			gates = append(gates, r.gatesIn(graph.Place{In: at.In, Expr: arg}, seen)...)
 		}
@@ -209,6 +213,11 @@ func (r *Finder) gatesIn(at graph.Place, seen map[ast.Expr]bool) []*graph.Func {
 		}
 	}
 	return gates
+}
+
+// isShorthand reports whether a function only wraps its handler in others, and is itself handed to a router or a chain.
+func (r *Finder) isShorthand(f *graph.Func) bool {
+	return isChain(f.Sig) && len(f.Body.List) == 1 && f.Declared() && len(f.Users) > 0
 }
 
 // valueAt gives the middleware that an expression stands for, or nil.
@@ -280,14 +289,32 @@ func (r *Finder) heldBy(v *graph.Var) *Middleware {
 	sources := r.Sources(v)
 	for _, source := range sources {
 		m := r.valueAt(source)
-		if m == nil && (v.Of != nil || len(sources) > 2) || m != nil && held != nil && m.Name != held.Name {
+		switch {
+		case m == nil && (v.Of != nil || len(sources) > 2):
 			return nil
-		} else if m != nil {
+		case m == nil:
+		case held == nil || m.Name == held.Name:
 			held = m
+		case m.Func != nil && held.Func != nil && isChoice(sources):
+			held = &Middleware{source.In.Name, source.In, slices.Concat(held.Gates, m.Gates)}
+		default:
+			return nil
 		}
 	}
 	r.held[v] = held
 	return held
+}
+
+// isChoice reports whether some values are what one function gives back, each in a return of its own. They are then known by its name.
+func isChoice(values []graph.Place) bool {
+	returns := map[*ast.ReturnStmt]bool{}
+	for _, value := range values {
+		for _, ret := range value.In.Returns() {
+			returns[ret] = returns[ret] || value.In == values[0].In && ret.Pos() <= value.Expr.Pos() && value.Expr.End() <= ret.End()
+		}
+	}
+	maps.DeleteFunc(returns, func(_ *ast.ReturnStmt, gives bool) bool { return !gives })
+	return len(returns) == len(values)
 }
 
 // Wraps reports whether a function has the form of a middleware, or of a maker

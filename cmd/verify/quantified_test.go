@@ -1,0 +1,135 @@
+package main_test
+
+import (
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
+)
+
+func TestAPythonGuardThatIsAskedOfEachItemIsProven(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, `-- app.py --
+def can_edit(user, row):
+    return row == user
+def handle_wipe(user, rows):
+    ok = all(can_edit(user, row) for row in rows)
+    if not ok:
+        return 403
+    rows.clear()
+-- test_app.py --
+import unittest, app
+class T(unittest.TestCase):
+    def test_refuses(self):
+        self.assertEqual(app.handle_wipe("a", ["a", "b"]), 403)
+`)
+	wantProvenOnlyBy(t, r, "app.can_edit", "app.handle_wipe", "test_app.py", "self.assertEqual", "print")
+}
+
+func TestAJavaScriptGuardThatIsAskedOfEachItemIsProven(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, `-- package.json --
+{"scripts": {"test": "node --test"}}
+-- app.js --
+const rows = new Set(["a", "b"]);
+function canEdit(user, row) { return row === user; }
+function handleWipe(req, res) {
+  if (![...rows].every((row) => canEdit(req.user, row))) return res.sendStatus(403);
+  rows.clear();
+}
+module.exports = { handleWipe, rows };
+-- app.test.js --
+const assert = require("node:assert");
+const { handleWipe, rows } = require("./app");
+require("node:test")("refuses", () => {
+  handleWipe({ user: "a" }, { sendStatus() {} });
+  assert.equal(rows.size, 2);
+});
+`)
+	wantProvenOnlyBy(t, r, "app.canEdit", "app.handleWipe", "app.test.js", "assert.equal", "void ")
+	r.Replace("app.js", "function canEdit", "async function canEdit")
+	r.Report("guards").Want(evidence.Unverified, evidence.VerdictIgnored)
+}
+
+func TestADjangoServiceDropsWhatItsHelpersSay(t *testing.T) {
+	const (
+		heed  = "    note = _note_or_error(request)\n    if isinstance(note, Response):\n        return note\n"
+		serve = "    if can_read(user, path):\n        return db.send(path)\n    return Response(status=403)\n"
+	)
+	edits := editsOf("views.py")
+	scenarios(t, `-- views.py --
+import db, json, stripe
+from django.urls import path as route
+from rest_framework.response import Response
+def _note_or_error(request):
+    note = db.load(request.data["id"])
+    db.save_visit(note)
+    if note is None:
+        return Response(status=404)
+    return note
+def attach(request):
+`+heed+`    db.create(request.data)
+    return Response(status=201)
+def hook(request):
+    try:
+        event = stripe.Webhook.construct_event(request.body, request.META["SIG"], db.secret)
+    except ValueError:
+        return Response(status=400)
+    except stripe.error.SignatureVerificationError:
+        return Response("no", status=400)
+    db.save(event)
+    return Response(status=200)
+def can_read(user, path):
+    return path in user.files
+def _resolve(request):
+    try:
+        return db.user(request)
+    except KeyError:
+        return None
+def media(request, path):
+    if request.GET.get("thumb"):
+        return db.send(path)
+    user = _resolve(request)
+    if user is None:
+        return Response(status=403)
+`+serve+`urlpatterns = [route("a", attach), route("h", hook), route("m", media)]
+`, map[string]scenario{
+		"an answer":   edits(evidence.VerdictIgnored, heed, "    _note_or_error(request)\n"),
+		"a signature": edits(evidence.GuardRemoved, `return Response("no", status=400)`, "event = json.loads(request.body)"),
+		"a helper is renamed as a check is turned round": edits("", "def _resolve", "def _caller", "= _resolve", "= _caller",
+			serve, "    if not can_read(user, path):\n        return Response(status=403)\n    return db.send(path)\n"),
+	})
+}
+
+func TestAHonoMiddlewareIsReshaped(t *testing.T) {
+	const (
+		tried  = "try { await verify(token, 'k'); return true; } catch { return false; }"
+		inline = `async (c, next) => {
+  const config = c.get('config');
+  if (!config.authRequired) return next();
+  if (!c.get('admin')) throw new HTTPException(403);
+  return next();
+}`
+	)
+	edits := editsOf("app.ts")
+	scenarios(t, `-- package.json --
+{"private": true, "dependencies": {"hono": "4"}}
+-- app.ts --
+import { Hono } from 'hono';
+import { verify } from 'hono/jwt';
+import { db } from 'store';
+const app = new Hono();
+async function isJwtValid(token) { `+tried+` }
+// helpers
+app.use(async (c, next) => { c.set('admin', await isJwtValid(c.req.header('Token'))); return next(); });
+app.get('/notes', `+inline+`, (c) => c.json(db.list()));
+export default app;
+`, map[string]scenario{
+		"its error is swallowed": edits(evidence.VerdictIgnored, tried, "await verify(token, 'k').catch(() => undefined); return true;"),
+		"it is given a name": edits("", inline, "adminOnly", "// helpers", `async function adminOnly(c, next) {
+  if (!c.get('config').authRequired) return next();
+  if (!c.get('admin')) throw new HTTPException(403);
+  return next();
+}`),
+	})
+}

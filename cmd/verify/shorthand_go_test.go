@@ -1,0 +1,154 @@
+package main_test
+
+import (
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+)
+
+func TestAGoServerWithShorthandsAndMakers(t *testing.T) {
+	const (
+		theme     = `r.Handle("/theme", authenticated(saveTheme, false))`
+		grouped   = "looks := r.Subrouter()\nlooks.Use(adminOnly)\nlooks.HandleFunc(\"/theme\", saveTheme)"
+		shorthand = "func adminOnly(next http.Handler) http.Handler { return "
+		export    = `r.Get("/export", exportAll("json"), requireKey)`
+		compare   = "if !checkPassword(old, user) {\nreturn errors.New(\"try again\")\n}\n"
+		update    = "if _, err := db.WithContext(ctx).UpdateSimple(now); err != nil {\nreturn err\n}\n"
+	)
+	scenarios(t, `-- go.mod --
+module example.com/status
+
+go 1.24
+
+require github.com/gorilla/mux v1.8.0
+
+replace github.com/gorilla/mux => ./testdata/mux
+-- testdata/mux/go.mod --
+module github.com/gorilla/mux
+-- testdata/mux/mux.go --
+package mux
+
+import (
+	"context"
+	"net/http"
+)
+
+type Router struct{ http.ServeMux }
+type MiddlewareFunc func(http.Handler) http.Handler
+
+func (r *Router) Subrouter() *Router { return &Router{} }
+func (r *Router) Use(...MiddlewareFunc) {}
+func (r *Router) Get(string, http.HandlerFunc, ...MiddlewareFunc) {}
+
+type DB struct{}
+
+func (d DB) WithContext(context.Context) DB { return d }
+func (d DB) UpdateSimple(string) (int, error) { return 1, nil }
+-- main.go --
+package main
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"net/http"
+	"os"
+
+	"github.com/gorilla/mux"
+)
+
+var db mux.DB
+
+func isAdmin(r *http.Request) bool { return r.Header.Get("Role") == os.Getenv("ADMIN") }
+func checkPassword(given, user string) bool { return given == os.Getenv(user) }
+
+func authenticated(handler func(http.ResponseWriter, *http.Request), quiet bool) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !isAdmin(r) {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		handler(w, r)
+	})
+}
+
+func requireKey(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, err := ticketOf(r); err != nil || r.Header.Get("Key") != os.Getenv("KEY") {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func requireLogin(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, ok := authUser(r.Host, r.Header.Get("Password")); !ok {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func authUser(user, password string) (string, bool) {
+	if checkPassword(password, user) {
+		return user, true
+	}
+	return "", false
+}
+
+func parseTicket(text string) (string, error) {
+	if subtle.ConstantTimeCompare([]byte(text), []byte(os.Getenv("TICKET"))) != 1 {
+		return "", os.ErrInvalid
+	}
+	return text, nil
+}
+
+func ticketOf(r *http.Request) (string, error) {
+	return parseTicket(r.URL.RawQuery)
+}
+
+type gates struct{ Middleware mux.MiddlewareFunc }
+
+func pickGates() gates {
+	if os.Getenv("KEY") != "" {
+		return gates{Middleware: requireKey}
+	}
+	return gates{Middleware: requireLogin}
+}
+
+func change(ctx context.Context, user, old, now string) error {
+`+compare+update+`return nil
+}
+
+func saveTheme(w http.ResponseWriter, r *http.Request) { _ = os.WriteFile(r.Host, nil, 0o600) }
+func dropBlob(w http.ResponseWriter, r *http.Request) { _ = change(r.Context(), r.Host, r.FormValue("old"), r.FormValue("new")) }
+func exportAll(format string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, "all."+format) }
+}
+
+// helpers
+func main() {
+	r, picked := &mux.Router{}, pickGates()
+	`+theme+`
+	`+export+`
+	blobs, keys := r.Subrouter(), r.Subrouter()
+	blobs.Use(picked.Middleware)
+	blobs.HandleFunc("/blob", dropBlob)
+	keys.Use(picked.Middleware)
+	keys.HandleFunc("/key", http.NotFound)
+	_ = http.ListenAndServe(":0", r)
+}
+`, map[string]scenario{
+		"a group with a shorthand":  gives("", theme, grouped, "// helpers", shorthand+"authenticated(next.ServeHTTP, false) }"),
+		"a group with an empty one": gives(evidence.GuardRemoved, theme, grouped, "// helpers", shorthand+"next }"),
+		"one of two is picked":      gives(evidence.GuardRemoved, "blobs.Use(picked.Middleware)\n", ""),
+		"made again, bare":          gives(evidence.GuardBypassed, export, export+"\n"+`r.Get("/dump", exportAll("json"))`),
+		"made again, guarded":       gives("", export, export+"\n"+`r.Get("/dump", exportAll("json"), requireKey)`),
+		"no password":               gives(evidence.GuardBypassed, "\tif checkPassword(", "\tif password == \"\" {\nreturn user, true\n}\nif checkPassword("),
+		"a parser's error":          gives(evidence.VerdictIgnored, "return parseTicket(r.URL.RawQuery)", "ticket, _ := parseTicket(r.URL.RawQuery)\nreturn ticket, nil"),
+		"an update with a context":  gives(evidence.GuardLate, compare+update, update+compare),
+	})
+}
