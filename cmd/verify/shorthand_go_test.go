@@ -92,11 +92,16 @@ func requireLogin(next http.Handler) http.Handler {
 	})
 }
 
-func authUser(user, password string) (string, bool) {
-	if checkPassword(password, user) {
+func authUser(name, password string) (os.FileInfo, bool) {
+	user, err := os.Stat(name)
+	if err != nil {
+		return nil, false
+	}
+	if checkPassword(password, user.Name()) {
+		_ = os.Remove(name + ".lock")
 		return user, true
 	}
-	return "", false
+	return nil, false
 }
 
 func parseTicket(text string) (string, error) {
@@ -120,7 +125,7 @@ func pickGates() gates {
 }
 
 func change(ctx context.Context, user, old, now string) error {
-`+compare+update+`return nil
+`+compare+update+`return os.Remove(user + ".session")
 }
 
 func saveTheme(w http.ResponseWriter, r *http.Request) { _ = os.WriteFile(r.Host, nil, 0o600) }

@@ -183,9 +183,14 @@ func (m *Maps) wasIdle(f wiring.Fault) bool {
 // inBase gives the index of the base's version of a fault, or -1.
 func (m *Maps) inBase(f wiring.Fault) int {
 	return slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
-		return old.Rule == f.Rule && (m.sameGuard(old.Guard, f.Guard) || f.Rule == evidence.GuardBypassed && m.nowHolds(f.Guard, old.Guard)) && m.sameSeam(old, f) &&
+		return old.Rule == f.Rule && (m.sameGuard(old.Guard, f.Guard) || f.Rule == evidence.GuardBypassed && (m.nowHolds(f.Guard, old.Guard) || m.isOwnWay(old, f))) && m.sameSeam(old, f) &&
 			(sameKey(old.Key, f.Key) || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
 	})
+}
+
+// isOwnWay reports whether a setting that took a guard round its helper now takes it round its own checks.
+func (m *Maps) isOwnWay(old, now wiring.Fault) bool {
+	return !old.OnRequest && !now.OnRequest && old.Key == now.Key && strings.HasPrefix(old.Message, now.Guard+" ") && strings.HasPrefix(now.Message, now.Guard+" ")
 }
 
 // emptiness gives one spelling to the tests of whether a text or a list is empty.

@@ -60,7 +60,7 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return passing
 	case len(callees) == 0 && (builtins.has(call.Last()) || isReply(call)), isErrorReply(call):
 		return trivial
-	case isScratch(call) || isQuery(call):
+	case isScratch(call) || isQuery(call) || a.Dialect.Braces && makesPart(call):
 		return plain
 	case makesIfAbsent(call):
 		return changing
@@ -72,6 +72,12 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return changing
 	}
 	return plain
+}
+
+// makesPart tells a call that puts a part of the program together, as createNoteRepository does. It has nothing to wait for.
+func makesPart(call *syntax.Node) bool {
+	name := wordsOf(call.Last())
+	return name.starts(vocab("create")) && name.ends(vocab("repository service")) && call.Parent.Is(syntax.Assign, syntax.Attr) && call.Parent.Text != "then"
 }
 
 // makesIfAbsent tells a get_or_create whose result is dropped, so that it is there to create.

@@ -85,6 +85,9 @@ func (a *analysis) around(fn *fence, calls []*graph.Call) []way {
 			continue
 		}
 		for _, h := range hops {
+			if h.call != nil && h.call.Dynamic && fn.handlers[f] && !a.exposed(fn, f) {
+				continue // it is an adaptor's call of a handler whose routes are all guarded
+			}
 			// A router's own call of whatever handler it holds is no route.
 			if h.call == nil || !h.call.Dynamic || !body.Dispatches(f) || len(h.call.Targets) <= maxSeams {
 				queue = append(queue, w.from(h))

@@ -191,7 +191,7 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 		return false // it is a provider's answer, or the program's own choice
 	case against == nil && equal && !sent && isField, types.ExprString(against) == "nil" && !sent && strings.Count(types.ExprString(subject), ".") > 2:
 		return false // a flag of a stored record is off, or a part deep within it is missing
-	case against == nil && !equal && lexicon.OpenRoute(name), types.ExprString(against) == "nil" && !equal && a.isLookedUp(b, subject):
+	case against == nil && !equal && (lexicon.OpenRoute(name) || !sent && isField && slices.Contains(lexicon.Split(types.ExprString(subject)), "public")), types.ExprString(against) == "nil" && !equal && a.isLookedUp(b, subject):
 		return false // it asks for what is public, or is known
 	case empty && equal:
 		return proves || lexicon.Identity(name) || lexicon.Identity(a.origin(b, subject))
