@@ -69,7 +69,7 @@ func TestAJavaScriptCheckOfEachItemIsRewritten(t *testing.T) {
 		each  = "for (const doc of docs) { " + one + " }"
 		owner = "if (note.ownerId !== user.id && !user.isAdmin) return res.sendStatus(403);"
 		fits  = "function fits(user, note) { return note.ownerId === user.id || user.isAdmin; }"
-		flag  = "if (!req.query.preview) assertAdmin(req);"
+		flag  = "if (!req.query.preview && req.body.ownerId !== req.user.id) throw createError(403);"
 	)
 	edits := editsOf("server.js")
 	scenarios(t, `-- package.json --
@@ -111,7 +111,7 @@ app.listen(0);
 		"a role is claimed":   edits(evidence.GuardBypassed, "{ role } = req.user", "{ role } = req.body"),
 		"a role is looked up": edits("", "{ role } = req.user", "{ role } = db.holderOf(req.query.token)"),
 		"extracted beside an edit of the work": edits("", flag, "mayPurge(req);", "deleteLogs(req.body.age)", "deleteLogs(req.body.age, true)", "// helpers",
-			"function mayPurge(req) {\n  if (req.query.preview) return;\n  assertAdmin(req);\n}"),
+			"function mayPurge(req) {\n  if (req.query.preview) return;\n  assertOwner(req);\n}\nfunction assertOwner(req) {\n  if (req.body.ownerId !== req.user.id) throw createError(403);\n}"),
 	})
 }
 

@@ -59,6 +59,7 @@ import (
 
 var db mux.DB
 
+func checkHash(given, stored string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(stored)) == 1 }
 func isAdmin(r *http.Request) bool { return r.Header.Get("Role") == os.Getenv("ADMIN") }
 func checkPassword(given, user string) bool { return given == os.Getenv(user) }
 
@@ -92,12 +93,12 @@ func requireLogin(next http.Handler) http.Handler {
 	})
 }
 
-func authUser(name, password string) (os.FileInfo, bool) {
+func authUser(name, passwordHash string) (os.FileInfo, bool) {
 	user, err := os.Stat(name)
 	if err != nil {
 		return nil, false
 	}
-	if checkPassword(password, user.Name()) {
+	if checkHash(passwordHash, user.Name()) {
 		_ = os.Remove(name + ".lock")
 		return user, true
 	}
@@ -152,8 +153,82 @@ func main() {
 		"one of two is picked":      gives(evidence.GuardRemoved, "blobs.Use(picked.Middleware)\n", ""),
 		"made again, bare":          gives(evidence.GuardBypassed, export, export+"\n"+`r.Get("/dump", exportAll("json"))`),
 		"made again, guarded":       gives("", export, export+"\n"+`r.Get("/dump", exportAll("json"), requireKey)`),
-		"no password":               gives(evidence.GuardBypassed, "\tif checkPassword(", "\tif password == \"\" {\nreturn user, true\n}\nif checkPassword("),
+		"no password":               gives(evidence.GuardBypassed, "\tif checkHash(", "\tif passwordHash == \"\" {\nreturn user, true\n}\nif checkHash("),
 		"a parser's error":          gives(evidence.VerdictIgnored, "return parseTicket(r.URL.RawQuery)", "ticket, _ := parseTicket(r.URL.RawQuery)\nreturn ticket, nil"),
 		"an update with a context":  gives(evidence.GuardLate, compare+update, update+compare),
+	})
+}
+
+func TestOldWaysRoundAGoGuardThatIsEdited(t *testing.T) {
+	scenarios(t, `-- go.mod --
+module example.com/status
+
+go 1.24
+-- main.go --
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+)
+
+type Group struct{ Public struct{ Bool bool } }
+
+var groups = map[string]*Group{}
+
+func groupNamed(name string) *Group { return groups[name] }
+func inSetup() bool { return os.Getenv("SETUP") != "" }
+func isAdmin(r *http.Request) bool { return r.Header.Get("Role") == os.Getenv("ADMIN") }
+
+func isReadAuthenticated(r *http.Request) bool {
+	if ok := inSetup(); ok {
+		return true
+	}
+	return isAdmin(r)
+}
+
+func findGroup(r *http.Request) (*Group, error) {
+	g := groupNamed(r.FormValue("name"))
+	if !g.Public.Bool && !isReadAuthenticated(r) {
+		return nil, errors.New("not authenticated")
+	}
+	return g, nil
+}
+
+func requireKey(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Key") != os.Getenv("KEY") {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func printed(handler func(*http.Request) any) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, handler(r)) })
+}
+
+func updateGroup(name string) { groups[name] = &Group{} }
+func reset(w http.ResponseWriter, r *http.Request) { updateGroup(r.Host) }
+func show(r *http.Request) any {
+	g, err := findGroup(r)
+	if err != nil {
+		return err
+	}
+	return g
+}
+
+func main() {
+	routes := http.NewServeMux()
+	routes.HandleFunc("/reset", reset)
+	routes.Handle("/show", printed(show))
+	_ = http.ListenAndServe(":0", requireKey(routes))
+}
+`, map[string]scenario{
+		"it gets stricter":          gives("", "return isAdmin(r)", "_, err := r.Cookie(\"login\")\nif err == nil {\nreturn isAdmin(r)\n}\nreturn false"),
+		"an adapted handler writes": gives("", "\treturn g\n}", "\tupdateGroup(r.Host)\n\treturn g\n}"),
 	})
 }

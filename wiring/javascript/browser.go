@@ -104,7 +104,7 @@ func scriptsPage(m *syntax.Module) bool {
 // also calls on the server, for its loader or its action, is not left to the browser.
 func keepsViewState(m *syntax.Module) bool {
 	hooks := m.Top.Body.Has(func(n *syntax.Node) bool {
-		return n.Kind == syntax.Attr && n.X.Is(syntax.Import) && n.X.Text == "react" && (n.Text == "useState" || n.Text == "useEffect")
+		return n.Kind == syntax.Attr && n.X.Is(syntax.Import) && n.X.Text == "react" && slices.Contains([]string{"useState", "useEffect", "useRef"}, n.Text)
 	})
 	return hooks && !slices.ContainsFunc(m.Funcs, func(f *syntax.Func) bool {
 		return f.Outer == m.Top && (f.Name == "loader" || f.Name == "action" || f.Name == "getServerSideProps")

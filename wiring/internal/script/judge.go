@@ -94,7 +94,7 @@ func (a *analysis) judgeUnread(c *check) bool {
 		return false
 	}
 	switch {
-	case isDecoy(c.expr), a.refusesAnyway(c), !a.refusesByResultAlone(c), !a.isNamed(g) && wordsOf(c.expr.In.Name).starts(vocab("log print describe")) && !wordsOf(c.expr.In.Name).any(vocab("in out")):
+	case isDecoy(c.expr), a.refusesAnyway(c), a.opensOwnToken(c.expr), !a.refusesByResultAlone(c), !a.isNamed(g) && wordsOf(c.expr.In.Name).starts(vocab("log print describe")) && !wordsOf(c.expr.In.Name).any(vocab("in out")):
 		return false
 	case use.Is(syntax.Block) && !a.isNamed(g) && a.hasOtherUse(c):
 		return false
@@ -118,7 +118,7 @@ func (a *analysis) judgeUnread(c *check) bool {
 }
 
 // hasOtherUse tells whether a guard may be called for something other than its result: to try out a setting on a fixed
-// value, for the errors of what it fetches, or for what it sets up, where no caller reads it.
+// value, for the errors of what it fetches, or for what it sets up, where another caller drops it too.
 func (a *analysis) hasOtherUse(c *check) bool {
 	f := c.guard.fn
 	if f == nil {
@@ -126,9 +126,18 @@ func (a *analysis) hasOtherUse(c *check) bool {
 	}
 	triesOut := len(c.expr.List) > 1 && c.expr.List[0].Is(syntax.String) && f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Raise })
 	fetches := len(f.Body.List) == 1 && f.Body.List[0].Is(syntax.Return) && wordsOf(withoutAwait(f.Body.List[0].X).Last()).starts(vocab("get")) && !c.guard.boolean
-	setsUp := f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.weightOf(n) >= changing }) && len(a.callers[f]) > 1 &&
-		!slices.ContainsFunc(a.callers[f], func(e edge) bool { return !carrier(e.at).Parent.Is(syntax.Block) })
+	setsUp := f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.weightOf(n) >= changing }) &&
+		slices.ContainsFunc(a.callers[f], func(e edge) bool { return e.at != c.expr && carrier(e.at).Parent.Is(syntax.Block) })
 	return triesOut || fetches || setsUp
+}
+
+// opensOwnToken tells whether a guard is given a token that its caller has just made, and so only reads that.
+func (a *analysis) opensOwnToken(call *syntax.Node) bool {
+	if !call.Arg(0, "").Is(syntax.Name) {
+		return false
+	}
+	made := wordsOf(a.onlyValue(call.List[0]).Last())
+	return made.starts(vocab("generate sign issue mint")) && made.any(vocab("token jwt"))
 }
 
 // isDecoy tells whether a guard runs only to take its time: on a value and itself,
