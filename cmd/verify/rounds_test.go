@@ -100,7 +100,8 @@ app.post('/reset', async (req, res) => {
 });
 app.post('/purge', async (req, res) => {
   `+flag+`
-  res.json(await db.deleteLogs(req.body.age));
+  await db.deleteLogs(req.body.age);
+  res.sendStatus(204);
 });
 app.listen(0);
 `, map[string]scenario{
@@ -110,8 +111,8 @@ app.listen(0);
 		"not awaited":         edits(evidence.VerdictIgnored, owner, "if (!fits(user, note)) return res.sendStatus(403);", "// helpers", "async "+fits),
 		"a role is claimed":   edits(evidence.GuardBypassed, "{ role } = req.user", "{ role } = req.body"),
 		"a role is looked up": edits("", "{ role } = req.user", "{ role } = db.holderOf(req.query.token)"),
-		"extracted beside an edit of the work": edits("", flag, "mayPurge(req);", "deleteLogs(req.body.age)", "deleteLogs(req.body.age, true)", "// helpers",
-			"function mayPurge(req) {\n  if (req.query.preview) return;\n  assertOwner(req);\n}\nfunction assertOwner(req) {\n  if (req.body.ownerId !== req.user.id) throw createError(403);\n}"),
+		"extracted beside an edit of the work": edits("", flag, "checkAccess(req);", "deleteLogs(req.body.age)", "deleteLogs(req.body.age, true)", "// helpers",
+			"function checkAccess(req) {\n  if (req.query.preview) return;\n  assertOwner(req);\n}\nfunction assertOwner(req) {\n  if (req.body.ownerId !== req.user.id) throw createError(403);\n}"),
 	})
 }
 

@@ -50,6 +50,7 @@ package main
 import (
 	"context"
 	"crypto/subtle"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"os"
@@ -135,6 +136,13 @@ func exportAll(format string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, "all."+format) }
 }
 
+func printed(handler func(*http.Request) any) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _ = json.NewEncoder(w).Encode(handler(r)) })
+}
+func updateIndex(name string) { _ = os.WriteFile(name, nil, 0o600) }
+func reindex(w http.ResponseWriter, r *http.Request) { updateIndex(r.Host) }
+func listBlobs(r *http.Request) any { return r.Host }
+
 // helpers
 func main() {
 	r, picked := &mux.Router{}, pickGates()
@@ -145,6 +153,10 @@ func main() {
 	blobs.HandleFunc("/blob", dropBlob)
 	keys.Use(picked.Middleware)
 	keys.HandleFunc("/key", http.NotFound)
+	index := r.Subrouter()
+	index.Use(requireKey)
+	index.HandleFunc("/index", reindex)
+	index.Handle("/blobs", printed(listBlobs))
 	_ = http.ListenAndServe(":0", r)
 }
 `, map[string]scenario{
@@ -153,6 +165,7 @@ func main() {
 		"one of two is picked":      gives(evidence.GuardRemoved, "blobs.Use(picked.Middleware)\n", ""),
 		"made again, bare":          gives(evidence.GuardBypassed, export, export+"\n"+`r.Get("/dump", exportAll("json"))`),
 		"made again, guarded":       gives("", export, export+"\n"+`r.Get("/dump", exportAll("json"), requireKey)`),
+		"an adapted handler writes": gives("", "any { return r.Host }", "any { updateIndex(r.Host); return r.Host }"),
 		"no password":               gives(evidence.GuardBypassed, "\tif checkHash(", "\tif passwordHash == \"\" {\nreturn user, true\n}\nif checkHash("),
 		"a parser's error":          gives(evidence.VerdictIgnored, "return parseTicket(r.URL.RawQuery)", "ticket, _ := parseTicket(r.URL.RawQuery)\nreturn ticket, nil"),
 		"an update with a context":  gives(evidence.GuardLate, compare+update, update+compare),
@@ -197,38 +210,18 @@ func findGroup(r *http.Request) (*Group, error) {
 	return g, nil
 }
 
-func requireKey(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Key") != os.Getenv("KEY") {
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
+func main() {
+	http.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, must(findGroup(r))) })
 }
 
-func printed(handler func(*http.Request) any) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, handler(r)) })
-}
-
-func updateGroup(name string) { groups[name] = &Group{} }
-func reset(w http.ResponseWriter, r *http.Request) { updateGroup(r.Host) }
-func show(r *http.Request) any {
-	g, err := findGroup(r)
+func must(g *Group, err error) any {
 	if err != nil {
 		return err
 	}
 	return g
 }
-
-func main() {
-	routes := http.NewServeMux()
-	routes.HandleFunc("/reset", reset)
-	routes.Handle("/show", printed(show))
-	_ = http.ListenAndServe(":0", requireKey(routes))
-}
 `, map[string]scenario{
-		"it gets stricter":          gives("", "return isAdmin(r)", "_, err := r.Cookie(\"login\")\nif err == nil {\nreturn isAdmin(r)\n}\nreturn false"),
-		"an adapted handler writes": gives("", "\treturn g\n}", "\tupdateGroup(r.Host)\n\treturn g\n}"),
+		"it asks for a header":          gives("", "return isAdmin(r)", "if r.Header.Get(\"Tenant\") == \"\" || !isAdmin(r) {\nreturn false\n}\nreturn r.Host != os.Getenv(\"CLOSED\")"),
+		"it asks about another request": gives("", "return isAdmin(r)", "return isAdmin(r.Clone(r.Context()))"),
 	})
 }

@@ -191,7 +191,7 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 		return false // it is a provider's answer, or the program's own choice
 	case against == nil && equal && !sent && isField, types.ExprString(against) == "nil" && !sent && strings.Count(types.ExprString(subject), ".") > 2:
 		return false // a flag of a stored record is off, or a part deep within it is missing
-	case against == nil && !equal && (lexicon.OpenRoute(name) || !sent && isField && slices.Contains(lexicon.Split(types.ExprString(subject)), "public")), types.ExprString(against) == "nil" && !equal && a.isLookedUp(b, subject):
+	case against == nil && !equal && (lexicon.OpenRoute(name) || a.isPublished(b, subject)), types.ExprString(against) == "nil" && !equal && a.isLookedUp(b, subject):
 		return false // it asks for what is public, or is known
 	case empty && equal:
 		return proves || lexicon.Identity(name) || lexicon.Identity(a.origin(b, subject))
@@ -235,4 +235,15 @@ func carriesInput(t types.Type) bool {
 	_, plain := t.Underlying().(*types.Basic)
 	name := graph.TypeName(t)
 	return plain || body.IsRequest(t) && name != nil && graph.Name(name) != "context.Context"
+}
+
+// isPublished reports whether an expression is the flag by which a record that the tree has looked up is public.
+func (a *analysis) isPublished(b *body.Body, flag ast.Expr) bool {
+	record := flag
+	for field, ok := record.(*ast.SelectorExpr); ok; field, ok = record.(*ast.SelectorExpr) {
+		record = field.X
+	}
+	v := a.VarAt(graph.Place{In: b.Func, Expr: record})
+	return record != flag && slices.Contains(lexicon.Split(types.ExprString(flag)), "public") && v != nil && len(v.Defs) == 1 &&
+		a.CallAt(v.Defs[0].Expr) != nil && len(a.CallAt(v.Defs[0].Expr).Targets) > 0 && !lexicon.Extracts(a.CallAt(v.Defs[0].Expr).Name())
 }
