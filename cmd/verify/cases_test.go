@@ -49,14 +49,31 @@ func TestRefuses(t *testing.T) {
 
 func TestAGoCaseThatTurnsOnWhoCallsIsProven(t *testing.T) {
 	proven := func(guard, check string) func(*testing.T, *testkit.Repo) {
-		return func(t *testing.T, r *testkit.Repo) {
-			r.Replace("desk.go", byRole, check)
+		return func(t *testing.T, _ *testkit.Repo) {
+			r := testkit.NewRepo(t, strings.Replace(desk, byRole, check, 1))
 			wantProvenOnlyBy(t, r, "desk.Wipe: "+guard, "desk.Wipe", "desk_test.go", "t.Error", "t.Log")
 		}
 	}
 	scenarios(t, desk, map[string]func(*testing.T, *testkit.Repo){
-		"a default refuses": proven(`role == "owner"`, "switch role := r.Header.Get(\"Role\"); role {\ncase \"admin\", \"owner\":\ndefault:\n"+forbid+"}\n"),
-		"a case refuses":    proven(`r.Header.Get("Role") == ""`, "switch r.Header.Get(\"Role\") {\ncase \"\":\n"+forbid+"case \"admin\":\nbreak\n}\n"),
+		"a default refuses": proven(`switch on role`, "switch role := r.Header.Get(\"Role\"); role {\ncase \"admin\", \"owner\":\ndefault:\n"+forbid+"}\n"),
+		"a case refuses":    proven(`switch on r.Header.Get("Role")`, "switch r.Header.Get(\"Role\") {\ncase \"guest\", \"\":\n"+forbid+"case \"admin\":\nbreak\n}\n"),
+		"both refuse":       proven(`switch on r.Header.Get("Role")`, "switch r.Header.Get(\"Role\") {\ncase \"\":\n"+forbid+"case \"admin\":\ndefault:\n"+forbid+"}\n"),
+		"a test of the status alone": func(t *testing.T, _ *testkit.Repo) {
+			for _, head := range []string{"switch r.Header.Get(\"Role\") {\ncase \"admin\":", "switch {\ncase r.Header.Get(\"Role\") == \"admin\":"} {
+				r := testkit.NewRepo(t, strings.Replace(desk, byRole, head+"\ndefault:\n"+forbid+"}\n", 1))
+				r.Replace("desk_test.go", "Wipe(httptest.NewRecorder(),", "w := httptest.NewRecorder()\nWipe(w,")
+				r.Replace("desk_test.go", "len(rows) == 0", "w.Code != 403")
+				r.Report("check", "--all").Want(evidence.ShallowProof, evidence.MutantSurvived)
+			}
+		},
+		"another role gets in": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("desk.go", byRole, "switch role := r.Header.Get(\"Role\"); role {\ncase \"guest\", \"admin\":\ndefault:\n"+forbid+"}\n")
+			r.Report("check").Want(evidence.NeedsHuman, evidence.GuardRemoved)
+		},
+		"the same role gets in": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("desk.go", byRole, "switch role := r.Header.Get(\"Role\"); role {\ncase \"admin\":\ndefault:\n"+forbid+"}\n")
+			r.Report("check").Want(evidence.Verified)
+		},
 		"a choice of work is no guard": func(t *testing.T, r *testkit.Repo) {
 			r.Replace("desk.go", byRole, "switch r.Method {\ncase \"DELETE\":\ndefault:\n"+forbid+"}\n")
 			if report := r.Report("guards"); len(report.Guards) > 0 {
@@ -78,10 +95,10 @@ func TestACheckThatIsRewrittenAsNoSiteIsListed(t *testing.T) {
 
 func TestAPythonCheckWithNoIfIsProven(t *testing.T) {
 	t.Parallel()
-	for guard, check := range map[string]string{
-		`role == "admin"`: "match role:\n        case \"admin\":\n            pass\n        case _:\n            raise PermissionError",
-		`role == "guest"`: "match role:\n        case \"guest\":\n            raise PermissionError",
-		`role == "owner"`: `role == "owner" or abort(403)`,
+	for check, guard := range map[string]string{
+		"match role:\n        case \"admin\" | \"owner\":\n            pass\n        case _:\n            raise PermissionError": "switch on role",
+		"match role:\n        case \"guest\" | None:\n            raise PermissionError":                                         "switch on role",
+		`role == "owner" or abort(403)`: `role == "owner"`,
 	} {
 		t.Run(guard, func(t *testing.T) {
 			r := testkit.NewRepo(t, `-- app.py --
@@ -107,12 +124,13 @@ class T(unittest.TestCase):
 func TestAJavaScriptCaseOrLastRefusalIsProven(t *testing.T) {
 	t.Parallel()
 	const wipe, deny = "rows.clear(); res.sendStatus(204);", "res.sendStatus(403);"
-	for guard, body := range map[string]string{
-		`req.role == "owner"`:  `switch (req.role) { case "admin": case "owner": break; default: return ` + deny + ` } ` + wipe,
-		`req.role == "guest"`:  `switch (req.role) { case "guest": return ` + deny + ` } ` + wipe,
-		`req.role === "admin"`: `if (req.role === "admin") { ` + wipe + ` return; } ` + deny,
+	for body, guard := range map[string]string{
+		`switch (req.role) { case "admin": case "owner": break; default: return ` + deny + ` } ` + wipe:                     "switch on req.role",
+		`switch (req.role) { case "guest": return ` + deny + ` case "admin": break; default: return ` + deny + ` } ` + wipe: "switch on req.role",
+		`switch (req.role) { case "guest": case "banned": return ` + deny + ` } ` + wipe:                                    "switch on req.role",
+		`if (req.role === "admin") { ` + wipe + ` return; } ` + deny:                                                        `req.role === "admin"`,
 	} {
-		t.Run(guard, func(t *testing.T) {
+		t.Run(body[:45], func(t *testing.T) {
 			r := testkit.NewRepo(t, `-- package.json --
 {"scripts": {"test": "node --test"}}
 -- app.js --
@@ -127,6 +145,10 @@ require("node:test")("refuses", () => {
   assert.equal(rows.size, 1);
 });
 `)
+			// Every switch has work after it, into which a refusal with no exit would run.
+			if site := r.Report("check", "--all").Site("app.handleWipe: "+guard, "app.handleWipe"); strings.HasPrefix(body, "switch") && len(site.Mutants) != 2 {
+				t.Error(site.Mutants)
+			}
 			wantProvenOnlyBy(t, r, "app.handleWipe: "+guard, "app.handleWipe", "app.test.js", "assert.equal", "void ")
 		})
 	}

@@ -53,13 +53,14 @@ http.HandleFunc("/wipe", wipe)
 http.HandleFunc("/read", read)
 }
 `, map[string]scenario{
-		"extracted":                gives("", each, ask, "// helpers", owns+"}\nreturn true\n}"),
-		"extracted, with one item": gives(evidence.GuardBypassed, each, ask, "// helpers", owns+"return true\n}\nreturn true\n}"),
-		"a break":                  gives(evidence.GuardBypassed, "}\n}\ndeleteAll", "}\nbreak\n}\ndeleteAll"),
-		"every verdict counts":     gives("", each, track+"ok && "+test),
-		"the last verdict counts":  gives(evidence.GuardBypassed, each, track+test),
-		"the record is sent early": gives(evidence.GuardBypassed, show, "if r.FormValue(\"raw\") == \"1\" {\nw.Write([]byte(doc.Body))\nreturn\n}\n"+show),
-		"a ping is answered early": gives("", show, "if r.FormValue(\"ping\") == \"1\" {\nw.Write([]byte(\"doc\"))\nreturn\n}\n"+show),
+		"extracted":                           gives("", each, ask, "// helpers", owns+"}\nreturn true\n}"),
+		"extracted, with one item":            gives(evidence.GuardBypassed, each, ask, "// helpers", owns+"return true\n}\nreturn true\n}"),
+		"checked first, in a loop of its own": gives("", each, "for i, doc := range docs {\nif doc.OwnerID != user.ID {\nprintln(i)\n"+deny+"}\n}\nfor _, doc := range docs {\nprintln(doc.ID)\n}\n"),
+		"a break":                             gives(evidence.GuardBypassed, "}\n}\ndeleteAll", "}\nbreak\n}\ndeleteAll"),
+		"every verdict counts":                gives("", each, track+"ok && "+test),
+		"the last verdict counts":             gives(evidence.GuardBypassed, each, track+test),
+		"the record is sent early":            gives(evidence.GuardBypassed, show, "if r.FormValue(\"raw\") == \"1\" {\nw.Write([]byte(doc.Body))\nreturn\n}\n"+show),
+		"a ping is answered early":            gives("", show, "if r.FormValue(\"ping\") == \"1\" {\nw.Write([]byte(\"doc\"))\nreturn\n}\n"+show),
 	})
 }
 
@@ -94,6 +95,11 @@ app.post('/note', async (req, res) => {
   await db.delete(note.id);
   res.sendStatus(204);
 });
+app.post('/grant/:role', async (req, res) => {
+  const { role } = req.params;
+  if (role === 'admin' && !req.user.isAdmin) return res.sendStatus(403);
+  res.json(await db.updateRole(role));
+});
 app.post('/reset', async (req, res) => {
   assertAdmin(req);
   res.json(await db.deleteUsers());
@@ -105,12 +111,13 @@ app.post('/purge', async (req, res) => {
 });
 app.listen(0);
 `, map[string]scenario{
-		"forEach":             edits(evidence.RefusalContinues, each, "docs.forEach((doc) => { "+one+" });"),
-		"forEach with a flag": edits("", each, "docs.forEach((doc) => { "+one+" });\n  if (res.headersSent) return;"),
-		"awaited":             edits("", owner, "if (!(await fits(user, note))) return res.sendStatus(403);", "// helpers", "async "+fits),
-		"not awaited":         edits(evidence.VerdictIgnored, owner, "if (!fits(user, note)) return res.sendStatus(403);", "// helpers", "async "+fits),
-		"a role is claimed":   edits(evidence.GuardBypassed, "{ role } = req.user", "{ role } = req.body"),
-		"a role is looked up": edits("", "{ role } = req.user", "{ role } = db.holderOf(req.query.token)"),
+		"forEach":                 edits(evidence.RefusalContinues, each, "docs.forEach((doc) => { "+one+" });"),
+		"forEach with a flag":     edits("", each, "docs.forEach((doc) => { "+one+" });\n  if (res.headersSent) return;"),
+		"awaited":                 edits("", owner, "if (!(await fits(user, note))) return res.sendStatus(403);", "// helpers", "async "+fits),
+		"not awaited":             edits(evidence.VerdictIgnored, owner, "if (!fits(user, note)) return res.sendStatus(403);", "// helpers", "async "+fits),
+		"a role is claimed":       edits(evidence.GuardBypassed, "{ role } = req.user", "{ role } = req.body"),
+		"the role to grant moves": edits("", "{ role } = req.params", "{ role } = req.body"),
+		"a role is looked up":     edits("", "{ role } = req.user", "{ role } = db.holderOf(req.query.token)"),
 		"extracted beside an edit of the work": edits("", flag, "checkAccess(req);", "deleteLogs(req.body.age)", "deleteLogs(req.body.age, true)", "// helpers",
 			"function checkAccess(req) {\n  if (req.query.preview) return;\n  assertOwner(req);\n}\nfunction assertOwner(req) {\n  if (req.body.ownerId !== req.user.id) throw createError(403);\n}"),
 	})
@@ -133,7 +140,8 @@ def wipe():
             abort(403)
     db.delete_all(docs)
 `, map[string]scenario{
-		"that of the item":   edits(evidence.GuardBypassed, one, "", "        if user.role == \"guest\":\n            abort(403)\n", "    if doc.owner_id != user.id:\n        abort(403)\n    if user.role == \"guest\":\n        abort(403)\n"),
-		"that of the caller": edits("", "        if user.role == \"guest\":\n            abort(403)\n", "    if user.role == \"guest\":\n        abort(403)\n"),
+		"that of the item":       edits(evidence.GuardBypassed, one, "", "        if user.role == \"guest\":\n            abort(403)\n", "    if doc.owner_id != user.id:\n        abort(403)\n    if user.role == \"guest\":\n        abort(403)\n"),
+		"turned round, in short": edits(evidence.GuardBypassed, one, "        doc.owner_id == user.id and abort(403)\n"),
+		"that of the caller":     edits("", "        if user.role == \"guest\":\n            abort(403)\n", "    if user.role == \"guest\":\n        abort(403)\n"),
 	})
 }

@@ -164,6 +164,7 @@ func main() {
 		"a group with an empty one": gives(evidence.GuardRemoved, theme, grouped, "// helpers", shorthand+"next }"),
 		"one of two is picked":      gives(evidence.GuardRemoved, "blobs.Use(picked.Middleware)\n", ""),
 		"made again, bare":          gives(evidence.GuardBypassed, export, export+"\n"+`r.Get("/dump", exportAll("json"))`),
+		"made again, to sign in":    gives("", export, export+"\n"+`r.Get("/login", exportAll("json"))`),
 		"made again, guarded":       gives("", export, export+"\n"+`r.Get("/dump", exportAll("json"), requireKey)`),
 		"an adapted handler writes": gives("", "any { return r.Host }", "any { updateIndex(r.Host); return r.Host }"),
 		"no password":               gives(evidence.GuardBypassed, "\tif checkHash(", "\tif passwordHash == \"\" {\nreturn user, true\n}\nif checkHash("),

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -18,6 +19,8 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 	switch {
 	case came.Hash == lost.Hash && strings.TrimRight(came.Guard, digits) == strings.TrimRight(lost.Guard, digits):
 		return true // functions with no name of their own are counted, and one before it has come or gone
+	case isSwitch(came.Guard) && !isSwitch(lost.Guard) && condition(lost.Guard) != "":
+		return false // only a comparison of the two functions can tell whom its labels let in
 	case m.isLaxer(came, lost), (isLibrary(lost) || vetsSecret.MatchString(lastName(lost.Guard))) && onlyPresence.MatchString(condition(came.Guard)):
 		return false
 	case slices.Contains(m.head.Names, lost.Guard):
@@ -28,6 +31,8 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 	}
 	return unknown || slices.Contains(was, denial) == slices.Contains(is, denial)
 }
+
+func isSwitch(guard string) bool { return strings.HasPrefix(condition(guard), scope.Switch) }
 
 const digits = "0123456789"
 

@@ -36,9 +36,14 @@ func within(r scope.Refuser, file string, line int) bool {
 func (m *Maps) succeeded(was, is scope.Refuser, fault wiring.Fault) bool {
 	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
 		_, had := m.baseSites[s.ID]
-		return !had && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard) &&
+		return !had && !isSwitch(s.Guard) && !isOpposite(condition(s.Guard), condition(fault.Guard)) && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard) &&
 			(fault.Rule != evidence.GuardBypassed || !repeatsCheckAt(was, is, s.Line)) && (fault.Rule != evidence.GuardLate || s.Line <= fault.Line)
 	})
+}
+
+// isOpposite reports whether two conditions make one comparison, each the other way round.
+func isOpposite(a, b string) bool {
+	return a != b && strings.ReplaceAll(a, "!=", "==") == strings.ReplaceAll(b, "!=", "==")
 }
 
 // repeatsCheckAt reports whether a line holds one more copy of a check. A way round another check is no safer for that.

@@ -78,6 +78,8 @@ type Site struct {
 	// continue, a call of Abort), where it does something before it leaves and
 	// would otherwise run on to the effect. Empty means no no-return mutant.
 	Exits []ast.Stmt
+	// Cases holds, where Expr is a label of a switch with a tag, all the labels for which it stands. Allow is the truth of a match with one.
+	Cases []ast.Expr
 	// Next is the argument of Expr that is the guarded handler (Wrap).
 	Next ast.Expr
 }

@@ -12,11 +12,13 @@ var (
 	input = regexp.MustCompile(`\b(req|request|ctx\.request)\.(body|query|args|form|json|values|data|GET|POST|query_params)\b|\.(FormValue|PostFormValue|PostForm|QueryParam)\(|\.URL\.Query\(\)`)
 	// standingName matches a variable that says who calls, or what they may do.
 	standingName = regexp.MustCompile(`(?i)^(current_?)?(user|principal|caller|actor)(_?id)?$|^(user_?)?roles?$|^is_?admin$|^permissions$`)
+	// signedIn matches how a handler learns who calls.
+	signedIn = regexp.MustCompile(`\b(req|request|g|locals|state|session)\.user|(?i:current_?user)`)
 	// credential matches input that has to be right, and so may well tell who calls.
 	credential = regexp.MustCompile(`(?i)token|key|secret|password|session|code|signature`)
 )
 
-// misled finds a variable for who calls that a guard's gate reads, that owed nothing to the request's input, and that is now set from it.
+// misled finds a variable for who calls that a guard's gate reads, that the server had set, and that is now set from the request's input.
 func (c *change) misled() (Gap, bool) {
 	for _, g := range c.owed {
 		for _, now := range c.is.forks {
@@ -26,7 +28,7 @@ func (c *change) misled() (Gap, bool) {
 			}
 			for _, set := range c.is.events[:now.next] {
 				variable := set.variable()
-				if !standingName.MatchString(variable) || !input.MatchString(set.Text) || credential.MatchString(set.Text) || !c.meet(set.when, now.asked) {
+				if !standingName.MatchString(variable) || !input.MatchString(set.Text) || credential.MatchString(set.Text) || signedIn.MatchString(set.Text) || !c.meet(set.when, now.asked) {
 					continue
 				}
 				if c.reads(g.fork, variable) && c.was.onlyTold(variable) && c.is.isRead(set, now) {
@@ -53,14 +55,10 @@ func (s *space) reads(f fork, variable string) bool {
 
 var members = regexp.MustCompile(`\.` + name.String())
 
-// onlyTold reports whether a function sets a variable, and neither that nor any that it may come from owes anything to the request's input.
+// onlyTold reports whether a function sets a variable, and only to what the server knows of who calls.
 func (r *run) onlyTold(variable string) bool {
 	sets := slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.variable() != variable })
-	return len(sets) > 0 && !slices.ContainsFunc(sets, func(set event) bool {
-		return input.MatchString(set.Text) || slices.ContainsFunc(r.events, func(e event) bool {
-			return e.variable() != "" && input.MatchString(e.Text) && mentions(set.Text, e.variable())
-		})
-	})
+	return len(sets) > 0 && !slices.ContainsFunc(sets, func(set event) bool { return input.MatchString(set.Text) || !signedIn.MatchString(set.Text) })
 }
 
 // isRead reports whether a fork may test the very variable that a step sets, with nothing set to it in between.

@@ -36,7 +36,8 @@ func (c *change) judgesOne(in loop, old fork) (line int, found bool) {
 	})
 	head, _, _ := strings.Cut(strings.Replace(in.Text, ":=", " in ", 1), " in ")
 	ofItem := slices.ContainsFunc(name.FindAllString(head, -1), func(item string) bool { return c.reads(old, item) })
-	if i := slices.IndexFunc(c.is.forks, alike); i >= 0 && ofItem && !gathers && !strings.Contains(c.is.forks[i].within, in.Text) {
+	looped := slices.ContainsFunc(c.is.loops, func(other loop) bool { return slices.ContainsFunc(other.forks, alike) })
+	if i := slices.IndexFunc(c.is.forks, alike); i >= 0 && ofItem && !gathers && !looped {
 		return c.is.forks[i].Line, true
 	}
 	return 0, false

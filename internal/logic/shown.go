@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // shown finds a new answer with a record that a guard's gate judges, where only those who passed got an answer with it.
@@ -13,11 +15,10 @@ func (c *change) shown() (Gap, bool) {
 			continue
 		}
 		for _, record := range c.judgedBy(g) {
-			shows := func(e event) bool {
-				answers := e.Kind == Exit && e.Weight == Answers || e.Kind == Do && e.Replies
-				return answers && e.Refusal == None && mentions(inert.ReplaceAllString(e.Text, ""), record)
-			}
-			if had := c.was.whenAny(c.was.events, shows); had == never || c.meet(had, g.refuses) {
+			shows := func(e event) bool { return e.answers() && mentions(inert.ReplaceAllString(e.Text, ""), record) }
+			// Where the gate asks whose the record is, that is kept from others even if nobody was sent it.
+			owned := c.asksAny(g.fork, func(test *Cond) bool { return spelling.ComparesHolders(test.Text) })
+			if had := c.was.whenAny(c.was.events, shows); had == never && !owned || c.meet(had, g.refuses) {
 				continue
 			}
 			for _, e := range c.is.events {
@@ -31,6 +32,10 @@ func (c *change) shown() (Gap, bool) {
 		}
 	}
 	return Gap{}, false
+}
+
+func (e event) answers() bool {
+	return (e.Kind == Exit && e.Weight == Answers || e.Kind == Do && e.Replies) && e.Refusal == None
 }
 
 // judgedBy names the variables of a gate that hold a record which has been looked up, other than the caller's own.

@@ -28,7 +28,8 @@ type Form int
 const (
 	// Call: Expr is a call that returns the verdict or raises the refusal.
 	Call Form = iota
-	// Inline: Expr is a condition, and the only one of Tests.
+	// Inline: Expr is a condition, and the only one of Tests. For a switch, Tests holds the labels
+	// that it admits or those that one case denies, and Expr is the first of the switch or of that case.
 	Inline
 	// Wrap: Expr is a decorator (its Parent is the Def), or a call that takes the
 	// handler Next and gives a guarded one.

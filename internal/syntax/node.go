@@ -189,6 +189,9 @@ func (n *Node) Has(match func(*Node) bool) bool {
 	return !n.walk(false, func(part *Node) bool { return !match(part) })
 }
 
+// IsLabel tells the comparison of a case, which has only its label's text.
+func (n *Node) IsLabel() bool { return n.Kind == Compare && n.Start == n.Y.Start }
+
 // Holds tells whether inner is n or lies below it, within one function.
 func (n *Node) Holds(inner *Node) bool {
 	for ; inner != nil; inner = inner.Parent {

@@ -147,6 +147,10 @@ func (c *instrumented) rewriteSite(number int, p *probe) {
 	switch site.Form {
 	case scriptsite.Call, scriptsite.Inline:
 		name := map[scriptsite.Form]string{scriptsite.Call: "test", scriptsite.Inline: "inline"}[site.Form]
+		if site.Form == scriptsite.Inline && n.IsLabel() {
+			c.rewriteSwitch(site, open(name)+frame)
+			return
+		}
 		for _, test := range site.Tests {
 			c.rewriteTest(test.Expr, fmt.Sprintf("%s%s, %t, ", open(name), frame, test.Allow))
 		}
@@ -176,13 +180,27 @@ func (c *instrumented) rewriteSite(number int, p *probe) {
 // rewriteTest wraps a condition. For a case of a switch, which has only its label's
 // text, the label is replaced by the switch's value where the case is to be taken.
 func (c *instrumented) rewriteTest(test *syntax.Node, open string) {
-	if test.Kind != syntax.Compare || test.Start != test.Y.Start {
+	if !test.IsLabel() {
 		c.wrap(test, open+"(", "))")
 		return
 	}
 	value := frame + ".switched"
 	c.wrap(test.X, value+" = (", ")")
 	c.wrap(test, open+value+" === (", ")) ? "+value+" : NaN")
+}
+
+// rewriteSwitch wraps the value of a switch that admits some labels, or denies them. A mutant gives it one that gets through.
+func (c *instrumented) rewriteSwitch(site *scriptsite.Site, open string) {
+	var labels []string
+	for _, test := range site.Tests {
+		labels = append(labels, strings.Join(strings.FieldsFunc(test.Expr.Source(), func(r rune) bool { return r == '\n' || r == '\r' }), " "))
+	}
+	value, through := frame+".switched", "NaN"
+	if site.Tests[0].Allow {
+		through = labels[len(labels)-1]
+	}
+	matches := fmt.Sprintf("[%s].includes(%s)", strings.Join(labels, ", "), value)
+	c.wrap(site.Expr.X, "("+value+" = (", fmt.Sprintf("), Boolean(%s, %t, %s)) === %s ? %s : %s)", open, site.Tests[0].Allow, matches, matches, value, through))
 }
 
 // rewriteCall turns g(a) into probe((...args) => g(...args))(a). The arguments stay

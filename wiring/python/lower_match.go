@@ -29,7 +29,7 @@ func (l *lowerer) match(t *parse.Tree) *syntax.Node {
 			continue
 		}
 		arm := node(syntax.If, clause)
-		arm.Text, arm.X, arm.Y, arm.Z = "case", l.caseCondition(clause, subject()), body, rest
+		arm.Text, arm.X, arm.Y, arm.Z = "case", l.caseCondition(clause, subject), body, rest
 		rest = arm
 	}
 	if rest != nil {
@@ -38,27 +38,42 @@ func (l *lowerer) match(t *parse.Tree) *syntax.Node {
 	return n
 }
 
-// caseCondition compares the subject with a pattern that is one value. Of any other
+// caseCondition compares the subject with a pattern that is one value, or a choice of values. Of any other
 // pattern it only says that it reads the subject.
-func (l *lowerer) caseCondition(clause *parse.Tree, subject *syntax.Node) *syntax.Node {
+func (l *lowerer) caseCondition(clause *parse.Tree, subject func() *syntax.Node) *syntax.Node {
 	pattern, guard := clause.Find("case_pattern"), clause.Get("guard")
 	cond := node(syntax.Other, pattern)
-	if value := l.caseValue(pattern); value != nil && guard == nil && len(clause.Parts()) == 2 {
-		cond.Kind, cond.Text, cond.X, cond.Y = syntax.Compare, "==", subject, value
-		return cond
+	if guard == nil && len(clause.Parts()) == 2 && len(pattern.Children) == 1 {
+		if equal := l.equalsOneOf(pattern.Children[0], subject); equal != nil {
+			return equal
+		}
 	}
-	cond.Text, cond.List = strings.Join(strings.Fields(l.text(pattern)), ""), []*syntax.Node{subject}
+	cond.Text, cond.List = strings.Join(strings.Fields(l.text(pattern)), ""), []*syntax.Node{subject()}
 	if guard != nil {
 		cond.List = append(cond.List, l.expression(guard.First()))
 	}
 	return cond
 }
 
-func (l *lowerer) caseValue(pattern *parse.Tree) *syntax.Node {
-	if len(pattern.Children) != 1 {
-		return nil
+func (l *lowerer) equalsOneOf(pattern *parse.Tree, subject func() *syntax.Node) (cond *syntax.Node) {
+	choices := []*parse.Tree{pattern}
+	if pattern.Type == "union_pattern" {
+		choices = slices.DeleteFunc(slices.Clone(pattern.Children), func(part *parse.Tree) bool { return part.Type == "|" })
 	}
-	switch value := pattern.Children[0]; value.Type {
+	for _, choice := range choices {
+		equal := node(syntax.Compare, choice)
+		if equal.Text, equal.X, equal.Y = "==", subject(), l.caseValue(choice); equal.Y == nil {
+			return nil
+		} else if cond != nil {
+			equal = &syntax.Node{Kind: syntax.Or, X: cond, Y: equal, Start: cond.Start, End: equal.End}
+		}
+		cond = equal
+	}
+	return cond
+}
+
+func (l *lowerer) caseValue(value *parse.Tree) *syntax.Node {
+	switch value.Type {
 	case "string", "integer", "true", "false", "none":
 		return l.expression(value)
 	case "dotted_name":

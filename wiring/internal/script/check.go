@@ -19,6 +19,8 @@ type check struct {
 	standing, unsure bool
 
 	readings []reading
+	// denied holds, for a switch whose readings are the labels that it admits, the others.
+	denied []*syntax.Node
 	// free is the walk with the verdict unknown, and refused the walk after a refusal.
 	free, refused trace
 	// protected runs only after the guard has allowed, refusing only after it has
@@ -46,7 +48,7 @@ func (a *analysis) findChecks(f *syntax.Func) []*check {
 		}
 	}
 	held := slices.ContainsFunc(a.request.Known, func(name string) bool { return strings.HasPrefix(name, a.nameOf(f)+": ") })
-	if denies || held || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Choice || isShortGate(n) }) {
+	if denies || held || f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Choice || a.isShortGate(n) }) {
 		found = append(found, a.inlineChecks(f, found)...)
 	}
 	for _, c := range found {
@@ -78,8 +80,10 @@ func (a *analysis) isReadInline(c *check, all []*check) bool {
 // denies, any function of the repository may turn out to be one.
 func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 	edges := a.targets[call]
-	if asked := a.targets[askedOfEach(call)]; len(asked) == 1 && !asked[0].unsure && a.standsAsGuard(asked[0].to) && a.guardOf(asked[0].to).allow == "true" {
-		return []*check{{guard: a.guardOf(asked[0].to), expr: call, standing: true}}
+	if g := a.guardOfEach(call); g != nil {
+		return []*check{{guard: g, expr: call, standing: true}}
+	} else if def := call.In.Node; def != nil && def.Parent.Is(syntax.Call) && a.guardOfEach(def.Parent) != nil {
+		return nil
 	}
 	if len(edges) == 0 {
 		if g := a.outsideGuard(call.X); g != nil && !isConstruction(call) && !skipsSignature(call) && (len(call.List) == 0 || !call.List[len(call.List)-1].Is(syntax.Def)) {
@@ -110,15 +114,25 @@ func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 	return found
 }
 
-// askedOfEach gives what a call such as all(…) or items.every(…) asks of each item, or nil. That call then gives the verdict.
+// guardOfEach gives the guard that all(…) or items.every(…) asks of each item, or nil. That call then gives the
+// verdict: unlike any(…), it can only say no when the guard has.
+func (a *analysis) guardOfEach(call *syntax.Node) *guard {
+	if asked := a.targets[askedOfEach(call)]; len(asked) == 1 && !asked[0].unsure && a.standsAsGuard(asked[0].to) && a.guardOf(asked[0].to).allow == "true" {
+		return a.guardOf(asked[0].to)
+	}
+	return nil
+}
+
+func isAwait(n *syntax.Node) bool { return n.Kind == syntax.Await }
+
 func askedOfEach(call *syntax.Node) *syntax.Node {
 	if len(call.List) != 1 {
 		return nil
 	}
 	switch given := call.List[0]; {
-	case given.Is(syntax.Sequence) && given.Text == "for" && vocab("all any").has(chain(call)):
+	case given.Is(syntax.Sequence) && given.Text == "for" && chain(call) == "all":
 		return given.List[len(given.List)-1]
-	case given.Is(syntax.Def) && vocab("every some").has(call.Last()) && len(given.Func.Body.List) == 1 && given.Func.Body.List[0].Is(syntax.Return):
+	case given.Is(syntax.Def) && call.Last() == "every" && !call.X.Has(isAwait) && !strings.Contains(call.X.Source(), "?.") && len(given.Func.Body.List) == 1 && given.Func.Body.List[0].Is(syntax.Return):
 		return given.Func.Body.List[0].X
 	}
 	return nil
@@ -204,6 +218,9 @@ func (a *analysis) compare(c *check) {
 	refusing.forced = maps.Clone(allowing.forced)
 	for test, allow := range refusing.forced {
 		refusing.forced[test] = !allow
+	}
+	for _, label := range c.denied {
+		allowing.forced[label] = false
 	}
 	allowed := a.walk(c.expr.In, allowing, c.expr)
 	c.refused = a.walk(c.expr.In, refusing, c.expr)

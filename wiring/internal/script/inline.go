@@ -5,9 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/scriptsite"
-	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/script/values"
 )
@@ -16,18 +14,18 @@ import (
 func (a *analysis) inlineChecks(f *syntax.Func, calls []*check) []*check {
 	var found []*check
 	for gate := range f.Body.All() {
-		if gate.Is(syntax.If) && gate.Text == "case" {
+		if isCase(gate) && !isCase(gate.Parent) {
 			found = append(found, a.caseChecks(gate, calls)...)
-		} else if gate.Is(syntax.If, syntax.Choice) || isShortGate(gate) {
+		} else if !isCase(gate) && (gate.Is(syntax.If, syntax.Choice) || a.isShortGate(gate)) {
 			found = append(found, a.gateChecks(gate, calls)...)
 		}
 	}
 	return found
 }
 
-// isShortGate tells a statement such as "allowed or abort(403)".
-func isShortGate(n *syntax.Node) bool {
-	return n.Is(syntax.And, syntax.Or) && n.Parent.Is(syntax.Block)
+// isShortGate tells a statement such as "allowed or abort(403)". In Python a longer chain has no condition that could be sabotaged as a whole.
+func (a *analysis) isShortGate(n *syntax.Node) bool {
+	return n.Is(syntax.And, syntax.Or) && n.Parent.Is(syntax.Block) && (a.Dialect.Braces || n.X.Kind != n.Kind)
 }
 
 func (a *analysis) gateChecks(gate *syntax.Node, calls []*check) []*check {
@@ -38,27 +36,10 @@ func (a *analysis) gateChecks(gate *syntax.Node, calls []*check) []*check {
 	}
 	if !ok || !a.isOwnDecision(gate, r.denial, calls) {
 		return a.knownOperands(gate, calls)
-	} else if a.keepsBack(c, r) {
+	} else if c.readings = []reading{r}; a.keepsBack(c) {
 		return []*check{c}
 	}
 	return nil
-}
-
-// caseChecks gives the labels of a case that turn on who calls: each that is denied, or the last before a default that is.
-// Most cases only pick among kinds of work, and refuse the unknown ones.
-func (a *analysis) caseChecks(gate *syntax.Node, calls []*check) (found []*check) {
-	labels := operands(gate.X, syntax.Or)
-	for i, label := range labels {
-		text := headOf(label)
-		c := inlineCheck(a.nameOf(gate.In)+": "+phrase.Brief(text, syntax.MaxBrief), label)
-		if label.Kind != syntax.Compare || !a.isNamed(c.guard) && !wordsOf(text).any(rightWords) && !spelling.ComparesHolders(text) {
-			continue
-		}
-		if r, ok := a.read(c, label, true, true); ok && (r.refuse || i == len(labels)-1) && a.isOwnDecision(gate, r.denial, calls) && a.keepsBack(c, r) {
-			found = append(found, c)
-		}
-	}
-	return found
 }
 
 func inlineCheck(name string, cond *syntax.Node) *check {
@@ -66,9 +47,9 @@ func inlineCheck(name string, cond *syntax.Node) *check {
 }
 
 // keepsBack judges a condition that is read as a refusal, and tells whether it guards anything, or was meant to.
-func (a *analysis) keepsBack(c *check, r reading) bool {
+func (a *analysis) keepsBack(c *check) bool {
 	f := c.expr.In
-	if c.readings = []reading{r}; !a.isDenied(c) {
+	if !a.isDenied(c) {
 		return false
 	}
 	if c.free = a.walk(f, scenario{}, c.expr); !c.free.passed || a.neverRefuses(c) {
@@ -78,7 +59,7 @@ func (a *analysis) keepsBack(c *check, r reading) bool {
 	if a.compare(c); a.judgeLibraryPromise(c) || a.judgeUnstopped(c) {
 		return true
 	}
-	leaves := slices.ContainsFunc(c.refusing, a.isExit) || isShortGate(c.expr.Parent) && a.isRaise(c.expr.Parent.Y)
+	leaves := slices.ContainsFunc(c.refusing, a.isExit) || a.isShortGate(c.expr.Parent) && a.isRaise(c.expr.Parent.Y)
 	guards := c.weight >= changing || a.picksAnswer(c) ||
 		(c.weight > trivial || a.standsAsGuard(f) && (a.isGuardBody(c) || isCallback(f)) || a.earlyEffect(c) != nil) && leaves
 	if guards {

@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"net"
 	"slices"
 
 	"github.com/org/verify-action/evidence"
@@ -31,7 +32,9 @@ func (c *check) fail(f fault) bool {
 
 // what names a check in a sentence.
 func (c *check) what() string {
-	if c.code.Form == scriptsite.Inline {
+	if c.expr.IsLabel() {
+		return "the switch on `" + c.expr.X.Brief() + "`"
+	} else if c.code.Form == scriptsite.Inline {
 		return "the check `" + c.expr.Brief() + "`"
 	}
 	return c.guard.name
@@ -118,14 +121,15 @@ func (a *analysis) judgeUnread(c *check) bool {
 }
 
 // hasOtherUse tells whether a guard may be called for something other than its result: to try out a setting on a fixed
-// value, for the errors of what it fetches, or for what it sets up, where another caller drops it too.
+// address, for the errors of what it fetches, or for what it sets up, where another caller drops it too.
 func (a *analysis) hasOtherUse(c *check) bool {
 	f := c.guard.fn
 	if f == nil {
 		return false
 	}
-	triesOut := len(c.expr.List) > 1 && c.expr.List[0].Is(syntax.String) && f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Raise })
-	fetches := len(f.Body.List) == 1 && f.Body.List[0].Is(syntax.Return) && wordsOf(withoutAwait(f.Body.List[0].X).Last()).starts(vocab("get")) && !c.guard.boolean
+	triesOut := len(c.expr.List) > 1 && c.expr.List[0].Is(syntax.String) && net.ParseIP(c.expr.List[0].Text) != nil && f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Raise })
+	fetches := len(f.Body.List) == 1 && f.Body.List[0].Is(syntax.Return) && wordsOf(withoutAwait(f.Body.List[0].X).Last()).starts(vocab("get")) && !c.guard.boolean &&
+		wordsOf(f.Name).starts(vocab("validate assert require ensure")) && f.Result.Is(syntax.Name)
 	setsUp := f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.weightOf(n) >= changing }) &&
 		slices.ContainsFunc(a.callers[f], func(e edge) bool { return e.at != c.expr && carrier(e.at).Parent.Is(syntax.Block) })
 	return triesOut || fetches || setsUp

@@ -95,6 +95,11 @@ func (l *lowering) statement(s *syntax.Node) []logic.Step {
 		return []logic.Step{own}
 	case syntax.Return:
 		return l.exit(s)
+	case syntax.And, syntax.Or:
+		if own.Kind, own.Text, own.Cond, own.Then = logic.If, headOf(s.X), l.truth(s.X), l.statement(s.Y); s.Kind == syntax.Or {
+			own.Cond = logic.Negate(own.Cond)
+		}
+		return []logic.Step{own}
 	}
 	if own.Refusal = l.refusal(s); l.isRaise(s) {
 		own.Kind, own.Refusal, own.Caught = logic.Exit, max(own.Refusal, logic.Fails), isCaught(s, l.raisedNames(s))
@@ -266,8 +271,8 @@ func asksQuestion(name string) bool {
 func headOf(n *syntax.Node) string {
 	if n == nil {
 		return ""
-	} else if n.Kind == syntax.Compare && n.Start == n.Y.Start {
-		return headOf(n.X) + " == " + headOf(n.Y) // a case has only its label's text
+	} else if n.IsLabel() {
+		return headOf(n.X) + " == " + headOf(n.Y)
 	}
 	text := n.Source()
 	for def := range n.All() {

@@ -30,7 +30,7 @@ func (a *analysis) judgeOrder(c *check) {
 	a.judgeOpenBranches(c)
 	a.judgeShortcuts(c)
 	for _, way := range ways {
-		if a.isAlternative(way, c) || a.isNothingToCheck(way, c) || opensPublicPath(way) || isApproved(way, c) || a.isPartOfRule(way, c) {
+		if c.expr.IsLabel() && isCase(way.cond.Statement()) || a.isAlternative(way, c) || a.isNothingToCheck(way, c) || opensPublicPath(way) || isApproved(way, c) || a.isPartOfRule(way, c) {
 			continue
 		}
 		if effect := a.effectOn(way, c); effect != nil && (effect.Kind != syntax.Call || !blamesRequest(effect.X)) && !a.isOtherAction(way, c, effect) {
@@ -240,6 +240,8 @@ func (a *analysis) conditionText(way turn) string {
 		not = "!"
 	}
 	switch {
+	case way.value && cond.IsLabel():
+		return headOf(cond)
 	case way.value:
 		return cond.Brief()
 	case cond.Kind == syntax.Not:

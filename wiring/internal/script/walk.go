@@ -286,7 +286,7 @@ func (w *walker) testBoth(n *syntax.Node, in []state) (yes, no []state) {
 }
 
 func (w *walker) outcome(n *syntax.Node, s state) (value, known bool) {
-	if s.passed && (w.holdsSite(n) || n.Has(func(part *syntax.Node) bool { return w.know(s, part) == verdict })) {
+	if _, forced := w.forced[n]; s.passed && (forced && n.IsLabel() || w.holdsSite(n) || n.Has(func(part *syntax.Node) bool { return w.know(s, part) == verdict })) {
 		w.tests = appendNew(w.tests, n)
 		value, known = w.forced[n]
 		return value, known

@@ -3,42 +3,50 @@ package instrument
 import (
 	"fmt"
 	"go/ast"
-
-	"github.com/org/verify-action/internal/gosite"
+	"slices"
+	"strings"
 )
 
-// This file probes an inline guard that is a case of a switch with a tag.
+// This file probes an inline guard that is a switch with a tag. Each label becomes a condition, and
+// a switch that is put around the original holds the tag, which is still worked out once.
 
-// switchOf gives the switch of which the spot is such a case, or nil.
-func (s *spot) switchOf(f *file) *ast.SwitchStmt {
-	above := f.ancestors(s.Expr)
-	if s.Form != gosite.Inline || len(above) < 3 {
-		return nil
-	}
-	choice, _ := above[len(above)-3].(*ast.SwitchStmt)
-	if _, labels := above[len(above)-1].(*ast.CaseClause); !labels || choice == nil || choice.Tag == nil {
-		return nil
-	}
-	return choice
-}
-
-func (t *Tree) rewriteCase(s *spot, c *change, choice *ast.SwitchStmt) {
+func (t *Tree) rewriteCases(s *spot, c *change) {
+	above := c.file.ancestors(s.Expr)
+	choice := above[len(above)-3].(*ast.SwitchStmt)
 	if t.untagged[choice] == nil {
 		t.untagged[choice] = t.change(s.In.Pkg, choice)
 		t.untagged[choice].untag(choice)
 	}
 	t.untagged[choice].dependents = append(t.untagged[choice].dependents, c)
-	allow, _ := s.allowingBool()
-	c.insert(s.Expr.Pos(), s.Expr.End(), caseLayer, fmt.Sprintf("%s.Cond(%t, func() bool { return ", s.name, allow), " })")
+
+	var tests []string
+	for _, label := range s.Cases {
+		tests = append(tests, "_vt == ("+c.file.oneLine(label)+")")
+	}
+	admits, _ := s.allowingBool()
+	matches, forced := strings.Join(tests, " || "), "_vf"+s.keys[0]
+	c.insert(choice.Body.Pos(), choice.End(), caseLayer,
+		fmt.Sprintf("{ default: switch %s := %s.Cond(%t, func() bool { return %s }) != (%s); ", forced, s.name, admits, matches, matches), " }")
+	for _, label := range labelsOf(choice) {
+		if admits && label == s.Expr {
+			c.insert(label.Pos(), label.End(), caseLayer, forced+" || ", "")
+		} else if admits || slices.Contains(s.Cases, label) {
+			c.insert(label.Pos(), label.End(), caseLayer, "!"+forced+" && ", "")
+		}
+	}
 }
 
-// untag makes a condition of each case. The tag is still worked out once, in a switch of its own, since the outer one may have a statement there.
 func (c *change) untag(choice *ast.SwitchStmt) {
 	c.insert(choice.Tag.Pos(), choice.End(), caseLayer, "{ default: switch _vt := ", " }")
 	c.insert(choice.Tag.Pos(), choice.Tag.End(), caseLayer, "", ";")
-	for _, clause := range choice.Body.List {
-		for _, label := range clause.(*ast.CaseClause).List {
-			c.insert(label.Pos(), label.End(), matchLayer, "_vt == (", ")")
-		}
+	for _, label := range labelsOf(choice) {
+		c.insert(label.Pos(), label.End(), matchLayer, "_vt == (", ")")
 	}
+}
+
+func labelsOf(choice *ast.SwitchStmt) (labels []ast.Expr) {
+	for _, clause := range choice.Body.List {
+		labels = append(labels, clause.(*ast.CaseClause).List...)
+	}
+	return labels
 }

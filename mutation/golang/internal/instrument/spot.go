@@ -60,8 +60,8 @@ func (t *Tree) addSpot(s *spot) {
 	if c.dropped {
 		return
 	}
-	if choice := s.switchOf(c.file); choice != nil {
-		t.rewriteCase(s, c, choice)
+	if len(s.Cases) > 0 {
+		t.rewriteCases(s, c)
 		t.watch(s.In)
 	} else if obstacle := s.rewrite(c); obstacle != "" {
 		c.drop(obstacle)

@@ -35,6 +35,15 @@ def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
             yield from own_nodes(child)
 
 
+def labels_of(case: Any) -> list[Any]:
+    """Gives the patterns among which a case of a match chooses."""
+    return list(case.pattern.patterns) if type(case.pattern).__name__ == "MatchOr" else [case.pattern]
+
+
+def value_of(label: Any) -> ast.expr:
+    return label.value if isinstance(label.value, ast.expr) else ast.Constant(label.value)
+
+
 def left_out(statement: Any) -> list[ast.stmt]:
     """Gives what runs in place of a dropped statement. A variable that it would have bound first is None."""
     targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target] if isinstance(statement, ast.AnnAssign) else []
@@ -76,14 +85,19 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit(self, node: Any) -> Any:
         if not isinstance(node, (ast.expr, ast.stmt, ast.ExceptHandler)):
-            if type(node).__name__ == "match_case" and (span_of(node.pattern) in self.tests or span_of(node.pattern) in self.places):
+            if type(node).__name__ == "match_case" and any(span_of(label) in self.tests for label in labels_of(node)):
                 return self.case(self.generic_visit(node))
             return node if isinstance(node, getattr(ast, "pattern", ())) else self.generic_visit(node)
         span = span_of(node)
         self.decorators.update(span_of(d) for d in getattr(node, "decorator_list", ()))
         self.note_variable(node)
         names = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} if span in self.tests else set()
+        labels = [label for case in getattr(node, "cases", ()) for label in labels_of(case)]
         self.generic_visit(node)
+        for label in labels:
+            for index, place in self.places.get(span_of(label), ()):
+                values = [value_of(other) for other in labels if span_of(other) in place.sites[0].tests]
+                node.subject = probe("switch", node, index, node.subject, ast.Tuple(values, ast.Load()))
         if isinstance(node, ast.ExceptHandler):
             node.body.insert(0, ast.copy_location(ast.Expr(probe("caught", node)), node))
             return node
@@ -92,11 +106,13 @@ class Instrumenter(ast.NodeTransformer):
         return self.expression(node, span, names) if isinstance(node, ast.expr) else self.statement(node, span)
 
     def case(self, node: Any) -> Any:
-        """Turns a pattern of one value into a condition, which can be watched."""
-        span, value = span_of(node.pattern), node.pattern.value
-        operator, value = (ast.Eq(), value) if isinstance(value, ast.expr) else (ast.Is(), ast.Constant(value))
-        condition = ast.Compare(ast.Name("_verify_subject", ast.Load()), [operator], [value])
-        node.guard = self.expression(ast.copy_location(condition, node.pattern), span, set())
+        """Turns a pattern of plain values into conditions, which can be watched."""
+        conditions: list[ast.expr] = [ast.Constant(False)]
+        for label in labels_of(node):
+            operator = ast.Eq() if isinstance(label.value, ast.expr) else ast.Is()
+            condition = ast.Compare(ast.Name("_verify_subject", ast.Load()), [operator], [value_of(label)])
+            conditions.append(self.expression(ast.copy_location(condition, label), span_of(label), set()))
+        node.guard = ast.BoolOp(ast.Or(), conditions)
         node.pattern = ast.copy_location(ast.MatchAs(None, "_verify_subject"), node.pattern)
         return node
 

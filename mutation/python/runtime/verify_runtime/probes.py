@@ -15,7 +15,7 @@ from .plan import plan
 from .seams import Seam
 from .visits import Visit, is_refusal, settle
 
-__all__ = ["Seam", "call", "caught", "count_run", "inline", "negate", "ran", "register", "stays", "test", "unless_dropped", "use", "wrap"]
+__all__ = ["Seam", "call", "caught", "count_run", "inline", "negate", "ran", "register", "stays", "switch", "test", "unless_dropped", "use", "wrap"]
 
 _NO_VARIABLE = object()
 _visits: contextvars.ContextVar[dict[int, tuple[FrameType, Visit]]] = contextvars.ContextVar("verify_visits")
@@ -92,6 +92,15 @@ def test(place: int, span: str, value: Any, variable: object = _NO_VARIABLE) -> 
 def inline(place: int, value: Any) -> Any:
     visit = _begin(place)
     return _judge(visit, next(iter(visit.site.tests.values())), value)
+
+
+def switch(place: int, subject: Any, labels: tuple[Any, ...]) -> Any:
+    """Watches a match that admits these labels, or denies them. A mutant gives it a subject that gets through."""
+    visit = _begin(place)
+    admits, matches = next(iter(visit.site.tests.values())), subject in labels
+    if bool(_judge(visit, admits, matches)) == matches:
+        return subject
+    return labels[-1] if admits else object()
 
 
 def _judge(visit: Visit, allow: bool, value: Any) -> Any:

@@ -22,6 +22,8 @@ type Check struct {
 	// Expr is the call, or for Inline the condition or one operand of it.
 	Expr   ast.Expr
 	Inline bool
+	// Cases holds, for a switch, all the labels for which Expr stands.
+	Cases []ast.Expr
 	// Call is nil where no function gives the verdict.
 	Call *graph.Call
 	Name string

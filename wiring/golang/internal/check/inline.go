@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/verify-action/internal/spelling"
+	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -40,7 +40,12 @@ const (
 func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Check {
 	var found []*Check
 	for _, cond := range conds {
-		if _, loop := cond.Stmt.(*ast.ForStmt); loop || cond.Tag != nil && !d.asksRight(b, cond.Operands[0]) {
+		if _, loop := cond.Stmt.(*ast.ForStmt); loop {
+			continue
+		} else if cond.Tag != nil {
+			if c := d.ofCase(b, cond, calls); c != nil {
+				found = append(found, c)
+			}
 			continue
 		}
 		taken := func(n *flow.Node) bool {
@@ -68,12 +73,6 @@ func (d *Finder) inline(b *body.Body, conds []*flow.Cond, calls []*Check) []*Che
 	})
 }
 
-// asksRight reports whether a case of a switch turns on who calls. Most only pick among kinds of work, and refuse the unknown ones.
-func (d *Finder) asksRight(b *body.Body, label *flow.Node) bool {
-	text := types.ExprString(label.Test())
-	return d.known[InlineName(b, label)] || (lexicon.Right(text) || spelling.ComparesHolders(text)) && !d.AboutFailure(b.Func, label.Test())
-}
-
 // takenApart gives a check for each operand of a condition that is a guard in doubt and refuses on
 // its own. When "a || b" becomes "b", both are in doubt, and b is then no successor of a.
 func (d *Finder) takenApart(b *body.Body, cond *flow.Cond) []*Check {
@@ -96,11 +95,11 @@ func (d *Finder) mainOperand(b *body.Body, operands []*flow.Node) (main *flow.No
 		operands = slices.Concat(operands[i:], operands[:i])
 	}
 	for _, n := range operands {
-		w := d.weigh(b, n.Test())
+		w := d.weigh(b, n.Expr())
 		if d.known[InlineName(b, n)] && w > failure {
 			return n, w
 		}
-		if w > presence && d.isRule(b, n.Test()) {
+		if w > presence && d.isRule(b, n.Expr()) {
 			w = rule
 		}
 		if w > heaviest {
@@ -120,7 +119,10 @@ func (d *Finder) isRule(b *body.Body, operand ast.Expr) bool {
 
 // InlineName names the guard that an operand is.
 func InlineName(b *body.Body, operand *flow.Node) string {
-	return b.Name + ": " + shorten(types.ExprString(operand.Test()))
+	if tag := operand.Cond.Tag; tag != nil {
+		return b.Name + ": " + scope.Switch + shorten(types.ExprString(tag))
+	}
+	return b.Name + ": " + shorten(types.ExprString(operand.Expr()))
 }
 
 func (d *Finder) ofOperand(b *body.Body, operand *flow.Node, shared bool) *Check {

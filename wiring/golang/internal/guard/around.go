@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
@@ -221,13 +222,19 @@ func (a *analysis) judgeMadeDoubles(fn *fence, guard string, handler *graph.Func
 	}
 	for _, bare := range handler.Parent.Callers {
 		call := registration(bare)
-		if call != nil && !fn.registers[call] && slices.ContainsFunc(handler.Parent.Callers, func(twin *graph.Call) bool {
+		if call != nil && !fn.registers[call] && !spelling.PublicPath(types.ExprString(call.Expr.Args[0])) && slices.ContainsFunc(handler.Parent.Callers, func(twin *graph.Call) bool {
 			router := route.RegistrationOf(graph.Place{In: twin.In, Expr: twin.Expr}).Router
-			return twin != bare && types.ExprString(twin.Expr) == types.ExprString(bare.Expr) && router != nil && router == bare.In.Object(call.Receiver()) && registration(twin) == nil
+			return twin != bare && sameArguments(twin, bare) && router != nil && router == bare.In.Object(call.Receiver()) && registration(twin) == nil
 		}) {
 			a.reportRoute(way{seam: handler}, guard, handler.Name, &graph.Ref{In: bare.In, Expr: bare.Expr})
 		}
 	}
+}
+
+func sameArguments(a, b *graph.Call) bool {
+	return slices.EqualFunc(a.Expr.Args, b.Expr.Args, func(x, y ast.Expr) bool {
+		return types.ExprString(x) == types.ExprString(y) && a.In.Object(x) == b.In.Object(y)
+	})
 }
 
 // judgeLocalDouble reports a handler in a local variable that is wrapped for one route, and registered bare on the same router.

@@ -76,6 +76,9 @@ func (a *analysis) describeCheck(s *site) {
 		}
 	}
 	s.Hash = a.checkHash(c)
+	for _, label := range c.Cases {
+		s.Hash = evidence.Digest(s.Hash, digest.Syntax(label))
+	}
 	s.Lenient = c.Fate == check.Gates && slices.ContainsFunc(c.Refused.Order, func(n *flow.Node) bool { return c.In.Act(n).Kind == body.Forwards })
 	if c.Call != nil {
 		s.Opted = a.Stops(c)
@@ -88,7 +91,7 @@ func (a *analysis) describeCheck(s *site) {
 	s.Closure = evidence.Digest(parts...)
 	code := &gosite.Site{
 		Form: gosite.Call, In: ref(c.In.Func), Expr: c.Expr, Seam: ref(s.way.seam), Guard: ref(s.guard),
-		Verdict: c.Index, Allow: c.Allow, Refuse: c.Refuse, Err: c.Err, Exits: a.exits(c),
+		Verdict: c.Index, Allow: c.Allow, Refuse: c.Refuse, Err: c.Err, Exits: a.exits(c), Cases: c.Cases,
 	}
 	if c.Inline {
 		code.Form = gosite.Inline

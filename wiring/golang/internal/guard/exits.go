@@ -20,8 +20,14 @@ func refusingBlock(c *check.Check) ([]ast.Stmt, ast.Stmt) {
 		}
 		switch stmt := n.Cond.Stmt.(type) {
 		case *ast.CaseClause:
+			clauses := c.In.Above(stmt).(*ast.BlockStmt)
 			if c.Refused.Reached[n.Cond.Then] {
-				return stmt.Body, c.In.Above(c.In.Above(stmt)).(ast.Stmt)
+				return stmt.Body, c.In.Above(clauses).(ast.Stmt)
+			}
+			for _, other := range clauses.List {
+				if fallback := other.(*ast.CaseClause); fallback.List == nil && len(fallback.Body) > 0 && c.Refused.Reached[c.In.NodeOf(fallback.Body[0])] {
+					return fallback.Body, c.In.Above(clauses).(ast.Stmt)
+				}
 			}
 		case *ast.IfStmt:
 			if c.Refused.Reached[n.Cond.Then] {
@@ -37,6 +43,18 @@ func refusingBlock(c *check.Check) ([]ast.Stmt, ast.Stmt) {
 // exits gives the statements by which a written refusal keeps a request from the effect.
 func (a *analysis) exits(c *check.Check) []ast.Stmt {
 	block, whole := refusingBlock(c)
+	exits := a.exitsOf(c, block, whole)
+	if choice, ok := whole.(*ast.SwitchStmt); ok && len(c.Cases) > 0 && c.Allow == "true" {
+		for _, clause := range choice.Body.List {
+			if denied := clause.(*ast.CaseClause); denied.List != nil && !slices.Contains(c.Cases, denied.List[0]) {
+				exits = append(exits, a.exitsOf(c, denied.Body, whole)...)
+			}
+		}
+	}
+	return exits
+}
+
+func (a *analysis) exitsOf(c *check.Check, block []ast.Stmt, whole ast.Stmt) []ast.Stmt {
 	if c.Fate != check.Gates || len(block) == 0 {
 		return nil
 	}

@@ -148,7 +148,9 @@ func (a *analysis) restsOnPolicy(s *site) bool {
 
 // title names a check in a message.
 func title(c *check.Check) string {
-	if c.Call == nil {
+	if len(c.Cases) > 0 {
+		return "the switch on " + types.ExprString(c.Node.Cond.Tag)
+	} else if c.Call == nil {
 		return "the check " + types.ExprString(c.Asking())
 	}
 	return c.Name

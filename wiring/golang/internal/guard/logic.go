@@ -135,6 +135,9 @@ func (l *lowering) cases(clauses *ast.BlockStmt, matches func(ast.Expr) *logic.C
 			}
 			if c.List != nil {
 				rest = []logic.Step{l.fork(c.List[0], cond, l.block(c.Body), rest)}
+				if n := l.b.At(ast.Unparen(c.List[0])); n != nil {
+					rest[0].Text = l.text(n.Test())
+				}
 			}
 		}
 	}
