@@ -133,3 +133,43 @@ export default app;
 }`),
 	})
 }
+
+func TestADjangoCheckTakesAnotherForm(t *testing.T) {
+	const (
+		owner  = "    if token.user != request.user:\n        return HttpResponseForbidden()\n"
+		right  = "    if not request.user.has_perm(\"base.manage\"):\n        return HttpResponseForbidden()\n"
+		ways   = "    if _is_owner(note, user):\n        return True\n    if has_share(note, user):\n        return True\n    return False\n"
+		helper = "def _is_owner(note, user):\n    return hasattr(note, 'user') and note.user == user\n"
+	)
+	edits := editsOf("views.py")
+	scenarios(t, `-- views.py --
+from django.http import HttpResponseForbidden
+from django.urls import path
+from guardian.decorators import permission_required_or_403
+from models import Note, Token
+def drop(request, id):
+    token = Token.objects.get(id=id)
+`+owner+`    token.delete()
+def recount(request):
+`+right+`    Token.objects.all().delete()
+`+helper+`def has_access(note, user):
+    if user is None:
+        return False
+`+ways+`def has_share(note, user):
+    return user in note.readers
+def erase(request, id):
+    note = Note.objects.get(id=id)
+    if not has_access(note, request.user):
+        return HttpResponseForbidden()
+    note.delete()
+urlpatterns = [path("d", drop), path("r", recount), path("e", erase)]
+`, map[string]scenario{
+		"a filter": func(t *testing.T, r *testkit.Repo) {
+			edits("", owner, "", "Token.objects.get(id=id)", "Token.objects.get(id=id, user=request.user)")(t, r)
+			r.Report("check").Want(evidence.ShallowProof)
+		},
+		"no filter":      edits(evidence.GuardRemoved, owner, ""),
+		"a decorator":    edits("", right, "", "def recount", "@permission_required_or_403(\"base.manage\")\ndef recount"),
+		"one expression": edits("", helper, "", ways, "    return bool((hasattr(note, 'user') and note.user == user) or has_share(note, user))\n"),
+	})
+}

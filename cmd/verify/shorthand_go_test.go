@@ -11,7 +11,7 @@ func TestAGoServerWithShorthandsAndMakers(t *testing.T) {
 		theme     = `r.Handle("/theme", authenticated(saveTheme, false))`
 		grouped   = "looks := r.Subrouter()\nlooks.Use(adminOnly)\nlooks.HandleFunc(\"/theme\", saveTheme)"
 		shorthand = "func adminOnly(next http.Handler) http.Handler { return "
-		export    = `r.Get("/export", exportAll("json"), requireKey)`
+		export    = `r.Get("/export", exportAll("json"), requireKey, requireAdmin)`
 		compare   = "if !checkPassword(old, user) {\nreturn errors.New(\"try again\")\n}\n"
 		update    = "if _, err := db.WithContext(ctx).UpdateSimple(now); err != nil {\nreturn err\n}\n"
 	)
@@ -84,6 +84,41 @@ func requireKey(next http.Handler) http.Handler {
 	})
 }
 
+func requireAdmin(next http.Handler) http.Handler { return authenticated(next.ServeHTTP, true) }
+
+func turnAway(w http.ResponseWriter, name string) {
+	if name == "" {
+		w.WriteHeader(http.StatusUnauthorized)
+		return
+	}
+	w.WriteHeader(http.StatusForbidden)
+}
+
+func listed(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Host != os.Getenv("HOST") {
+			turnAway(w, r.Host)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func setJwtToken(w http.ResponseWriter, name string) string {
+	http.SetCookie(w, &http.Cookie{Name: "jwt", Value: name})
+	return name
+}
+
+func login(w http.ResponseWriter, r *http.Request) {
+	token := ""
+	if checkPassword(r.FormValue("password"), r.Host) {
+		token = setJwtToken(w, r.Host)
+		_, _ = w.Write([]byte(token))
+	} else {
+		w.WriteHeader(http.StatusUnauthorized)
+	}
+}
+
 func requireLogin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, ok := authUser(r.Host, r.Header.Get("Password")); !ok {
@@ -131,6 +166,7 @@ func change(ctx context.Context, user, old, now string) error {
 }
 
 func saveTheme(w http.ResponseWriter, r *http.Request) { _ = os.WriteFile(r.Host, nil, 0o600) }
+func saveUser(w http.ResponseWriter, r *http.Request) { _ = os.WriteFile(r.URL.Path, nil, 0o600) }
 func dropBlob(w http.ResponseWriter, r *http.Request) { _ = change(r.Context(), r.Host, r.FormValue("old"), r.FormValue("new")) }
 func exportAll(format string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, "all."+format) }
@@ -155,21 +191,32 @@ func main() {
 	keys.HandleFunc("/key", http.NotFound)
 	index := r.Subrouter()
 	index.Use(requireKey)
+	index.Use(listed)
+	r.HandleFunc("/login", login)
+	site := r.Subrouter()
+	if os.Getenv("PRIVATE") != "" {
+		site.Use(requireLogin)
+	}
+	site.Handle("/user", authenticated(saveUser, false))
 	index.HandleFunc("/index", reindex)
 	index.Handle("/blobs", printed(listBlobs))
 	_ = http.ListenAndServe(":0", r)
 }
 `, map[string]scenario{
-		"a group with a shorthand":  gives("", theme, grouped, "// helpers", shorthand+"authenticated(next.ServeHTTP, false) }"),
-		"a group with an empty one": gives(evidence.GuardRemoved, theme, grouped, "// helpers", shorthand+"next }"),
-		"one of two is picked":      gives(evidence.GuardRemoved, "blobs.Use(picked.Middleware)\n", ""),
-		"made again, bare":          gives(evidence.GuardBypassed, export, export+"\n"+`r.Get("/dump", exportAll("json"))`),
-		"made again, to sign in":    gives("", export, export+"\n"+`r.Get("/login", exportAll("json"))`),
-		"made again, guarded":       gives("", export, export+"\n"+`r.Get("/dump", exportAll("json"), requireKey)`),
-		"an adapted handler writes": gives("", "any { return r.Host }", "any { updateIndex(r.Host); return r.Host }"),
-		"no password":               gives(evidence.GuardBypassed, "\tif checkHash(", "\tif passwordHash == \"\" {\nreturn user, true\n}\nif checkHash("),
-		"a parser's error":          gives(evidence.VerdictIgnored, "return parseTicket(r.URL.RawQuery)", "ticket, _ := parseTicket(r.URL.RawQuery)\nreturn ticket, nil"),
-		"an update with a context":  gives(evidence.GuardLate, compare+update, update+compare),
+		"a group with a shorthand":    gives("", theme, grouped, "// helpers", shorthand+"authenticated(next.ServeHTTP, false) }"),
+		"a group with an empty one":   gives(evidence.GuardRemoved, theme, grouped, "// helpers", shorthand+"next }"),
+		"one of two is picked":        gives(evidence.GuardRemoved, "blobs.Use(picked.Middleware)\n", ""),
+		"made again, bare":            gives(evidence.GuardBypassed, export, export+"\n"+`r.Get("/dump", exportAll("json"))`),
+		"made again, to sign in":      gives("", export, export+"\n"+`r.Get("/login", exportAll("json"))`),
+		"made again, for any key":     gives(evidence.GuardBypassed, export, export+"\n"+`r.Get("/dump", exportAll("json"), requireKey)`),
+		"made again, guarded":         gives("", export, export+"\n"+`r.Get("/dump", exportAll("json"), requireKey, requireAdmin)`),
+		"an adapted handler writes":   gives("", "any { return r.Host }", "any { updateIndex(r.Host); return r.Host }"),
+		"a helper denies in two ways": gives(evidence.GuardRemoved, "index.Use(listed)\n", ""),
+		"behind a setting alone":      gives(evidence.GuardBypassed, "\tsite.Handle(", "site.Handle(\"/users\", http.HandlerFunc(saveUser))\nsite.Handle("),
+		"a cookie comes first":        gives(evidence.GuardLate, "token = setJwtToken(w, r.Host)", "", `token := ""`, "token := setJwtToken(w, r.Host)"),
+		"no password":                 gives(evidence.GuardBypassed, "\tif checkHash(", "\tif passwordHash == \"\" {\nreturn user, true\n}\nif checkHash("),
+		"a parser's error":            gives(evidence.VerdictIgnored, "return parseTicket(r.URL.RawQuery)", "ticket, _ := parseTicket(r.URL.RawQuery)\nreturn ticket, nil"),
+		"an update with a context":    gives(evidence.GuardLate, compare+update, update+compare),
 	})
 }
 

@@ -109,7 +109,7 @@ func (m *Maps) onlyLoses(was, is scope.Refuser, guard string) bool {
 // mayReplace reports whether the change adds any check or site.
 func (r revision) mayReplace() bool {
 	for function, is := range r.after.Functions {
-		if gainsCheck(r.before.Functions[function], is) {
+		if was := r.before.Functions[function]; gainsCheck(was, is) || logic.CallersFilter(is.Source) != "" && logic.CallersFilter(was.Source) == "" {
 			return true
 		}
 	}

@@ -25,8 +25,10 @@ func (m *Maps) isLaxer(came, lost wiring.Site) bool {
 		return slices.ContainsFunc(spelling.Words(lastName(s.Guard)+" "+s.Demand), func(word string) bool { return slices.Contains(list, word) })
 	}
 	return names(lost, rightWords) && !names(came, rightWords) && names(came, signInWords) && came.Demand == "" ||
-		names(came, waiverWords) && !names(lost, waiverWords)
+		names(came, waiverWords) && !names(lost, waiverWords) && !orRefuses.MatchString(came.Guard)
 }
+
+var orRefuses = regexp.MustCompile(`(?i)or_?40\d$`)
 
 var (
 	highRanks = strings.Fields(`admin administrator superadmin superuser root owner`)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
 )
@@ -38,7 +39,14 @@ func (m *Maps) Unrecognised() []Shift {
 
 // isRewritten reports whether a lost check is still made, in other words.
 func (m *Maps) isRewritten(s wiring.Site) bool {
-	return m.inlined(s) || m.joined(s) || m.wasRearranged(s)
+	return m.inlined(s) || m.joined(s) || m.becameFilter(s) || m.wasRearranged(s)
+}
+
+// becameFilter reports whether a test of whose a record is has given way to a look-up among the caller's own, in the same function.
+func (m *Maps) becameFilter(s wiring.Site) bool {
+	function := holder(s.Guard)
+	owner := logic.CallersFilter(sourceOf(m.head, function))
+	return owner != "" && logic.CallersFilter(sourceOf(m.base, function)) == "" && comparedField.MatchString(condition(s.Guard)) && strings.Contains(condition(s.Guard), owner)
 }
 
 // becameCallback reports whether a middleware on the way to a check is now made by a new function, from a callback that still makes its call.

@@ -34,6 +34,14 @@ func (c *change) unscoped() (Gap, bool) {
 	return Gap{}, false
 }
 
+// CallersFilter spells who calls, if some code looks up only that one's own records. Otherwise it gives "".
+func CallersFilter(code string) string {
+	if filter := callersFilter(code); filter != nil {
+		return filter[2]
+	}
+	return ""
+}
+
 func callersFilter(code string) []string {
 	if filter := ownFilter.FindStringSubmatch(code); filter != nil {
 		return filter

@@ -216,6 +216,9 @@ func (l *lowering) tellsOfFailure(n *syntax.Node) bool {
 
 // truth spells whether an expression counts as true.
 func (l *lowering) truth(n *syntax.Node) *logic.Cond {
+	if n.Kind == syntax.Call && len(n.List) == 1 && isMadeTruth(n.List[0]) {
+		return l.truth(n.List[0])
+	}
 	switch n.Kind {
 	case syntax.Not:
 		return logic.Negate(l.truth(n.X))

@@ -255,7 +255,7 @@ func (x *Index) helperMark(f *graph.Func) Mark {
 		default:
 			graph.Inspect(stmt, func(n ast.Node) {
 				_, ret := n.(*ast.ReturnStmt)
-				leaves = leaves || ret && !x.followsBreakdown(f, n)
+				leaves = leaves || ret && !x.followsRefusal(f, n)
 			})
 		}
 		if leaves {
@@ -266,14 +266,14 @@ func (x *Index) helperMark(f *graph.Func) Mark {
 	return mark
 }
 
-// followsBreakdown reports whether a bare return comes straight after the answer that the server itself has failed.
-func (x *Index) followsBreakdown(f *graph.Func, ret ast.Node) bool {
+// followsRefusal reports whether a bare return comes straight after a denial, or the answer that the server itself has failed.
+func (x *Index) followsRefusal(f *graph.Func, ret ast.Node) bool {
 	block, ok := f.Above(ret).(*ast.BlockStmt)
 	if !ok || len(block.List) < 2 || f.Sig.Results().Len() > 0 {
 		return false
 	}
 	mark := x.MarkIn(f, block.List[len(block.List)-2])
-	return mark.Grade == Fails && mark != SomeError
+	return mark.Grade == Denies || mark.Grade == Fails && mark != SomeError
 }
 
 // Refusal gives the mildest refusal among a walk's paths: Unmarked if one of

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/org/verify-action/evidence"
-	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/check"
@@ -22,15 +21,13 @@ type fence struct {
 	asks, leads map[*graph.Func]bool
 	routes      map[ast.Expr]bool
 	handlers    map[*graph.Func]bool
-	// registers holds the calls that make those routes.
-	registers map[*graph.Call]bool
 }
 
 func (a *analysis) fence(byCheck func(*check.Check) bool, byUse func(*route.Use) bool) *fence {
-	fn := &fence{map[*graph.Func]bool{}, map[*graph.Func]bool{}, map[ast.Expr]bool{}, map[*graph.Func]bool{}, map[*graph.Call]bool{}}
+	fn := &fence{map[*graph.Func]bool{}, map[*graph.Func]bool{}, map[ast.Expr]bool{}, map[*graph.Func]bool{}}
 	cover := func(routes []route.Route) {
 		for _, r := range routes {
-			fn.routes[r.At.Expr], fn.handlers[r.Handler], fn.registers[r.Call] = true, true, true
+			fn.routes[r.At.Expr], fn.handlers[r.Handler] = true, true
 		}
 	}
 	var queue []*graph.Func
@@ -169,6 +166,7 @@ func (a *analysis) judgeDiscoveredRoutes() {
 		a.judgeLocalDouble(s)
 	}
 	a.judgeLaxer()
+	a.judgeMade()
 	a.judgeMounts()
 }
 
@@ -205,36 +203,7 @@ func (a *analysis) judgeDoubles(fn *fence, guard string, handlers []*graph.Func)
 				a.reportRoute(way{seam: handler}, guard, handler.Name, ref)
 			}
 		}
-		if handler.Parent != nil && fn.handlers[handler] && !fn.asks[handler] {
-			a.judgeMadeDoubles(fn, guard, handler)
-		}
 	}
-}
-
-// judgeMadeDoubles is judgeDoubles, for a handler that a function makes anew for each route, from the same arguments.
-func (a *analysis) judgeMadeDoubles(fn *fence, guard string, handler *graph.Func) {
-	registration := func(made *graph.Call) *graph.Call {
-		outer, _ := made.In.Above(made.Expr).(*ast.CallExpr)
-		if call := a.CallAt(outer); outer != nil && call != nil && made.In.Live && !a.Owns(call.Obj) && call.Receiver() != nil && len(outer.Args) == 2 {
-			return call
-		}
-		return nil
-	}
-	for _, bare := range handler.Parent.Callers {
-		call := registration(bare)
-		if call != nil && !fn.registers[call] && !spelling.PublicPath(types.ExprString(call.Expr.Args[0])) && slices.ContainsFunc(handler.Parent.Callers, func(twin *graph.Call) bool {
-			router := route.RegistrationOf(graph.Place{In: twin.In, Expr: twin.Expr}).Router
-			return twin != bare && sameArguments(twin, bare) && router != nil && router == bare.In.Object(call.Receiver()) && registration(twin) == nil
-		}) {
-			a.reportRoute(way{seam: handler}, guard, handler.Name, &graph.Ref{In: bare.In, Expr: bare.Expr})
-		}
-	}
-}
-
-func sameArguments(a, b *graph.Call) bool {
-	return slices.EqualFunc(a.Expr.Args, b.Expr.Args, func(x, y ast.Expr) bool {
-		return types.ExprString(x) == types.ExprString(y) && a.In.Object(x) == b.In.Object(y)
-	})
 }
 
 // judgeLocalDouble reports a handler in a local variable that is wrapped for one route, and registered bare on the same router.
@@ -283,7 +252,7 @@ func (a *analysis) reportRoute(w way, guard, effect string, bare ...*graph.Ref) 
 // under which a seam is registered bare.
 func (a *analysis) switchedOff(guard string, seam *graph.Func) bool {
 	return slices.ContainsFunc(a.sites, func(s *site) bool {
-		return s.use != nil && a.covers(s.use.Routes, seam) && slices.ContainsFunc(a.faults, func(f wiring.Fault) bool {
+		return s.use != nil && s.Guard == guard && a.covers(s.use.Routes, seam) && slices.ContainsFunc(a.faults, func(f wiring.Fault) bool {
 			return f.Rule == evidence.GuardBypassed && slices.Contains(f.Sites, s.ID) && slices.ContainsFunc(seam.Users, func(ref *graph.Ref) bool {
 				file, _ := a.At(ref.Expr.Pos())
 				return ref.In == s.use.In && file == f.File && !f.OnRequest

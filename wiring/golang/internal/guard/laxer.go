@@ -5,6 +5,8 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
@@ -36,7 +38,7 @@ func (a *analysis) judgeLaxer() {
 				adds := slices.ContainsFunc(kept, func(name string) bool {
 					return !slices.Contains(fronted[strict.At.Expr], name) && !onlySignsIn(name)
 				})
-				matters := asksRight || a.Changes(strict.Handler) && !blind(u.Name) && !slices.ContainsFunc(kept, func(name string) bool { return !blind(name) })
+				matters := asksRight || a.Changes(strict.Handler) && !blind(u.Name) && !slices.ContainsFunc(kept, func(name string) bool { return !blind(name) && !a.mayBeOff(name) })
 				if ref.In.Live && len(kept) > 0 && matters && !adds && !slices.Contains(kept, u.Name) &&
 					repeats(route.RegistrationOf(graph.Place{In: ref.In, Expr: ref.Expr}), route.RegistrationOf(strict.At), a.Changes(strict.Handler), a.showsAnyone(strict.Handler)) {
 					a.reportRoute(way{seam: strict.Handler}, u.Name, strict.Handler.Name, ref)
@@ -44,6 +46,13 @@ func (a *analysis) judgeLaxer() {
 			}
 		}
 	}
+}
+
+// mayBeOff reports whether a setting leaves a middleware off.
+func (a *analysis) mayBeOff(middleware string) bool {
+	return slices.ContainsFunc(a.faults, func(f wiring.Fault) bool {
+		return f.Rule == evidence.GuardBypassed && f.Guard == middleware && !f.OnRequest
+	})
 }
 
 // blind reports whether a middleware is named for refusing without regard to who calls.

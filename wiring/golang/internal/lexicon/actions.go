@@ -113,8 +113,10 @@ func KeepsSession(name string) bool { return Split(name).Has(sessions) }
 
 // OpensSession reports whether a function is named for storing the session of one who signs in.
 func OpensSession(name string) bool {
-	return strings.EqualFold(name, "saveSession") || strings.EqualFold(name, "createSession")
+	return opensSession.MatchString(name)
 }
+
+var opensSession = regexp.MustCompile(`^(?i:(save|create|start)(user|logged|login|auth)*session|(set|issue)(jwt|auth|session|login)(token|cookie))$`)
 
 // OnlyReads reports whether a route's words name a method that reads, and none that writes.
 func OnlyReads(words Words) bool { return words.Has(safe) && !words.Has(unsafe) }
