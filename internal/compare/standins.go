@@ -21,6 +21,8 @@ func (m *Maps) standsIn(came, lost wiring.Site) bool {
 		return true // functions with no name of their own are counted, and one before it has come or gone
 	case isSwitch(came.Guard) && !isSwitch(lost.Guard) && condition(lost.Guard) != "":
 		return false // only a comparison of the two functions can tell whom its labels let in
+	case isLibrary(lost) && comparesSeal.MatchString(lost.Guard) && onlyCalls.MatchString(condition(came.Guard)):
+		return false // a helper that made the comparison would be a guard itself
 	case m.isLaxer(came, lost), (isLibrary(lost) || vetsSecret.MatchString(lastName(lost.Guard))) && onlyPresence.MatchString(condition(came.Guard)):
 		return false
 	case slices.Contains(m.head.Names, lost.Guard):
@@ -38,6 +40,8 @@ const digits = "0123456789"
 
 // onlyPresence matches a condition that asks no more than whether a value is there.
 var onlyPresence = regexp.MustCompile(`^(!|not )?[\pL\pN_$.?]+( (is|is not|[!=]=+) (None|null|nil|undefined|""|''))?$`)
+
+var onlyCalls = regexp.MustCompile(`^(!|not )?\w+\([^()]*\)$`)
 
 var vetsSecret = regexp.MustCompile(`^(?i:check|verify|validate|compare)\w*(?i:password|signature|secret)$`)
 

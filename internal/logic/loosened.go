@@ -205,7 +205,7 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 
 // answersAnyway finds the answer that a guard's gate, which has lost its exit, now lets be sent to those whom it refuses.
 func (c *change) answersAnyway(g gate) (Gap, bool) {
-	answers := func(e event) bool { return e.Replies && e.Refusal == None }
+	answers := func(e event) bool { return e.Replies && e.Refusal == None && c.is.helperOf(e.Text) == nil }
 	if g.standing < sure || !g.exits(g.side) || c.meet(c.was.whenAny(c.was.events, answers), g.refuses) {
 		return Gap{}, false
 	}
