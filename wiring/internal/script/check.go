@@ -141,10 +141,11 @@ func askedOfEach(call *syntax.Node) *syntax.Node {
 var lookUps = vocab(`config setting settings option options env errors mode enabled header headers param params`)
 
 // mayDecide tells whether a function with no guard's name or shape is a guard
-// where its result alone leads to a denial: not if it only looks a setting up.
+// where its result alone leads to a denial: not if it only looks a setting up, or sorts a caught error.
 func (a *analysis) mayDecide(call *syntax.Node, f *syntax.Func) bool {
 	gate, _ := gateOf(carrier(call))
 	return a.guardOf(f).returns && len(call.List) > 0 && !commonMethods.has(f.Name) && !wordsOf(f.Name).any(lookUps) &&
+		(!inHandler(call) || !wordsOf(f.Name).ends(vocab("error"))) &&
 		(!gate.Is(syntax.If) || !gate.X.Is(syntax.And))
 }
 
