@@ -106,10 +106,13 @@ func (m *Maps) onlyLoses(was, is scope.Refuser, guard string) bool {
 	})
 }
 
-// mayReplace reports whether the change adds any check or site.
+// mayReplace reports whether the change adds any check or site, or gives this function a filter for the caller.
 func (r revision) mayReplace() bool {
+	if logic.CallersFilter(r.is.Source) != "" && logic.CallersFilter(r.was.Source) == "" {
+		return true
+	}
 	for function, is := range r.after.Functions {
-		if was := r.before.Functions[function]; gainsCheck(was, is) || logic.CallersFilter(is.Source) != "" && logic.CallersFilter(was.Source) == "" {
+		if gainsCheck(r.before.Functions[function], is) {
 			return true
 		}
 	}

@@ -70,6 +70,3 @@ type Fate struct {
 	// Fault is what is wrong if the check is meant to stop work, or has no Rule.
 	Fault wiring.Fault
 }
-
-// Switch starts the condition in the name of an inline guard that is a switch. That name leaves its labels out.
-const Switch = "switch on "

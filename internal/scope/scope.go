@@ -44,3 +44,6 @@ type Lender interface {
 type Site interface {
 	Span() (Span, bool)
 }
+
+// Switch starts the condition in the name of an inline guard that is a switch. That name leaves its labels out.
+const Switch = "switch on "

@@ -192,11 +192,8 @@ func (n *Node) Line() int { return n.In.Module.Line(n.Start) }
 // Source gives the text of n.
 func (n *Node) Source() string { return string(n.In.Module.Source[n.Start:n.End]) }
 
-// MaxBrief bounds the text that Brief gives.
-const MaxBrief = 100
-
 // Brief gives the text of n on one line, cut short if it is long.
-func (n *Node) Brief() string { return phrase.Brief(n.Source(), MaxBrief) }
+func (n *Node) Brief() string { return phrase.Brief(n.Source(), 100) }
 
 // Indent gives the white space at the start of n's first line.
 func (n *Node) Indent() string {

@@ -84,6 +84,8 @@ func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 		return []*check{{guard: g, expr: call, standing: true}}
 	} else if def := call.In.Node; def != nil && def.Parent.Is(syntax.Call) && a.guardOfEach(def.Parent) != nil {
 		return nil
+	} else if w := wordsOf(call.Last()); inHandler(call) && w.starts(vocab("is looks")) && w.ends(vocab("error")) {
+		return nil // it sorts a caught error
 	}
 	if len(edges) == 0 {
 		if g := a.outsideGuard(call.X); g != nil && !isConstruction(call) && !skipsSignature(call) && (len(call.List) == 0 || !call.List[len(call.List)-1].Is(syntax.Def)) {
@@ -141,11 +143,10 @@ func askedOfEach(call *syntax.Node) *syntax.Node {
 var lookUps = vocab(`config setting settings option options env errors mode enabled header headers param params`)
 
 // mayDecide tells whether a function with no guard's name or shape is a guard
-// where its result alone leads to a denial: not if it only looks a setting up, or sorts a caught error.
+// where its result alone leads to a denial: not if it only looks a setting up.
 func (a *analysis) mayDecide(call *syntax.Node, f *syntax.Func) bool {
 	gate, _ := gateOf(carrier(call))
 	return a.guardOf(f).returns && len(call.List) > 0 && !commonMethods.has(f.Name) && !wordsOf(f.Name).any(lookUps) &&
-		(!inHandler(call) || !wordsOf(f.Name).ends(vocab("error"))) &&
 		(!gate.Is(syntax.If) || !gate.X.Is(syntax.And))
 }
 

@@ -94,16 +94,20 @@ class Instrumenter(ast.NodeTransformer):
         names = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} if span in self.tests else set()
         labels = [label for case in getattr(node, "cases", ()) for label in labels_of(case)]
         self.generic_visit(node)
-        for label in labels:
-            for index, place in self.places.get(span_of(label), ()):
-                values = [value_of(other) for other in labels if span_of(other) in place.sites[0].tests]
-                node.subject = probe("switch", node, index, node.subject, ast.Tuple(values, ast.Load()))
+        self.switch(node, labels)
         if isinstance(node, ast.ExceptHandler):
             node.body.insert(0, ast.copy_location(ast.Expr(probe("caught", node)), node))
             return node
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
             self.function(node, span)
         return self.expression(node, span, names) if isinstance(node, ast.expr) else self.statement(node, span)
+
+    def switch(self, node: Any, labels: list[Any]) -> None:
+        """Watches the subject of a match that is an inline guard."""
+        for label in labels:
+            for index, place in self.places.get(span_of(label), ()):
+                values = [value_of(other) for other in labels if span_of(other) in place.sites[0].tests]
+                node.subject = probe("switch", node, index, node.subject, ast.Tuple(values, ast.Load()))
 
     def case(self, node: Any) -> Any:
         """Turns a pattern of plain values into conditions, which can be watched."""

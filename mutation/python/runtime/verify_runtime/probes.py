@@ -15,7 +15,22 @@ from .plan import plan
 from .seams import Seam
 from .visits import Visit, is_refusal, settle
 
-__all__ = ["Seam", "call", "caught", "count_run", "inline", "negate", "ran", "register", "stays", "switch", "test", "unless_dropped", "use", "wrap"]
+__all__ = [
+    "Seam",
+    "call",
+    "caught",
+    "count_run",
+    "inline",
+    "negate",
+    "ran",
+    "register",
+    "stays",
+    "switch",
+    "test",
+    "unless_dropped",
+    "use",
+    "wrap",
+]
 
 _NO_VARIABLE = object()
 _visits: contextvars.ContextVar[dict[int, tuple[FrameType, Visit]]] = contextvars.ContextVar("verify_visits")

@@ -52,7 +52,7 @@ func (a *analysis) judgeMade() {
 // offersAgain reports whether a call makes the same handler as another, and gives it straight to the same router of a library, for a path that is not public.
 func (a *analysis) offersAgain(lax, strict *graph.Call) bool {
 	outer, ok := lax.In.Above(lax.Expr).(*ast.CallExpr)
-	if !ok || lax == strict || !lax.In.Live || a.CallAt(outer) == nil || a.Owns(a.CallAt(outer).Obj) || spelling.PublicPath(types.ExprString(outer.Args[0])) {
+	if !ok || len(outer.Args) == 0 || lax == strict || !lax.In.Live || a.CallAt(outer) == nil || a.Owns(a.CallAt(outer).Obj) || spelling.PublicPath(types.ExprString(outer.Args[0])) {
 		return false
 	}
 	registration := func(made *graph.Call) route.Registration {
