@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -21,43 +22,8 @@ func wantProvenOnlyBy(t *testing.T, r *testkit.Repo, guard, seam, test, assertio
 
 func TestAGoVerdictInANamedConditionIsProven(t *testing.T) {
 	t.Parallel()
-	r := testkit.NewRepo(t, `-- go.mod --
-module example.com/desk
-
-go 1.24
--- desk.go --
-package desk
-
-import "net/http"
-
-var rows = map[string]bool{}
-
-func checkToken(token string) bool { return token == "t" }
-
-func Wipe(w http.ResponseWriter, r *http.Request) {
-	ok := r.Host != "" && checkToken(r.Header.Get("Token"))
-	if !ok {
-		w.WriteHeader(http.StatusForbidden)
-		return
-	}
-	clear(rows)
-}
--- desk_test.go --
-package desk
-
-import (
-	"net/http/httptest"
-	"testing"
-)
-
-func TestRefuses(t *testing.T) {
-	rows["a"] = true
-	Wipe(httptest.NewRecorder(), httptest.NewRequest("POST", "/", nil))
-	if len(rows) == 0 {
-		t.Error("wiped")
-	}
-}
-`)
+	r := testkit.NewRepo(t, strings.NewReplacer("func Wipe(", "func checkToken(token string) bool { return token == \"t\" }\n\nfunc Wipe(",
+		byRole, "ok := r.Host != \"\" && checkToken(r.Header.Get(\"Token\"))\nif !ok {\n"+forbid+"}\n").Replace(desk))
 	wantProvenOnlyBy(t, r, "desk.checkToken", "desk.Wipe", "desk_test.go", "t.Error", "t.Log")
 }
 

@@ -88,9 +88,13 @@ func LoosenedInHelper(before, after Func, edited func(function string) bool) (Ga
 		return Gap{}, false
 	}
 	c.owed, c.gates = c.was.gates(before.Guards), c.is.gates(after.Guards)
+	lost := some(c.was.asks, c.isLost)
 	for _, g := range c.owed {
+		if lost || g.standing < sure {
+			continue
+		}
 		// A new test may only be that of what the helper gives, in a form that is not followed.
-		if gap, found := c.gapIn(g); found && g.standing == sure && !some(c.was.asks, c.isLost) && (gap.Cause == Opened || !some(c.is.asks, c.isNew)) {
+		if gap, found := c.gapIn(g); found && (gap.Cause == Opened || !some(c.is.asks, c.isNew)) {
 			return gap, !c.full()
 		}
 	}

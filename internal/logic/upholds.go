@@ -14,7 +14,10 @@ func Upholds(before, after Func, edited func(function string) bool) (kept, anew 
 	}
 	was, is := calleesOf(before), calleesOf(after)
 	// A helper that the change leaves alone may take the place of a copy, or give way to one.
-	for _, unedited := range slices.CompactFunc([][]string{nil, without(is, was), without(was, is)}, slices.Equal) {
+	for i, unedited := range [][]string{nil, without(is, was), without(was, is)} {
+		if i > 0 && len(unedited) == 0 {
+			continue
+		}
 		opened := func(f Func) bool { return edited(f.Name) || slices.Contains(unedited, f.Name) }
 		old, now := inlined(before, opened), inlined(after, opened)
 		if c := compared(old, now, nil); old.Unread || now.Unread || c.full() {

@@ -84,8 +84,8 @@ func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 		return []*check{{guard: g, expr: call, standing: true}}
 	} else if def := call.In.Node; def != nil && def.Parent.Is(syntax.Call) && a.guardOfEach(def.Parent) != nil {
 		return nil
-	} else if w := wordsOf(call.Last()); inHandler(call) && w.starts(vocab("is looks")) && w.ends(vocab("error")) {
-		return nil // it sorts a caught error
+	} else if sortsCaughtError(call) {
+		return nil
 	}
 	if len(edges) == 0 {
 		if g := a.outsideGuard(call.X); g != nil && !isConstruction(call) && !skipsSignature(call) && (len(call.List) == 0 || !call.List[len(call.List)-1].Is(syntax.Def)) {
@@ -114,6 +114,14 @@ func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 		}
 	}
 	return found
+}
+
+func sortsCaughtError(call *syntax.Node) bool {
+	if !inHandler(call) {
+		return false
+	}
+	name := wordsOf(call.Last())
+	return name.starts(vocab("is looks")) && name.ends(vocab("error"))
 }
 
 // guardOfEach gives the guard that all(…) or items.every(…) asks of each item, or nil. That call then gives the

@@ -76,9 +76,6 @@ func (a *analysis) describeCheck(s *site) {
 		}
 	}
 	s.Hash = a.checkHash(c)
-	for _, label := range c.Cases {
-		s.Hash = evidence.Digest(s.Hash, digest.Syntax(label))
-	}
 	s.Lenient = c.Fate == check.Gates && slices.ContainsFunc(c.Refused.Order, func(n *flow.Node) bool { return c.In.Act(n).Kind == body.Forwards })
 	if c.Call != nil {
 		s.Opted = a.Stops(c)
@@ -128,6 +125,9 @@ func effectName(act body.Act) string {
 // checkHash covers a check's statement, the branch that it gates, and the guard's body.
 func (a *analysis) checkHash(c *check.Check) string {
 	nodes := []ast.Node{c.Node.AST}
+	for _, label := range c.Cases {
+		nodes = append(nodes, label)
+	}
 	for _, n := range c.Refused.Decided {
 		nodes = append(nodes, n.Cond.Expr)
 		for _, part := range n.Cond.Named {

@@ -24,7 +24,10 @@ func (a *analysis) judgeMade() {
 			for _, call := range r.Handler.Parent.Callers {
 				beside := call.In == u.In && u.In.Above(u.Expr) == u.In.Above(call.Expr)
 				if beside || holds(u.Expr, call.Expr) || r.Call != nil && holds(r.Call.Expr, call.Expr) {
-					fronts[call], made[call], guarded = append(fronts[call], u), r.Handler, append(guarded, call)
+					if fronts[call] == nil {
+						guarded = append(guarded, call)
+					}
+					fronts[call], made[call] = append(fronts[call], u), r.Handler
 				}
 			}
 		}
@@ -32,21 +35,23 @@ func (a *analysis) judgeMade() {
 	for _, strict := range guarded {
 		handler := made[strict]
 		for _, lax := range handler.Parent.Callers {
-			lacks := func(uses []*route.Use) func(*route.Use) bool {
-				return func(u *route.Use) bool {
-					return !slices.ContainsFunc(uses, func(other *route.Use) bool { return other.Name == u.Name })
-				}
-			}
-			if len(a.In(handler)) > 0 || !a.offersAgain(lax, strict) || slices.ContainsFunc(fronts[lax], lacks(fronts[strict])) {
+			if len(a.In(handler)) > 0 || !a.offersAgain(lax, strict) || len(missingFrom(fronts[strict], fronts[lax])) > 0 {
 				continue
 			}
-			for _, u := range fronts[strict] {
-				if len(a.byWhat[u]) > 0 && lacks(fronts[lax])(u) && !blind(u.Name) && (len(fronts[lax]) == 0 || a.asksRight(u)) {
+			for _, u := range missingFrom(fronts[lax], fronts[strict]) {
+				if len(a.byWhat[u]) > 0 && !blind(u.Name) && (len(fronts[lax]) == 0 || a.asksRight(u)) {
 					a.reportRoute(way{seam: handler}, u.Name, handler.Name, &graph.Ref{In: lax.In, Expr: lax.Expr})
 				}
 			}
 		}
 	}
+}
+
+// missingFrom gives the uses of others whose middleware a route's own lack.
+func missingFrom(own, others []*route.Use) []*route.Use {
+	return slices.DeleteFunc(slices.Clone(others), func(u *route.Use) bool {
+		return slices.ContainsFunc(own, func(kept *route.Use) bool { return kept.Name == u.Name })
+	})
 }
 
 // offersAgain reports whether a call makes the same handler as another, and gives it straight to the same router of a library, for a path that is not public.
