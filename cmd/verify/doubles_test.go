@@ -89,6 +89,9 @@ require('node:test')('refuses', (t) => {
 `)
 	wantDoubled(t, r, "auth.js", "=== 'admin'", "!== 'guest'")
 
+	r.Replace("tools.js", "auth.isAllowed(call)", "[call].every((each) => auth.isAllowed(each))")
+	wantDoubled(t, r, "auth.js", "=== 'admin'", "!== 'guest'")
+
 	r.Replace("tools.test.js", ", () => false", "")
 	wantOwn(t, r)
 }

@@ -24,6 +24,9 @@ class T(unittest.TestCase):
         self.assertEqual(app.handle_wipe("a", ["a", "b"]), 403)
 `)
 	wantProvenOnlyBy(t, r, "app.can_edit", "app.handle_wipe", "test_app.py", "self.assertEqual", "print")
+
+	r.Replace("test_app.py", "print", "app.can_edit = lambda user, row: False\n        self.assertEqual")
+	wantDoubled(t, r, "app.py", "row == user", "row <= user")
 }
 
 func TestAJavaScriptGuardThatIsAskedOfEachItemIsProven(t *testing.T) {

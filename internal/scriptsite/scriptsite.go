@@ -55,6 +55,8 @@ type Site struct {
 	// Among is set when Expr calls several guards in turn, as in a loop over a
 	// list. The site is then only those calls whose callee is Guard.
 	Among bool
+	// Asked is the call of Guard, where Expr only makes it for each item, as all(…) does.
+	Asked *syntax.Node
 
 	// Tests holds the conditions in Expr's function that read the verdict. The guard
 	// has refused when one of them comes out otherwise than it allows, and is

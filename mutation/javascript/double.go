@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,8 +14,9 @@ import (
 // calledAsWritten reports whether the guard's body runs in every call that no test double takes.
 // A decorator or an override may answer in its place.
 func calledAsWritten(site *scriptsite.Site) bool {
+	callee := cmp.Or(site.Asked, site.Expr).X
 	return script.Replaceable(site) && len(site.Guard.Node.List) == 0 && !generates(site.Guard) &&
-		(!site.Expr.X.Is(syntax.Attr) || !site.Expr.X.X.Is(syntax.Self))
+		(!callee.Is(syntax.Attr) || !callee.X.Is(syntax.Self))
 }
 
 // inOnePackage reports whether two files have the same nearest package.json.

@@ -81,7 +81,7 @@ func (a *analysis) isReadInline(c *check, all []*check) bool {
 func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 	edges := a.targets[call]
 	if g := a.guardOfEach(call); g != nil {
-		return []*check{{guard: g, expr: call, standing: true}}
+		return []*check{{guard: g, expr: call, standing: true, code: scriptsite.Site{Guard: g.fn, Asked: askedOfEach(call)}}}
 	} else if def := call.In.Node; def != nil && def.Parent.Is(syntax.Call) && a.guardOfEach(def.Parent) != nil {
 		return nil
 	} else if sortsCaughtError(call) {

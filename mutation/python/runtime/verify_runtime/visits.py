@@ -40,7 +40,8 @@ class Visit:
     def refuse(self) -> None:
         self.refused = True
         guard = self.site.counted
-        doubled = bool(guard) and doubles.runs[guard] == self.runs and doubles.belongs_to_test(self.callee)
+        skipped = bool(guard) and doubles.runs[guard] == self.runs
+        doubled = skipped and (self.callee is all or doubles.belongs_to_test(self.callee))
         self.report(refused=not doubled, doubled=doubled)
 
     def stand_in(self) -> Any:
