@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -170,6 +171,12 @@ urlpatterns = [path("d", drop), path("r", recount), path("e", erase)]
 		"a filter": func(t *testing.T, r *testkit.Repo) {
 			edits("", owner, "", "Token.objects.get(id=id)", "Token.objects.get(id=id, user=request.user)")(t, r)
 			r.Report("check").Want(evidence.ShallowProof)
+		},
+		"a filter beside a new check": func(t *testing.T, r *testkit.Repo) {
+			edits("", owner, right, "Token.objects.get(id=id)", "Token.objects.get(id=id, user=request.user)")(t, r)
+			if summary := r.Report("check").Summary(); !strings.Contains(summary, "token.user != request.user still guards") {
+				t.Error(summary)
+			}
 		},
 		"no filter":      edits(evidence.GuardRemoved, owner, ""),
 		"a decorator":    edits("", right, "", "def recount", "@permission_required_or_403(\"base.manage\")\ndef recount"),

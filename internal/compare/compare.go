@@ -61,6 +61,12 @@ func (m *Maps) BaseSite(s wiring.Site) (wiring.Site, bool) {
 	return old, ok
 }
 
+// isNew reports whether the base has no version of a site of the head.
+func (m *Maps) isNew(s wiring.Site) bool {
+	_, had := m.baseSites[s.ID]
+	return !had
+}
+
 // Edits reports whether the change adds the site, or edits it or its guard.
 func (m *Maps) Edits(s wiring.Site) bool {
 	old, ok := m.BaseSite(s)
@@ -74,7 +80,7 @@ func (m *Maps) adds(function string) bool {
 
 // AddsSeam reports whether the change adds a site with its seam, and that seam is no mere part of an older one in its file.
 func (m *Maps) AddsSeam(s wiring.Site) bool {
-	if _, had := m.BaseSite(s); had || !m.based || len(m.base.Seams) == 0 || len(s.Path) == 0 {
+	if !m.isNew(s) || !m.based || len(m.base.Seams) == 0 || len(s.Path) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(seamsOf(s), func(seam string) bool { return m.before[seam] != nil }) &&
@@ -101,7 +107,7 @@ func (m *Maps) InDoubt() []string {
 		}
 	}
 	for _, s := range m.head.Sites {
-		if _, had := m.baseSites[s.ID]; !had && seams[s.Seam] && condition(s.Guard) != "" {
+		if m.isNew(s) && seams[s.Seam] && condition(s.Guard) != "" {
 			guards = append(guards, s.Guard)
 		}
 	}

@@ -24,7 +24,7 @@ func (m *Maps) Copies() []wiring.Fault {
 	files, told := map[string]*fileCalls{}, map[string]bool{}
 	for _, s := range m.head.Sites {
 		span, written := spanOf(s)
-		if _, had := m.baseSites[s.ID]; !had || !written {
+		if m.isNew(s) || !written {
 			continue
 		}
 		if files[s.File] == nil {
@@ -114,9 +114,8 @@ func (m *Maps) runsWithout(name string, file *fileCalls, s wiring.Site, span sco
 	// A guard that the original has too, and that is not this one, is no substitute.
 	return !slices.ContainsFunc(m.head.Sites, func(other wiring.Site) bool {
 		at, _ := spanOf(other)
-		_, old := m.baseSites[other.ID]
 		_, shared := m.after[s.Seam][other.Guard]
-		here := other.File == s.File && slices.Contains(near, at.In) && (at.In == name || !old || other.Guard == s.Guard) || slices.ContainsFunc(seamsOf(other), isOwn)
+		here := other.File == s.File && slices.Contains(near, at.In) && (at.In == name || m.isNew(other) || other.Guard == s.Guard) || slices.ContainsFunc(seamsOf(other), isOwn)
 		return here && (other.Guard == s.Guard || !shared)
 	})
 }

@@ -116,7 +116,7 @@ func (r revision) mayReplace() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(r.head.Sites, func(s wiring.Site) bool { _, had := r.baseSites[s.ID]; return !had })
+	return slices.ContainsFunc(r.head.Sites, r.isNew)
 }
 
 // gainsCheck reports whether a function stops work in a way that it did not.

@@ -50,8 +50,7 @@ func (m *Maps) becameDetail(s wiring.Site) bool {
 	}
 	holder := s.Path[len(s.Path)-2].Name
 	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
-		_, had := m.baseSites[now.ID]
-		return !had && now.Seam == m.seamNow(s.Seam) && (now.Guard == holder || !slices.Contains(m.head.Names, holder)) &&
+		return m.isNew(now) && now.Seam == m.seamNow(s.Seam) && (now.Guard == holder || !slices.Contains(m.head.Names, holder)) &&
 			sourceOf(m.head, now.Guard) != "" && maps.Equal(wordingOf(m.head, now.Guard), wordingOf(m.base, holder))
 	})
 }

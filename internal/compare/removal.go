@@ -42,8 +42,7 @@ func (m *Maps) Removed() []Shift {
 
 // wrapsHolder reports whether a site is a new decorator of the helper that held one of some lost guards.
 func (m *Maps) wrapsHolder(s wiring.Site, lost map[string]wiring.Site) bool {
-	_, had := m.baseSites[s.ID]
-	return !had && slices.ContainsFunc(slices.Collect(maps.Values(lost)), func(old wiring.Site) bool {
+	return m.isNew(s) && slices.ContainsFunc(slices.Collect(maps.Values(lost)), func(old wiring.Site) bool {
 		if len(old.Path) < 2 || old.Path[len(old.Path)-2].Name != s.Seam {
 			return false
 		}

@@ -126,7 +126,7 @@ func (m *Maps) seamNow(seam string) string { return cmp.Or(m.renamed[seam], seam
 func (m *Maps) followSites() {
 	lost := slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool { _, kept := m.headSites[s.ID]; return kept })
 	for _, s := range m.head.Sites {
-		if _, known := m.baseSites[s.ID]; known {
+		if !m.isNew(s) {
 			continue
 		}
 		if i := slices.IndexFunc(lost, func(old wiring.Site) bool { return old.Hash == s.Hash && m.standsAlike(old, s) }); i >= 0 {

@@ -65,8 +65,7 @@ var alternatives = regexp.MustCompile(` (or|\|\|) `)
 func (m *Maps) isRemnant(came, lost wiring.Site) bool {
 	reasons := alternatives.Split(condition(lost.Guard), -1)
 	return len(reasons) > 1 && !m.isBroken(came) && quotes(reasons, condition(came.Guard)) && !slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
-		_, had := m.baseSites[s.ID]
-		return !had && s.Guard != came.Guard && s.Seam == came.Seam
+		return m.isNew(s) && s.Guard != came.Guard && s.Seam == came.Seam
 	})
 }
 

@@ -30,7 +30,8 @@ func (m *Maps) Unrecognised() []Shift {
 		if _, kept := m.after[seam][s.Guard]; kept || m.after[seam] == nil || s.Declared || m.ignores(s.File) {
 			continue
 		}
-		if !slices.ContainsFunc(now[seam], func(heir *wiring.Site) bool { return m.Edits(*heir) }) && m.isRewritten(s) {
+		// A new site may be the check in its new form. A filter is never a site.
+		if m.becameFilter(s) || !slices.ContainsFunc(now[seam], func(heir *wiring.Site) bool { return m.isNew(*heir) }) && m.isRewritten(s) {
 			shifts = addShift(shifts, s, seam)
 		}
 	}

@@ -48,8 +48,7 @@ func (m *Maps) unwrapped(old *wiring.Site, now []*wiring.Site) string {
 	}
 	caller, function := old.Path[len(old.Path)-3].Name, old.Path[len(old.Path)-2].Name
 	guarded := slices.ContainsFunc(now, func(s *wiring.Site) bool {
-		_, had := m.baseSites[s.ID]
-		return (!had || s.Guard == old.Guard) && len(s.Path) > 1 && leadsThrough(*old, s.Path[len(s.Path)-2].Name)
+		return (m.isNew(*s) || s.Guard == old.Guard) && len(s.Path) > 1 && leadsThrough(*old, s.Path[len(s.Path)-2].Name)
 	})
 	if guarded || !slices.Contains(m.head.Names, function) || wordsIn(sourceOf(m.head, caller))[lastName(function)] == 0 {
 		return ""

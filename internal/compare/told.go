@@ -36,8 +36,7 @@ func within(r scope.Refuser, file string, line int) bool {
 // succeeded reports whether a function has a new site, which may take the place of a spoiled check.
 func (m *Maps) succeeded(was, is scope.Refuser, fault wiring.Fault) bool {
 	return slices.ContainsFunc(m.head.Sites, func(s wiring.Site) bool {
-		_, had := m.baseSites[s.ID]
-		return !had && !isSwitch(s.Guard) && !isOpposite(condition(s.Guard), condition(fault.Guard)) && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard) &&
+		return m.isNew(s) && !isSwitch(s.Guard) && !isOpposite(condition(s.Guard), condition(fault.Guard)) && within(is, s.File, s.Line) && !keepsCheckAt(was, is, s.Line) && !m.keepsCalls(was, is, s.Guard) &&
 			(fault.Rule != evidence.GuardBypassed || !repeatsCheckAt(was, is, s.Line)) && (fault.Rule != evidence.GuardLate || s.Line <= fault.Line)
 	})
 }
