@@ -37,6 +37,9 @@ func (m *Maps) Overtaken() []wiring.Fault {
 				f, found = freedErrand(was.Checks[j:], is.Checks, now)
 			}
 			if !found && j >= 0 {
+				f, found = doneRegardless(was.Checks[j], now)
+			}
+			if !found && j >= 0 {
 				f, found = addedWay(was, is, was.Checks[j], now)
 			}
 			if !found && j >= 0 {

@@ -20,14 +20,15 @@ type inquiry struct {
 	prover *mutation.Prover
 }
 
-// ask tries on the base what the head has left standing in one lot of sites. rest holds those still to come.
+// ask tries on the base what the head has left standing, or to a test double, in one lot of sites. rest holds those still to come.
 func (q *inquiry) ask(ctx context.Context, lot, rest []wiring.Site) {
 	if q.base == nil || q.lab.job.All {
 		return
 	}
+	_, lostTests := q.maps.ChangedTests()
 	weak := where(lot, func(site wiring.Site) bool {
-		status := q.Proofs[site.ID].Status
-		return status == evidence.SiteWeak || status == evidence.SiteUnreached
+		proof := q.Proofs[site.ID]
+		return proof.Status == evidence.SiteWeak || proof.Status == evidence.SiteUnreached || proof.DoubledIn != "" && anyIn(lostTests, site)
 	})
 	old, now := q.atBase(weak)
 	if len(old) == 0 {

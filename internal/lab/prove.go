@@ -77,18 +77,25 @@ func (s *study) discredit(sites []wiring.Site, unsteady map[string]string) []wir
 }
 
 // listDoubles lists the guards in whose place only test doubles refuse. That proves the site, but it
-// says nothing of the guard, and so counts against a change that writes or edits it.
+// says nothing of the guard, and so counts against a change that writes or edits it, or that brings the double.
 func (s *study) listDoubles(sites []wiring.Site) {
 	told := map[string]bool{}
 	for _, site := range sites {
 		if test := s.Proofs[site.ID].DoubledIn; test != "" && !told[site.Guard] {
 			told[site.Guard] = true
 			s.Gaps = append(s.Gaps, evidence.Gap{
-				ID: evidence.Digest("doubled", site.Guard, site.Hash), What: site.Guard + " itself, at " + site.Seam, Counts: s.maps.Rewrites(site.Guard),
+				ID: evidence.Digest("doubled", site.Guard, site.Hash), What: site.Guard + " itself, at " + site.Seam, Counts: s.maps.Rewrites(site.Guard) || s.refusedItselfBefore(site),
 				Why: "only a test double refuses there, as in " + test + ", so the tests would pass if the guard let everything through; add one in which it refuses itself",
 			})
 		}
 	}
+}
+
+// refusedItselfBefore reports whether a test of the base was seen to have a site's own guard refuse.
+func (s *study) refusedItselfBefore(site wiring.Site) bool {
+	old, _ := s.maps.BaseSite(site)
+	proof := s.BaseProofs[old.ID]
+	return proof.RefusedIn != "" && proof.DoubledIn == ""
 }
 
 func (s *study) judged(sites []wiring.Site) []wiring.Site {

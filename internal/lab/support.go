@@ -58,6 +58,8 @@ func (s *study) supportsTests(file string) bool {
 	switch {
 	case !filepath.IsLocal(file):
 		return false
+	case name == "__init__.py": // without it, unittest does not look into the folder
+		return s.language.Owns(file) && job.Policy.Tests.Holds(file) && !slices.Contains(job.Head.Files, file)
 	case runnerConfig.MatchString(name):
 		return s.language.Name != "Go"
 	case sharedConfig.MatchString(name):

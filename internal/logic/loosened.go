@@ -196,7 +196,7 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 			continue
 		}
 		through := c.and(c.and(g.refuses, e.when), c.not(c.or(c.or(replaced, c.refusedAfter(e)), c.unlooped(g, e))))
-		if open := c.and(c.usual, c.whatever(c.or(through, c.not(c.usual)), excused)); open != never {
+		if open := c.and(c.usual, c.whatever(c.or(through, c.not(c.usual)), excused)); c.possible(open) {
 			cause := c.causeOf(g, e, open, dropped)
 			return Gap{Cause: cause, Gate: c.named(g.fork), Work: *e.Step, Case: c.caseOf(g.tested, open)}, c.matters(g, cause)
 		}

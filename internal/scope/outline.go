@@ -23,6 +23,8 @@ type Check struct {
 	// Ahead holds those of Unasked for which nothing else stands in.
 	Behind, Unasked, Ahead []Errand
 	Ways                   []Way
+	// Regardless holds what may be a change, and runs even where the check refuses.
+	Regardless []Write
 	// Denies is set for a check of who may, and not of what is sent.
 	Denies bool
 	// Awaited is set for a call that is awaited, and Unawaited for one of a library whose result is taken as it comes.
@@ -31,8 +33,8 @@ type Check struct {
 
 // Errand is a call that is made for what it does, on the way to success.
 type Errand struct {
-	// Callee is what it calls, as written.
-	Callee string
+	// Callee is what it calls, as written, and Text the whole call.
+	Callee, Text string
 	// Stores is set for a statement that writes or deletes an entry or a field itself. Callee then spells that.
 	Stores bool
 	// Changes is set when it is known to change what is stored.
@@ -40,6 +42,15 @@ type Errand struct {
 	Line    int
 	// When is the condition of the branch that never comes to the check, if it lies in one.
 	When string
+}
+
+// Write is a call or an assignment.
+type Write struct {
+	// Text is the whole of it, and Target what it calls or sets.
+	Text, Target string
+	// Afterwards is set where it follows a refusal, and does not come before the check.
+	Afterwards bool
+	Line       int
 }
 
 // Way is a condition under which a check cannot refuse, while its work still runs.

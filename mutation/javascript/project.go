@@ -97,6 +97,10 @@ func (p *project) commandsFor(unit string) ([]*command, error) {
 			}
 		}
 	}
+	// Node would run any file that it is given, though none of the project's scripts does.
+	if len(named) == 0 && len(others) > 0 && !slices.ContainsFunc(others, func(c *command) bool { return c.runner != nodeTest || len(c.before) > 0 }) {
+		return nil, fmt.Errorf("no test script in package.json runs %s; add it to one", unit)
+	}
 	if found := append(named, others...); len(found) > 0 {
 		return found, nil
 	}

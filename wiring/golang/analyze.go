@@ -9,6 +9,7 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/guard"
 	"github.com/org/verify-action/wiring/golang/internal/load"
+	"github.com/org/verify-action/wiring/internal/datafile"
 )
 
 // Analyze is the wiring.Analyzer for Go. It needs the go command, which compiles
@@ -19,7 +20,7 @@ func Analyze(ctx context.Context, req wiring.Request) (*wiring.Map, error) {
 		return nil, err
 	}
 	tree.NameMissingTags(req.Tags)
-	code := guard.NewCode(graph.Build(tree))
+	code := guard.NewCode(graph.Build(tree), datafile.NewIndex(req.Dir, req.Files))
 	var unbuilt []evidence.Gap
 	if !req.Glance {
 		unbuilt = tree.TaggedTests(req.Tags)

@@ -41,7 +41,12 @@ func findTests(program *values.Program) []script.Test {
 				add("", f, nil)
 			}
 		}
-		for _, class := range m.Classes {
+		for i, class := range m.Classes {
+			if slices.ContainsFunc(m.Classes[i+1:], func(later *syntax.Class) bool {
+				return later.Name == class.Name && later.Node.Parent == class.Node.Parent
+			}) {
+				continue // it is out of a runner's sight
+			}
 			methods := testMethods(program, class)
 			for _, f := range methods {
 				add(classPrefix(class), f, methods)

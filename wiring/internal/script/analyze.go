@@ -8,6 +8,7 @@ import (
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring"
+	"github.com/org/verify-action/wiring/internal/datafile"
 	"github.com/org/verify-action/wiring/internal/script/values"
 )
 
@@ -53,6 +54,9 @@ type analysis struct {
 	sought        map[*syntax.Node][]string
 	denials       map[*syntax.Node]*syntax.Node
 
+	// entries is filled when entriesOf is first asked.
+	entries  map[*syntax.Node][]*syntax.Node
+	data     *datafile.Index
 	mountsOf map[values.Value][]Mount
 	runners  map[*syntax.Func][]*syntax.Node
 	// unread holds the names that files outside the analysis use, once someone has asked.
@@ -74,7 +78,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		return again
 	}
 	a := &analysis{
-		Project: project, request: request, out: into,
+		Project: project, request: request, out: into, data: datafile.NewIndex(request.Dir, request.Files),
 		named: map[*syntax.Func]bool{}, declared: map[*syntax.Func]bool{}, effects: map[*syntax.Func]bool{},
 		declaredSeams: map[*syntax.Func]bool{}, namedOutside: map[string]bool{},
 		names: map[*syntax.Func]string{}, labels: map[*syntax.Func]string{}, ambiguous: map[string]bool{},

@@ -185,7 +185,7 @@ func (a *analysis) follow(c *check) bool {
 		return false // a call by a computed name, with nothing to show that it is meant for guards
 	}
 	a.compare(c)
-	if a.judgeUnstopped(c) {
+	if a.judgeUnstopped(c) || a.judgeWayOut(c) {
 		return true
 	}
 	if !a.gates(c) {

@@ -27,7 +27,8 @@ type digests struct {
 // usage is what one definition refers to.
 type usage struct {
 	definitions []*syntax.Node
-	versions    []string
+	// versions holds those of dependencies, and data the hashes of the files that it names.
+	versions, data []string
 }
 
 func newDigests() digests {
@@ -118,6 +119,11 @@ func (a *analysis) closureHash(p *placed) string {
 			}
 		}
 	}
+	if p.code.Form == scriptsite.Use {
+		for _, part := range a.routerOf(p.code.Expr) {
+			sums = append(sums, a.digests.of(part))
+		}
+	}
 	for _, handler := range p.covers {
 		for _, mark := range marksOn(handler) {
 			if !a.registrations[mark] {
@@ -143,6 +149,23 @@ func (a *analysis) closureHash(p *placed) string {
 		}
 	}
 	return evidence.Digest(sums...)
+}
+
+// routerOf gives the code of a router of the project's own to which a middleware is handed: its class, or the function that makes it.
+func (a *analysis) routerOf(middleware *syntax.Node) []*syntax.Node {
+	var found []*syntax.Node
+	for _, e := range a.targets[middleware.Parent] {
+		f := e.to
+		for f.Outer != nil && f.Outer.Node != nil {
+			f = f.Outer
+		}
+		if found = append(found, f.Node); f.Class != nil {
+			for _, method := range values.Methods(f.Class) {
+				found = append(found, method.Node)
+			}
+		}
+	}
+	return found
 }
 
 // marksOn gives the decorators of a handler and of its class, by which a middleware may be told what to ask of it.
@@ -191,11 +214,11 @@ func (a *analysis) setUpFor(middleware *syntax.Node) []*syntax.Node {
 	return all
 }
 
-// wholeHash hashes a node with every definition and dependency version that it uses, however remotely.
+// wholeHash hashes a node with every definition, data file and dependency version that it uses, however remotely.
 func (a *analysis) wholeHash(n *syntax.Node) string {
 	a.digests.whole.Expand = func(d *syntax.Node) (string, []*syntax.Node) {
 		used := a.usage(d)
-		return evidence.Digest(append(slices.Sorted(slices.Values(used.versions)), a.digests.of(d))...), used.definitions
+		return evidence.Digest(slices.Concat(slices.Sorted(slices.Values(used.versions)), used.data, []string{a.digests.of(d)})...), slices.Concat(used.definitions, a.entriesOf(d))
 	}
 	return a.digests.whole.Hash(n)
 }
@@ -235,6 +258,9 @@ func (a *analysis) usage(n *syntax.Node) usage {
 			if !a.passesOn(part) {
 				add(e.to.Node)
 			}
+		}
+		if part.Is(syntax.String, syntax.Import) && a.data.Hash(part.Text) != "" {
+			u.data = append(u.data, a.data.Hash(part.Text))
 		}
 		if !part.Is(syntax.Name, syntax.Attr) || a.isParam(part) {
 			return

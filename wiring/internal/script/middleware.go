@@ -47,7 +47,7 @@ func (a *analysis) middlewareGuard(m Middleware) *application {
 	if g.fn != nil && a.wrapperIn(g.fn) == nil {
 		a.seams[g.fn] = max(a.seams[g.fn], middleware)
 	}
-	applied.faults = a.uncalledMiddleware(m, value, g)
+	applied.faults = append(a.uncalledMiddleware(m, value, g), a.chosenAgainst(value, g)...)
 	if m.Discards && g.boolean && !g.raises && len(a.callers[g.fn]) == 0 {
 		applied.faults = append(applied.faults, fault{rule: evidence.VerdictIgnored, at: m.Expr,
 			message: g.name + " returns its verdict, and the framework discards it here", remedy: "Make it raise when it refuses."})

@@ -37,7 +37,7 @@ func (a *analysis) outlines() map[string]scope.Outline {
 			if len(sites) > 0 && c.free.passed {
 				o.Checks = append(o.Checks, scope.Check{
 					Text: spelled(c.expr), Title: c.what(), Line: c.expr.Line(), Sites: sites,
-					Behind: a.errandsIn(c.protected), Unasked: a.errandsIn(without(c.free.before, nil)), Ahead: a.errandsAhead(c), Ways: a.waysOf(c),
+					Behind: a.errandsIn(c.protected), Unasked: a.errandsIn(without(c.free.before, nil)), Ahead: a.errandsAhead(c), Ways: a.waysOf(c), Regardless: a.writesRegardless(c),
 					Denies: c.guard.denies || a.isDenied(c), Awaited: c.code.Await != nil, Unawaited: isTakenAtOnce(c),
 				})
 			}
@@ -175,7 +175,7 @@ func (a *analysis) errandsIn(nodes []*syntax.Node) []scope.Errand {
 		case inHandler(n), inFinally(n), block.Is(syntax.Block) && block != n.In.Body && (a.denialOf(block.List) != nil || slices.ContainsFunc(block.List, a.isRaise)):
 		case slices.ContainsFunc(a.checks[n.In], func(c *check) bool { return c.expr.Holds(n) }):
 		default:
-			found = append(found, scope.Errand{Callee: n.X.Brief(), Changes: weight == changing, Line: n.Line()})
+			found = append(found, scope.Errand{Callee: n.X.Brief(), Text: spelled(n), Changes: weight == changing, Line: n.Line()})
 		}
 	}
 	return found

@@ -135,12 +135,16 @@ func isConstruction(n *syntax.Node) bool {
 	return n.Text == "new" || name == "jsonify" || name == "make_response" || name != "" && unicode.IsUpper(rune(name[0]))
 }
 
-// lead gives the statements of a list that run for certain, up to the first that branches.
+// lead gives the statements of a list that run for certain, up to the first branch that does more than pick a value or log.
 func lead(list []*syntax.Node) []*syntax.Node {
 	var run []*syntax.Node
 	for _, s := range list {
 		switch s.Kind {
-		case syntax.If, syntax.Loop:
+		case syntax.If:
+			if !onlyPrepares(s) {
+				return run
+			}
+		case syntax.Loop:
 			return run
 		case syntax.Try:
 			return append(run, lead(s.X.List)...)
@@ -152,6 +156,14 @@ func lead(list []*syntax.Node) []*syntax.Node {
 		}
 	}
 	return run
+}
+
+// onlyPrepares tells a statement whose branches do no more than set variables or log.
+func onlyPrepares(s *syntax.Node) bool {
+	if !s.Is(syntax.If) {
+		return s.Is(syntax.Assign) && s.X.Is(syntax.Name) && !s.Y.Is(syntax.Call, syntax.Await) || isLog(s)
+	}
+	return !slices.ContainsFunc(slices.Concat(statements(s.Y), statements(s.Z)), func(part *syntax.Node) bool { return !onlyPrepares(part) })
 }
 
 func statements(branch *syntax.Node) []*syntax.Node {

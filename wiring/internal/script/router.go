@@ -62,20 +62,6 @@ func isBelow(path, prefix string) bool {
 	return starts && (open || prefix == "" || rest == "" || strings.HasSuffix(prefix, "/") || strings.ContainsRune("/:{(*?", rune(rest[0])))
 }
 
-// judgeSwitchedUse finds the condition without which a middleware is not added, while its routes are.
-func (a *analysis) judgeSwitchedUse(applied *application) {
-	s := applied.code.Expr.Statement()
-	gate := s.Parent.Parent
-	if !s.Is(syntax.Call) || !gate.Is(syntax.If) || gate.Y != s.Parent || gate.Z != nil || len(applied.handlers) == 0 || len(applied.faults) > 0 ||
-		slices.ContainsFunc(a.Routes, func(r Route) bool { return gate.Holds(r.At) && r.At != applied.code.Expr }) ||
-		slices.ContainsFunc(a.Mounts, func(m Mount) bool { return gate.Holds(m.At) }) {
-		return
-	}
-	f := a.bypass(applied.guard.name, a.nameOf(applied.handlers[0]), turn{gate.X, false})
-	f.at, f.onRequest = applied.code.Expr, false
-	applied.faults = append(applied.faults, f)
-}
-
 // registersIn tells whether a function registers a route, or mounts a router, itself.
 func (a *analysis) registersIn(f *syntax.Func) bool {
 	return slices.ContainsFunc(a.Routes, func(r Route) bool { return r.At.In == f }) || slices.ContainsFunc(a.Mounts, func(m Mount) bool { return m.At.In == f })

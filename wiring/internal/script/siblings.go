@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"unicode"
 
 	"github.com/org/verify-action/internal/scriptsite"
 	"github.com/org/verify-action/internal/syntax"
@@ -33,17 +34,22 @@ func stepOf(n, beside *syntax.Node) *syntax.Node {
 // check's, and the two then share nothing but an effect that changes nothing, such as the page.
 func (a *analysis) isOtherAction(way turn, c *check, effect *syntax.Node) bool {
 	picks := func(cond *syntax.Node) bool {
-		return cond.Kind == syntax.Compare && cond.Text == "==" && cond.Y.Is(syntax.String) && isSame(cond.X, way.cond.X)
+		return cond.Kind == syntax.Compare && cond.Text == "==" && isLabel(cond.Y) && isSame(cond.X, way.cond.X)
 	}
 	if !picks(way.cond) || a.weightOf(effect) >= changing {
 		return false
 	}
 	for n := c.expr; n.Parent != nil; n = n.Parent {
-		if gate := n.Parent; gate.Kind == syntax.If && gate.Y == n && !n.Holds(effect) && gate.X != way.cond && slices.ContainsFunc(operands(gate.X, syntax.And), picks) {
+		if gate := n.Parent; gate.Kind == syntax.If && gate.Y == n && !n.Holds(effect) && !gate.X.Holds(way.cond) && slices.ContainsFunc(simpleTurns(turn{gate.X, true}), func(t turn) bool { return t.value && picks(t.cond) }) {
 			return true
 		}
 	}
 	return false
+}
+
+// isLabel tells a text, or what is named as a constant or a member of an enumeration is.
+func isLabel(n *syntax.Node) bool {
+	return n.Is(syntax.String) || n.Is(syntax.Name, syntax.Attr) && n.Root().Is(syntax.Name) && unicode.IsUpper(rune(n.Root().Text[0]))
 }
 
 // lacksRecord tells whether a way is taken for want of the id of the very record that a check asks about.

@@ -68,7 +68,7 @@ func (a *analysis) placeAll() {
 	for _, f := range a.funcs {
 		if sites := a.sitesOf(f); len(sites) > 0 {
 			g := sites[0].guard
-			a.addFaults(g, append(a.switchedOff(g), a.selfComparedIn(g)...), sites)
+			a.addFaults(g, slices.Concat(a.switchedOff(g), a.unwrapped(g), a.selfComparedIn(g)), sites)
 		}
 	}
 }

@@ -57,7 +57,8 @@ func (s surroundings) in(block *syntax.Node) []*syntax.Node {
 
 // setsUp tells whether a statement is there for what it does to something else, as a module's mock or a dependency's override is.
 func setsUp(s *syntax.Node) bool {
-	return withoutAwait(s).Is(syntax.Call) || s.Kind == syntax.Assign && s.X.Is(syntax.Attr, syntax.Index)
+	return withoutAwait(s).Is(syntax.Call) || s.Kind == syntax.Assign && (s.X.Is(syntax.Attr, syntax.Index) || s.Text == "del") ||
+		s.Kind == syntax.Def && collecting.has(s.Func.Name)
 }
 
 // enclosing gives a node's parent, and for a function's body that function's Def.
@@ -68,7 +69,11 @@ func enclosing(n *syntax.Node) *syntax.Node {
 	return n.Parent
 }
 
-var skipping = vocab(`pytestmark __test__ skip importorskip SkipTest`)
+var (
+	skipping = vocab(`pytestmark __test__ skip importorskip SkipTest exit`)
+	// collecting holds the functions by which a module picks its own tests.
+	collecting = vocab(`load_tests pytest_generate_tests pytest_collection_modifyitems`)
+)
 
 // mayStopTests tells whether a statement, which declares no test itself, may keep those around it from running.
 func mayStopTests(s *syntax.Node) bool {

@@ -28,7 +28,7 @@ func (a *analysis) describeTests() {
 		used := a.usedBy(append([]*syntax.Node{t.Node}, t.Support...), func(d *syntax.Node) bool { return !isProduction(d) })
 		var sums []string
 		for _, d := range used {
-			sums = append(sums, a.digests.of(d))
+			sums = append(append(sums, a.digests.of(d)), a.usage(d).data...)
 		}
 		for _, n := range around.of(t.Node) {
 			sums = append(sums, a.digests.of(n))

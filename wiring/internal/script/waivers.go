@@ -13,10 +13,7 @@ import (
 func (a *analysis) waived(use Use, g *guard) []fault {
 	var found []fault
 	for _, cond := range use.Unless {
-		f := a.bypass("", "", turn{cond, true})
-		f.at, f.onRequest = cond, false // it is the view's own rule, so only its coming counts
-		f.message = fmt.Sprintf("when `%s`, anyone is let in without %s", cond.Brief(), g.name)
-		found = append(found, f)
+		found = append(found, a.notInPlace(turn{cond, true}, g))
 	}
 	return found
 }

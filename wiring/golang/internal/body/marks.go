@@ -155,10 +155,25 @@ func asStatus(f *graph.Func, expr ast.Expr) bool {
 // namesFlag matches a message about how a command is to be called.
 var namesFlag = regexp.MustCompile(`(^|[\s"'])--?[a-z][a-z-]+\b.* required`)
 
+var sqlStatement = regexp.MustCompile(`^\s*(SELECT|INSERT|UPDATE|DELETE|ALTER|CREATE|DROP)\s`)
+
+// isSQL reports whether a text is a statement for a database, or one of the pieces that are added up to one.
+func isSQL(f *graph.Func, expr ast.Expr) bool {
+	if sum, ok := f.Above(expr).(*ast.BinaryExpr); ok && sum.Op == token.ADD {
+		return isSQL(f, sum)
+	}
+	for sum, ok := expr.(*ast.BinaryExpr); ok; sum, ok = expr.(*ast.BinaryExpr) {
+		expr = sum.X
+	}
+	text, _ := f.Text(expr)
+	return sqlStatement.MatchString(text)
+}
+
 func wordMark(f *graph.Func, expr ast.Expr) Mark {
 	if text, ok := f.Text(expr); ok {
 		header := strings.Contains(text, "-") && !strings.Contains(text, " ")
-		if _, key := f.Above(expr).(*ast.IndexExpr); !key && !header && len(text) < maxMessage && lexicon.Denies(text) && !namesFlag.MatchString(text) && (lexicon.DeniesOutright(text) || !explainsFailure(f, expr, text)) {
+		if _, key := f.Above(expr).(*ast.IndexExpr); !key && !header && len(text) < maxMessage && lexicon.Denies(text) && !namesFlag.MatchString(text) && !isSQL(f, expr) &&
+			(lexicon.DeniesOutright(text) || !explainsFailure(f, expr, text)) {
 			return Mark{Denies, types.ExprString(expr)}
 		}
 		return Mark{}

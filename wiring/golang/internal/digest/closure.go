@@ -10,6 +10,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/internal/datafile"
 	"github.com/org/verify-action/wiring/internal/merkle"
 )
 
@@ -20,14 +21,15 @@ type Closures struct {
 	*body.Index
 	// tree's keys are *graph.Func, prefix, *types.Var, *types.Const and version.
 	tree merkle.Tree[any]
+	data *datafile.Index
 }
 
 // version is a dependency's module and version.
 type version string
 
 // NewClosures makes an empty Closures.
-func NewClosures(x *body.Index) *Closures {
-	c := &Closures{Index: x}
+func NewClosures(x *body.Index, data *datafile.Index) *Closures {
+	c := &Closures{Index: x, data: data}
 	c.tree.Expand = c.expand
 	return c
 }
@@ -49,7 +51,8 @@ func (c *Closures) expand(key any) (string, []any) {
 	case shallow:
 		return c.expandFunc(key.Func, false)
 	case *types.Var:
-		return c.expandSetting(key)
+		own, deps := c.expandSetting(key)
+		return own, append(deps, c.fillers(key)...)
 	case *types.Const:
 		return key.Name() + "=" + key.Val().ExactString(), nil
 	}
@@ -58,7 +61,11 @@ func (c *Closures) expand(key any) (string, []any) {
 
 func (c *Closures) expandFunc(f *graph.Func, deep bool) (string, []any) {
 	var deps []any
+	own := Syntax(f.Node) + c.embedded(f)
 	for _, call := range f.Calls {
+		for _, arg := range call.Expr.Args {
+			own += c.dataAt(f, arg)
+		}
 		if _, forwards := c.Forwards(call); deep && !forwards {
 			for _, target := range call.Targets {
 				deps = append(deps, target)
@@ -85,7 +92,39 @@ func (c *Closures) expandFunc(f *graph.Func, deep bool) (string, []any) {
 	if f.Parent != nil && len(c.Forwarding(f)) > 0 {
 		deps = append(deps, f.Parent)
 	}
-	return Syntax(f.Node) + c.embedded(f), deps
+	return own, deps
+}
+
+// dataAt hashes the files that a constant text names.
+func (c *Closures) dataAt(f *graph.Func, expr ast.Expr) string {
+	text, _ := f.Text(expr)
+	return c.data.Hash(text)
+}
+
+// fillers gives what a package's table depends on beyond its literal: the functions that use it as the program
+// starts, and those that decode into it, with their parameters.
+func (c *Closures) fillers(obj *types.Var) (deps []any) {
+	if _, table := obj.Type().Underlying().(interface{ Elem() types.Type }); !table || obj.Kind() != types.PackageVar {
+		return nil
+	}
+	v := c.Var(obj)
+	places := slices.Clone(v.Uses)
+	for _, def := range v.Defs {
+		places = append(places, def.Place)
+	}
+	for _, at := range places {
+		if at.In.Top().IsMain() && !at.In.Support {
+			deps = append(deps, shallow{at.In})
+		}
+	}
+	for _, at := range v.Addressed {
+		if deps = append(deps, shallow{at.In}); at.In.Sig != nil {
+			for param := range at.In.Sig.Params().Variables() {
+				deps = append(deps, param)
+			}
+		}
+	}
+	return deps
 }
 
 // used gives what the mention of a package-level object or a field depends on.
@@ -130,7 +169,7 @@ func (c *Closures) expandSetting(obj *types.Var) (string, []any) {
 		graph.Inspect(source.Expr, func(n ast.Node) {
 			expr, _ := n.(ast.Expr)
 			if value := source.In.Info().Types[expr].Value; value != nil {
-				parts = append(parts, value.ExactString())
+				parts = append(parts, value.ExactString()+c.dataAt(source.In, expr))
 			} else if from, ok := source.In.Object(expr).(*types.Var); ok && c.Owns(from) && setting(from.Type()) {
 				deps = append(deps, from)
 			}

@@ -22,6 +22,7 @@ import (
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 	"github.com/org/verify-action/wiring/golang/internal/route"
+	"github.com/org/verify-action/wiring/internal/datafile"
 )
 
 type analysis struct {
@@ -77,9 +78,9 @@ type Code struct {
 }
 
 // NewCode prepares a tree for Analyze.
-func NewCode(g *graph.Graph) *Code {
+func NewCode(g *graph.Graph, data *datafile.Index) *Code {
 	index := body.NewIndex(g)
-	return &Code{index, digest.NewClosures(index), sync.OnceValue(func() *gotest.Suite { return gotest.Read(g) })}
+	return &Code{index, digest.NewClosures(index, data), sync.OnceValue(func() *gotest.Suite { return gotest.Read(g) })}
 }
 
 // Analyze finds the sites, faults and tests of a tree.

@@ -85,7 +85,7 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		asking = c.Node
 	}
 	for _, e := range forks(b, asking) {
-		if !isOtherCase(c, e) && counts(e) && !askedAlready(c, checks, e) && !isOtherProof(c, checks, e) && !a.nothingToCheck(c, e) {
+		if !isOtherCase(c, e) && counts(e) && !askedAlready(c, checks, e) && !isOtherProof(c, checks, e) && !a.nothingToCheck(c, e) && !a.takesOwn(c, e) {
 			way, avoided := a.newerWay(c, e)
 			a.reportBypass(b, way, fmt.Sprintf("%s gets to %s without %s", b.Name, goal(c), avoided), sites)
 		}

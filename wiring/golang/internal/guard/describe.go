@@ -166,6 +166,9 @@ func (a *analysis) describeUse(s *site) {
 			parts = append(parts, a.closures.Of(call.Targets[0]))
 		}
 	})
+	for _, applier := range a.appliers(u) {
+		parts = append(parts, a.closures.Shallow(applier))
+	}
 	for _, gate := range append(a.validators(u), u.Gates...) {
 		s.Gates, nodes, parts = append(s.Gates, gate.Name), append(nodes, gate.Body), append(parts, a.closures.Of(gate))
 		for _, c := range a.In(gate) {
@@ -192,6 +195,20 @@ func (a *analysis) describeUse(s *site) {
 		code.Form = gosite.Hook
 	}
 	s.Code = code
+}
+
+// appliers gives the tree's own functions to which a middleware, or what it has wrapped, is handed, and the other methods of a router among them.
+func (a *analysis) appliers(u *route.Use) (found []*graph.Func) {
+	for n, inner := u.In.Above(u.Expr).(ast.Expr); inner; n, inner = u.In.Above(n).(ast.Expr) {
+		call := a.CallAt(n)
+		if call == nil || call.Dynamic {
+			continue
+		}
+		if found = append(found, call.Targets...); len(call.Targets) > 0 && call.Name() == "Use" && call.Receiver() != nil {
+			found = append(found, a.Methods(u.In.Type(call.Receiver()))...)
+		}
+	}
+	return found
 }
 
 func ref(f *graph.Func) gosite.Func {

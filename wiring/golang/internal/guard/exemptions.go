@@ -110,6 +110,33 @@ func (a *analysis) nothingToCheck(c *check.Check, e body.Edge) bool {
 		lexicon.Contact(types.ExprString(c.Call.Expr.Args[0])) && lexicon.Contact(c.Call.Name())
 }
 
+// takesOwn reports whether a branch is for a caller who names no value, and fills that in by itself, where a discovered
+// check is for those who name one. So a request acts as its own user unless an admin asks for another.
+func (a *analysis) takesOwn(c *check.Check, e body.Edge) bool {
+	stmt, ok := e.Operand.Cond.Stmt.(*ast.IfStmt)
+	if !ok || stmt.Else == nil || !holds(stmt.Else, c.Node.AST) || len(a.declaredAt(c)) > 0 {
+		return false
+	}
+	own := assignedIn(stmt.Body)
+	for target, named := range assignedIn(stmt.Else) {
+		if own[target] != "" && own[target] != named && !lexicon.Credential(named) && strings.Contains(types.ExprString(stmt.Cond), named+` == ""`) {
+			return true
+		}
+	}
+	return false
+}
+
+// assignedIn spells what some code assigns, by its target.
+func assignedIn(code ast.Node) map[string]string {
+	values := map[string]string{}
+	graph.Inspect(code, func(n ast.Node) {
+		if assign, ok := n.(*ast.AssignStmt); ok && len(assign.Lhs) == 1 {
+			values[types.ExprString(assign.Lhs[0])] = types.ExprString(assign.Rhs[0])
+		}
+	})
+	return values
+}
+
 // skipped spells the rest of a branch's condition, and what only its other outcome runs.
 func (a *analysis) skipped(b *body.Body, e body.Edge) string {
 	var texts []string
@@ -189,6 +216,8 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 		return false
 	case received, !sent && isOwnSetting(b, subject, against):
 		return false // it is a provider's answer, or the program's own choice
+	case empty && equal && a.isStored(b, subject):
+		return false
 	case against == nil && equal && !sent && isField, types.ExprString(against) == "nil" && !sent && strings.Count(types.ExprString(subject), ".") > 2:
 		return false // a flag of a stored record is off, or a part deep within it is missing
 	case against == nil && !equal && (lexicon.OpenRoute(name) || a.isPublished(b, subject)), types.ExprString(against) == "nil" && !equal && a.isLookedUp(b, subject):
@@ -219,6 +248,24 @@ func (a *analysis) isLookedUp(b *body.Body, expr ast.Expr) bool {
 		call := a.CallAt(def.Expr)
 		return call == nil || len(call.Targets) == 0
 	})
+}
+
+// isStored reports whether a value is a field of a record that the tree has looked up by a key.
+func (a *analysis) isStored(b *body.Body, expr ast.Expr) bool {
+	v := a.VarAt(graph.Place{In: b.Func, Expr: expr})
+	switch e := expr.(type) {
+	case *ast.Ident:
+		return v != nil && len(v.Defs) == 1 && v.Defs[0].In == b.Func && a.isStored(b, v.Defs[0].Expr)
+	case *ast.CallExpr:
+		return b.Info().Types[e.Fun].IsType() && a.isStored(b, e.Args[0])
+	case *ast.SelectorExpr:
+		record := a.VarAt(graph.Place{In: b.Func, Expr: e.X})
+		return record != nil && slices.ContainsFunc(record.Defs, func(def graph.Def) bool {
+			call := a.CallAt(def.Expr)
+			return call != nil && len(call.Targets) > 0 && strings.Contains(call.Name(), "By") && lexicon.Reads(call.Name())
+		})
+	}
+	return false
 }
 
 // origin spells what a plain variable was given along with its value, as for "user, ok := …".

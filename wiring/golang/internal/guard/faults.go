@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -72,6 +73,7 @@ func (a *analysis) judge() {
 	if a.isSound() {
 		a.judgeUnwired()
 		a.judgeRoutes()
+		a.judgeBareRouters()
 	}
 }
 
@@ -175,7 +177,7 @@ func (a *analysis) judgeFate(c *check.Check, sites []*site) bool {
 	}
 	f := a.fateFault(c)
 	// One missing return is one fault, however many checks lead to it.
-	if f.Rule != "" && (c.Fate != check.Continues || !a.joins(c.Decision(), sites)) {
+	if f.Rule != "" && (c.Fate != check.Continues || !a.joins(cmp.Or(c.Spoiler, c.Decision()), sites)) {
 		a.report(f, c.Pos(), sites)
 	}
 	return f.Rule != ""

@@ -124,7 +124,7 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 			return n
 		case act.Kind == body.Works && c.Fate == check.Gates && a.isErrand(c, n) && !a.apart(c, n):
 			return n
-		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !a.apart(c, n):
+		case act.Kind == body.Changes && (protected < body.Changes || final) && c.Fate == check.Gates && a.isDeed(c, n) && !a.apart(c, n) && !a.tellsOutcome(c):
 			if final || protected < body.Works || a.Known(c.Name) || !a.isAuthorized(b, n) {
 				return n
 			}
@@ -136,6 +136,17 @@ func (a *analysis) earlyEffect(c *check.Check) *flow.Node {
 // isLaterStep reports whether a discovered check only fetches something, or is one of the steps of a sign-in at a provider.
 func (a *analysis) isLaterStep(c *check.Check) bool {
 	return !a.Known(c.Name) && (c.Fetches() || lexicon.Handshake(c.In.Name))
+}
+
+// tellsOutcome reports whether a discovered check asks about a field that its function sets, as it does to say how its work ended.
+func (a *analysis) tellsOutcome(c *check.Check) (found bool) {
+	set := assignedIn(c.In.Func.Body)
+	graph.Inspect(c.Asking(), func(n ast.Node) {
+		if field, ok := n.(*ast.SelectorExpr); ok {
+			found = found || set[types.ExprString(field)] != ""
+		}
+	})
+	return found && !a.Known(c.Name)
 }
 
 // provisions reports whether a statement lies in a branch by which a provider's callback gets an account ready, as for a first sign-in.

@@ -70,6 +70,7 @@ func (a *analysis) outlineOf(c *check.Check) scope.Check {
 	b := c.In
 	out := scope.Check{Text: types.ExprString(c.Asking()), Title: title(c), Line: a.line(c.Pos()), Denies: c.Mark.Grade == body.Denies || c.Guard() != nil && a.Denies(c.Guard())}
 	out.Unasked, out.Ahead = a.errandsAhead(c)
+	out.Regardless = a.writesRegardless(c)
 	for _, n := range a.Peers(c) {
 		out.Peers = append(out.Peers, types.ExprString(n.Expr()))
 	}
@@ -289,7 +290,7 @@ func (a *analysis) errandAt(b *body.Body, n *flow.Node) (errand scope.Errand, ok
 	case act.Kind == body.Works && fillsIn(call), slices.ContainsFunc(a.In(b.Func), func(c *check.Check) bool { return c.Call == call }):
 		return errand, false
 	}
-	return scope.Errand{Callee: types.ExprString(call.Expr.Fun), Changes: act.Kind == body.Changes, Line: a.line(call.Expr)},
+	return scope.Errand{Callee: types.ExprString(call.Expr.Fun), Text: a.Source(call.Expr), Changes: act.Kind == body.Changes, Line: a.line(call.Expr)},
 		b.Mark(n).Grade == body.Unmarked && b.Refusal(flow.Walk{From: n}).Grade == body.Unmarked
 }
 

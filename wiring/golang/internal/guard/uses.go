@@ -52,6 +52,7 @@ func (a *analysis) judgeUse(u *route.Use, sites []*site) {
 	case !u.Hook:
 		a.judgeSwitch(u, sites)
 		a.judgeSkipper(u, sites)
+		a.judgeUnwrapped(u, sites)
 	}
 }
 
