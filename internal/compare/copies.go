@@ -68,7 +68,7 @@ func (m *Maps) fileCalls(name string) *fileCalls {
 }
 
 // routine matches the calls that any function makes: of a plain name, and to log, to format or to answer.
-var routine = regexp.MustCompile(`(?i)^[^.]*$|log|err|^(fmt|strings|strconv|json|http|time|w|rw|r|req|request|res|reply|ctx)\.`)
+var routine = regexp.MustCompile(`(?i)^[^.]*$|log|err|^(fmt|strings|strconv|json|http|time|c|w|rw|r|req|request|res|reply|ctx)\.`)
 
 func deeds(calls []scope.Call) map[string]bool {
 	found := map[string]bool{}

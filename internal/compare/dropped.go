@@ -40,7 +40,7 @@ func (r revision) orphanedGuard() (wiring.Fault, bool) {
 		if word := lastName(name); always || was[word] == 0 || !slices.Contains(r.base.Names, name) {
 			continue
 		}
-		denies := slices.ContainsFunc(r.was.Logic, func(f func() logic.Func) bool { return logic.AsksHelper(f(), name) })
+		denies := r.after.Screens[name] || slices.ContainsFunc(r.was.Logic, func(f func() logic.Func) bool { return logic.AsksHelper(f(), name) })
 		if at := r.after.Idle[name]; (denies || spelling.Restricts(lastName(name)) && r.onlyShrinks()) && !r.mayReplace() {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: name, File: at.File, Line: at.Line,

@@ -107,6 +107,9 @@ func gapFault(gap logic.Gap) wiring.Fault {
 	case logic.Misled:
 		f.Rule, f.Key, f.Remedy = evidence.GuardBypassed, f.Key+" "+gap.Work.Text, "take it from where it came before, or have an owner accept this"
 		f.Message = fmt.Sprintf("the change lets %s rest on %s, which the caller chooses", gate, quote(gap.Work.Text))
+	case logic.Narrowed:
+		f.Rule, f.Remedy = evidence.VerdictIgnored, "refuse on every error again"
+		f.Message = fmt.Sprintf("the change only heeds %s when %s, so any other refusal lets the caller in", gate, quote(gap.Work.Text))
 	case logic.Stranded:
 		f.Rule, f.Remedy = evidence.GuardDead, "put the check back where it can refuse"
 		f.Message = fmt.Sprintf("the change leaves %s where it can never refuse, so %s when %s", gate, work, when)

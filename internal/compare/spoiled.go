@@ -53,7 +53,7 @@ type revision struct {
 }
 
 // name gives the function's name among the map's Names.
-func (r revision) name() string { return strings.TrimPrefix(r.function, r.is.File+" ") }
+func (r revision) name() string { return r.is.Name }
 
 // lineNow gives the place in the head's function of a line that the base's had.
 func (r revision) lineNow(old int) int { return min(r.is.First+old-r.was.First, r.is.Last) }

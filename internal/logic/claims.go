@@ -40,6 +40,36 @@ func (c *change) misled() (Gap, bool) {
 	return Gap{}, false
 }
 
+// fallsBack matches the caller's input with who is signed in as its default.
+var fallsBack = regexp.MustCompile(`(` + input.String() + `)[\w.\[\]("']*\)? *(\?\?|\|\||\bor\b|,) *(` + signedIn.String() + `)`)
+
+// overridden finds a guard's gate that compared something with who is signed in, and now does that only unless the request names another.
+func (c *change) overridden() (Gap, bool) {
+	told := func(test int) bool {
+		return c.conds[test] != nil && signedIn.MatchString(fallsBack.ReplaceAllString(c.conds[test].Text, ""))
+	}
+	for _, g := range c.owed {
+		if g.standing < sure || !some(g.tested, func(test int) bool { return c.isLost(test) && told(test) && !input.MatchString(c.conds[test].Text) }) ||
+			some(c.is.asks, func(test int) bool { return c.isNew(test) && told(test) }) {
+			continue
+		}
+		for _, now := range c.is.forks {
+			if !some(now.tested, c.isNew) || !now.exits(g.side) {
+				continue
+			}
+			if fallsBack.MatchString(now.Text) {
+				return Gap{Cause: Misled, Gate: c.named(g.fork), Work: *now.Step}, true
+			}
+			for _, set := range c.is.events[:now.next] {
+				if set.variable() != "" && fallsBack.MatchString(set.Text) && c.is.isRead(set, now) {
+					return Gap{Cause: Misled, Gate: c.named(g.fork), Work: *set.Step}, true
+				}
+			}
+		}
+	}
+	return Gap{}, false
+}
+
 // variable spells what a step sets, or gives "".
 func (s *Step) variable() string {
 	if s.Kind != Set || s.Var == nil {

@@ -62,6 +62,8 @@ func (c *change) excuses(g gate) func(test int) bool {
 	excused := func(test int) bool {
 		cond := c.conds[test]
 		switch {
+		case cond.Failure && !cond.Guard && g.says(func(call string) bool { return call+" fails" == cond.Text }):
+			return false // it is the refusal's own errand that is now tested
 		case cond.admits():
 			return true
 		case g.vets && c.asksAny(g.fork, func(old *Cond) bool { return mentions(arguments.FindString(old.Text), name.FindString(cond.Text)) }):

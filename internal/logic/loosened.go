@@ -34,6 +34,8 @@ const (
 	Curtailed
 	// Misled: the gate takes from the request, in the Work, what the server had told it of who calls.
 	Misled
+	// Narrowed: the gate took any error of its guard for a refusal, and as the Work it takes one kind.
+	Narrowed
 )
 
 // Gap is work that one version of a function kept back, and that the next does in the same case.
@@ -74,7 +76,7 @@ func Loosened(before, after Func) (Gap, bool) {
 			return gap, true
 		}
 	}
-	return c.firstOf(c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled)
+	return c.firstOf(c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled, c.overridden, c.narrowed, c.unaborted)
 }
 
 // LoosenedInHelper finds a check that has moved into an edited helper, or out of one, and has been spoiled on the way.

@@ -12,6 +12,8 @@ type Minors struct {
 	Functions map[string]Refuser
 	// Idle gives, for each function of the tree that no production code uses, where it is.
 	Idle map[string]Position
+	// Screens holds those of Idle that make a middleware which turns requests away.
+	Screens map[string]bool
 }
 
 // Position is a line of a file.
@@ -32,9 +34,9 @@ type Refuser struct {
 	Setting []string
 	// Logic spells how it decides, and in Go how the functions within it do. Each is worked out when it is first asked for.
 	Logic []func() logic.Func
-	// First and Last are the function's lines, and Source its text.
-	First, Last int
-	Source      string
+	// First and Last are the function's lines, Source its text, and Name its name in the map.
+	First, Last  int
+	Name, Source string
 }
 
 // Mark is a guard that is given to a router which is not understood. It has no site, and is only known by its name.

@@ -71,6 +71,11 @@ func (f *testFinder) declarations(body *syntax.Node, visit func(call *syntax.Nod
 			visit(n, word)
 		case n.Kind == syntax.Def && (n.Parent.Is(syntax.Call) || n.Func.Private && testName.MatchString(f.module.File)):
 			f.declarations(n.Func.Body, visit)
+		case n.Kind == syntax.Call && n.Parent.Is(syntax.Block) && n.In.Module == f.module:
+			// Tests that several files share are those of each file that calls for them.
+			if shared := f.values.Callees(n); len(shared) == 1 && shared[0].Func.Module != f.module && shared[0].Func.Module.Role == syntax.Test {
+				f.declarations(shared[0].Func.Body, visit)
+			}
 		}
 	}
 }
@@ -79,7 +84,7 @@ func (f *testFinder) test(call *syntax.Node, parent string) wiring.Test {
 	name := titleOf(call)
 	test := wiring.Test{
 		ID: parent + " > " + name, Name: name, Unit: f.module.File,
-		File: f.module.File, Line: call.Line(), EndLine: f.module.Line(call.End),
+		File: call.File(), Line: call.Line(), EndLine: call.In.Module.Line(call.End),
 		Placeholder: len(call.List) == 1 && call.List[0].Is(syntax.String) || len(call.List) == 2 && call.List[1].Is(syntax.Def) && len(call.List[1].Func.Body.List) == 0,
 	}
 	id := test.ID
@@ -124,7 +129,7 @@ func (f *testFinder) word(call *syntax.Node) string {
 
 func (f *testFinder) callback(call *syntax.Node) *syntax.Func {
 	for _, arg := range slices.Backward(call.List) {
-		if found := f.values.Callable(f.values.Of(arg)); len(found) > 0 && found[0].Func.Module == f.module && !found[0].Func.Body.Holds(call) {
+		if found := f.values.Callable(f.values.Of(arg)); len(found) > 0 && found[0].Func.Module == call.In.Module && !found[0].Func.Body.Holds(call) {
 			return found[0].Func
 		}
 	}

@@ -82,6 +82,9 @@ func isOutsideMiddleware(path string) bool {
 	if w.any(waivers) || wordsOf(path).any(describers) || lastName(path) == "requires_csrf_token" {
 		return false
 	}
+	if strings.HasSuffix(path, "Permission.require") {
+		return true // Flask-Principal
+	}
 	return !w.any(vocab("any optional error errorhandler handler loader mark mixin")) && strengthOf("", lastName(path)) == evident ||
 		w.ends(vocab("auth bearer basic jwt expressjwt csrf csurf")) || w.any(vocab("required")) && w.any(subjects) ||
 		slices.Equal(w[:min(len(w), 3)], words{"user", "passes", "test"}) || w.any(subjects) && w.starts(vocab("api"))

@@ -52,7 +52,7 @@ func (a *analysis) methodsCalled() map[string]bool {
 
 func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.Refuser {
 	whole := cmp.Or(f.Node, f.Body)
-	r := scope.Refuser{Outline: scope.Outline{File: f.Module.File, Conditions: conditionsIn(f)}, First: whole.Line(), Last: f.Module.Line(whole.End), Source: whole.Source()}
+	r := scope.Refuser{Outline: scope.Outline{File: f.Module.File, Conditions: conditionsIn(f)}, First: whole.Line(), Last: f.Module.Line(whole.End), Name: a.nameOf(f), Source: whole.Source()}
 	for n := range f.Body.All() {
 		switch {
 		case n.Kind == syntax.Call && a.installed(n) != "":

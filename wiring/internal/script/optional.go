@@ -37,10 +37,10 @@ func (a *analysis) chosenAgainst(value *syntax.Node, g *guard) []fault {
 	if named := a.onlyValue(value); named != nil {
 		value = named
 	}
-	if !value.Is(syntax.Choice) || a.isIdle(value.Y) == a.isIdle(value.Z) {
+	if !value.Is(syntax.Choice) || a.letsAllPass(value.Y) == a.letsAllPass(value.Z) {
 		return nil
 	}
-	return []fault{a.notInPlace(turn{value.X, a.isIdle(value.Y)}, g)}
+	return []fault{a.notInPlace(turn{value.X, a.letsAllPass(value.Y)}, g)}
 }
 
 // unwrapped finds the conditions under which a guard that makes a wrapper gives back the bare handler, or a middleware that never refuses.
@@ -51,7 +51,7 @@ func (a *analysis) unwrapped(g *guard) []fault {
 			continue
 		}
 		exit := n.Y.List[len(n.Y.List)-1]
-		if exit.Kind == syntax.Return && exit.X != nil && (a.isParam(exit.X) && a.wrapperIn(n.In) != nil || a.isIdle(exit.X)) {
+		if exit.Kind == syntax.Return && exit.X != nil && (a.isParam(exit.X) && a.wrapperIn(n.In) != nil || a.letsAllPass(exit.X)) {
 			found = append(found, a.notInPlace(turn{n.X, true}, g))
 		}
 	}
@@ -62,8 +62,8 @@ func definesFunction(s *syntax.Node) bool {
 	return s.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Def })
 }
 
-// isIdle tells a middleware that does nothing but hand the request on.
-func (a *analysis) isIdle(middleware *syntax.Node) bool {
+// letsAllPass tells a middleware that does nothing but hand the request on.
+func (a *analysis) letsAllPass(middleware *syntax.Node) bool {
 	f := a.functionNamed(middleware)
 	return f != nil && a.onlyPassesOn(a.guardOf(f))
 }

@@ -92,7 +92,7 @@ func (a *analysis) rejectionIn(list []*syntax.Node) *syntax.Node {
 		}
 		for n := range s.All() {
 			makesError := n.Is(syntax.Name, syntax.Attr) && n.Parent.Is(syntax.Call) && n.Parent.X == n && isConstruction(n.Parent) && wordsOf(n.Text).ends(vocab("error exception"))
-			if (blamesRequest(n) || makesError || s.Kind == syntax.Raise && n == s.X && n.Kind == syntax.String) && !isLog(s) {
+			if (blamesRequest(n) || makesError || isFailedResult(n) || s.Kind == syntax.Raise && n == s.X && n.Kind == syntax.String) && !isLog(s) {
 				return n
 			}
 		}

@@ -83,12 +83,19 @@ func (a *analysis) givesNothing(n *syntax.Node) bool {
 
 // isErrorValue tells whether n builds a result that reports an error, such as {"error": ...}.
 func isErrorValue(n *syntax.Node) bool {
-	if n.Is(syntax.Call) && wordsOf(n.Last()).any(vocab("error refus* reject* violation")) {
+	if n.Is(syntax.Call) && wordsOf(n.Last()).any(vocab("error refus* reject* violation")) || isFailedResult(n) {
 		return true
 	}
 	return n.Is(syntax.Dict, syntax.Call) && slices.ContainsFunc(n.List, func(entry *syntax.Node) bool {
 		return entry.Kind == syntax.Pair && wordsOf(entry.Text).ends(vocab("error")) && !entry.Y.Is(syntax.Null) && entry.Y.Text != "false"
 	})
+}
+
+var failedResults = vocab(`E.left TE.left Either.left TaskEither.left left Left err Err errAsync Result.err Result.fail Effect.fail Failure`)
+
+// isFailedResult tells whether a function returns the failing side of an either or a result.
+func isFailedResult(n *syntax.Node) bool {
+	return n.Is(syntax.Call) && n.Parent.Is(syntax.Return) && len(n.List) == 1 && failedResults.has(chain(n))
 }
 
 // gateEnd gives where the refusing part of a gate ends, which for a gate with its

@@ -124,13 +124,13 @@ func spell(expr ast.Expr, value bool) string {
 	return types.ExprString(&ast.BinaryExpr{X: compare.X, Op: opposite[compare.Op], Y: compare.Y})
 }
 
-// KeyOf spells an outcome for Condition.Key. A local flag that joins some operands
+// KeyOf spells an outcome for Condition.Key. A local flag that joins or compares some operands
 // stands for them, so that giving them a name makes no new condition.
 func (b *Body) KeyOf(expr ast.Expr, value bool) string {
 	switch e := ast.Unparen(expr).(type) {
 	case *ast.Ident:
 		v := b.index.VarAt(graph.Place{In: b.Func, Expr: e})
-		if v != nil && v.Of == nil && len(v.Defs) == 1 && v.Defs[0].In == b.Func && joins(v.Defs[0].Expr) && v.Defs[0].Expr.End() < e.Pos() {
+		if v != nil && v.Of == nil && len(v.Defs) == 1 && v.Defs[0].In == b.Func && isBinary(v.Defs[0].Expr) && v.Defs[0].Expr.End() < e.Pos() {
 			return b.KeyOf(v.Defs[0].Expr, value)
 		}
 	case *ast.UnaryExpr:
@@ -146,6 +146,11 @@ func (b *Body) KeyOf(expr ast.Expr, value bool) string {
 	}
 	bare := b.withoutArguments(ast.Unparen(expr))
 	return b.anonymous(bare, spell(bare, value))
+}
+
+func isBinary(expr ast.Expr) bool {
+	_, ok := expr.(*ast.BinaryExpr)
+	return ok
 }
 
 func joins(expr ast.Expr) bool {

@@ -110,6 +110,8 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 		rank = lexicon.Strong // as permissions.View(user, note)
 	case rank == lexicon.None && (d.onlyDecides(f, r) || d.signsIn(f, r)):
 		rank = lexicon.Strong
+	case rank == lexicon.None && r.count == 1 && r.err == 0 && f.Sig.Params().Len() > 0 && lexicon.Asks(f.Short()) && !d.Changes(f):
+		rank = lexicon.Weak // a question that is answered by an error
 	}
 	d.ranks[f] = rank
 	return rank

@@ -180,7 +180,7 @@ func (a *analysis) goalOf(c *check.Check) func(*flow.Node, *flow.Trace) bool {
 			return true
 		case effect != nil:
 			return n == effect || a.sameAct(b.Act(effect), b.Act(n))
-		case body.Chained(b.Sig) && len(a.applied[b.Func]) > 0:
+		case a.isLink(b.Func):
 			return body.IsReturn(n) && !a.Aborted(trace.Order)
 		}
 		return len(trace.Returned[n]) > 0 && slices.Contains(protected, n)

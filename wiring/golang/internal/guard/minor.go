@@ -3,6 +3,7 @@ package guard
 import (
 	"go/ast"
 	"go/types"
+	"path"
 	"slices"
 
 	"github.com/org/verify-action/evidence"
@@ -17,7 +18,7 @@ import (
 
 // minors describes the checks in the edited files, for a comparison with another tree.
 func (a *analysis) minors() scope.Minors {
-	all := scope.Minors{Functions: map[string]scope.Refuser{}, Idle: map[string]scope.Position{}}
+	all := scope.Minors{Functions: map[string]scope.Refuser{}, Idle: map[string]scope.Position{}, Screens: map[string]bool{}}
 	if len(a.req.Edited) == 0 {
 		return all
 	}
@@ -28,13 +29,18 @@ func (a *analysis) minors() scope.Minors {
 		file, line := a.At(f.Node.Pos())
 		if f.Declared() && !a.used(f) && (!f.Live || graph.Private(f.Pkg)) {
 			all.Idle[f.Name] = scope.Position{File: file, Line: line}
+			all.Screens[f.Name] = a.routes.Wraps(f) && slices.ContainsFunc(f.Lits, func(lit *graph.Func) bool { return len(a.Body(lit).Denying(body.Rejects)) > 0 })
 		}
 		if top := f.Top(); f.Live && slices.Contains(a.req.Edited, file) {
-			key := file + " " + top.Name
+			// A function stays itself when it moves within its package.
+			key := path.Dir(file) + " " + top.Name
+			if top.IsMain() || top.Obj == nil {
+				key = file + " " + top.Name
+			}
 			r := all.Functions[key]
 			r.File, r.First, r.Last = file, a.line(top.Node), a.Fset.Position(top.Node.End()).Line
 			if r.Source == "" {
-				r.Source = a.Source(top.Node)
+				r.Name, r.Source = top.Name, a.Source(top.Node)
 			}
 			a.addMinors(&r, a.Body(f))
 			all.Functions[key] = r

@@ -80,7 +80,7 @@ func (a *analysis) outlineOf(c *check.Check) scope.Check {
 		}
 	}
 	for _, e := range a.ruleWays[c] {
-		if text := types.ExprString(e.Operand.Expr()); len(a.Forwarding(b.Func)) > 0 && !lexicon.Right(text) && !opensPublicPath(b, e) && !a.sparesReads(b, e) {
+		if text := types.ExprString(e.Operand.Expr()); (len(a.Forwarding(b.Func)) > 0 || a.isLink(b.Func)) && !lexicon.Right(text) && !opensPublicPath(b, e) && !a.sparesReads(b, e) {
 			out.Ways = append(out.Ways, scope.Way{Operand: text, When: b.Describe(e).Text, Line: a.line(e.Operand.AST)})
 		}
 	}

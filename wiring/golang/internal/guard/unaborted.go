@@ -34,6 +34,16 @@ func (a *analysis) judgeUnaborted(f *graph.Func) {
 	}
 }
 
+// isLink reports whether a function is a middleware in use, or the whole of one, after which the chain goes on unless it aborts.
+func (a *analysis) isLink(f *graph.Func) bool {
+	if body.Chained(f.Sig) {
+		return len(a.applied[f]) > 0
+	}
+	return f.Sig.Results().Len() == 0 && slices.ContainsFunc(f.Callers, func(call *graph.Call) bool {
+		return call.In.Body != nil && len(call.In.Body.List) == 1 && body.Chained(call.In.Sig) && len(a.applied[call.In]) > 0
+	})
+}
+
 func (a *analysis) callsNext(f *graph.Func) bool {
 	return slices.ContainsFunc(a.Forwarding(f), func(call *graph.Call) bool { return call.Name() == "Next" })
 }

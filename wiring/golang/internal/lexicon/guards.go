@@ -153,6 +153,9 @@ func Entitles(name string) bool {
 	return len(words) > 1 && words[0] == "can" || (words.Starts(checks) || words.Starts(asks)) && words.Has(permissions)
 }
 
+// Asks reports whether a name is a question about something other than the program's own state.
+func Asks(name string) bool { return Split(name).Starts(asks) && !Split(name).Has(notChecks) }
+
 // Vets reports whether a function is named for testing that what it is given is genuine.
 func Vets(name string) bool { return Split(name).Has(vets) }
 
