@@ -14,8 +14,10 @@ var oneError = regexp.MustCompile(`^errors\.(Is|As)\(\w+,|^err == [\w.]*Err\w+$`
 // narrowed finds a gate that refused on any error of a guard, and now does so on one kind, while nothing looks at the others.
 func (c *change) narrowed() (Gap, bool) {
 	for _, g := range c.owed {
-		lost := func(test int) bool { return c.conds[test].Guard && c.conds[test].Failure && c.isUnheeded(test) }
-		if len(g.tested) != 1 || !g.side || !some(g.tested, func(test int) bool { return c.conds[test] != nil && lost(test) }) {
+		lost := func(test int) bool {
+			return c.isUnheeded(test) && c.conds[test].Guard && strings.HasSuffix(c.conds[test].Text, " fails")
+		}
+		if len(g.tested) != 1 || !g.side || !some(g.tested, lost) {
 			continue
 		}
 		for _, now := range c.is.forks {

@@ -3,6 +3,8 @@ package logic
 import (
 	"regexp"
 	"slices"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 var (
@@ -14,7 +16,7 @@ var (
 	// ownQuery is ownFilter, for a query in SQL.
 	ownQuery = regexp.MustCompile(`"[^"]*\b((?:user|owner|account|author)_id ?= ?(?:\?|\$\d+))[^"]*",[^()]*?\b(user|currentUser|userID)\b`)
 	// caller matches the names by which a handler knows who calls.
-	caller = regexp.MustCompile(`\b(principal|current_?[uU]ser|(req|request|g)\.user|user(ID|Id|_id)|uid)\b`)
+	caller = regexp.MustCompile(`\b(principal|current_?[uU]ser|(req|request|g)\.user|user(ID|Id|_id|Uid)|uid)\b`)
 )
 
 // unscoped finds a look-up that has lost its filter for the caller, in a function that does the same work and no longer asks who that is.
@@ -49,13 +51,16 @@ func callersFilter(code string) []string {
 	return ownQuery.FindStringSubmatch(code)
 }
 
-// forgetsCaller reports whether a gate that compares and refuses goes together with all that a function made of who calls.
+// forgetsCaller reports whether a gate that compares, or looks a member up, goes together with all that a function made of who calls.
 func (c *change) forgetsCaller(g gate) bool {
 	uses := func(r *run) bool {
 		return slices.ContainsFunc(r.events, func(e event) bool { return (e.Deed != "" || e.Kind == Set) && caller.MatchString(e.within+e.Text) }) ||
 			some(r.asks, func(test int) bool { return c.conds[test] != nil && caller.MatchString(c.conds[test].Text) })
 	}
-	return g.validates && uses(c.was) && !uses(c.is)
+	isMember := c.asksAny(g.fork, func(test *Cond) bool {
+		return caller.MatchString(test.Text) && slices.Contains(spelling.Words(test.Text), "member")
+	})
+	return (g.validates || isMember) && uses(c.was) && !uses(c.is)
 }
 
 // forgets reports whether the later version lacks a filter, names the caller less often, and has no new test of the caller.

@@ -188,7 +188,7 @@ func (a *analysis) isBail(list []*syntax.Node) bool {
 	return !slices.ContainsFunc(list, func(s *syntax.Node) bool {
 		return s.Has(func(n *syntax.Node) bool {
 			w := a.weightOf(n)
-			return w >= passing || w >= plain && !n.Parent.Is(syntax.Call, syntax.Pair, syntax.String) && a.denialIn(n) == nil && !wordsOf(n.Last()).any(refusalish) && !listsError(n)
+			return w >= passing || w >= plain && !n.Parent.Is(syntax.Call, syntax.Pair, syntax.String) && a.denialIn(n) == nil && !wordsOf(n.Last()).any(refusalish) && !listsError(n) && !isFailedResult(n)
 		})
 	})
 }

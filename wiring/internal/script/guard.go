@@ -53,11 +53,24 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	}
 	holder := f.Module.Name
 	if f.Class != nil {
-		if holder = f.Class.Name; f.Name == "__call__" {
+		if holder = f.Class.Name; f.Name == "__call__" && asksEachPermission(f) {
+			return evident
+		} else if f.Name == "__call__" {
 			return strengthOf("", holder)
 		}
 	}
 	return strengthOf(holder, f.Name)
+}
+
+// asksEachPermission tells a method that does nothing but call each of its object's permissions, so that those must refuse by raising.
+func asksEachPermission(f *syntax.Func) bool {
+	if len(f.Body.List) != 1 || f.Body.List[0].Kind != syntax.Loop {
+		return false
+	}
+	loop := f.Body.List[0]
+	return loop.Y.Root().Is(syntax.Self) && wordsOf(loop.Y.Last()).any(vocab("permissions permission guards policies")) && loop.Z.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Call && isSame(n.X, loop.X) && carrier(n).Parent.Is(syntax.Block)
+	})
 }
 
 // signsInElsewhere tells the method by which the client of another service gets its access token there.

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -253,6 +254,9 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 	case n.Kind == syntax.Call && chain(n) == "isinstance" && len(n.List) == 2 && n.List[0].Is(syntax.Name) && strings.HasSuffix(n.List[1].Last(), "Response"):
 		test.Text, test.Subject = n.List[0].Text+logic.IsAnswer, n.List[0].Text
 		return test
+	case l.failedCall(n) != nil:
+		test.Text, test.Failure = headOf(l.failedCall(n))+" fails", true
+		return test
 	case n.Kind == syntax.Compare:
 		if n.Y.Is(syntax.Null) || n.Y.Is(syntax.String) && n.Y.Text == "" {
 			test.Subject = headOf(n.X)
@@ -263,6 +267,17 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 		test.Subject = test.Text
 	}
 	return test
+}
+
+// failedCall gives the call whose either or result a test asks for failure, as E.isLeft(made) and made.isErr() do, or nil.
+func (l *lowering) failedCall(test *syntax.Node) *syntax.Node {
+	if test.Kind != syntax.Call || !vocab("isLeft isErr is_err").has(test.Last()) {
+		return nil
+	}
+	if made := withoutAwait(l.onlyValue(cmp.Or(test.Arg(0, ""), test.X.X))); made.Is(syntax.Call) {
+		return made
+	}
+	return nil
 }
 
 // asksQuestion tells a name that stands for a yes or a no, and not for a value that may be missing.

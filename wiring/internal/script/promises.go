@@ -37,8 +37,11 @@ func (a *analysis) judgeCaughtPromise(c *check) bool {
 		fix: []evidence.Edit{replace(c.expr, c.expr.End, method.Parent.End, "")}})
 }
 
+// saysYesAfter tells whether a function goes on from a guard's call to return "true", or the record that the guard was asked about.
 func saysYesAfter(call *syntax.Node) bool {
-	return slices.ContainsFunc(following(call.Statement()), func(s *syntax.Node) bool { return s.Kind == syntax.Return && literalFact(s.X) == "=true" })
+	return slices.ContainsFunc(following(call.Statement()), func(s *syntax.Node) bool {
+		return s.Kind == syntax.Return && (literalFact(s.X) == "=true" || s.X.Is(syntax.Name) && mentionsName(call, s.X.Text))
+	})
 }
 
 // judgeSettled finds a guard that throws among the promises of Promise.allSettled, whose outcome for it nothing takes.

@@ -175,7 +175,7 @@ func (a *analysis) placeApplication(applied *application) []*placed {
 	handler := applied.handlers[0]
 	for _, w := range a.waysTo(handler, a.seamsDeclaredFor(applied.guard)) {
 		p := a.place(applied.guard, applied.code, w)
-		if w.seam != handler {
+		if p.covers = a.delegatingTo(w.seam); w.seam != handler {
 			p.code.Seam = w.seam
 		}
 		p.Path[len(p.Path)-2].Name = a.nameOf(handler)

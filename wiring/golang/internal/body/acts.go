@@ -163,19 +163,10 @@ func (x *Index) KindOf(call *graph.Call) Kind {
 		return Replies
 	case purePackages[call.PkgPath()], x.onRequest(call), typeName(call.In.Type(call.Expr.Fun)) == "context.CancelFunc":
 		return Computes
-	case lexicon.Changes(call.Name()) && !x.fillsBuffer(call), x.changesThrough(call), slices.ContainsFunc(call.Expr.Args, truncates):
+	case lexicon.Changes(call.Name()) && !x.fillsBuffer(call), x.changesThrough(call):
 		return Changes
 	}
 	return Works
-}
-
-// truncates reports whether the flags with which a file is opened empty it.
-func truncates(flags ast.Expr) bool {
-	if both, ok := flags.(*ast.BinaryExpr); ok {
-		return truncates(both.X) || truncates(both.Y)
-	}
-	flag, ok := flags.(*ast.SelectorExpr)
-	return ok && flag.Sel.Name == "O_TRUNC"
 }
 
 // changesThrough reports whether what a call runs changes stored state. A method

@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ func (d *Finder) ofCall(call *graph.Call, denies bool) *Check {
 		if !d.mustBeHeeded(c, known) {
 			return nil
 		}
-	case !d.guards(c) && (!known || b.Runs[c.Node] && !c.filters() && !d.suffices(c) && !d.setsAside(c)):
+	case !d.guards(c) && (!known || b.Runs[c.Node] && !c.filters() && !d.suffices(c) && !d.setsAside(c) && !c.isReturnedPart()):
 		return nil
 	}
 	if declared == "" {
@@ -149,6 +150,12 @@ func (d *Finder) withholds(c *Check) bool {
 func (d *Finder) suffices(c *Check) bool {
 	return c.Fate == Gates && Named(c.In.Func) == lexicon.Strong && d.withholds(c) &&
 		slices.ContainsFunc(c.Branch(), func(n *flow.Node) bool { return body.IsReturn(n) && !d.Grants(c.In, n, c.Refused) })
+}
+
+// isReturnedPart reports whether a call is one of the alternatives that a guard returns.
+func (c *Check) isReturnedPart() bool {
+	ret, ok := c.Node.AST.(*ast.ReturnStmt)
+	return ok && len(ret.Results) == 1 && Named(c.In.Func) > lexicon.None && slices.Contains(body.Parts(ret.Results[0], token.LOR), c.Expr)
 }
 
 // setsAside reports whether a refusal is added to a list of errors, or leads to other work in place of what the guard protects.
