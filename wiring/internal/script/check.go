@@ -84,6 +84,8 @@ func (a *analysis) candidates(call *syntax.Node, denies bool) []*check {
 		return []*check{{guard: g, expr: call, standing: true, code: scriptsite.Site{Guard: g.fn, Asked: askedOfEach(call)}}}
 	} else if def := call.In.Node; def != nil && def.Parent.Is(syntax.Call) && a.guardOfEach(def.Parent) != nil {
 		return nil
+	} else if asksPermission(call) {
+		return []*check{{guard: eachPermission(call), expr: call, standing: true}}
 	} else if sortsCaughtError(call) {
 		return nil
 	}

@@ -53,7 +53,7 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	}
 	holder := f.Module.Name
 	if f.Class != nil {
-		if holder = f.Class.Name; f.Name == "__call__" && asksEachPermission(f) {
+		if holder = f.Class.Name; f.Name == "__call__" && f.Body.Has(asksPermission) {
 			return evident
 		} else if f.Name == "__call__" {
 			return strengthOf("", holder)
@@ -62,15 +62,21 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	return strengthOf(holder, f.Name)
 }
 
-// asksEachPermission tells a method that does nothing but call each of its object's permissions, so that those must refuse by raising.
-func asksEachPermission(f *syntax.Func) bool {
-	if len(f.Body.List) != 1 || f.Body.List[0].Kind != syntax.Loop {
+// asksPermission tells the call of each of an object's permissions, in a loop that is all that the object does when it is called.
+// Nothing takes their results, so they refuse by raising.
+func asksPermission(call *syntax.Node) bool {
+	f := call.In
+	if call.Kind != syntax.Call || f.Name != "__call__" || len(f.Body.List) != 1 {
 		return false
 	}
 	loop := f.Body.List[0]
-	return loop.Y.Root().Is(syntax.Self) && wordsOf(loop.Y.Last()).any(vocab("permissions permission guards policies")) && loop.Z.Has(func(n *syntax.Node) bool {
-		return n.Kind == syntax.Call && isSame(n.X, loop.X) && carrier(n).Parent.Is(syntax.Block)
-	})
+	return loop.Kind == syntax.Loop && loop.Y.Root().Is(syntax.Self) && wordsOf(loop.Y.Last()).any(vocab("permissions permission guards policies")) &&
+		isSame(call.X, loop.X) && carrier(call).Parent.Is(syntax.Block)
+}
+
+// eachPermission gives the guard that stands for all that such a call may run.
+func eachPermission(call *syntax.Node) *guard {
+	return &guard{name: call.X.Text, strength: evident, shape: shape{raises: true}}
 }
 
 // signsInElsewhere tells the method by which the client of another service gets its access token there.

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/org/verify-action/internal/scope"
@@ -67,11 +68,14 @@ func (a *analysis) markAt(n *syntax.Node) string {
 	return ""
 }
 
-// isListedMiddleware tells an entry of a decorator such as @Middleware([a, b]).
+// isListedMiddleware tells an entry of a decorator such as @Middleware([a, b]), or of a list that is named so.
 func isListedMiddleware(n *syntax.Node) bool {
 	list := n.Parent
 	if list.Is(syntax.Sequence) {
 		list = list.Parent
+	}
+	if list.Is(syntax.Assign) && list.Y == n.Parent || list.Is(syntax.Pair) && list.Y == n.Parent {
+		return n.Parent.Is(syntax.Sequence) && wordsOf(cmp.Or(list.Text, list.X.Last())).ends(vocab("middleware middlewares"))
 	}
 	return list.Is(syntax.Call) && list.X != n && n.Kind != syntax.Sequence && list.Parent.Is(syntax.Def, syntax.ClassDef) && wordsOf(list.Last()).ends(vocab("middleware middlewares"))
 }

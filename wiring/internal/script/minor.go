@@ -11,7 +11,7 @@ import (
 
 // minors describes the checks in the edited files, for a comparison with another tree.
 func (a *analysis) minors() scope.Minors {
-	all := scope.Minors{Functions: map[string]scope.Refuser{}, Idle: map[string]scope.Position{}, Screens: map[string]bool{}}
+	all := scope.Minors{Functions: map[string]scope.Refuser{}, Idle: map[string]scope.Position{}}
 	if len(a.request.Edited) == 0 {
 		return all
 	}
@@ -27,7 +27,6 @@ func (a *analysis) minors() scope.Minors {
 		case f.Module.Browser:
 		case !runs && f.Node != nil:
 			all.Idle[a.nameOf(f)] = scope.Position{File: f.Module.File, Line: f.Node.Line()}
-			all.Screens[a.nameOf(f)] = slices.ContainsFunc(f.Params, func(param *syntax.Node) bool { return passOnWords.has(param.Text) }) && a.guardOf(f).denies
 		case runs && slices.Contains(a.request.Edited, f.Module.File):
 			all.Functions[f.Module.File+" "+a.nameOf(f)] = a.refuserOf(f, sited)
 		}

@@ -236,8 +236,8 @@ func (a *analysis) raisesOf(f *syntax.Func, hasVerdict bool) (raises bool, names
 			if edges := a.targets[n]; g == nil && a.named[f] && len(f.Body.List) == 1 && len(edges) == 1 && a.guardOf(edges[0].to).raises {
 				g = a.guardOf(edges[0].to) // a known guard has handed its whole job to a helper
 			}
-			if g == nil && f.Class != nil && asksEachPermission(f) && isSame(n.X, f.Body.List[0].X) {
-				g = &guard{}
+			if asksPermission(n) {
+				g = eachPermission(n)
 			}
 			if g == nil {
 				continue

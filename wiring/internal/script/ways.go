@@ -20,7 +20,7 @@ func (a *analysis) waysOf(c *check) []scope.Way {
 			}
 		}
 	}
-	turns = slices.Concat(turns, a.roundsSkipped(c), a.earlyAnswers(c), a.answersAhead(c))
+	turns = slices.Concat(turns, a.roundsSkipped(c), a.earlyAnswers(c), a.earlyTokens(c), a.answersAhead(c))
 	for _, r := range c.readings {
 		// What must hold beside a refusal, for it to stop anything.
 		if gate, _ := gateOf(r.test); gate.Is(syntax.If) {
@@ -88,6 +88,23 @@ func (a *analysis) earlyAnswers(c *check) []turn {
 	}
 	for _, gate := range block.List {
 		if gate.Kind == syntax.If && gate.End < c.expr.Start && !gate.X.Has(isRecord) && slices.ContainsFunc(gate.Y.List, givesRecord) && slices.ContainsFunc(c.protected, givesRecord) {
+			turns = append(turns, simpleTurns(turn{gate.X, true})...)
+		}
+	}
+	return turns
+}
+
+// earlyTokens gives the turns on which a function hands out, ahead of a check and with none of its own, the token that the check keeps back.
+func (a *analysis) earlyTokens(c *check) []turn {
+	var turns []turn
+	isToken := func(n *syntax.Node) bool {
+		return n.Kind == syntax.Pair && wordsOf(n.Text).ends(vocab("token jwt")) && n.Statement().Is(syntax.Return) && !isConstant(n.Y) &&
+			slices.ContainsFunc(c.protected, func(kept *syntax.Node) bool {
+				return kept.Is(syntax.Return) && kept.Has(func(part *syntax.Node) bool { return isSame(part, n) })
+			})
+	}
+	for _, gate := range c.expr.In.Body.List {
+		if gate.Kind == syntax.If && gate.End < c.expr.Start && gate.Y.Has(isToken) && !a.isAlternative(turn{gate.X, true}, c) {
 			turns = append(turns, simpleTurns(turn{gate.X, true})...)
 		}
 	}

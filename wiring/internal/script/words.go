@@ -134,7 +134,7 @@ func strengthOf(holder, name string) strength {
 		return unnamed // it looks at the program's own set-up
 	case w[0] == "ensure" && w.ends(vocab("token sandbox session secret")) && !w[1:].any(checkVerbs, askVerbs, vocab("in")):
 		return vague // it sees to it that there is one
-	case w[0] == "get" || slices.Contains(w, "and") && !checksAndRenews(w) || w[len(w)-1] == "exists":
+	case w[0] == "get" || slices.Contains(w, "and") && !checksAndRenews(w) && !checksBoth(w) || w[len(w)-1] == "exists":
 		return unnamed
 	case w.hasGuardWord(), w.any(subjects) && (w.any(checkVerbs) || w.starts(askVerbs) || w.starts(judgeVerbs)):
 		return evident
@@ -161,6 +161,11 @@ func comparesPassword(w words) bool {
 // checksAndRenews tells a check that also keeps its own record fresh, as verify_and_update_password does.
 func checksAndRenews(w words) bool {
 	return len(w) > 3 && w.starts(checkVerbs) && w[1] == "and" && w[2:].starts(vocab("update refresh renew"))
+}
+
+// checksBoth tells a check of two things, as check_permission_and_access is.
+func checksBoth(w words) bool {
+	return w.starts(checkVerbs) && w[len(w)-2] == "and" && w.ends(subjects) && !w.ends(vocab("login"))
 }
 
 // hasGuardWord tells whether a guard's word says what a function does. Before a
