@@ -201,7 +201,11 @@ func (m *Maps) livesOn(lost wiring.Site, before, present, now map[string]wiring.
 	handedOver := condition(lost.Guard) != "" && slices.ContainsFunc(slices.Collect(maps.Keys(only(now, before))), func(came string) bool {
 		return quotes(m.head.Checks[came], condition(lost.Guard))
 	})
-	return spelled || handedOver || runs(lost.Guard) || extracted(lost, before, now) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
+	// In a base that does not compile, a call may go by the name of its interface.
+	unresolved := slices.Contains(m.base.Unjudged, lost.File) && slices.ContainsFunc(slices.Collect(maps.Values(now)), func(s wiring.Site) bool {
+		return s.File == lost.File && lastName(s.Guard) == lastName(lost.Guard)
+	})
+	return spelled || handedOver || unresolved || runs(lost.Guard) || extracted(lost, before, now) || guessedAnew(lost, now) || isListed(m.head, lost.Guard) || len(inner) > 0 && whole || dissolved ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(kept string) bool {
 			return m.faulty(kept) && (inside(lost, kept) || implements(lost, kept) ||
 				slices.ContainsFunc(slices.Collect(maps.Keys(parts(m.base, kept))), func(part string) bool { return inside(lost, part) }))

@@ -146,3 +146,13 @@ func TestAFunctionWithTooManyHelpersGetsNoResult(t *testing.T) {
 		t.Error("the limit on helpers does not hold")
 	}
 }
+
+func TestARefusalThatNowWaitsForItsErrandToFailIsLoosened(t *testing.T) {
+	count, deny := Step{Text: "count()", Deed: "count", Weight: Works}, Step{Kind: Exit, Text: "403", Refusal: Denies}
+	before, after := guarded(&Cond{Text: "wrong"}), guarded(&Cond{Text: "wrong"})
+	before.Steps[0].Then = []Step{count, deny}
+	after.Steps[0].Then = []Step{count, {Kind: If, Cond: &Cond{Text: "count() fails", Failure: true}, Then: []Step{deny}}}
+	if _, found := Loosened(before, after); !found {
+		t.Error("a wrong code gets through whenever it can be counted")
+	}
+}

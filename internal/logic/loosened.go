@@ -181,7 +181,7 @@ func some(tests map[int]bool, match func(int) bool) bool {
 
 func (c *change) gapIn(g gate) (Gap, bool) {
 	dropped := some(g.tested, c.isLost)
-	reworded := some(c.tests(g.refuses), c.isLost) && some(c.is.asks, c.isNew)
+	reworded := some(c.tests(g.refuses), c.isLost) && (some(c.is.asks, c.isNew) || c.gainsTest(g))
 	excused := c.excuses(g)
 	if c.isOverwritten(g) {
 		excused = func(int) bool { return false }
@@ -207,6 +207,14 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 		return gap, true
 	}
 	return overtaken, late
+}
+
+// gainsTest reports whether the way to a gate has come to turn on a test that the function only made elsewhere.
+func (c *change) gainsTest(g gate) bool {
+	old := c.tests(g.refuses)
+	return slices.ContainsFunc(c.gates, func(now gate) bool {
+		return now.cond == g.cond && some(c.tests(now.refuses), func(test int) bool { return !old[test] })
+	})
 }
 
 // answersAnyway finds the answer that a guard's gate, which has lost its exit, now lets be sent to those whom it refuses.

@@ -9,19 +9,17 @@ import (
 // This file finds a gate that keeps its place, and has lost most of its force.
 
 // oneError matches a test for one kind of error.
-var oneError = regexp.MustCompile(`^errors\.(Is|As)\(\w+,|^err == [\w.]*Err\w+$`)
+var oneError = regexp.MustCompile(`^errors\.Is\(\w+, [\w.]+\)$`)
 
 // narrowed finds a gate that refused on any error of a guard, and now does so on one kind, while nothing looks at the others.
 func (c *change) narrowed() (Gap, bool) {
 	for _, g := range c.owed {
-		lost := func(test int) bool {
-			return c.isUnheeded(test) && c.conds[test].Guard && strings.HasSuffix(c.conds[test].Text, " fails")
-		}
-		if len(g.tested) != 1 || !g.side || !some(g.tested, lost) {
+		failed := c.asksAny(g.fork, func(test *Cond) bool { return test.Guard && strings.HasSuffix(test.Text, " fails") })
+		if !failed || len(g.tested) != 1 || !slices.ContainsFunc(c.heaviestFirst(), func(e event) bool { return c.keptBack(g, e) && c.meet(e.when, g.refuses) }) {
 			continue
 		}
 		for _, now := range c.is.forks {
-			if len(now.tested) == 1 && some(now.tested, c.isNew) && oneError.MatchString(now.Text) && now.Else == nil && now.exits(true) && g.says(func(code string) bool { return code == now.Then[len(now.Then)-1].Text }) {
+			if oneError.MatchString(now.Text) && some(now.tested, c.isNew) && now.exits(true) && c.implies(now.cond, c.sideOf(g)) {
 				return Gap{Cause: Narrowed, Gate: c.named(g.fork), Work: *now.Step}, true
 			}
 		}

@@ -195,6 +195,8 @@ func (r *registrar) call(call *syntax.Node) {
 		use(first, styleApp)
 	case first != nil && (verb == "include_router" || verb == "register_blueprint"):
 		r.Mounts = append(r.Mounts, script.Mount{Parent: router, Child: r.routerOf(first), At: call, Before: r.listedDependencies(call)})
+	case verb == "extend" && call.X.X.Is(syntax.Attr) && call.X.X.Text == "routes" && first.Is(syntax.Attr) && first.Text == "routes":
+		r.Mounts = append(r.Mounts, script.Mount{Parent: r.routerOf(call.X.X.X), Child: r.routerOf(first.X), At: call})
 	case call.Arg(-1, "dependencies") != nil && !slices.Contains(urlVerbs, verb):
 		// An application or a router is made, perhaps by the constructor of a subclass.
 		if router = r.routerOf(call); call.X.Is(syntax.Attr) && call.X.X.Is(syntax.Super) {

@@ -188,14 +188,18 @@ func following(s *syntax.Node) []*syntax.Node {
 }
 
 // denialOf gives the denial that a list of statements starts with, or nil. One that
-// is only logged counts if the list leaves afterwards.
-func (a *analysis) denialOf(list []*syntax.Node) *syntax.Node {
+// is only logged counts if the list has no other, and leaves afterwards.
+func (a *analysis) denialOf(list []*syntax.Node) (logged *syntax.Node) {
 	for _, s := range lead(list) {
-		if d := a.denialIn(s); d != nil && !a.isGuardCall(d) && (!isLog(s) || a.leaves(list)) {
+		switch d := a.denialIn(s); {
+		case d == nil || a.isGuardCall(d):
+		case !isLog(s):
 			return d
+		case logged == nil && a.leaves(list):
+			logged = d
 		}
 	}
-	return nil
+	return logged
 }
 
 // isGuardCall tells whether a word of denial is only the name of a check, as in deny_strangers().

@@ -33,10 +33,11 @@ func stepOf(n, beside *syntax.Node) *syntax.Node {
 // isOtherAction tells whether a way picks another of the actions that one variable names than the
 // check's, and the two then share nothing but an effect that changes nothing, such as the page.
 func (a *analysis) isOtherAction(way turn, c *check, effect *syntax.Node) bool {
+	labels := operands(way.cond, syntax.Or)
 	picks := func(cond *syntax.Node) bool {
-		return cond.Kind == syntax.Compare && cond.Text == "==" && isLabel(cond.Y) && isSame(cond.X, way.cond.X)
+		return cond.Kind == syntax.Compare && cond.Text == "==" && isLabel(cond.Y) && isSame(cond.X, labels[0].X)
 	}
-	if !picks(way.cond) || a.weightOf(effect) >= changing {
+	if slices.ContainsFunc(labels, func(label *syntax.Node) bool { return !picks(label) }) || a.weightOf(effect) >= changing {
 		return false
 	}
 	for n := c.expr; n.Parent != nil; n = n.Parent {
