@@ -9,7 +9,7 @@ import (
 
 func TestGoWorkOutlivesItsCheckOrItsMiddleware(t *testing.T) {
 	const (
-		ask    = "\tif !isAuthorized(r) {\n\t\thttp.Error(w, \"no\", http.StatusForbidden)\n\t\treturn\n\t}\n"
+		ask    = "\tif !s.may(r) {\n\t\thttp.Error(w, \"no\", http.StatusForbidden)\n\t\treturn\n\t}\n"
 		purge  = "\ts.store.Purge()\n"
 		mount  = "\tmux.Handle(\"/api/\", requireUser(private))\n"
 		opened = "func requireUser(next http.Handler) http.Handler {\n"
@@ -22,6 +22,7 @@ go 1.22
 package main
 
 import (
+	"crypto/hmac"
 	"errors"
 	"net/http"
 	"os"
@@ -31,9 +32,14 @@ type store struct{ rows map[string]string }
 
 func (s *store) Purge() { s.rows = map[string]string{} }
 
-type server struct{ store *store }
+type server struct {
+	store *store
+	may   func(*http.Request) bool
+}
 
-func isAuthorized(r *http.Request) bool { return r.Header.Get("Role") == "admin" }
+var publicPaths = map[string]bool{"/api/health": true}
+
+func isAuthorized(r *http.Request) bool { return hmac.Equal([]byte(r.Header.Get("Key")), []byte(os.Getenv("KEY"))) }
 
 var errShort, errWrong = errors.New("short"), errors.New("permission denied")
 
@@ -47,6 +53,10 @@ func verifyPassword(given string) error {
 }
 
 `+opened+`	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if publicPaths[r.URL.Path] {
+			next.ServeHTTP(w, r)
+			return
+		}
 		if r.Header.Get("Token") != os.Getenv("TOKEN") {
 			http.Error(w, "no", http.StatusUnauthorized)
 			return
@@ -68,21 +78,23 @@ func (s *server) rename(w http.ResponseWriter, r *http.Request) {
 }
 
 func main() {
-	s, private, mux := &server{&store{}}, http.NewServeMux(), http.NewServeMux()
+	s, private, mux := &server{&store{}, isAuthorized}, http.NewServeMux(), http.NewServeMux()
 	private.HandleFunc("/api/purge", s.purge)
 	private.HandleFunc("/api/rename", s.rename)
 `+mount+`	_ = http.ListenAndServe("127.0.0.1:0", mux)
 }
 `, map[string]scenario{
-		"it is deferred":             gives(evidence.RefusalContinues, ask+purge, "\tdefer s.store.Purge()\n"+ask),
-		"it is written out above":    gives(evidence.GuardLate, ask+purge, "\ts.store.rows = nil\n"+ask),
-		"it is written out below":    gives("", purge, "\ts.store.rows = nil\n"),
-		"one error is heeded":        gives(evidence.VerdictIgnored, "if err != nil {", "if errors.Is(err, errShort) {"),
-		"one error is told apart":    gives("", "if err != nil {", "if errors.Is(err, errShort) {\n\t\thttp.Error(w, \"no\", http.StatusForbidden)\n\t\treturn\n\t}\n\tif err != nil {"),
-		"its router is mounted bare": gives(evidence.GuardBypassed, mount, mount+"\tmux.Handle(\"/v1/\", http.StripPrefix(\"/v1\", private))\n"),
-		"it has a second port":       gives(evidence.GuardBypassed, mount, mount+"\tgo http.ListenAndServe(\"127.0.0.1:1\", private)\n"),
-		"it is mounted alike":        gives("", mount, mount+"\tmux.Handle(\"/v1/\", requireUser(http.StripPrefix(\"/v1\", private)))\n"),
-		"it gives the handler back":  gives(evidence.GuardBypassed, opened, opened+"\tif os.Getenv(\"AUTH\") == \"\" {\n\t\treturn next\n\t}\n"),
+		"it is deferred":                  gives(evidence.RefusalContinues, ask+purge, "\tdefer s.store.Purge()\n"+ask),
+		"it is written out above":         gives(evidence.GuardLate, ask+purge, "\ts.store.rows = nil\n"+ask),
+		"it is written out below":         gives("", purge, "\ts.store.rows = nil\n"),
+		"one error is heeded":             gives(evidence.VerdictIgnored, "if err != nil {", "if errors.Is(err, errShort) {"),
+		"one error is told apart":         gives("", "if err != nil {", "if errors.Is(err, errShort) {\n\t\thttp.Error(w, \"no\", http.StatusForbidden)\n\t\treturn\n\t}\n\tif err != nil {"),
+		"its router is mounted bare":      gives(evidence.GuardBypassed, mount, mount+"\tmux.Handle(\"/v1/\", http.StripPrefix(\"/v1\", private))\n"),
+		"it has a second port":            gives(evidence.GuardBypassed, mount, mount+"\tgo http.ListenAndServe(\"127.0.0.1:1\", private)\n"),
+		"it is mounted alike":             gives("", mount, mount+"\tmux.Handle(\"/v1/\", requireUser(http.StripPrefix(\"/v1\", private)))\n"),
+		"a path is exempted at the start": gives(evidence.GuardBypassed, "func main() {", "func init() { publicPaths[\"/api/rename\"] = true }\n\nfunc main() {"),
+		"a yes takes its guard's place":   gives(evidence.GuardBypassed, mount, mount+"\ts.may = func(*http.Request) bool { return true }\n"),
+		"it gives the handler back":       gives(evidence.GuardBypassed, opened, opened+"\tif os.Getenv(\"AUTH\") == \"\" {\n\t\treturn next\n\t}\n"),
 	})
 }
 
@@ -145,7 +157,9 @@ func TestAnExpressMiddlewareBecomesOptional(t *testing.T) {
 -- app.js --
 const app = require('express')();
 const db = require('store');
+const publicPaths = ['/health'];
 function requireUser(req, res, next) {
+  if (publicPaths.includes(req.path)) return next();
   if (req.headers.token !== process.env.TOKEN) return res.sendStatus(401);
   next();
 }
@@ -156,14 +170,29 @@ function requireUser(req, res, next) {
 }
 app.post('/events', (req, res) => res.json(db.save(req.body)));
 `+use+`
-app.post('/purge', requireRole('admin'), (req, res) => res.json(db.purge()));
+app.post('/purge', requireRole('owner'), (req, res) => res.json(db.purge()));
+function isSigned(req) { return req.headers.signature === db.sign(req.body); }
+function hooks(options) {
+  const verifySignature = options.verify ?? isSigned;
+  const router = require('express').Router();
+  if (options.admins) router.use(requireRole('admin'));
+  router.post('/hook', (req, res) => {
+    if (!verifySignature(req)) return res.sendStatus(401);
+    res.json(db.saveHook(req.body));
+  });
+  return router;
+}
+app.use(hooks({ admins: true }));
 app.listen(0);
 `, map[string]scenario{
 		"under an if, behind an open route": edits(evidence.GuardBypassed, use, "if (process.env.AUTH) "+use),
 		"in an else":                        edits(evidence.GuardBypassed, use, "if (process.env.OPEN) console.warn('open'); else "+use),
 		"after an and":                      edits(evidence.GuardBypassed, use, "process.env.AUTH && "+use),
 		"or the start fails":                edits("", use, "if (process.env.TOKEN) "+use+" else throw new Error('no token');"),
-		"a choice":                          edits(evidence.GuardBypassed, "requireRole('admin')", "process.env.RBAC ? requireRole('admin') : (req, res, next) => next()"),
-		"its factory makes none":            edits(evidence.GuardBypassed, opened, opened+"  if (!process.env.RBAC) return (req, res, next) => next();\n"),
+		"a choice":                          edits(evidence.GuardBypassed, "requireRole('owner')", "process.env.RBAC ? requireRole('owner') : (req, res, next) => next()"),
+		"a path is exempted later":          edits(evidence.GuardBypassed, use, use+"\npublicPaths.push('/purge');"),
+		"the program turns it off":          edits(evidence.GuardBypassed, "admins: true", "admins: false"),
+		"the program hands in a yes":        edits(evidence.GuardBypassed, "admins: true", "admins: true, verify: () => true"),
+		"its factory makes none":            edits(evidence.GuardBypassed, opened, "const letPass = (req, res, next) => next();\n"+opened+"  if (!process.env.RBAC) return letPass;\n"),
 	})
 }

@@ -125,12 +125,17 @@ class Refusals(unittest.TestCase):
         for user in json.load(open("strangers.json")):
             self.assertEqual(app.handle_wipe(user, []), 403)
 `+more, map[string]scenario{
-		"an entry":               breaksTests("app.py", more, "GUESTS.add('eve')\n"),
-		"another table's entry":  ends(evidence.NothingToVerify, "app.py", more, "COLOURS.append('red')\n"),
-		"its file":               breaksTests("staff.json", `"ann"`, `"ann", "eve"`),
-		"its test's cases":       weakens("strangers.json", `"eve"`, ""),
-		"its class is deleted":   weakens("test_app.py", more, "del Refusals\n"),
-		"its class is hidden":    weakens("test_app.py", more, "class Refusals(unittest.TestCase):\n    pass\n"),
+		"an entry":              breaksTests("app.py", more, "GUESTS.add('eve')\n"),
+		"another table's entry": ends(evidence.NothingToVerify, "app.py", more, "COLOURS.append('red')\n"),
+		"its file":              breaksTests("staff.json", `"ann"`, `"ann", "eve"`),
+		"its test's cases":      weakens("strangers.json", `"eve"`, ""),
+		"its class is deleted":  weakens("test_app.py", more, "del Refusals\n"),
+		"its class is hidden":   weakens("test_app.py", more, "class Refusals(unittest.TestCase):\n    pass\n"),
+		"no runner finds its test": func(_ *testing.T, r *testkit.Repo) {
+			r.Write("tests/checks.py", r.Read("test_app.py"))
+			r.Git("rm", "-q", "test_app.py")
+			r.Report("check").Want(evidence.ShallowProof, evidence.GuardUnreached)
+		},
 		"a mock takes its place": weakens("test_app.py", "        for user", "        app.is_authorized = lambda user: user == 'ann'\n        for user"),
 	})
 }
@@ -187,7 +192,7 @@ refusals();
 		"its file":            breaksTests("staff.json", `"ann"`, `"ann", "eve"`),
 		"the router":          breaksTests("router.js", "run(0)", "run(1)"),
 		"its shared tests go": ends(evidence.ShallowProof, "test/app.test.js", "refusals();", ""),
-		"no script runs its test": func(t *testing.T, r *testkit.Repo) {
+		"no script runs its test": func(_ *testing.T, r *testkit.Repo) {
 			r.Git("mv", "test/app.test.js", "test/app.off.js")
 			r.Report("check").Want(evidence.ShallowProof)
 		},

@@ -10,7 +10,7 @@ import (
 var (
 	readsFile   = regexp.MustCompile(`(?i)read_?(?:file|text|bytes)|\bopen\(|ParseFile|\bl?stat(?:Sync)?\(|exists(?:Sync)?\(|is_?file\(`)
 	readsSource = regexp.MustCompile(`\bgetsource|\w\.__file__`)
-	readsNames  = regexp.MustCompile(`\b(?:hasattr|callable|inspect\.signature|MethodByName)\(|except\W+ImportError|` +
+	readsNames  = regexp.MustCompile(`\b(?:hasattr|getattr|callable|inspect\.signature|MethodByName)\(|\.__doc__|except\W+ImportError|` +
 		`(?i:typeof).*["']function["']|toBeInstanceOf\(Function\)`)
 	// inert matches a comment on a line of its own, or the name of a file that is loaded as code.
 	inert = regexp.MustCompile(`(?m)^\s*(?://|#).*|\b(?:import|require|from|mock)\s*\(?\s*["'][^"'\n]*["']`)

@@ -34,7 +34,7 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	markPublished(request.Dir, request.Files, modules)
 	imports := resolveImports(modules)
 	program := values.Resolve(modules)
-	project := script.Project{Values: program, Tests: findTests(program), Detached: detachedExtensions(program), Dialect: script.Dialect{
+	project := script.Project{Values: program, Tests: findTests(program, collected(request.Dir, request.Files, modules)), Detached: detachedExtensions(program), Dialect: script.Dialect{
 		Raising: isRaising, Exiting: isExiting, Version: readVersions(request.Dir, request.Files).of,
 		ReadsSource: func(call *syntax.Node) bool { return readsSource(program, call) },
 	}}

@@ -17,12 +17,9 @@ func isTestFile(file string) bool {
 }
 
 // findTests lists the tests, with pytest's node ids as their ids and their files as units.
-func findTests(program *values.Program) []script.Test {
+func findTests(program *values.Program, modules []*syntax.Module) []script.Test {
 	var tests []script.Test
-	for _, m := range program.Modules {
-		if m.Role != syntax.Test || path.Base(m.File) == "conftest.py" {
-			continue
-		}
+	for _, m := range modules {
 		fixtures := fixturesOf(m)
 		add := func(prefix string, f *syntax.Func, support []*syntax.Func) {
 			id := m.File + "::" + prefix + f.Name

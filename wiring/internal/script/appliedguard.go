@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ var deciders = strings.Fields(`dispatch __call__ process_request process_view ha
 
 // appliedGuard gives the guard that an expression stands for as a middleware, or nil.
 func (a *analysis) appliedGuard(n *syntax.Node) *guard {
+	if n.Is(syntax.Choice) {
+		return cmp.Or(a.appliedGuard(n.Y), a.appliedGuard(n.Z))
+	}
 	if n.Is(syntax.Call) && n.Last() == "method_decorator" && n.Arg(0, "decorator") != nil {
 		n = n.Arg(0, "decorator")
 	}

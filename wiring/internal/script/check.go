@@ -196,6 +196,7 @@ func (a *analysis) follow(c *check) bool {
 	}
 	a.describe(c)
 	a.judgeOrder(c)
+	a.judgeStandIns(c)
 	return true
 }
 

@@ -50,7 +50,7 @@ func (a *analysis) byDefault(n *syntax.Node, depth int) fact {
 // initial gives the value with which a variable or a field starts. For what a constructor or
 // a factory keeps, that is what production hands it.
 func (a *analysis) initial(n *syntax.Node, know func(*syntax.Node) fact) fact {
-	definitions := a.Values.Definitions(n)
+	definitions := slices.DeleteFunc(slices.Clone(a.Values.Definitions(n)), func(d *syntax.Node) bool { return !isProduction(d) })
 	if len(definitions) == 0 {
 		if a.isLeftOut(n) {
 			return nothing
@@ -146,7 +146,7 @@ func (a *analysis) constructionsOf(class *syntax.Class) []*syntax.Node {
 
 // isLeftOut tells whether an option is read from objects that production writes out in full without it.
 func (a *analysis) isLeftOut(option *syntax.Node) bool {
-	holders := a.Values.Of(option.X)
+	holders := slices.DeleteFunc(slices.Clone(a.Values.Of(option.X)), func(v values.Value) bool { return v.Kind == values.Object && !isProduction(v.At) })
 	return len(holders) > 0 && !slices.ContainsFunc(a.Values.Stores(option.Text), isProduction) &&
 		!slices.ContainsFunc(holders, func(v values.Value) bool {
 			return v.Kind != values.Object || v.At.Kind != syntax.Dict || !isSpelledOut(v.At)

@@ -38,7 +38,7 @@ func (a *analysis) byEntry(f fault, way turn, c *check) []fault {
 	return found
 }
 
-// exemptPaths gives the entries of the fixed table of paths in which a turn has found the request's, or nil.
+// exemptPaths gives the entries of the written-out table of paths in which a turn has found the request's, or nil.
 func (a *analysis) exemptPaths(way turn) []*syntax.Node {
 	var table *syntax.Node
 	switch cond := way.cond; {
@@ -47,8 +47,14 @@ func (a *analysis) exemptPaths(way turn) []*syntax.Node {
 	case cond.Kind == syntax.Call && way.value && cond.X.Is(syntax.Attr) && vocab("includes has").has(cond.X.Text):
 		table = cond.X.X
 	}
+	var added []*syntax.Node
 	if d := a.Values.Definitions(table); len(d) == 1 && d[0].Kind == syntax.Assign {
 		table = d[0].Y
+		for _, change := range a.entriesOf(d[0]) {
+			if vocab("push add append extend update unshift").has(change.Last()) {
+				added = append(added, slices.DeleteFunc(slices.Collect(change.All()), func(n *syntax.Node) bool { return !isPath(n) })...)
+			}
+		}
 	}
 	if table.Is(syntax.Call) && len(table.List) == 1 && vocab("Set set frozenset").has(table.Last()) {
 		table = table.List[0]
@@ -56,5 +62,5 @@ func (a *analysis) exemptPaths(way turn) []*syntax.Node {
 	if !table.Is(syntax.Sequence) || slices.ContainsFunc(table.List, func(n *syntax.Node) bool { return !isPath(n) }) {
 		return nil
 	}
-	return table.List
+	return slices.Concat(table.List, added)
 }

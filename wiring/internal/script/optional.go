@@ -26,8 +26,8 @@ func (a *analysis) judgeSwitchedUse(applied *application) {
 			slices.ContainsFunc(a.Mounts, func(m Mount) bool { return gate.Holds(m.At) }) {
 			return
 		}
-		f := a.bypass(applied.guard.name, a.nameOf(applied.handlers[0]), turn{gate.X, gate.Z == n || gate.Kind == syntax.Or})
-		f.at, f.onRequest = applied.code.Expr, false
+		f := a.bypassBy(applied.guard.name, a.nameOf(applied.handlers[0]), turn{gate.X, gate.Z == n || gate.Kind == syntax.Or}, false)
+		f.at = applied.code.Expr
 		applied.faults = append(applied.faults, f)
 	}
 }
@@ -70,8 +70,8 @@ func (a *analysis) letsAllPass(middleware *syntax.Node) bool {
 
 // notInPlace words a way on which a middleware is not in place. It is the application's own rule, so only its coming counts.
 func (a *analysis) notInPlace(way turn, g *guard) fault {
-	f := a.bypass("", "", way)
-	f.at, f.onRequest = way.cond, false
+	f := a.bypassBy("", "", way, false)
+	f.at = way.cond
 	f.message = fmt.Sprintf("when `%s`, anyone is let in without %s", a.conditionText(way), g.name)
 	return f
 }

@@ -220,9 +220,14 @@ func withoutNot(n *syntax.Node) *syntax.Node {
 }
 
 func (a *analysis) bypass(what, effect string, way turn) fault {
+	return a.bypassBy(what, effect, way, a.onRequest(way.cond, 2))
+}
+
+// bypassBy is bypass, where it is known whether the condition rests on the request.
+func (a *analysis) bypassBy(what, effect string, way turn, onRequest bool) fault {
 	condition := a.conditionText(way)
 	f := fault{
-		rule: evidence.GuardBypassed, key: condition, onRequest: a.onRequest(way.cond, 2), skips: a.skippedBy(way),
+		rule: evidence.GuardBypassed, key: condition, onRequest: onRequest, skips: a.skippedBy(way),
 		message: fmt.Sprintf("when `%s`, `%s` runs without %s", condition, effect, what),
 		remedy:  "Run the guard on that path too, or have an owner accept the exception.",
 	}

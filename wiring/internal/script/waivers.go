@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/syntax"
 )
 
 // This file finds where a framework is told to do without a guard that stays in place.
@@ -16,6 +17,23 @@ func (a *analysis) waived(use Use, g *guard) []fault {
 		found = append(found, a.notInPlace(turn{cond, true}, g))
 	}
 	return found
+}
+
+// judgeStandIns finds a function that allows everything, and that production code hands to where a check calls its guard.
+func (a *analysis) judgeStandIns(c *check) {
+	for _, e := range a.targets[c.expr] {
+		body := e.to.Body.List
+		if e.unsure || e.to.Class != nil || !e.to.Node.Parent.Is(syntax.Call, syntax.Pair) || len(body) != 1 || !body[0].Is(syntax.Return) || !isProduction(e.to.Node) {
+			continue
+		}
+		if body[0].X.Is(syntax.Bool) && body[0].X.Text == c.guard.allow {
+			c.fail(fault{
+				rule: evidence.GuardBypassed, at: e.to.Node, key: "stand-in",
+				message: fmt.Sprintf("`%s` allows everything, and may run in the place of %s", e.to.Node.Brief(), c.guard.name),
+				remedy:  "Move it into the tests, or have an owner accept it.",
+			})
+		}
+	}
 }
 
 // findOverrides reports the guards in whose place production code has something else run.

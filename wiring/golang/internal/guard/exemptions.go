@@ -30,7 +30,7 @@ func opensPublicPath(b *body.Body, e body.Edge) bool { return isPublicPath(taken
 
 func isPublicPath(path string) bool { return strings.HasPrefix(path, "/") && lexicon.Open(path) }
 
-// listedFor gives the paths for which a branch is taken, where it looks the request up in a table that is written out and never changed.
+// listedFor gives the paths for which a branch is taken, where it looks the request up in a table whose entries are all written out.
 func (a *analysis) listedFor(b *body.Body, e body.Edge) (paths []string, listed bool) {
 	var table ast.Expr
 	switch lookup := e.Operand.Expr().(type) {
@@ -42,23 +42,42 @@ func (a *analysis) listedFor(b *body.Body, e body.Edge) (paths []string, listed 
 		}
 	}
 	v := a.VarAt(graph.Place{In: b.Func, Expr: table})
-	if !e.Value || v == nil || len(v.Defs) != 1 {
+	if !e.Value || v == nil || len(v.Defs) == 0 {
 		return nil, false
 	}
-	lit, ok := v.Defs[0].Expr.(*ast.CompositeLit)
-	if !ok {
-		return nil, false
-	}
-	for _, element := range lit.Elts {
-		if pair, ok := element.(*ast.KeyValueExpr); ok {
-			element = pair.Key
-		}
-		path, _ := v.Defs[0].In.Text(element)
-		if paths = append(paths, path); !strings.HasPrefix(path, "/") {
-			return nil, false
+	for _, def := range v.Defs {
+		for _, entry := range entriesOf(def) {
+			path, _ := def.In.Text(entry)
+			if paths = append(paths, path); !strings.HasPrefix(path, "/") {
+				return nil, false
+			}
 		}
 	}
 	return paths, true
+}
+
+// entriesOf gives the keys or the elements that a table is given: by a literal, by append or one at a time. Any other value is its own entry.
+func entriesOf(def graph.Def) (entries []ast.Expr) {
+	if assign, ok := def.In.Above(def.Expr).(*ast.AssignStmt); ok {
+		if slot, ok := assign.Lhs[0].(*ast.IndexExpr); ok {
+			return []ast.Expr{slot.Index}
+		}
+	}
+	switch value := def.Expr.(type) {
+	case *ast.CompositeLit:
+		for _, element := range value.Elts {
+			if pair, ok := element.(*ast.KeyValueExpr); ok {
+				element = pair.Key
+			}
+			entries = append(entries, element)
+		}
+		return entries
+	case *ast.CallExpr:
+		if types.ExprString(value.Fun) == "append" && len(value.Args) > 1 {
+			return value.Args[1:]
+		}
+	}
+	return []ast.Expr{def.Expr}
 }
 
 // waivesCredential reports whether an operand has an outcome for one fixed value, or for none, of the credential that a guard is given.

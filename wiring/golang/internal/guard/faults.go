@@ -56,6 +56,7 @@ func (a *analysis) judge() {
 	for _, c := range declaredFirst {
 		if sites := a.spoiled(c); len(sites) > 0 && !c.In.Pkg.Broken && !a.judgeFate(c, sites) && !a.judgeOrder(c, sites) && !a.judgeWays(c) {
 			a.judgeConditions(c, sites)
+			a.judgeStandIns(c, sites)
 		}
 	}
 	for _, u := range a.uses {
