@@ -108,7 +108,9 @@ func main() {
 	e.POST("/wipe", wipe)
 }
 `, map[string]scenario{
-		"a helper steps aside":            gives(evidence.GuardBypassed, opened, opened+"\tif c.Request.Header.Get(\"Upgrade\") != \"\" {\n\t\treturn\n\t}\n"),
+		"a helper steps aside": gives(evidence.GuardBypassed, opened, opened+"\tif c.Request.Header.Get(\"Upgrade\") != \"\" {\n\t\treturn\n\t}\n"),
+		"a handler is copied without its check": gives(evidence.GuardBypassed, "func main() {", "func wipeNow(c *Context) {\n\t_ = os.RemoveAll(\"notes\")\n}\n\nfunc main() {",
+			"\te.POST(\"/wipe\"", "\te.POST(\"/now\", wipeNow)\n\te.POST(\"/wipe\""),
 		"a switch is taken off":           gives(evidence.GuardUnwired, "Downloads(), ", ""),
 		"a question that gives an error":  gives(evidence.GuardRemoved, askList, ""),
 		"an owner's test is given a name": gives("", ownOrAll, "\tmine := note.Owner == c.User\n\tif c.User == \"\" || !(mine || isAdmin(c)) {\n"),
@@ -220,11 +222,12 @@ app.put('/settings', (req, res) => {
   res.json(db.save(req.body));
 });
 `, map[string]scenario{
-		"a fast way":            edits(evidence.GuardBypassed, ask, "  if (req.body.quick) return E.right(await db.update(note, req.body));\n"+ask),
-		"a left is dropped":     edits(evidence.VerdictIgnored, heed, "  await validateFolder(req.body.folder);\n"),
-		"no member is sought":   edits(evidence.GuardRemoved, member, ""),
-		"a refusal is logged":   edits(evidence.VerdictIgnored, show, show+".catch(console.error)"),
-		"one more kind of case": edits("", colour, "      case Setting.SIZE:\n"+colour),
+		"a fast way":             edits(evidence.GuardBypassed, ask, "  if (req.body.quick) return E.right(await db.update(note, req.body));\n"+ask),
+		"a left is dropped":      edits(evidence.VerdictIgnored, heed, "  await validateFolder(req.body.folder);\n"),
+		"no member is sought":    edits(evidence.GuardRemoved, member, ""),
+		"a left is not returned": edits(evidence.RefusalContinues, "if (!member) return E.left", "if (!member) E.left"),
+		"a refusal is logged":    edits(evidence.VerdictIgnored, show, show+".catch(console.error)"),
+		"one more kind of case":  edits("", colour, "      case Setting.SIZE:\n"+colour),
 	})
 }
 
@@ -279,5 +282,70 @@ app.include_router(router, dependencies=[Depends(current_user)])
                     why = "not for its copy"
                 raise HTTPException(403, why)
 `),
+	})
+}
+
+func TestFlaskDecoratorsAndPlugInsAreRewordedOrSpoiled(t *testing.T) {
+	const (
+		admin = "@admin.require(http_exception=403)\n"
+		owner = "        if challenge.user_id != user.id:\n            raise PermissionError()\n"
+		spend = "        db.delete(challenge)\n"
+	)
+	edits := editsOf("app.py")
+	scenarios(t, `-- app.py --
+import db, plugins
+from flask import Flask
+from flask_principal import Permission
+app, admin = Flask(__name__), Permission("admin")
+@app.delete("/sources")
+`+admin+`def drop():
+    db.delete_all()
+def rejects_guests(user, next):
+    if user.role == "guest":
+        raise PermissionError()
+    return next()
+def configure(bot):
+    middleware = [plugins.load_user, rejects_guests]
+    bot.command("/wipe", middleware=middleware)(db.wipe)
+    bot.command("/stop", middleware=[rejects_guests])(db.stop)
+configure(plugins.bot)
+class _Challenges(plugins.Base):
+    def _approve(self, challenge, user):
+`+owner+spend, map[string]scenario{
+		"a library's permission goes": edits(evidence.GuardRemoved, admin, ""),
+		"it becomes a block":          edits("", admin, "", "    db.delete_all()", "    with admin.require(http_exception=403):\n        db.delete_all()"),
+		"a listed middleware goes":    edits(evidence.GuardRemoved, ", rejects_guests]", "]"),
+		"it goes from every list":     edits(evidence.GuardUnwired, ", rejects_guests]", "]", "[rejects_guests]", "[]"),
+		"a plug-in checks too late":   edits(evidence.GuardLate, owner+spend, spend+owner),
+	})
+}
+
+func TestATRPCCheckMovesIntoAProcedure(t *testing.T) {
+	const ask = "await checkPermissionAndAccess(ctx, input.id);"
+	edits := editsOf("app.ts")
+	scenarios(t, `-- package.json --
+{"private": true, "dependencies": {"@trpc/server": "11"}}
+-- app.ts --
+import { initTRPC, TRPCError } from '@trpc/server';
+import { db } from 'store';
+const t = initTRPC.create();
+async function checkPermissionAndAccess(ctx, id) {
+  if (!ctx.user.notes.includes(id)) throw new TRPCError({ code: 'FORBIDDEN' });
+  await db.touch(id);
+}
+const signedIn = t.procedure.use(({ ctx, next }) => {
+  if (!ctx.user) throw new TRPCError({ code: 'UNAUTHORIZED' });
+  return next();
+});
+export const router = t.router({
+  drop: signedIn.mutation(async ({ ctx, input }) => {
+    `+ask+`
+    return db.delete(input.id);
+  }),
+});
+`, map[string]scenario{
+		"it goes": edits(evidence.GuardRemoved, ask, ""),
+		"one that a function makes": edits("", ask, "", "drop: signedIn", "drop: ownNote()",
+			"export const router", "const ownNote = () => signedIn.use(async ({ ctx, input, next }) => {\n  "+ask+"\n  return next();\n});\nexport const router"),
 	})
 }

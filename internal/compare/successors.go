@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/wiring"
@@ -16,7 +17,7 @@ import (
 // could not be followed. Whether it still guards them is not known. It needs the maps' Code.
 func (m *Maps) Unfollowed() []Shift {
 	return slices.DeleteFunc(m.Removed(), func(loss Shift) bool {
-		return loss.Site.Declared || !m.handsAway(loss.Site.Guard) && !m.becameCallback(loss)
+		return loss.Site.Declared || !m.handsAway(loss.Site.Guard) && !m.becameCallback(loss) && !m.becameHandler(loss.Site)
 	})
 }
 
@@ -40,7 +41,7 @@ func (m *Maps) Unrecognised() []Shift {
 
 // isRewritten reports whether a lost check is still made, in other words.
 func (m *Maps) isRewritten(s wiring.Site) bool {
-	return m.inlined(s) || m.joined(s) || m.becameFilter(s) || m.wasRearranged(s)
+	return m.inlined(s) || m.joined(s) || m.becameFilter(s) || m.becameBlock(s) || m.wasRearranged(s)
 }
 
 // becameFilter reports whether a test of whose a record is has given way to a look-up among the caller's own, in the same function.
@@ -65,6 +66,21 @@ func (m *Maps) becameCallback(loss Shift) bool {
 		}
 	}
 	return false
+}
+
+// becameHandler reports whether a check now lies behind a new function, which one on its old way hands on and does not call.
+func (m *Maps) becameHandler(s wiring.Site) bool {
+	return slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
+		return now.Hash == s.Hash && now.File == s.File && m.adds(now.Seam) && slices.ContainsFunc(s.Path, func(step evidence.Step) bool {
+			return step.Name != now.Seam && wordsIn(sourceOf(m.head, step.Name))[lastName(now.Seam)] > 0 && strings.Contains(sourceOf(m.base, step.Name), "func(")
+		})
+	})
+}
+
+// becameBlock reports whether a library's decorator has become the head of a "with" in the function that it was on.
+func (m *Maps) becameBlock(s wiring.Site) bool {
+	_, written := spanOf(s)
+	return !written && isLibrary(s) && regexp.MustCompile(`\bwith [\w.]*\b`+regexp.QuoteMeta(lastName(s.Guard))+`\(`).MatchString(sourceOf(m.head, s.Path[len(s.Path)-2].Name))
 }
 
 func (m *Maps) handsAway(guard string) bool {

@@ -9,7 +9,7 @@ import (
 // This file finds a gate that keeps its place, and has lost most of its force.
 
 // oneError matches a test for one kind of error.
-var oneError = regexp.MustCompile(`^errors\.Is\(\w+, [\w.]+\)$`)
+var oneError = regexp.MustCompile(`^errors\.Is\(\w+, [\w.]+\)$|^err == [\w.]*Err\w+$`)
 
 // narrowed finds a gate that refused on any error of a guard, and now does so on one kind, while nothing looks at the others.
 func (c *change) narrowed() (Gap, bool) {
@@ -19,7 +19,7 @@ func (c *change) narrowed() (Gap, bool) {
 			continue
 		}
 		for _, now := range c.is.forks {
-			if oneError.MatchString(now.Text) && some(now.tested, c.isNew) && now.exits(true) && c.implies(now.cond, c.sideOf(g)) {
+			if oneError.MatchString(now.Text) && some(now.tested, c.isNew) && now.exits(true) && (c.implies(now.cond, c.sideOf(g)) || some(g.tested, c.isUnheeded)) {
 				return Gap{Cause: Narrowed, Gate: c.named(g.fork), Work: *now.Step}, true
 			}
 		}

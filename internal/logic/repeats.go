@@ -6,7 +6,7 @@ import (
 	"github.com/org/verify-action/internal/spelling"
 )
 
-// Repeats finds work that one function only does for a record's holder or behind a decorator, and that another does in the same words, with no check of its own.
+// Repeats finds work that one function only does for a record's holder, after a guard's yes or behind a decorator, and that another does in the same words, with no check of its own.
 func Repeats(original, repeat Func) (Gap, bool) {
 	c := compared(original, repeat, nil)
 	if slices.ContainsFunc(c.is.gates(false), func(g gate) bool { return g.standing == sure && some(g.tested, c.isNew) }) ||
@@ -22,11 +22,10 @@ func Repeats(original, repeat Func) (Gap, bool) {
 		}
 	}
 	for _, g := range c.was.gates(false) {
-		if g.standing < sure || !some(g.tested, func(test int) bool { return c.isLost(test) && spelling.ComparesHolders(c.conds[test].Text) }) {
-			continue
-		}
+		holder := some(g.tested, func(test int) bool { return c.isLost(test) && spelling.ComparesHolders(c.conds[test].Text) })
+		right := some(g.tested, func(test int) bool { return c.isLost(test) && c.conds[test].Guard && c.conds[test].Meant })
 		for _, e := range work {
-			if slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text && slices.Contains(chief, old.Step) }) {
+			if g.standing == sure && (holder || right && e.Weight == Changes) && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text && slices.Contains(chief, old.Step) }) {
 				return Gap{Gate: c.named(g.fork), Work: *e.Step}, !c.full()
 			}
 		}

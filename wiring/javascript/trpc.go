@@ -31,6 +31,8 @@ func (r *registry) procedureMiddleware(n *syntax.Node) (before []script.Middlewa
 	const longest = 40
 	for range longest {
 		switch d := r.Values.Definitions(n); {
+		case r.madeBy(n) != nil:
+			n = r.madeBy(n)
 		case n.Is(syntax.Call) && n.X.Is(syntax.Attr):
 			if n.X.Text == "use" && len(n.List) == 1 {
 				before = slices.Insert(before, 0, script.Middleware{Expr: n.List[0], Value: r.builtFrom(n.List[0]), PerRequest: true})
@@ -43,6 +45,17 @@ func (r *registry) procedureMiddleware(n *syntax.Node) (before []script.Middlewa
 		}
 	}
 	return nil, false
+}
+
+// madeBy gives what a call of a function of the repository returns, if that is all it does, or nil.
+func (r *registry) madeBy(n *syntax.Node) *syntax.Node {
+	if !n.Is(syntax.Call) {
+		return nil
+	}
+	if callees := r.Values.Callees(n); len(callees) == 1 && len(callees[0].Func.Body.List) == 1 && callees[0].Func.Body.List[0].Is(syntax.Return) {
+		return callees[0].Func.Body.List[0].X
+	}
+	return nil
 }
 
 // builtFrom gives the function in t.middleware(function), or else n.

@@ -110,7 +110,7 @@ func (l *lowering) statement(s *syntax.Node) []logic.Step {
 		own.Deed, own.Weight, own.Lasts = s.X.Brief()+" =", logic.Changes, l.isLastingWrite(s)
 	}
 	own.Replies = withoutAwait(s).Is(syntax.Call) && !isLog(s) && (l.sendsAnswer(withoutAwait(s)) || l.tellsOfFailure(withoutAwait(s)) || isConstruction(s) || wordsOf(s.Last()).starts(vocab("send")))
-	own.Futile = s.Kind == syntax.Call && !l.Dialect.Braces && len(l.targets[s]) == 0 &&
+	own.Futile = s.Kind == syntax.Call && chain(s) == "E.left" || s.Kind == syntax.Call && !l.Dialect.Braces && len(l.targets[s]) == 0 &&
 		(s.X.Is(syntax.Name) && vocab("redirect RedirectResponse HttpResponseRedirect").has(s.X.Text) || strings.HasSuffix(chain(s), "login_manager.unauthorized"))
 	if s.Kind == syntax.Assign && s.Y != nil {
 		return append(l.assignment(s), own)
@@ -160,7 +160,7 @@ func (l *lowering) exit(s *syntax.Node) []logic.Step {
 	if l.truths && s.X != nil && !s.X.Is(syntax.Null, syntax.Dict, syntax.Sequence, syntax.String) && own.Refusal < logic.Denies {
 		ends := func(value string) []logic.Step {
 			step := logic.Step{Kind: logic.Exit, Line: own.Line, Text: "return " + value, Returns: true, Gives: []*logic.Cond{logic.Constant(value == "true")}}
-			if l.guard != nil && l.guard.allow == value {
+			if l.guard != nil && (l.guard.allow == value || value == "true" && l.guard.raises && !l.guard.returns) {
 				step = yes(step)
 			} else if l.guard != nil && l.guard.allow != "" && l.guard.allow != "null" {
 				step.Refusal = logic.Fails

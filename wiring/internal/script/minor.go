@@ -23,11 +23,15 @@ func (a *analysis) minors() scope.Minors {
 	for _, f := range a.funcs {
 		// A function that is hung on an object may run wherever a method of its name is called.
 		runs := a.reachable[f] || f.Node != nil && f.Node.Parent.Is(syntax.Assign) && f.Node.Parent.X.Is(syntax.Attr) && methods[f.Node.Parent.X.Text]
-		switch {
-		case f.Module.Browser:
-		case !runs && f.Node != nil:
+		if f.Module.Browser {
+			continue
+		}
+		if !runs && f.Node != nil {
 			all.Idle[a.nameOf(f)] = scope.Position{File: f.Module.File, Line: f.Node.Line()}
-		case runs && slices.Contains(a.request.Edited, f.Module.File):
+		}
+		// A plug-in's methods are called through its base class, by code that picks it at run time.
+		if (runs || f.Class != nil && f.Class.Node.Y != nil) && slices.Contains(a.request.Edited, f.Module.File) {
+			a.checksIn(f)
 			all.Functions[f.Module.File+" "+a.nameOf(f)] = a.refuserOf(f, sited)
 		}
 	}

@@ -105,7 +105,8 @@ func (a *analysis) earlyTokens(c *check) []turn {
 	}
 	for _, gate := range c.expr.In.Body.List {
 		if gate.Kind == syntax.If && gate.End < c.expr.Start && gate.Y.Has(isToken) && !a.isAlternative(turn{gate.X, true}, c) {
-			turns = append(turns, simpleTurns(turn{gate.X, true})...)
+			parts := simpleTurns(turn{gate.X, true})
+			turns = append(turns, parts[len(parts)-1]) // those before it only say that there is something to look at
 		}
 	}
 	return turns
