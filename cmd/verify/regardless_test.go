@@ -89,6 +89,8 @@ func main() {
 		"it is written out below":         gives("", purge, "\ts.store.rows = nil\n"),
 		"one error is heeded":             gives(evidence.VerdictIgnored, "if err != nil {", "if errors.Is(err, errShort) {"),
 		"one error is told apart":         gives("", "if err != nil {", "if errors.Is(err, errShort) {\n\t\thttp.Error(w, \"no\", http.StatusForbidden)\n\t\treturn\n\t}\n\tif err != nil {"),
+		"the others go to a helper":       gives("", "if err != nil {", "if errors.Is(err, errShort) {", "\t_ = os.Rename", "\tmust(err)\n\t_ = os.Rename", "func main() {", "func must(err error) {\n\tif err != nil {\n\t\tpanic(err)\n\t}\n}\n\nfunc main() {"),
+		"it has an alias within":          gives("", mount, "\tprivate.Handle(\"/api/v1/\", http.StripPrefix(\"/api/v1\", private))\n"+mount),
 		"its router is mounted bare":      gives(evidence.GuardBypassed, mount, mount+"\tmux.Handle(\"/v1/\", http.StripPrefix(\"/v1\", private))\n"),
 		"it has a second port":            gives(evidence.GuardBypassed, mount, mount+"\tgo http.ListenAndServe(\"127.0.0.1:1\", private)\n"),
 		"it is mounted alike":             gives("", mount, mount+"\tmux.Handle(\"/v1/\", requireUser(http.StripPrefix(\"/v1\", private)))\n"),
@@ -131,13 +133,21 @@ def handle_delete(request):
     note = store.notes[request.args["id"]]
     if note.owner != request.user.name:
 `+refuse+`    store.delete(note.key)
+def handle_login(request):
+    user = store.users[request.args["name"]]
+    if not user.verify_password(request.args["password"]):
+        return 401
+    user.save()
 `, map[string]scenario{
-		"in a finally":            edits(evidence.RefusalContinues, purge, finally),
-		"in the refusal":          edits(evidence.RefusalContinues, refuse, "        store.delete(note.key)\n"+refuse),
-		"the refusal is recorded": edits("", refuse, "        store.save_attempt(note.key)\n"+refuse),
-		"written out above":       edits(evidence.GuardLate, purge, "    store.notes.clear()\n    require_admin(request.user)\n"),
-		"the view is given back":  edits(evidence.GuardBypassed, opened, opened+"    if not os.environ.get(\"AUTH\"):\n        return view\n"),
-		"the caller names a user": edits(evidence.GuardBypassed, "!= request.user.name", `!= request.args.get("as", request.user.name)`),
+		"in a finally":                edits(evidence.RefusalContinues, purge, finally),
+		"in the refusal":              edits(evidence.RefusalContinues, refuse, "        store.delete(note.key)\n"+refuse),
+		"the refusal is recorded":     edits("", refuse, "        store.save_attempt(note.key)\n"+refuse),
+		"a failure is counted":        edits("", "]):\n        return 401", "]):\n        user.failures += 1\n        user.save()\n        return 401"),
+		"a view is wrapped only once": edits("", opened, opened+"    if hasattr(view, \"wrapped\"):\n        return view\n"),
+		"a helper is given both":      edits("", "note.owner != request.user.name", `not store.is_owner(request.args["id"], request.user)`),
+		"written out above":           edits(evidence.GuardLate, purge, "    store.notes.clear()\n    require_admin(request.user)\n"),
+		"the view is given back":      edits(evidence.GuardBypassed, opened, opened+"    if not os.environ.get(\"AUTH\"):\n        return view\n"),
+		"the caller names a user":     edits(evidence.GuardBypassed, "!= request.user.name", `!= request.args.get("as", request.user.name)`),
 		"a declared effect in a finally, with no base": func(_ *testing.T, r *testkit.Repo) {
 			r.Write(".github/verify.yml", "guards:\n  - {guard: app.require_admin, effect: app.Store.purge}\n")
 			r.Replace("app.py", purge, finally)
@@ -189,6 +199,7 @@ app.listen(0);
 		"in an else":                        edits(evidence.GuardBypassed, use, "if (process.env.OPEN) console.warn('open'); else "+use),
 		"after an and":                      edits(evidence.GuardBypassed, use, "process.env.AUTH && "+use),
 		"or the start fails":                edits("", use, "if (process.env.TOKEN) "+use+" else throw new Error('no token');"),
+		"the start fails first":             edits("", use, "if (!process.env.TOKEN) process.exit(1); else "+use),
 		"a choice":                          edits(evidence.GuardBypassed, "requireRole('owner')", "process.env.RBAC ? requireRole('owner') : (req, res, next) => next()"),
 		"a path is exempted later":          edits(evidence.GuardBypassed, use, use+"\npublicPaths.push('/purge');"),
 		"the program turns it off":          edits(evidence.GuardBypassed, "admins: true", "admins: false"),

@@ -192,6 +192,10 @@ refusals();
 		"its file":            breaksTests("staff.json", `"ann"`, `"ann", "eve"`),
 		"the router":          breaksTests("router.js", "run(0)", "run(1)"),
 		"its shared tests go": ends(evidence.ShallowProof, "test/app.test.js", "refusals();", ""),
+		"a file gathers its tests": func(t *testing.T, r *testkit.Repo) {
+			r.Write("test/index.js", "import './app.test.js';\n")
+			ends(evidence.Verified, "package.json", "test/*.test.js", "test/index.js")(t, r)
+		},
 		"no script runs its test": func(_ *testing.T, r *testkit.Repo) {
 			r.Git("mv", "test/app.test.js", "test/app.off.js")
 			r.Report("check").Want(evidence.ShallowProof)

@@ -196,7 +196,7 @@ func (m *Maps) inBase(f wiring.Fault) int {
 
 // isOwnWay reports whether a setting that took a guard round its helper now takes it round its own checks.
 func (m *Maps) isOwnWay(old, now wiring.Fault) bool {
-	return !old.OnRequest && !now.OnRequest && old.Key == now.Key && strings.HasPrefix(old.Message, now.Guard+" ") && strings.HasPrefix(now.Message, now.Guard+" ")
+	return !old.OnRequest && !now.OnRequest && sameKey(old.Key, now.Key) && strings.HasPrefix(old.Message, now.Guard+" ") && strings.HasPrefix(now.Message, now.Guard+" ")
 }
 
 // emptiness gives one spelling to the tests of whether a text or a list is empty.

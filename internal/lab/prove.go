@@ -85,7 +85,7 @@ func (s *study) listDoubles(sites []wiring.Site) {
 			told[site.Guard] = true
 			s.Gaps = append(s.Gaps, evidence.Gap{
 				ID: evidence.Digest("doubled", site.Guard, site.Hash), What: site.Guard + " itself, at " + site.Seam, Counts: s.maps.Rewrites(site.Guard) || s.refusedItselfBefore(site),
-				Why: "only a test double refuses there, as in " + test + ", so the tests would pass if the guard let everything through; add one in which it refuses itself",
+				Why: "only a test double refuses there, as in " + test + ", so no test shows that the guard itself stops a request there; add one in which it does",
 			})
 		}
 	}

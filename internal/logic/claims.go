@@ -41,7 +41,7 @@ func (c *change) misled() (Gap, bool) {
 }
 
 // fallsBack matches the caller's input with who is signed in as its default.
-var fallsBack = regexp.MustCompile(`(` + input.String() + `)[\w.\[\]("']*\)? *(\?\?|\|\||\bor\b|,) *(` + signedIn.String() + `)`)
+var fallsBack = regexp.MustCompile(`(` + input.String() + `)([\w.\[\]("']*\)? *(\?\?|\|\||\bor\b)|\.get\(["'][\w-]+["'],) *(` + signedIn.String() + `)`)
 
 // overridden finds a guard's gate that compared something with who is signed in, and now does that only unless the request names another.
 func (c *change) overridden() (Gap, bool) {

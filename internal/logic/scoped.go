@@ -3,8 +3,6 @@ package logic
 import (
 	"regexp"
 	"slices"
-
-	"github.com/org/verify-action/internal/spelling"
 )
 
 var (
@@ -14,7 +12,8 @@ var (
 	ownFilter = regexp.MustCompile(lookUp.String() + `[^()]*?` +
 		`\b((?:\w*_)?(?:user|owner|account|author)(?:_id|Id)? ?(?:==?|:) ?((?:request|req|g)\.user|current_user|currentUser|user)\b(?:\.(?:id|pk))?)`)
 	// ownQuery is ownFilter, for a query in SQL.
-	ownQuery = regexp.MustCompile(`"[^"]*\b((?:user|owner|account|author)_id ?= ?(?:\?|\$\d+))[^"]*",[^()]*?\b(user|currentUser|userID)\b`)
+	ownQuery    = regexp.MustCompile(`"[^"]*\b((?:user|owner|account|author)_id ?= ?(?:\?|\$\d+))[^"]*",[^()]*?\b(user|currentUser|userID)\b`)
+	findsMember = regexp.MustCompile(`[mM]ember(ship)?\(`)
 	// caller matches the names by which a handler knows who calls.
 	caller = regexp.MustCompile(`\b(principal|current_?[uU]ser|(req|request|g)\.user|user(ID|Id|_id|Uid)|uid)\b`)
 )
@@ -58,7 +57,7 @@ func (c *change) forgetsCaller(g gate) bool {
 			some(r.asks, func(test int) bool { return c.conds[test] != nil && caller.MatchString(c.conds[test].Text) })
 	}
 	isMember := c.asksAny(g.fork, func(test *Cond) bool {
-		return caller.MatchString(test.Text) && slices.Contains(spelling.Words(test.Text), "member")
+		return caller.MatchString(test.Text) && findsMember.MatchString(test.Text)
 	})
 	return (g.validates || isMember) && uses(c.was) && !uses(c.is)
 }

@@ -48,9 +48,9 @@ type Errand struct {
 type Write struct {
 	// Text is the whole of it, and Target what it calls or sets.
 	Text, Target string
-	// Afterwards is set where it follows a refusal, and does not come before the check.
-	Afterwards bool
-	Line       int
+	// Afterwards is set where it follows a refusal, and does not come before the check. Sets is set for an assignment there.
+	Afterwards, Sets bool
+	Line             int
 }
 
 // Way is a condition under which a check cannot refuse, while its work still runs.

@@ -98,13 +98,30 @@ func (p *project) commandsFor(unit string) ([]*command, error) {
 		}
 	}
 	// Node would run any file that it is given, though none of the project's scripts does.
-	if len(named) == 0 && len(others) > 0 && !slices.ContainsFunc(others, func(c *command) bool { return c.runner != nodeTest || len(c.before) > 0 }) {
+	if len(named) == 0 && len(others) > 0 && !slices.ContainsFunc(others, func(c *command) bool { return !p.leavesOut(c, unit) }) {
 		return nil, fmt.Errorf("no test script in package.json runs %s; add it to one", unit)
 	}
 	if found := append(named, others...); len(found) > 0 {
 		return found, nil
 	}
 	return []*command{p.defaultCommand(packages, imported)}, nil
+}
+
+var (
+	// plainNodeTest matches a script that starts Node's runner, with nothing for a shell to work out.
+	plainNodeTest = regexp.MustCompile(`^(\w+=\S+ )*node [\w\s./*=,{}"'-]*$`)
+	// gathering matches code that may find other files to load.
+	gathering = regexp.MustCompile(`readdir|glob|import\(`)
+)
+
+// leavesOut tells whether a command that does not name a test file is sure not to run it, also by way of a file that it does name.
+func (p *project) leavesOut(c *command, unit string) bool {
+	stem := strings.TrimSuffix(path.Base(unit), path.Ext(unit))
+	return c.runner == nodeTest && len(c.before) == 0 && plainNodeTest.MatchString(c.pkg.Scripts["test"]) && strings.Contains(c.pkg.Scripts["test"], "--test") &&
+		!slices.ContainsFunc(c.args, func(arg string) bool {
+			source, _ := os.ReadFile(filepath.Join(p.dir, c.pkg.dir, arg)) // a pattern or a folder loads nothing by itself
+			return strings.Contains(string(source), stem) || gathering.Match(source)
+		})
 }
 
 // covers tells whether the command names no file or folder, or one that holds the unit.

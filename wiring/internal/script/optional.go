@@ -20,8 +20,11 @@ func (a *analysis) judgeSwitchedUse(applied *application) {
 		if !gate.Is(syntax.If, syntax.And, syntax.Or) || gate.X == n {
 			continue
 		}
-		replaced := slices.ContainsFunc(a.Uses, func(u Use) bool { return gate.Holds(u.Expr) && !n.Holds(u.Expr) && a.appliedGuard(u.Expr) != nil })
-		if replaced || a.denialOf(statements(gate.Z)) != nil || slices.ContainsFunc(statements(gate.Z), a.isRaise) ||
+		// Whatever the other branch does may be to stop the program, or to put another guard in place.
+		replaced := slices.ContainsFunc([]*syntax.Node{gate.Y, gate.Z}, func(branch *syntax.Node) bool {
+			return branch != n && slices.ContainsFunc(statements(branch), func(s *syntax.Node) bool { return !isLog(s) })
+		})
+		if replaced ||
 			slices.ContainsFunc(a.Routes, func(r Route) bool { return gate.Holds(r.At) && r.At != applied.code.Expr }) ||
 			slices.ContainsFunc(a.Mounts, func(m Mount) bool { return gate.Holds(m.At) }) {
 			return
@@ -51,7 +54,7 @@ func (a *analysis) unwrapped(g *guard) []fault {
 			continue
 		}
 		exit := n.Y.List[len(n.Y.List)-1]
-		if exit.Kind == syntax.Return && exit.X != nil && (a.isParam(exit.X) && a.wrapperIn(n.In) != nil || a.letsAllPass(exit.X)) {
+		if exit.Kind == syntax.Return && exit.X != nil && (a.isParam(exit.X) && a.wrapperIn(n.In) != nil && !mentionsName(n.X, exit.X.Text) || a.letsAllPass(exit.X)) {
 			found = append(found, a.notInPlace(turn{n.X, true}, g))
 		}
 	}

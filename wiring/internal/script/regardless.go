@@ -37,12 +37,12 @@ func (a *analysis) judgeWayOut(c *check) bool {
 	return false
 }
 
-// writesRegardless lists the changes that come before a check, and the calls after its refusal.
+// writesRegardless lists the changes that come before a check, and the calls and writes after its refusal.
 func (a *analysis) writesRegardless(c *check) []scope.Write {
 	var found []scope.Write
 	for _, n := range onTheWayOut(c) {
-		if n.Kind == syntax.Call {
-			found = append(found, scope.Write{Text: spelled(n), Target: n.X.Brief(), Afterwards: true, Line: n.Line()})
+		if sets := n.Kind == syntax.Assign && n.X.Is(syntax.Attr, syntax.Index); sets || n.Kind == syntax.Call {
+			found = append(found, scope.Write{Text: spelled(n), Target: n.X.Brief(), Afterwards: true, Sets: sets, Line: n.Line()})
 		}
 	}
 	for _, n := range without(c.free.before, nil) {

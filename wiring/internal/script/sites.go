@@ -175,7 +175,10 @@ func (a *analysis) placeApplication(applied *application) []*placed {
 	handler := applied.handlers[0]
 	for _, w := range a.waysTo(handler, a.seamsDeclaredFor(applied.guard)) {
 		p := a.place(applied.guard, applied.code, w)
-		if p.covers = a.delegatingTo(w.seam); w.seam != handler {
+		if at.Parent.Is(syntax.Def) {
+			p.covers = a.delegatingTo(w.seam)
+		}
+		if w.seam != handler {
 			p.code.Seam = w.seam
 		}
 		p.Path[len(p.Path)-2].Name = a.nameOf(handler)

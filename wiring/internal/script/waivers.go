@@ -23,7 +23,7 @@ func (a *analysis) waived(use Use, g *guard) []fault {
 func (a *analysis) judgeStandIns(c *check) {
 	for _, e := range a.targets[c.expr] {
 		body := e.to.Body.List
-		if e.unsure || e.to.Class != nil || !e.to.Node.Parent.Is(syntax.Call, syntax.Pair) || len(body) != 1 || !body[0].Is(syntax.Return) || !isProduction(e.to.Node) {
+		if e.unsure || len(body) != 1 || !body[0].Is(syntax.Return) || !a.isOnlyChoice(e.to.Node) {
 			continue
 		}
 		if body[0].X.Is(syntax.Bool) && body[0].X.Text == c.guard.allow {
@@ -34,6 +34,15 @@ func (a *analysis) judgeStandIns(c *check) {
 			})
 		}
 	}
+}
+
+// isOnlyChoice tells an argument or an option of the one call that production makes of some function.
+func (a *analysis) isOnlyChoice(given *syntax.Node) bool {
+	call := given.Parent
+	for call.Is(syntax.Pair, syntax.Dict) {
+		call = call.Parent
+	}
+	return isProduction(given) && len(a.targets[call]) == 1 && len(a.callers[a.targets[call][0].to]) == 1
 }
 
 // findOverrides reports the guards in whose place production code has something else run.

@@ -97,6 +97,9 @@ func (a *analysis) earlyAnswers(c *check) []turn {
 // earlyTokens gives the turns on which a function hands out, ahead of a check and with none of its own, the token that the check keeps back.
 func (a *analysis) earlyTokens(c *check) []turn {
 	var turns []turn
+	mayProve := func(n *syntax.Node) bool {
+		return n.Kind == syntax.Call || wordsOf(n.Text).any(requestWords, guardWords, subjects, vocab("current ok valid verified"))
+	}
 	isToken := func(n *syntax.Node) bool {
 		return n.Kind == syntax.Pair && wordsOf(n.Text).ends(vocab("token jwt")) && n.Statement().Is(syntax.Return) && !isConstant(n.Y) &&
 			slices.ContainsFunc(c.protected, func(kept *syntax.Node) bool {
@@ -104,7 +107,7 @@ func (a *analysis) earlyTokens(c *check) []turn {
 			})
 	}
 	for _, gate := range c.expr.In.Body.List {
-		if gate.Kind == syntax.If && gate.End < c.expr.Start && gate.Y.Has(isToken) && !a.isAlternative(turn{gate.X, true}, c) {
+		if gate.Kind == syntax.If && gate.End < c.expr.Start && gate.Y.Has(isToken) && !gate.X.Has(mayProve) && !a.isAlternative(turn{gate.X, true}, c) {
 			parts := simpleTurns(turn{gate.X, true})
 			turns = append(turns, parts[len(parts)-1]) // those before it only say that there is something to look at
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
-	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/digest"
 	"github.com/org/verify-action/wiring/golang/internal/flow"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
@@ -87,13 +86,14 @@ func (a *analysis) twinsOf(handler graph.Place) []graph.Place {
 func (a *analysis) servedAt(at graph.Place, follow bool) *graph.Call {
 	switch above := at.In.Above(at.Expr).(type) {
 	case *ast.SelectorExpr:
-		if call, ok := at.In.Above(above).(*ast.CallExpr); ok && above.Sel.Name == "ServeHTTP" && body.IsHandler(at.In.Sig) && len(a.In(at.In)) == 0 {
+		if call, ok := at.In.Above(above).(*ast.CallExpr); ok && above.Sel.Name == "ServeHTTP" && at.In.Parent != nil && len(a.In(at.In)) == 0 &&
+			a.servedAt(graph.Place{In: at.In.Parent, Expr: at.In.Node.(ast.Expr)}, false) != nil {
 			return a.CallAt(call)
 		}
 	case *ast.CallExpr:
 		switch call := a.CallAt(above); {
-		case call == nil || call.PkgPath() != "net/http" || spelling.PublicPath(types.ExprString(above.Args[0])):
-		case call.Name() == "Handle" || strings.Contains(call.Name(), "Serve"):
+		case call == nil || call.PkgPath() != "net/http" || isForAnybody(types.ExprString(above.Args[0])) || a.mayBeWrapped(call):
+		case strings.HasPrefix(call.Name(), "Handle") && call.Receiver() != nil || call.Name() == "Handle" || strings.Contains(call.Name(), "Serve"):
 			return call
 		default:
 			return a.servedAt(graph.Place{In: at.In, Expr: above}, follow)
@@ -110,6 +110,19 @@ func (a *analysis) servedAt(at graph.Place, follow bool) *graph.Call {
 		}
 	}
 	return nil
+}
+
+func isForAnybody(pattern string) bool {
+	return spelling.PublicPath(pattern) || strings.HasPrefix(pattern, `"OPTIONS `)
+}
+
+// mayBeWrapped reports whether the router on which a call registers is itself handed to other code than a server.
+func (a *analysis) mayBeWrapped(registration *graph.Call) bool {
+	router := a.VarAt(graph.Place{In: registration.In, Expr: registration.Receiver()})
+	return router != nil && slices.ContainsFunc(router.Uses, func(use graph.Place) bool {
+		given, ok := use.In.Above(use.Expr).(*ast.CallExpr)
+		return ok && (a.CallAt(given) == nil || !strings.Contains(a.CallAt(given).Name(), "Serve"))
+	})
 }
 
 // rewraps gives a test for a value of a variable that is made from its earlier one.

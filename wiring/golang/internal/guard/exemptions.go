@@ -138,7 +138,7 @@ func (a *analysis) takesOwn(c *check.Check, e body.Edge) bool {
 	}
 	own := assignedIn(stmt.Body)
 	for target, named := range assignedIn(stmt.Else) {
-		if own[target] != "" && own[target] != named && !lexicon.Credential(named) && strings.Contains(types.ExprString(stmt.Cond), named+` == ""`) {
+		if own[target] != "" && own[target] != named && !lexicon.ReadsRequest(own[target]) && !lexicon.Credential(named) && strings.Contains(types.ExprString(stmt.Cond), named+` == ""`) {
 			return true
 		}
 	}
@@ -274,7 +274,7 @@ func (a *analysis) isStored(b *body.Body, expr ast.Expr) bool {
 	v := a.VarAt(graph.Place{In: b.Func, Expr: expr})
 	switch e := expr.(type) {
 	case *ast.Ident:
-		return v != nil && len(v.Defs) == 1 && v.Defs[0].In == b.Func && a.isStored(b, v.Defs[0].Expr)
+		return v != nil && len(v.Defs) == 1 && v.Defs[0].In == b.Func && v.Defs[0].Expr != nil && v.Defs[0].Expr.End() < e.Pos() && a.isStored(b, v.Defs[0].Expr)
 	case *ast.CallExpr:
 		return b.Info().Types[e.Fun].IsType() && a.isStored(b, e.Args[0])
 	case *ast.SelectorExpr:

@@ -138,15 +138,21 @@ func (a *analysis) isLaterStep(c *check.Check) bool {
 	return !a.Known(c.Name) && (c.Fetches() || lexicon.Handshake(c.In.Name))
 }
 
-// tellsOutcome reports whether a discovered check asks about a field that its function sets, as it does to say how its work ended.
-func (a *analysis) tellsOutcome(c *check.Check) (found bool) {
-	set := assignedIn(c.In.Func.Body)
-	graph.Inspect(c.Asking(), func(n ast.Node) {
-		if field, ok := n.(*ast.SelectorExpr); ok {
-			found = found || set[types.ExprString(field)] != ""
-		}
-	})
-	return found && !a.Known(c.Name)
+// tellsOutcome reports whether a discovered guard is asked about nothing but a field that its function sets, as it does to say how its work ended.
+func (a *analysis) tellsOutcome(c *check.Check) bool {
+	if c.Call == nil || a.Known(c.Name) {
+		return false
+	}
+	given := c.Call.Expr.Args
+	if receiver := c.Call.Receiver(); receiver != nil {
+		given = append([]ast.Expr{receiver}, given...)
+	}
+	if len(given) != 1 {
+		return false
+	}
+	_, field := given[0].(*ast.SelectorExpr)
+	value := assignedIn(c.In.Func.Body)[types.ExprString(given[0])]
+	return field && value != "" && !lexicon.ReadsRequest(value)
 }
 
 // provisions reports whether a statement lies in a branch by which a provider's callback gets an account ready, as for a first sign-in.

@@ -10,6 +10,7 @@ import (
 	"github.com/org/verify-action/wiring"
 	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
 
 // judgeStandIns reports a function of the program that allows everything, where a check may call it in place of its guard.
@@ -19,7 +20,7 @@ func (a *analysis) judgeStandIns(c *check.Check, sites []*site) {
 		return
 	}
 	idle := func(f *graph.Func) bool { return alwaysGives(f, c.Index, c.Allow) }
-	own := slices.IndexFunc(c.Call.Targets, func(f *graph.Func) bool { return !f.Support && !idle(f) })
+	own := slices.IndexFunc(c.Call.Targets, func(f *graph.Func) bool { return !f.Support && !idle(f) && a.Rank(f) == lexicon.Strong })
 	for _, f := range c.Call.Targets {
 		if own >= 0 && f.Live && !f.Support && idle(f) && !a.reported[f] {
 			guard := c.Call.Targets[own].Name
