@@ -126,30 +126,6 @@ func sortsCaughtError(call *syntax.Node) bool {
 	return name.starts(vocab("is looks")) && name.ends(vocab("error"))
 }
 
-// guardOfEach gives the guard that all(…) or items.every(…) asks of each item, or nil. That call then gives the
-// verdict: unlike any(…), it can only say no when the guard has.
-func (a *analysis) guardOfEach(call *syntax.Node) *guard {
-	if asked := a.targets[askedOfEach(call)]; len(asked) == 1 && !asked[0].unsure && a.standsAsGuard(asked[0].to) && a.guardOf(asked[0].to).allow == "true" {
-		return a.guardOf(asked[0].to)
-	}
-	return nil
-}
-
-func isAwait(n *syntax.Node) bool { return n.Kind == syntax.Await }
-
-func askedOfEach(call *syntax.Node) *syntax.Node {
-	if len(call.List) != 1 {
-		return nil
-	}
-	switch given := call.List[0]; {
-	case given.Is(syntax.Sequence) && given.Text == "for" && chain(call) == "all":
-		return given.List[len(given.List)-1]
-	case given.Is(syntax.Def) && call.Last() == "every" && !call.X.Has(isAwait) && !strings.Contains(call.X.Source(), "?.") && len(given.Func.Body.List) == 1 && given.Func.Body.List[0].Is(syntax.Return):
-		return given.Func.Body.List[0].X
-	}
-	return nil
-}
-
 var lookUps = vocab(`config setting settings option options env errors mode enabled header headers param params`)
 
 // mayDecide tells whether a function with no guard's name or shape is a guard

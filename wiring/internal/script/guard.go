@@ -62,23 +62,6 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	return strengthOf(holder, f.Name)
 }
 
-// asksPermission tells the call of each of an object's permissions, in a loop that is all that the object does when it is called.
-// Nothing takes their results, so they refuse by raising.
-func asksPermission(call *syntax.Node) bool {
-	f := call.In
-	if call.Kind != syntax.Call || f.Name != "__call__" || len(f.Body.List) != 1 {
-		return false
-	}
-	loop := f.Body.List[0]
-	return loop.Kind == syntax.Loop && loop.Y.Root().Is(syntax.Self) && wordsOf(loop.Y.Last()).any(vocab("permissions permission guards policies")) &&
-		isSame(call.X, loop.X) && carrier(call).Parent.Is(syntax.Block)
-}
-
-// eachPermission gives the guard that stands for all that such a call may run.
-func eachPermission(call *syntax.Node) *guard {
-	return &guard{name: call.X.Text, strength: evident, shape: shape{raises: true}}
-}
-
 // signsInElsewhere tells the method by which the client of another service gets its access token there.
 func signsInElsewhere(f *syntax.Func) bool {
 	return f.Class != nil && f.Name == "authenticate" && wordsOf(f.Class.Name).ends(vocab("provider client")) && f.Body.Has(func(n *syntax.Node) bool {

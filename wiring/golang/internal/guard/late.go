@@ -151,7 +151,7 @@ func (a *analysis) tellsOutcome(c *check.Check) bool {
 		return false
 	}
 	_, field := given[0].(*ast.SelectorExpr)
-	value := assignedIn(c.In.Func.Body)[types.ExprString(given[0])]
+	value := assignedIn(c.In.Body)[types.ExprString(given[0])]
 	return field && value != "" && !lexicon.ReadsRequest(value)
 }
 
