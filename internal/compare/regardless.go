@@ -13,7 +13,7 @@ import (
 )
 
 // upkeep matches what a refusal does too for a good reason: it saves what it has noted, clears up, or uses a code up.
-var upkeep = regexp.MustCompile(`\b(commit|flush|save$|te?mp|file|name$|path|attempts?|fail\w*|code|otp|nonce|challenge|password|audit|history|lock)\b`)
+var upkeep = regexp.MustCompile(`\b(commit|flush|save$|te?mp|file|(remove|unlink) .*(name|path)$|attempts?|fail\w*|code|otp|nonce|challenge|password|audit|history|lock)\b`)
 
 // isWholeWork reports whether a change is all that a check kept back, and no step that may belong to its refusal as well.
 func isWholeWork(old, now scope.Check, work scope.Errand) bool {
