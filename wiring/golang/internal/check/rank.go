@@ -94,7 +94,7 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 	if done || f.Sig == nil {
 		return rank
 	}
-	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) || makesRefusal(f.Short(), f.Sig) && f.Sig.Params().Len() == 0 || sortsError(f) {
+	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) || makesRefusal(f.Short(), f.Sig) && f.Sig.Params().Len() == 0 || sortsError(f) || onlyBuilds(f, 2) {
 		d.ranks[f] = lexicon.None
 		return lexicon.None
 	}
@@ -120,6 +120,19 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 // makesRefusal reports whether a function is named as the refusal itself, as Forbidden is, and gives no yes or no.
 func makesRefusal(name string, sig *types.Signature) bool {
 	return len(lexicon.Split(name)) == 1 && lexicon.DeniesOutright(name) && resultsOf(sig).flag < 0
+}
+
+// onlyBuilds reports whether a function does nothing but make a message, whatever it is given: by the address of a literal, or through a helper that does.
+func onlyBuilds(f *graph.Func, depth int) bool {
+	if f.Body == nil || len(f.Body.List) != 1 || len(f.Returns()) != 1 || len(f.Returns()[0].Results) != 1 {
+		return false
+	}
+	result := f.Returns()[0].Results[0]
+	if address, ok := result.(*ast.UnaryExpr); ok {
+		_, literal := address.X.(*ast.CompositeLit)
+		return literal && len(f.Calls) == 0
+	}
+	return depth > 0 && len(f.Calls) == 1 && f.Calls[0].Expr == result && len(f.Calls[0].Targets) == 1 && onlyBuilds(f.Calls[0].Targets[0], depth-1)
 }
 
 // sortsError reports whether a predicate only says what kind an error is, as IsPermission does.
