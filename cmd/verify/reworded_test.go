@@ -321,7 +321,10 @@ class _Challenges(plugins.Base):
 }
 
 func TestATRPCCheckMovesIntoAProcedure(t *testing.T) {
-	const ask = "await checkPermissionAndAccess(ctx, input.id);"
+	const (
+		ask  = "await checkPermissionAndAccess(ctx, input.id);"
+		load = "const shelf = await db.find(input.id);\n    if (shelf.roomId !== ctx.roomId) throw new TRPCError({ code: 'UNAUTHORIZED' });"
+	)
 	edits := editsOf("app.ts")
 	scenarios(t, `-- package.json --
 {"private": true, "dependencies": {"@trpc/server": "11"}}
@@ -342,9 +345,19 @@ export const router = t.router({
     `+ask+`
     return db.delete(input.id);
   }),
+  move: signedIn.mutation(async ({ ctx, input }) => {
+    `+load+`
+    return db.update(shelf, input);
+  }),
 });
 `, map[string]scenario{
 		"it goes": edits(evidence.GuardRemoved, ask, ""),
+		"a look-up takes its check along": edits("", load, "const shelf = await loadShelf(input.id, ctx.roomId);", "export const router", `async function loadShelf(id, roomId) {
+  const found = await db.find(id);
+  if (found.roomId !== roomId) throw new TRPCError({ code: 'UNAUTHORIZED' });
+  return found;
+}
+export const router`),
 		"one that a function makes": edits("", ask, "", "drop: signedIn", "drop: ownNote()",
 			"export const router", "const ownNote = () => signedIn.use(async ({ ctx, input, next }) => {\n  "+ask+"\n  return next();\n});\nexport const router"),
 	})

@@ -232,7 +232,7 @@ func (c *check) denial() *syntax.Node {
 // such as "not allowed", is one only in a seam or where the condition says who is asking.
 func (a *analysis) isDenied(c *check) bool {
 	denial := c.denial()
-	return denial != nil && (denial.Kind != syntax.String || a.seams[c.expr.In] >= dispatcher || a.drawsOn(c.expr, 1, namesSubject))
+	return denial != nil && (!isMessage(denial) || a.seams[c.expr.In] >= dispatcher || a.drawsOn(c.expr, 1, namesSubject))
 }
 
 func namesSubject(n *syntax.Node) bool { return wordsOf(n.Text).any(subjects) }

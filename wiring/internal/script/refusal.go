@@ -51,6 +51,11 @@ func (a *analysis) denialWithin(n *syntax.Node, depth int) *syntax.Node {
 	return message
 }
 
+// isMessage tells a denial that is only words, and not even the name of a status, as in {code: "FORBIDDEN"}.
+func isMessage(denial *syntax.Node) bool {
+	return denial.Kind == syntax.String && (denial.Parent.Text != "code" || !vocab("UNAUTHORIZED FORBIDDEN").has(denial.Text))
+}
+
 // isSpokenDenial tells whether a Name or an Attr refuses by its name: it is raised, it is a
 // deed that is done, or it stands for a refusal and is not merely looked at.
 func isSpokenDenial(n *syntax.Node) bool {
