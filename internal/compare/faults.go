@@ -81,21 +81,12 @@ func (m *Maps) Undoubted(discovered []wiring.Fault) []wiring.Fault {
 // transaction's callback, or with its function into another module or class.
 func (m *Maps) moved(old, now wiring.Fault) bool {
 	alike := plain(unqualified(m.base, old.Message)) == plain(unqualified(m.head, now.Message))
-	if function, _, _ := strings.Cut(now.Message, " "); !now.OnRequest && (m.adds(function) || m.adds(now.Guard) || m.turnsOnItem(now)) {
-		// A new helper may know the same setting by a shorter path, and a new loop the same record by another name.
+	if function, _, _ := strings.Cut(now.Message, " "); !now.OnRequest && (m.adds(function) || m.adds(now.Guard)) {
+		// A new helper may know the same setting by a shorter path.
 		alike = alike || setting(old.Message) != "" && setting(old.Message) == setting(now.Message)
 	}
 	return now.Rule == evidence.GuardBypassed && alike && !slices.ContainsFunc(m.head.Faults, func(f wiring.Fault) bool {
 		return f.Rule == old.Rule && f.Guard == old.Guard && f.Key == old.Key
-	})
-}
-
-var loopVariable = regexp.MustCompile(`\bfor \(?(?:const |let |_, )?(\w+) (?:in|of|:= range) `)
-
-// turnsOnItem reports whether a way round a check reads the item of a loop in the check's function.
-func (m *Maps) turnsOnItem(way wiring.Fault) bool {
-	return len(way.Path) > 1 && slices.ContainsFunc(loopVariable.FindAllStringSubmatch(sourceOf(m.head, way.Path[len(way.Path)-2].Name), -1), func(loop []string) bool {
-		return slices.Contains(holderOfField.FindAllString(way.Message, -1), loop[1]+".")
 	})
 }
 
