@@ -14,8 +14,10 @@ import (
 type inquiry struct {
 	*study
 	// red holds the head's tests that do not pass. The base's suite is built to run them too.
-	red    []mutation.Result
-	opened bool
+	red []mutation.Result
+	// lostTests holds the base's tests that the change edits or removes.
+	lostTests []wiring.Test
+	opened    bool
 	// prover is nil until the base's tests have run, and for good if they cannot.
 	prover *mutation.Prover
 }
@@ -25,10 +27,9 @@ func (q *inquiry) ask(ctx context.Context, lot, rest []wiring.Site) {
 	if q.base == nil || q.lab.job.All {
 		return
 	}
-	_, lostTests := q.maps.ChangedTests()
 	weak := where(lot, func(site wiring.Site) bool {
 		proof := q.Proofs[site.ID]
-		return proof.Status == evidence.SiteWeak || proof.Status == evidence.SiteUnreached || proof.DoubledIn != "" && anyIn(lostTests, site)
+		return proof.Status == evidence.SiteWeak || proof.Status == evidence.SiteUnreached || proof.DoubledIn != "" && anyIn(q.lostTests, site)
 	})
 	old, now := q.atBase(weak)
 	if len(old) == 0 {

@@ -26,9 +26,8 @@ func (s *study) prove(ctx context.Context) {
 		s.Proofs = unproven(s.judged(sound), s.head.err)
 		return
 	}
-	var changedTests []wiring.Test
+	var changedTests, lostTests []wiring.Test
 	if !s.lab.job.All {
-		var lostTests []wiring.Test
 		changedTests, lostTests = s.maps.ChangedTests()
 		s.followLostTests(ctx, sound, append(lostTests, s.unsettledTests()...))
 	}
@@ -42,7 +41,7 @@ func (s *study) prove(ctx context.Context) {
 		return
 	}
 	red := suspects(baseline)
-	base := &inquiry{study: s, red: red}
+	base := &inquiry{study: s, red: red, lostTests: lostTests}
 	s.Proofs = map[string]mutation.Proof{}
 	costs := prover.Costs()
 	// Each lot is settled on both sides before the next, so that what is done when the budget ends is whole.

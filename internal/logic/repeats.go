@@ -22,10 +22,13 @@ func Repeats(original, repeat Func) (Gap, bool) {
 		}
 	}
 	for _, g := range c.was.gates(false) {
+		if g.standing != sure {
+			continue
+		}
 		holder := some(g.tested, func(test int) bool { return c.isLost(test) && spelling.ComparesHolders(c.conds[test].Text) })
 		right := some(g.tested, func(test int) bool { return c.isLost(test) && c.conds[test].Guard && c.conds[test].Meant })
 		for _, e := range work {
-			if g.standing == sure && (holder || right && e.Weight == Changes) && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text && slices.Contains(chief, old.Step) }) {
+			if (holder || right && e.Weight == Changes) && slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text && slices.Contains(chief, old.Step) }) {
 				return Gap{Gate: c.named(g.fork), Work: *e.Step}, !c.full()
 			}
 		}

@@ -30,9 +30,9 @@ func (r *registry) procedure(call *syntax.Node) bool {
 func (r *registry) procedureMiddleware(n *syntax.Node) (before []script.Middleware, ok bool) {
 	const longest = 40
 	for range longest {
-		switch d := r.Values.Definitions(n); {
-		case r.madeBy(n) != nil:
-			n = r.madeBy(n)
+		switch d, made := r.Values.Definitions(n), r.madeBy(n); {
+		case made != nil:
+			n = made
 		case n.Is(syntax.Call) && n.X.Is(syntax.Attr):
 			if n.X.Text == "use" && len(n.List) == 1 {
 				before = slices.Insert(before, 0, script.Middleware{Expr: n.List[0], Value: r.builtFrom(n.List[0]), PerRequest: true})

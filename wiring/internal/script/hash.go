@@ -259,8 +259,10 @@ func (a *analysis) usage(n *syntax.Node) usage {
 				add(e.to.Node)
 			}
 		}
-		if part.Is(syntax.String, syntax.Import) && a.data.Hash(part.Text) != "" {
-			u.data = append(u.data, a.data.Hash(part.Text))
+		if part.Is(syntax.String, syntax.Import) {
+			if hash := a.data.Hash(part.Text); hash != "" {
+				u.data = append(u.data, hash)
+			}
 		}
 		if !part.Is(syntax.Name, syntax.Attr) || a.isParam(part) {
 			return

@@ -74,7 +74,7 @@ func isListedMiddleware(n *syntax.Node) bool {
 	if list.Is(syntax.Sequence) {
 		list = list.Parent
 	}
-	if list.Is(syntax.Assign) && list.Y == n.Parent || list.Is(syntax.Pair) && list.Y == n.Parent {
+	if list.Is(syntax.Assign, syntax.Pair) && list.Y == n.Parent {
 		return n.Parent.Is(syntax.Sequence) && wordsOf(cmp.Or(list.Text, list.X.Last())).ends(vocab("middleware middlewares"))
 	}
 	return list.Is(syntax.Call) && list.X != n && n.Kind != syntax.Sequence && list.Parent.Is(syntax.Def, syntax.ClassDef) && wordsOf(list.Last()).ends(vocab("middleware middlewares"))

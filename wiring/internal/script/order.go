@@ -100,9 +100,11 @@ func (a *analysis) hasOwnCopy(effect *syntax.Node, c *check) bool {
 
 // asksOther tells whether n calls an evident guard, and is not the call of c.
 func (a *analysis) asksOther(n *syntax.Node, c *check) bool {
-	return n.Kind == syntax.Call && n != c.expr &&
-		slices.ContainsFunc(a.candidates(n, false), func(other *check) bool { return other.standing && other.guard.strength == evident }) ||
-		len(a.targets[n]) == 1 && n != c.expr && slices.ContainsFunc(a.checksIn(a.targets[n][0].to), func(inner *check) bool {
+	if n == c.expr {
+		return false
+	}
+	return n.Kind == syntax.Call && slices.ContainsFunc(a.candidates(n, false), func(other *check) bool { return other.standing && other.guard.strength == evident }) ||
+		len(a.targets[n]) == 1 && slices.ContainsFunc(a.checksIn(a.targets[n][0].to), func(inner *check) bool {
 			return inner.guard != c.guard && inner.guard.strength == evident && inner.guard.returns && carrier(inner.expr).Parent.Is(syntax.Return)
 		})
 }

@@ -34,8 +34,11 @@ func (a *analysis) judgeMade() {
 	}
 	for _, strict := range guarded {
 		handler := made[strict]
+		if len(a.In(handler)) > 0 {
+			continue
+		}
 		for _, lax := range handler.Parent.Callers {
-			if len(a.In(handler)) > 0 || !a.offersAgain(lax, strict) || len(missingFrom(fronts[strict], fronts[lax])) > 0 {
+			if !a.offersAgain(lax, strict) || len(missingFrom(fronts[strict], fronts[lax])) > 0 {
 				continue
 			}
 			for _, u := range missingFrom(fronts[lax], fronts[strict]) {
