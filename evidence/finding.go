@@ -68,6 +68,7 @@ const (
 	ContractBroken    Rule = "contract-broken"
 	GuardBypassed     Rule = "guard-bypassed"
 	GuardRemoved      Rule = "guard-removed"
+	GuardLoosened     Rule = "guard-loosened"
 	PolicyChanged     Rule = "policy-changed"
 	CriterionChanged  Rule = "criterion-changed"
 	GuardUnreached    Rule = "guard-unreached"
@@ -85,8 +86,8 @@ var leadsTo = map[Rule]Verdict{
 	VerdictIgnored: Unverified, RefusalContinues: Unverified, TestsFailed: Unverified,
 	CriterionFailed: Unverified, CriterionUntraced: Unverified, ContractBroken: Unverified,
 
-	GuardBypassed: NeedsHuman, GuardRemoved: NeedsHuman, PolicyChanged: NeedsHuman,
-	CriterionChanged: NeedsHuman,
+	GuardBypassed: NeedsHuman, GuardRemoved: NeedsHuman, GuardLoosened: NeedsHuman,
+	PolicyChanged: NeedsHuman, CriterionChanged: NeedsHuman,
 
 	GuardUnreached: ShallowProof, MutantSurvived: ShallowProof, PresenceOnlyTest: ShallowProof,
 	CriterionShallow: ShallowProof,

@@ -29,6 +29,7 @@ func (k *check) reportStudy(seen *lab.Study, undeclared map[string]bool) {
 	s := &study{check: k, Study: seen, maps: compare.New(seen.Head, seen.Base, k.Policy.Ignores), faulty: map[string]bool{}}
 	s.reportProblems()
 	s.reportFaults(append(s.maps.Faults(), s.deleted()...), undeclared)
+	s.reportLoosened()
 	s.reportHidden()
 	s.reportRenames()
 	s.reportActivated()

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/compare"
+	"github.com/org/verify-action/internal/lab"
 	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/wiring"
 )
@@ -48,6 +50,34 @@ func shiftFinding(rule evidence.Rule, shift compare.Shift, message, remedy strin
 		ID: evidence.Digest(string(rule), site.Guard), Hash: evidence.Digest(site.Hash, seams),
 		Rule: rule, File: site.File, Line: site.Line, New: true, Message: message, Remedy: remedy,
 		Guard: site.Guard, Seam: shift.Seams[0], Path: site.Path,
+	}
+}
+
+// reportLoosened reports, once for each guard, the refusals that the change takes away together with their tests.
+// A static finding, which says how it does so, is the more specific.
+func (s *study) reportLoosened() {
+	static := slices.Clone(s.report.Findings)
+	byGuard := map[string][]lab.Loosening{}
+	for _, l := range s.Loosened {
+		if !slices.ContainsFunc(static, func(f evidence.Finding) bool { return f.New && (f.Guard == l.Site.Guard || f.Seam == l.Site.Seam) }) {
+			byGuard[l.Site.Guard] = append(byGuard[l.Site.Guard], l)
+		}
+	}
+	for _, guard := range slices.Sorted(maps.Keys(byGuard)) {
+		var tests, seams, runs []string
+		for _, l := range byGuard[guard] {
+			tests, seams = append(tests, l.Test), append(seams, l.Site.Seam)
+			runs = append(runs, s.addEvidence(evidence.Evidence{
+				Kind: evidence.TestRun, File: l.Site.File, Line: l.Site.Line, Test: l.Test, Command: l.Command, Reproduce: "verify check", Output: l.Output,
+				Claim: "with the base's test files, " + l.Test + " fails on this code as it does on the base without the guard",
+			}))
+		}
+		shift := compare.Shift{Site: byGuard[guard][0].Site, Seams: slices.Compact(slices.Sorted(slices.Values(seams)))}
+		f := shiftFinding(evidence.GuardLoosened, shift,
+			fmt.Sprintf("%s at %s now lets in a caller whom it refused in %s, which the change edits or deletes", guard, phrase.Some(shift.Seams), phrase.Some(tests)),
+			"restore the refusal and its test, or have an owner accept that this caller gets in")
+		f.Hash, f.Evidence = evidence.Digest(append(tests, f.Hash)...), runs
+		s.addFinding(f)
 	}
 }
 

@@ -82,6 +82,8 @@ type Study struct {
 	Proofs, BaseProofs map[string]mutation.Proof
 	// Retested holds the ids of the sites that a changed test reaches, or reached.
 	Retested map[string]bool
+	// Loosened holds the refusals that the change takes away together with their tests.
+	Loosened []Loosening
 	// Failures holds the tests that the change breaks.
 	Failures []mutation.Result
 	// Gaps lists the tests that were set aside.

@@ -30,26 +30,28 @@ func (b *benches) skips(c junit.Case) bool {
 
 // layTestsOverBase makes the base's test files, and their data, those of the head.
 func (b *benches) layTestsOverBase() error {
-	base, err := os.OpenRoot(b.job.Base.Dir)
+	files := where(b.job.Changed, func(file string) bool {
+		holdsTests := slices.ContainsFunc(b.tests.Head, func(t wiring.Test) bool { return t.File == file })
+		return filepath.IsLocal(file) && (holdsTests || b.job.Policy.Tests.Holds(file))
+	})
+	b.laid = where(files, func(file string) bool { return slices.Contains(b.job.Head.Files, file) })
+	return lay(b.job.Head, b.job.Base.Dir, files)
+}
+
+// lay makes some files of a folder what they are in a tree, and removes those that the tree lacks.
+func lay(from Tree, dir string, files []string) error {
+	to, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = base.Close() }()
-	for _, file := range b.job.Changed {
-		holdsTests := slices.ContainsFunc(b.tests.Head, func(t wiring.Test) bool { return t.File == file })
-		if !filepath.IsLocal(file) || !holdsTests && !b.job.Policy.Tests.Holds(file) {
-			continue
+	defer func() { _ = to.Close() }()
+	for _, file := range files {
+		if err = to.RemoveAll(file); err == nil && slices.Contains(from.Files, file) {
+			err = copyInto(to, os.DirFS(from.Dir), file)
 		}
-		if err := base.RemoveAll(file); err != nil {
+		if err != nil {
 			return err
 		}
-		if !slices.Contains(b.job.Head.Files, file) {
-			continue
-		}
-		if err := copyInto(base, b.tests.Files, file); err != nil {
-			return err
-		}
-		b.laid = append(b.laid, file)
 	}
 	return nil
 }

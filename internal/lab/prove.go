@@ -29,7 +29,9 @@ func (s *study) prove(ctx context.Context) {
 	var changedTests, lostTests []wiring.Test
 	if !s.lab.job.All {
 		changedTests, lostTests = s.maps.ChangedTests()
-		s.followLostTests(ctx, sound, append(lostTests, s.unsettledTests()...))
+		unsettled := slices.Concat(lostTests, s.unsettledTests())
+		s.replay(ctx, sound, unsettled)
+		s.followLostTests(ctx, sound, unsettled)
 	}
 	baseline, prover, err := s.runHead(ctx, sound, changedTests)
 	sites := s.judged(sound)

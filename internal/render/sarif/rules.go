@@ -15,6 +15,7 @@ var meanings = map[evidence.Rule]string{
 	evidence.ContractBroken:    "A response no longer keeps its contract.",
 	evidence.GuardBypassed:     "A path to the effect goes round the guard.",
 	evidence.GuardRemoved:      "The change removes a guard from a seam.",
+	evidence.GuardLoosened:     "A request that a test of the base saw refused is now let in.",
 	evidence.PolicyChanged:     "The change edits its own judge.",
 	evidence.CriterionChanged:  "The change's author edited or removed an acceptance criterion.",
 	evidence.GuardUnreached:    "No test reaches the guard through its seam.",
