@@ -107,6 +107,9 @@ func gapFault(gap logic.Gap) wiring.Fault {
 	case logic.Misled:
 		f.Rule, f.Key, f.Remedy = evidence.GuardBypassed, f.Key+" "+gap.Work.Text, "take it from where it came before, or have an owner accept this"
 		f.Message = fmt.Sprintf("the change lets %s rest on %s, which the caller chooses", gate, quote(gap.Work.Text))
+	case logic.Supplied:
+		f.Rule, f.Key, f.Remedy = evidence.GuardBypassed, f.Key+" "+gap.Work.Text, "refuse a request that has none, or have an owner accept this"
+		f.Message = fmt.Sprintf("a request with no credential is now given %s, and that is what %s judges", quote(gap.Work.Text), gate)
 	case logic.Narrowed:
 		f.Rule, f.Remedy = evidence.VerdictIgnored, "refuse on every error again"
 		f.Message = fmt.Sprintf("the change only heeds %s when %s, so any other refusal lets the caller in", gate, quote(gap.Work.Text))

@@ -36,6 +36,8 @@ const (
 	Misled
 	// Narrowed: the gate took any error of its guard for a refusal, and as the Work it takes one kind.
 	Narrowed
+	// Supplied: the gate is given the server's own value, in the Work, where the request has no credential.
+	Supplied
 )
 
 // Gap is work that one version of a function kept back, and that the next does in the same case.
@@ -76,7 +78,7 @@ func Loosened(before, after Func) (Gap, bool) {
 			return gap, true
 		}
 	}
-	return c.firstOf(c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled, c.overridden, c.narrowed, c.unaborted)
+	return c.firstOf(c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled, c.overridden, c.supplied, c.narrowed, c.unaborted)
 }
 
 // LoosenedInHelper finds a check that has moved into an edited helper, or out of one, and has been spoiled on the way.
