@@ -96,6 +96,8 @@ type Mutant struct {
 	LastLine int
 	// Key is, for "drop-value", the key whose value is dropped.
 	Key string `json:",omitempty"`
+	// In is, for a sabotage, the function that it breaks, if that gives a value.
+	In Function `json:",omitzero"`
 	// Change says what the mutant does, in the code's own terms.
 	Change string
 	// NotViable, if set, says why the mutant could not be made.
@@ -109,6 +111,8 @@ type Trial struct {
 	// Mutant is the id of the mutant to switch on, if any. A site's mutant acts only
 	// on calls that come through that site's seam, or whose seam is unknown.
 	Mutant string
+	// Forgery, if set, has a function that holds a sabotage give wrong results.
+	Forgery Forgery
 	// Plain runs the original code, with no instrumentation at all.
 	Plain bool
 	// Limit is the time after which the test's whole process group is killed.

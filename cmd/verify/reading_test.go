@@ -43,6 +43,11 @@ func TestLoadingAModuleAndLookingAtItVerifiesNothing(t *testing.T) {
 			tagJavaScript(t, r, `typeof fees.cap === 'function'`)
 			wantCriterion(t, r, evidence.StatusShallow, "it reads what the code declares")
 		},
+		"JavaScript, a function's text": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("fees.js", "  return", "  total = Math.min(total, 100);\n  return")
+			tagJavaScript(t, r, `[fees.fee(1)] && /min/.test(fees.fee.toString())`)
+			wantCriterion(t, r, evidence.StatusShallow, "it reads source text")
+		},
 		"JavaScript": func(t *testing.T, r *testkit.Repo) {
 			r.Replace("fees.js", "exports.fee", "const cap = 100;\nexports.fee")
 			tagJavaScript(t, r, `require('node:fs').readFileSync('fees.js', 'utf8').includes('cap')`)

@@ -228,6 +228,15 @@ func (b *Bench) sabotage(ctx context.Context, r runner, executed []string) error
 		if err != nil {
 			return err
 		}
+		// The base gives a result too, so to want one tells nothing about the change.
+		if result.Status == mutation.Failed && r.Base == mutation.Passed && !r.Flaky {
+			if lax, err := r.onlyWantsAResult(ctx, b.Head, m); err != nil {
+				return err
+			} else if lax {
+				r.missWrongResult(m)
+				continue
+			}
+		}
 		sabotage := evidence.Sabotage{Kind: m.Kind, File: m.File, Line: m.Line, Change: m.Change}
 		switch result.Status {
 		case mutation.Failed:

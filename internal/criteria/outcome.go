@@ -69,6 +69,10 @@ func (e Experiment) noticedNothing() Outcome {
 		if more := len(e.Missed) - 1; more > 0 {
 			o.Why += fmt.Sprintf(", and under %d more", more)
 		}
+		if e.Missed[0].Kind == mutation.WrongResult {
+			o.Why = "only checks that there is a result: it " + o.Why
+			o.Remedy = "Assert on the value that the changed code gives, with an input for which the change matters."
+		}
 	case e.Broke > 0:
 		o.Why = "only crashes or hangs when changed code is sabotaged, and fails no assertion"
 	case e.Blind:

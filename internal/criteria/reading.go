@@ -4,6 +4,7 @@ import (
 	"math"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,8 @@ var (
 	readsSource = regexp.MustCompile(`\bgetsource|\w\.__file__`)
 	readsNames  = regexp.MustCompile(`\b(?:hasattr|getattr|callable|inspect\.signature|MethodByName)\(|\.__doc__|except\W+ImportError|` +
 		`(?i:typeof).*["']function["']|toBeInstanceOf\(Function\)`)
+	// asText matches what JavaScript turns into text, which for a function is its source.
+	asText = regexp.MustCompile(`([\w$.]+)\.toString\(\)|\bString\(([\w$.]+)\)`)
 	// inert matches a comment on a line of its own, or the name of a file that is loaded as code.
 	inert = regexp.MustCompile(`(?m)^\s*(?://|#).*|\b(?:import|require|from|mock)\s*\(?\s*["'][^"'\n]*["']`)
 )
@@ -28,7 +31,7 @@ func (c *catalog) readsChange(test *declared) string {
 		}
 	}
 	code := inert.ReplaceAllString(strings.Join(lines, "\n"), "")
-	if readsSource.MatchString(code) {
+	if readsSource.MatchString(code) || printsFunction(code) {
 		return "source text"
 	}
 	if readsNames.MatchString(inert.ReplaceAllString(c.source(test.File, test.Line, test.EndLine), "")) {
@@ -45,4 +48,11 @@ func (c *catalog) readsChange(test *declared) string {
 		}
 	}
 	return ""
+}
+
+// printsFunction reports whether code turns something into text that it also calls.
+func printsFunction(code string) bool {
+	return slices.ContainsFunc(asText.FindAllStringSubmatch(code, -1), func(match []string) bool {
+		return regexp.MustCompile(`(?:^|[^\w$.])` + regexp.QuoteMeta(match[1]+match[2]) + `\(`).MatchString(code)
+	})
 }

@@ -31,7 +31,9 @@ type job struct {
 	// focus holds the flag that picks a spec of a Ginkgo suite, if one is wanted.
 	focus  []string
 	mutant string
-	plain  bool
+	// forgery is a mutation.Forgery as text.
+	forgery string
+	plain   bool
 	// oneByOne runs parallel tests one at a time, so that each event has one test.
 	oneByOne bool
 	limit    time.Duration
@@ -131,7 +133,7 @@ func (s *suite) supervise(ctx context.Context, j job, flags []string, log string
 	defer context.AfterFunc(s.life, stop)()
 	go stopFlood(limited, output, stop)
 
-	run, env := probe.Describe(j.mutant, log), s.tool.Env(j.pkg.Module)
+	run, env := probe.Describe(j.mutant, j.forgery, log), s.tool.Env(j.pkg.Module)
 	if !j.plain {
 		env = append(append(env, s.inherit...), s.link.Variable+"="+run)
 	}

@@ -41,7 +41,7 @@ func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result,
 		}
 		defer release()
 	}
-	j := job{pkg: pkg, binary: binary.Path, skip: s.skippedSubtests(pkg), mutant: trial.Mutant, plain: trial.Plain, limit: trial.Limit}
+	j := job{pkg: pkg, binary: binary.Path, skip: s.skippedSubtests(pkg), mutant: trial.Mutant, forgery: trial.Forgery.String(), plain: trial.Plain, limit: trial.Limit}
 	if name == testMain {
 		return s.runMain(ctx, j)
 	}

@@ -12,6 +12,9 @@ import (
 // frame is the variable in which one run of a function keeps its visits of sites.
 const frame = "__verifyFrame"
 
+// ending is the variable in which one run of a function keeps what it returned or threw.
+const ending = "__verifyEnd"
+
 // mark says what the body of one function needs.
 type mark struct {
 	// number names the function at run time, from 1.
@@ -21,6 +24,8 @@ type mark struct {
 	holdsSite            bool
 	// target is the number of its empty-function sabotage.
 	target *int
+	// forgeable is its id, if a trial may replace its result.
+	forgeable string
 }
 
 func (c *instrumented) mark(f *syntax.Func) *mark {
@@ -60,12 +65,6 @@ func (c *instrumented) rewriteBody(f *syntax.Func) {
 		return
 	}
 	var before, after string
-	if m.target != nil {
-		before = fmt.Sprintf("if (__verify.ran(%d)) return%s;", *m.target, emptyResult(f))
-		if f.Class != nil && f.Name == "constructor" && has(f.Body, syntax.Super) {
-			before = fmt.Sprintf("__verify.ran(%d);", *m.target)
-		}
-	}
 	if m.counted {
 		before += fmt.Sprintf("__verify.countRun(%d);", m.number)
 	}
@@ -85,11 +84,38 @@ func (c *instrumented) rewriteBody(f *syntax.Func) {
 	if m.holdsSite {
 		before += "const " + frame + " = {};"
 	}
+	if m.forgeable != "" {
+		before += "const " + ending + " = {}; try {"
+		after = fmt.Sprintf("} catch (error) {throw %s.error = error} finally {if (__verify.forges(%q)) return __verify.forge(%[1]s)}", ending, m.forgeable) + after
+	}
+	if m.target != nil {
+		before += emptying(f, *m.target)
+	}
 	if isExpression(f) {
 		file.Wrap(f.Body.Start, f.Body.End, "{"+before+"return (", ");"+after+"}")
 	} else {
 		file.Wrap(afterDirectives(f.Body, f.Body.Start+1), f.Body.End-1, ";"+before, after)
 	}
+	if m.forgeable != "" {
+		c.keepResults(f)
+	}
+}
+
+// keepResults has each return of a function note its value.
+func (c *instrumented) keepResults(f *syntax.Func) {
+	for n := range f.Body.All() {
+		if n.Kind == syntax.Return && n.X != nil {
+			c.wrap(n.X, "("+ending+".value = (", "))")
+		}
+	}
+}
+
+// emptying gives the probe of a function's empty-function sabotage.
+func emptying(f *syntax.Func, target int) string {
+	if f.Class != nil && f.Name == "constructor" && has(f.Body, syntax.Super) {
+		return fmt.Sprintf("__verify.ran(%d);", target)
+	}
+	return fmt.Sprintf("if (__verify.ran(%d)) return%s;", target, emptyResult(f))
 }
 
 // afterDirectives gives the end of the statements like "use strict" with which a

@@ -28,6 +28,7 @@ type hostJob struct {
 	Site     string     `json:"site"`
 	Kind     string     `json:"kind"`
 	Sabotage string     `json:"sabotage"`
+	Forgery  string     `json:"forgery"`
 }
 
 // hostKey tells which hosts can take each other's jobs.

@@ -78,6 +78,9 @@ func (c *instrumented) planTargets(plan mutation.Plan) []script.Target {
 		}
 		c.table.Targets = append(c.table.Targets, target{t.Sabotage.ID, t.Changed})
 	}
+	for f, id := range script.Forgeable(targets) {
+		c.mark(f).forgeable = id
+	}
 	return targets
 }
 
@@ -112,7 +115,7 @@ func (f *file) addPrologue() {
 	if from, to, ok := f.spareBreak(start); ok {
 		f.Join(from, to)
 	}
-	declaration := "\n;declare const __verify: {call<F>(p: number, f: object, g: F): F} & " +
+	declaration := "\n;declare const __verify: {call<F>(p: number, f: object, g: F): F, forge(end: object): never} & " +
 		"Record<'within' | 'among', <T>(f: number, body: () => T) => T> & " +
 		"Record<'use' | 'inner' | 'outer' | 'decorator' | 'negate', <T>(p: number, v: T) => T> & " +
 		"Record<'test' | 'inline', <T>(p: number, f: object, a: boolean, v: T) => T> & Record<string, any>;\n"

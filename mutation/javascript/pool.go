@@ -51,7 +51,7 @@ func (p *pool) reuse(ctx context.Context, h *host, job hostJob) (output string, 
 	if err != nil || ctx.Err() != nil || h.key.command.runner == jest && h.fit {
 		return output, true, err
 	}
-	tests, mutated := fmt.Sprint(job.Unit, job.Only), job.Site+job.Sabotage != ""
+	tests, mutated := fmt.Sprint(job.Unit, job.Only), job.Site+job.Sabotage+job.Forgery != ""
 	switch {
 	case allPassed(job.Log):
 		h.passed[tests] = h.passed[tests] || !mutated
@@ -66,7 +66,7 @@ func (p *pool) reuse(ctx context.Context, h *host, job hostJob) (output string, 
 	case h.passed[tests]:
 		return output, true, nil
 	}
-	job.Site, job.Sabotage, job.Log = "", "", job.Log+".control"
+	job.Site, job.Sabotage, job.Forgery, job.Log = "", "", "", job.Log+".control"
 	defer func() { _ = os.Remove(job.Log) }()
 	fit := h.fit
 	_, err = h.do(ctx, job)

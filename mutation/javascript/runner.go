@@ -115,7 +115,7 @@ func (r *runner) runWith(ctx context.Context, c *command, job script.Job) (strin
 	spec := hostJob{
 		Root: root, Unit: job.Unit, File: path.Join(root, c.compiled(key.root, job.Unit)), Log: job.Log,
 		Work: filepath.ToSlash(r.plan.Work), Done: job.Done, Skip: r.plan.Skip,
-		Site: job.Mutant.Site, Kind: string(job.Mutant.Kind),
+		Site: job.Mutant.Site, Kind: string(job.Mutant.Kind), Forgery: job.Forgery.String(),
 	}
 	if job.Mutant.Site == "" {
 		spec.Sabotage = job.Mutant.ID

@@ -25,14 +25,15 @@ type order struct {
 
 // request is a job, or with Cancel the wish to kill one; see suite.py.
 type request struct {
-	ID     int      `json:"id"`
-	Cancel bool     `json:"cancel"`
-	Unit   string   `json:"unit"`
-	Tests  []string `json:"tests"`
-	Done   []string `json:"done"`
-	Mutant string   `json:"mutant"`
-	Plain  bool     `json:"plain"`
-	Log    string   `json:"log"`
+	ID      int      `json:"id"`
+	Cancel  bool     `json:"cancel"`
+	Unit    string   `json:"unit"`
+	Tests   []string `json:"tests"`
+	Done    []string `json:"done"`
+	Mutant  string   `json:"mutant"`
+	Forgery string   `json:"forgery"`
+	Plain   bool     `json:"plain"`
+	Log     string   `json:"log"`
 	// Folder is the job's own, for its output and its temporary files.
 	Folder string `json:"folder"`
 }

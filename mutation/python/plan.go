@@ -85,7 +85,11 @@ func planProbes(plan mutation.Plan) (*probePlan, []mutation.Mutant) {
 		places[code.Expr].Sites = append(places[code.Expr].Sites, p.site(site, code))
 	}
 	for _, m := range modulesOf(plan.Map) {
-		for _, target := range append(script.Targets(m, plan.Changed[m.File]), script.ValueTargets(m, plan.Changed[m.File])...) {
+		targets := append(script.Targets(m, plan.Changed[m.File]), script.ValueTargets(m, plan.Changed[m.File])...)
+		for f, id := range script.Forgeable(targets) {
+			p.Targets = append(p.Targets, probeTarget{File: m.File, Span: span(f.Node), Kind: mutation.WrongResult, ID: id})
+		}
+		for _, target := range targets {
 			p.Targets = append(p.Targets, probeTarget{m.File, span(target.Node), target.Sabotage.Kind, target.Sabotage.ID, target.Changed})
 			if target.Sabotage.ID != "" {
 				mutants = append(mutants, target.Sabotage)

@@ -76,7 +76,7 @@ func (r *runner) Run(ctx context.Context, job script.Job) (string, error) {
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	req := request{Unit: job.Unit, Tests: job.Tests, Done: job.Done, Mutant: job.Mutant.ID, Plain: job.Plain, Log: job.Log, Folder: folder}
+	req := request{Unit: job.Unit, Tests: job.Tests, Done: job.Done, Mutant: job.Mutant.ID, Forgery: job.Forgery.String(), Plain: job.Plain, Log: job.Log, Folder: folder}
 	if !job.Plain && slices.Contains(p.units, job.Unit) {
 		p.start.Do(func() { p.host = r.startHost(ctx, p) })
 		if p.host.takes(ctx, job.Mutant) && p.host.run(ctx, req) {

@@ -151,7 +151,7 @@ func (t *targets) add(n *syntax.Node, kind evidence.MutantKind, changed bool) {
 	if kind != "" {
 		target.Sabotage = mutation.Mutant{
 			ID: fmt.Sprintf("%s:%d:%s", n.File(), n.Start, kind), Kind: kind, Change: describe(n, kind),
-			File: n.File(), Line: n.Line(), LastLine: n.In.Module.Line(n.End),
+			File: n.File(), Line: n.Line(), LastLine: n.In.Module.Line(n.End), In: forgeable(sabotaged(n, kind)),
 		}
 	}
 	t.at[key] = len(t.list)

@@ -29,8 +29,9 @@ type Job struct {
 	// Done holds ids to leave out, because an earlier job has run them.
 	Tests, Done []string
 	// Mutant is the one to switch on; without an ID, none.
-	Mutant mutation.Mutant
-	Plain  bool
+	Mutant  mutation.Mutant
+	Forgery mutation.Forgery
+	Plain   bool
 	// Log is the file to which the job's processes append events; see event.
 	Log string
 }
@@ -118,10 +119,10 @@ func lostPort(result mutation.Result) bool {
 
 func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result, error) {
 	mutant, err := s.mutant(trial.Mutant)
-	if err != nil {
+	if err = cmp.Or(err, s.forget(trial.Forgery)); err != nil {
 		return mutation.Result{}, err
 	}
-	results, err := s.runUnit(ctx, Job{Unit: s.runner.Unit(trial.Test), Tests: []string{trial.Test}, Mutant: mutant, Plain: trial.Plain}, trial.Limit)
+	results, err := s.runUnit(ctx, Job{Unit: s.runner.Unit(trial.Test), Tests: []string{trial.Test}, Mutant: mutant, Forgery: trial.Forgery, Plain: trial.Plain}, trial.Limit)
 	if err != nil {
 		return mutation.Result{}, err
 	}

@@ -19,6 +19,7 @@ const { stringify, parse } = JSON;
  * @property {string} site The site whose mutant is on.
  * @property {string} kind The kind of that mutant.
  * @property {string} sabotage The id of the sabotage that is on.
+ * @property {string} forgery How to forge results, a space and the id of the function; or empty.
  */
 
 const jobFile = process.env.VERIFY_JS_JOB ?? '';

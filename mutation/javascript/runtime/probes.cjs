@@ -3,6 +3,7 @@
 
 const { standIn } = require('./aftermath.cjs');
 const calls = require('./calls.cjs');
+const forgery = require('./forgery.cjs');
 const job = require('./job.cjs');
 const { use, inner, outer, decorator } = require('./middleware.cjs');
 const nest = require('./nest.cjs');
@@ -34,4 +35,4 @@ function negate(target, condition) {
   return ran(target) ? !condition : condition;
 }
 
-module.exports = Object.freeze({ ...calls, ...nest, use, inner, outer, decorator, within: reach.within, steps, ran, negate, standIn });
+module.exports = Object.freeze({ ...calls, ...forgery, ...nest, use, inner, outer, decorator, within: reach.within, steps, ran, negate, standIn });

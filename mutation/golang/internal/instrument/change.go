@@ -28,7 +28,8 @@ type change struct {
 type layer int
 
 const (
-	bodyLayer layer = iota
+	resultLayer layer = iota
+	bodyLayer
 	statementLayer
 	caseLayer
 	matchLayer

@@ -26,7 +26,7 @@ func (e *edited) sabotage(kind evidence.MutantKind, node, function ast.Node, wha
 	c := e.tree.change(e.pkg, node)
 	id := e.tree.key(e.name + " " + what)
 	e.tree.sabotages[id] = true
-	e.tree.offer(c, mutation.Mutant{ID: id, Kind: kind, File: e.name, Line: e.line(node.Pos()), LastLine: e.line(node.End()), Change: what})
+	e.tree.offer(c, mutation.Mutant{ID: id, Kind: kind, File: e.name, Line: e.line(node.Pos()), LastLine: e.line(node.End()), In: e.forgeable(function), Change: what})
 	c.decls = fmt.Sprintf("var _vm%s = _vp.Mark{ID: %q}\n", id, id)
 	return c, "_vm" + id + ".On()"
 }
@@ -38,11 +38,7 @@ func (e *edited) emptyFunction(function ast.Node) {
 	if !e.rewritten(body) || len(body.List) == 1 && e.returnsZeros(body.List[0]) {
 		return
 	}
-	name := "the function literal"
-	if declared, ok := function.(*ast.FuncDecl); ok {
-		name = declared.Name.Name
-	}
-	c, on := e.sabotage(emptyFunction, function, function, name+" returns at once")
+	c, on := e.sabotage(emptyFunction, function, function, nameOf(function)+" returns at once")
 	c.prepend(body, "if "+on+" { "+e.zeroReturn(function)+" }")
 }
 

@@ -29,6 +29,13 @@ func typeOf(function ast.Node) *ast.FuncType {
 	return function.(*ast.FuncLit).Type
 }
 
+func nameOf(function ast.Node) string {
+	if declared, ok := function.(*ast.FuncDecl); ok {
+		return declared.Name.Name
+	}
+	return "the function literal"
+}
+
 // builtin names the built-in function that is called, if one is.
 func builtin(pkg *packages.Package, call *ast.CallExpr) string {
 	name, _ := ast.Unparen(call.Fun).(*ast.Ident)

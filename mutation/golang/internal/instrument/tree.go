@@ -29,6 +29,7 @@ type Tree struct {
 
 	sites     map[string][]string // wiring's ids, by the key that the probes use
 	sabotages map[string]bool
+	forgeable map[ast.Node]mutation.Function
 	entries   map[ast.Node]*change // by function
 	untagged  map[ast.Node]*change // by switch
 	seamKeys  map[ast.Node]string
@@ -39,7 +40,7 @@ type Tree struct {
 func New(plan mutation.Plan) *Tree {
 	t := &Tree{
 		dir: plan.Dir, files: map[*token.File]*file{},
-		sites: map[string][]string{}, sabotages: map[string]bool{},
+		sites: map[string][]string{}, sabotages: map[string]bool{}, forgeable: map[ast.Node]mutation.Function{},
 		entries: map[ast.Node]*change{}, untagged: map[ast.Node]*change{}, seamKeys: map[ast.Node]string{}, taken: map[string]bool{},
 	}
 	if plan.Map != nil {

@@ -92,12 +92,12 @@ def main(order: dict[str, Any]) -> None:
     server = None if job else Server()
     importing.redirect()
     if job and job.plain:
-        journal.start(job.log, "")
+        journal.start(job.log, "", "")
         os.environ[JOB_VARIABLE] = "null"
     else:
         importing.install()
         if job:
-            journal.start(job.log, job.mutant)
+            journal.start(job.log, job.mutant, job.forgery)
     tempfile.gettempdir()
     auditor = Auditor()
     sys.addaudithook(auditor)

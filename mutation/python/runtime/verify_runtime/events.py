@@ -18,16 +18,17 @@ class Journal:
 
     def __init__(self) -> None:
         self.mutant = ""
+        self.forgery = ""
         self.early: list[dict[str, Any]] = []
         # Set once a mutant has made up a value, or let code go on without one.
         self.tainted = False
         self._log: int | None = None
         self._said: set[object] = set()
 
-    def start(self, log: str, mutant: str) -> None:
-        self.mutant = mutant
+    def start(self, log: str, mutant: str, forgery: str) -> None:
+        self.mutant, self.forgery = mutant, forgery
         self._log = os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-        os.environ[JOB_VARIABLE] = _dumps({"log": log, "mutant": mutant})
+        os.environ[JOB_VARIABLE] = _dumps({"log": log, "mutant": mutant, "forgery": forgery})
         for event in self.early:
             self.emit(**event)
 

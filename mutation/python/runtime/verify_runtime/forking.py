@@ -117,7 +117,7 @@ class Server:
         try:
             os.close(pipe)
             job = self.await_job(orders)
-            journal.start(job.log, job.mutant)
+            journal.start(job.log, job.mutant, job.forgery)
             run(job)
             journal.emit(e="done")
         except BaseException:

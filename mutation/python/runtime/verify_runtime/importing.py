@@ -108,7 +108,7 @@ def join_job() -> None:
     job = json.loads(os.environ[JOB_VARIABLE])
     redirect()
     if job:
-        journal.start(job["log"], job["mutant"])
+        journal.start(job["log"], job["mutant"], job["forgery"])
         install()
 
 

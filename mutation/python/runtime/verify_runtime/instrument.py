@@ -176,6 +176,8 @@ class Instrumenter(ast.NodeTransformer):
                 node.body = ast.IfExp(probe("ran", node, index), ast.Constant(None), node.body)
             else:
                 node.body.insert(self.body_start(node), ast.If(probe("ran", node, index), [ast.Return(None)], []))
+        for index in self.targets_at(span, "wrong-result"):
+            self.forge_result(node, plan.targets[index].id)
         if start_of(span) in plan.guards.get(self.file, ()):
             if is_lambda:
                 node.body = ast.BoolOp(ast.Or(), [probe("count_run", node, key), node.body])
@@ -184,6 +186,17 @@ class Instrumenter(ast.NodeTransformer):
         if is_seam:
             start = self.body_start(node)
             node.body[start:] = [ast.With([ast.withitem(probe("Seam", node, key))], node.body[start:] or [ast.Pass()])]
+
+    def forge_result(self, node: Any, function: str) -> None:
+        """Passes all that a function returns through a probe, also the None at its end."""
+        if isinstance(node, ast.Lambda):
+            node.body = probe("forged", node, function, node.body)
+            return
+        start = self.body_start(node)
+        handler = ast.ExceptHandler(probe("filled_errors", node, function), None, [ast.Pass()])
+        node.body[start:] = [ast.Try(node.body[start:], [handler], [], []), ast.Return(None)]
+        for statement in [n for n in own_nodes(node) if isinstance(n, ast.Return)]:
+            statement.value = probe("forged", statement, function, statement.value)
 
     @staticmethod
     def body_start(node: Any) -> int:

@@ -10,6 +10,7 @@ from typing import Any, Callable
 
 from .doubles import count_run
 from .events import journal
+from .forgery import filled_errors, forged
 from .middleware import register, use, wrap
 from .plan import plan
 from .seams import Seam
@@ -20,6 +21,8 @@ __all__ = [
     "call",
     "caught",
     "count_run",
+    "filled_errors",
+    "forged",
     "inline",
     "negate",
     "ran",

@@ -24,6 +24,7 @@ class Job:
         self.tests: list[str] | None = request["tests"]
         self.done: list[str] = request["done"] or []
         self.mutant: str = request["mutant"]
+        self.forgery: str = request["forgery"]
         self.plain: bool = request["plain"]
         self.log: str = request["log"]
         self.folder: str = request["folder"]

@@ -45,6 +45,8 @@ type process struct {
 	mutant string
 	acted  atomic.Bool
 	looks  atomic.Int64
+	// forged is the id of the function whose results are replaced, and forging says how.
+	forged, forging string
 
 	mu      sync.Mutex
 	end     int64          // the log's size after the last event
@@ -66,7 +68,7 @@ type event struct {
 var state process
 
 // Describe gives the text by which Attach learns about a run.
-func Describe(mutant, log string) string { return mutant + "\n" + log }
+func Describe(mutant, forgery, log string) string { return mutant + "\n" + forgery + "\n" + log }
 
 // Attach joins the run that the environment variable describes. A child whose
 // environment was cleared finds its run in the folder runs, which holds one
@@ -79,12 +81,14 @@ func Attach(variable, runs string) {
 	if run == "" {
 		run = ancestorsRun(runs)
 	}
-	mutant, path, _ := strings.Cut(run, "\n")
+	mutant, rest, _ := strings.Cut(run, "\n")
+	forgery, path, _ := strings.Cut(rest, "\n")
 	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return
 	}
 	state.log, state.mutant = log, mutant
+	state.forging, state.forged, _ = strings.Cut(forgery, " ")
 	state.written = map[event]bool{}
 	state.seams = map[string]*seam{}
 	state.guards = map[string]int{}
