@@ -20,6 +20,8 @@ type Request struct {
 	Dir string
 	// Files lists the tree's files, less those that git ignores.
 	Files []string
+	// Links lists its symbolic links, which are not among Files.
+	Links []string
 	// Env is the whole environment for any program that the analysis starts.
 	Env  []string
 	Tags []string

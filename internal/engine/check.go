@@ -70,11 +70,11 @@ func (c *Change) begin(ctx context.Context, tree string) (*check, error) {
 	}
 	k := &check{Change: c, tree: tree, job: job}
 	var err error
-	if job.Head.Files, err = c.Files(ctx, tree); err != nil || c.Base == "" || job.Unchanged {
+	if job.Head, err = c.list(ctx, tree); err != nil || c.Base == "" || job.Unchanged {
 		return k, err
 	}
 	job.Base = &lab.Tree{}
-	if job.Base.Files, err = c.Files(ctx, c.BaseTree); err != nil {
+	if *job.Base, err = c.list(ctx, c.BaseTree); err != nil {
 		return nil, err
 	}
 	if k.changes, err = c.Store.Diff(ctx, c.BaseTree, tree); err != nil {
@@ -108,14 +108,21 @@ func (c *Change) policyElsewhere(ctx context.Context) bool {
 
 // Files lists the regular files of a tree that lie in the checked folder.
 func (c *Change) Files(ctx context.Context, tree string) ([]string, error) {
+	listed, err := c.list(ctx, tree)
+	return listed.Files, err
+}
+
+// list gives those and its links.
+func (c *Change) list(ctx context.Context, tree string) (listed lab.Tree, err error) {
 	entries, err := c.Store.List(ctx, tree)
-	var files []string
 	for _, e := range entries {
 		if rel, inside := strings.CutPrefix(e.Path, c.Checkout.Prefix); inside && e.Regular() {
-			files = append(files, rel)
+			listed.Files = append(listed.Files, rel)
+		} else if inside && !e.Submodule() {
+			listed.Links = append(listed.Links, rel)
 		}
 	}
-	return files, err
+	return listed, err
 }
 
 // idle reports whether the lab could find nothing: only prose has changed, and

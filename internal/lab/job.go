@@ -48,6 +48,7 @@ type Job struct {
 type Tree struct {
 	Dir   string
 	Files []string
+	Links []string
 }
 
 // Observations is what the lab saw.

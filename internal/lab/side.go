@@ -30,7 +30,7 @@ type side struct {
 }
 
 func (s *side) analyse(ctx context.Context, request wiring.Request) error {
-	request.Dir, request.Files = s.tree.Dir, s.tree.Files
+	request.Dir, request.Files, request.Links = s.tree.Dir, s.tree.Files, s.tree.Links
 	request.Memo = filepath.Join(s.study.lab.job.Work, s.name+"-memo")
 	code, err := s.study.language.Analyze(ctx, request)
 	if err == nil {

@@ -20,7 +20,7 @@ func Analyze(ctx context.Context, req wiring.Request) (*wiring.Map, error) {
 		return nil, err
 	}
 	tree.NameMissingTags(req.Tags)
-	code := guard.NewCode(graph.Build(tree), datafile.NewIndex(req.Dir, req.Files))
+	code := guard.NewCode(graph.Build(tree), datafile.NewIndex(req))
 	var unbuilt []evidence.Gap
 	if !req.Glance {
 		unbuilt = tree.TaggedTests(req.Tags)

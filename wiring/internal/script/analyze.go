@@ -78,7 +78,7 @@ func Analyze(request wiring.Request, project Project, into *wiring.Map) {
 		return again
 	}
 	a := &analysis{
-		Project: project, request: request, out: into, data: datafile.NewIndex(request.Dir, request.Files),
+		Project: project, request: request, out: into, data: datafile.NewIndex(request),
 		named: map[*syntax.Func]bool{}, declared: map[*syntax.Func]bool{}, effects: map[*syntax.Func]bool{},
 		declaredSeams: map[*syntax.Func]bool{}, namedOutside: map[string]bool{},
 		names: map[*syntax.Func]string{}, labels: map[*syntax.Func]string{}, ambiguous: map[string]bool{},
