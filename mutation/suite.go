@@ -34,6 +34,8 @@ type Plan struct {
 	// Serial forbids running two test processes at once.
 	Serial bool
 
+	// BaseFiles lists the files of the tree that Dir is a change to, if any.
+	BaseFiles []string
 	// Map is the analysis of Dir, and Sites those of its sites that get mutants.
 	Map   *wiring.Map
 	Sites []wiring.Site

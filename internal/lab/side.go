@@ -52,6 +52,9 @@ func (s *side) open(ctx context.Context, sites []wiring.Site, units []string, ch
 		Env:  l.env, Tags: tests.Tags, Serial: tests.Serial,
 		Map: s.code, Sites: sites, Units: sortedSet(units), Changed: changed,
 	}
+	if s == s.study.head && l.job.Base != nil {
+		plan.BaseFiles = l.job.Base.Files
+	}
 	for _, pattern := range tests.Skip {
 		plan.Skip = append(plan.Skip, string(pattern))
 	}

@@ -59,7 +59,8 @@ func (s *study) supportsTests(file string) bool {
 	case !filepath.IsLocal(file):
 		return false
 	case name == "__init__.py": // without it, unittest does not look into the folder
-		return s.language.Owns(file) && job.Policy.Tests.Holds(file) && !slices.Contains(job.Head.Files, file)
+		return s.language.Owns(file) && !slices.Contains(job.Head.Files, file) &&
+			slices.ContainsFunc(s.Base.Tests, func(t wiring.Test) bool { return strings.HasPrefix(t.File, path.Dir(file)+"/") })
 	case runnerConfig.MatchString(name):
 		return s.language.Name != "Go"
 	case sharedConfig.MatchString(name):

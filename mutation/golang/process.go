@@ -34,7 +34,9 @@ type job struct {
 	plain  bool
 	// oneByOne runs parallel tests one at a time, so that each event has one test.
 	oneByOne bool
-	limit    time.Duration
+	// quiet leaves out -test.v, and with it the transcript.
+	quiet bool
+	limit time.Duration
 	// opened, if set, is a file in which the binary lists what it opens.
 	opened string
 }
@@ -50,7 +52,10 @@ type outcome struct {
 type ending struct{ failed, timedOut bool }
 
 func (j job) flags() []string {
-	flags := []string{"-test.v=test2json", "-test.run=" + strings.Join(j.run, "|")}
+	flags := []string{"-test.run=" + strings.Join(j.run, "|")}
+	if !j.quiet {
+		flags = append(flags, "-test.v=test2json")
+	}
 	if len(j.skip) > 0 {
 		flags = append(flags, "-test.skip="+strings.Join(j.skip, "|"))
 	}

@@ -34,6 +34,8 @@ type suite struct {
 	tool   *gotool.Tool
 	layout *gotool.Layout
 	skip   []*regexp.Regexp
+	// differsWhenQuiet reports whether a test may end otherwise under plain "go test".
+	differsWhenQuiet func() bool
 
 	// life ends with Close, and with it every process of the suite.
 	life context.Context
@@ -71,6 +73,7 @@ func Open(ctx context.Context, plan mutation.Plan) (mutation.Suite, error) {
 			Runs:     filepath.Join(plan.Work, "runs"),
 		},
 	}
+	s.differsWhenQuiet = sync.OnceValue(func() bool { return !tool.Verbose() && mindsVerbose(plan.Dir) })
 	if plan.Serial {
 		s.slots = make(chan struct{}, 1)
 	}

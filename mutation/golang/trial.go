@@ -46,7 +46,11 @@ func (s *suite) Run(ctx context.Context, trial mutation.Trial) (mutation.Result,
 		return s.runMain(ctx, j)
 	}
 	j.run, j.focus = []string{exactly(name)}, s.focus(pkg, name)
-	return s.runAlone(ctx, name, j)
+	result, err := s.runAlone(ctx, name, j)
+	if err == nil && j.mutant != "" && result.Status == mutation.Failed && s.differsWhenQuiet() {
+		return s.whenQuiet(ctx, j, result)
+	}
+	return result, err
 }
 
 func (s *suite) builder(plain bool) *gotool.Builder {

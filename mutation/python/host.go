@@ -20,7 +20,8 @@ type order struct {
 	Files []string `json:"files"`
 	Job   *request `json:"job"`
 	// Marker is the file in which it says which runner it uses.
-	Marker string `json:"marker"`
+	Marker    string     `json:"marker"`
+	Discovery *discovery `json:"discovery"`
 }
 
 // request is a job, or with Cancel the wish to kill one; see suite.py.

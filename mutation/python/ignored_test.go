@@ -26,3 +26,25 @@ def test_refuses():
 	repo.Write("conftest.py", "collect_ignore = ['tests']\n")
 	repo.Report("check", "--all").Want(evidence.ShallowProof)
 }
+
+func TestPytestRunsNoMoreThanUnittestInAProjectWithNoSignOfIt(t *testing.T) {
+	repo := newRepo(t, `
+-- gate.py --
+def require_admin(user):
+    if user != "ann":
+        raise PermissionError(user)
+def handle(user, rows):
+    require_admin(user)
+    rows.clear()
+-- tests/__init__.py --
+-- tests/test_gate.py --
+import gate, unittest
+class T(unittest.TestCase):
+    def test_refuses(self):
+        self.assertRaises(PermissionError, gate.handle, "eve", [])
+`)
+	repo.Git("rm", "-q", "tests/__init__.py")
+	repo.Report("check").Want(evidence.ShallowProof)
+	repo.Write("requirements.txt", "pytest\n")
+	repo.Report("check").Want(evidence.Verified)
+}

@@ -31,7 +31,8 @@ type project struct {
 	env    []string
 	units  []string
 	// marker is the file in which the run-time package names the runner that it uses.
-	marker string
+	marker    string
+	discovery *discovery
 
 	start sync.Once
 	host  *host
@@ -70,7 +71,10 @@ func (r *runner) projectOf(ctx context.Context, unit string) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.projects[root] = &project{root: root, python: python, env: r.environment(root, venv), marker: filepath.Join(r.home, fmt.Sprint("runner-", len(r.projects)))}
+	r.projects[root] = &project{
+		root: root, python: python, env: r.environment(root, venv), discovery: r.discoveryIn(root),
+		marker: filepath.Join(r.home, fmt.Sprint("runner-", len(r.projects))),
+	}
 	return r.projects[root], nil
 }
 

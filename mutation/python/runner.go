@@ -113,7 +113,7 @@ func advised(output string) string {
 
 // command prepares the run-time package to collect units, then to run a job or with none to serve.
 func (r *runner) command(ctx context.Context, p *project, folder string, units []string, job *request) (*exec.Cmd, error) {
-	o := order{Job: job, Marker: p.marker}
+	o := order{Job: job, Marker: p.marker, Discovery: p.discovery}
 	for _, unit := range units {
 		if exists(r.plan.Dir, unit) {
 			o.Files = append(o.Files, filepath.FromSlash(strings.TrimPrefix(unit, p.root+"/")))

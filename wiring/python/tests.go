@@ -20,13 +20,13 @@ func isTestFile(file string) bool {
 func findTests(program *values.Program, modules []*syntax.Module) []script.Test {
 	var tests []script.Test
 	for _, m := range modules {
-		fixtures := fixturesOf(m)
+		fixtures, choosers := fixturesOf(m), choosersOf(m)
 		add := func(prefix string, f *syntax.Func, support []*syntax.Func) {
 			id := m.File + "::" + prefix + f.Name
 			if !strings.HasPrefix(f.Name, "test") || isFixture(f) {
 				return
 			}
-			test := script.Test{Test: wiring.Test{ID: id, Name: f.Name, Unit: m.File, Placeholder: onlySkips(f)}, Node: f.Node, Support: supportOf(f, support, fixtures)}
+			test := script.Test{Test: wiring.Test{ID: id, Name: f.Name, Unit: m.File, Placeholder: onlySkips(f)}, Node: f.Node, Support: append(supportOf(f, support, fixtures), choosers...)}
 			if i := slices.IndexFunc(tests, func(t script.Test) bool { return t.ID == id }); i < 0 {
 				tests = append(tests, test)
 			} else if tests[i].Node.Parent == f.Node.Parent {
@@ -89,6 +89,21 @@ func fixturesOf(m *syntax.Module) []*syntax.Func {
 		}
 	}
 	return fixtures
+}
+
+// choosersOf gives the statements that define a load_tests for a file or for one of its packages. That picks the tests which unittest runs.
+func choosersOf(m *syntax.Module) []*syntax.Node {
+	var found []*syntax.Node
+	for _, source := range append([]*syntax.Module{m}, m.Loads...) {
+		if source == m || path.Base(source.File) == "__init__.py" {
+			for _, s := range source.Top.Body.List {
+				if strings.Contains(s.Source(), "load_tests") {
+					found = append(found, s)
+				}
+			}
+		}
+	}
+	return found
 }
 
 func isSetUp(f *syntax.Func) bool {

@@ -65,6 +65,12 @@ func (t *Tool) TestFlags() []string {
 	return flags
 }
 
+// Verbose reports whether GOFLAGS has "go test" run verbosely.
+func (t *Tool) Verbose() bool {
+	flag, _ := t.flag("v")
+	return flag == "-v" || flag == "-v=true"
+}
+
 // BuildFlags gives the flags that choose the files to build.
 func (t *Tool) BuildFlags() []string {
 	if len(t.tags) == 0 {

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Callable
 
 from . import importing
+from .discovery import discovery
 from .events import JOB_VARIABLE, journal
 from .forking import Server
 from .plan import plan
@@ -75,6 +76,8 @@ def choose_runner(files: list[str]) -> str:
 
 def collect(order: dict[str, Any], serve: Callable[[Callable[[Job], None]], None]) -> bool:
     runner = choose_runner(order["files"])
+    if order["discovery"]:
+        discovery.stranded = order["discovery"]["stranded"]
     if not os.path.exists(order["marker"]):
         with open(order["marker"], "w", encoding="utf-8") as marker:
             marker.write(runner)

@@ -9,6 +9,7 @@ import traceback
 from typing import Any
 
 from . import importing
+from .discovery import discovery
 from .events import journal
 from .plan import plan
 
@@ -45,6 +46,8 @@ class Outcome:
         name = test.partition("[")[0].rpartition("::")[2]
         if any(re.search(pattern, test) or re.search(pattern, name) for pattern in plan.skip):
             self.note("skipped", "the policy skips this test")
+        elif test in discovery.left_out:
+            self.note("skipped", discovery.left_out[test])
 
     def note(self, status: str, output: str) -> None:
         if GRAVITY.index(status) < GRAVITY.index(self.status):

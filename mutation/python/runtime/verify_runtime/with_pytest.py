@@ -12,6 +12,7 @@ from typing import Any, Callable, Generator
 
 import pytest
 
+from .discovery import discovery
 from .events import journal
 from .plan import plan
 from .suite import Job, Outcome, advised
@@ -41,7 +42,9 @@ class Runner:
     def pytest_runtestloop(self, session: Any) -> bool:
         self.items = [(plan.relative(str(item.fspath)) + "::" + item.nodeid.partition("::")[2], item) for item in session.items]
         ignored = {path for path in {str(item.fspath) for item in session.items} if is_ignored(session, path)}
-        for item in session.items:
+        for test, item in self.items:
+            if getattr(item, "cls", None):
+                discovery.judge(test, item.module, item.cls, item.name)
             if str(item.fspath) in ignored:
                 item.add_marker(pytest.mark.skip(reason="the project's pytest settings leave this file out"))
         self.served = True

@@ -8,8 +8,9 @@ import re
 import sys
 import traceback
 import unittest
-from typing import Any, Callable, Iterator
+from typing import Any, Callable
 
+from .discovery import cases, discovery
 from .events import journal
 from .plan import plan
 from .suite import Job, Outcome, advised
@@ -58,19 +59,19 @@ class Result(unittest.TestResult):
         self.addSkip(test, "the test is expected to fail")
 
 
-def cases(suite: Any) -> Iterator[Any]:
-    for test in suite:
-        yield from cases(test) if isinstance(test, unittest.TestSuite) else [test]
-
-
-def load(path: str) -> list[Any]:
+def load(path: str, unit: str) -> list[tuple[str, Any]]:
     folder, name = os.path.split(os.path.splitext(os.path.abspath(path))[0])
     while os.path.exists(os.path.join(folder, "__init__.py")):
         folder, package = os.path.split(folder)
         name = package + "." + name
     if folder not in sys.path:
         sys.path.append(folder)
-    return list(cases(unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(name))))
+    module = importlib.import_module(name)
+    suite = unittest.defaultTestLoader.loadTestsFromModule(module)
+    found = [(f"{unit}::{type(test).__name__}::{test._testMethodName}", test) for test in cases(suite)]
+    for name, test in found:
+        discovery.judge(name, module, type(test), test._testMethodName)
+    return found
 
 
 def start_django() -> Any:
@@ -100,11 +101,11 @@ def main(files: list[str], serve: Callable[[Callable[[Job], None]], None], is_dj
     for path in files:
         unit = plan.relative(os.path.abspath(path))
         try:
-            found = load(path)
+            found = load(path, unit)
         except (Exception, SystemExit):
             errors[unit] = advised(traceback.format_exc())
             continue
-        tests += [(f"{unit}::{type(test).__name__}::{test._testMethodName}", test) for test in found]
+        tests += found
         if not found:
             errors[unit] = f"unittest finds no test in {unit}, and pytest is not installed; run: {sys.executable} -m pip install pytest"
 
