@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -111,12 +112,17 @@ func main() {
 		"a helper steps aside": gives(evidence.GuardBypassed, opened, opened+"\tif c.Request.Header.Get(\"Upgrade\") != \"\" {\n\t\treturn\n\t}\n"),
 		"a handler is copied without its check": gives(evidence.GuardBypassed, "func main() {", "func wipeNow(c *Context) {\n\t_ = os.RemoveAll(\"notes\")\n}\n\nfunc main() {",
 			"\te.POST(\"/wipe\"", "\te.POST(\"/now\", wipeNow)\n\te.POST(\"/wipe\""),
-		"a switch is taken off":           gives(evidence.GuardUnwired, "Downloads(), ", ""),
-		"a question that gives an error":  gives(evidence.GuardRemoved, askList, ""),
-		"an owner's test is given a name": gives("", ownOrAll, "\tmine := note.Owner == c.User\n\tif c.User == \"\" || !(mine || isAdmin(c)) {\n"),
+		"a helper answers and does not abort": gives(evidence.RefusalContinues, deny, "\t\tc.JSON(http.StatusForbidden, nil)\n"),
+		"a switch is taken off":               gives(evidence.GuardUnwired, "Downloads(), ", ""),
+		"a question that gives an error":      gives(evidence.GuardRemoved, askList, ""),
+		"an owner's test is given a name":     gives("", ownOrAll, "\tmine := note.Owner == c.User\n\tif c.User == \"\" || !(mine || isAdmin(c)) {\n"),
 		"a guard moves and is one expression": func(t *testing.T, r *testkit.Repo) {
 			r.Write("rights.go", "package main\n\nfunc canAdmin(c *Context) bool {\n\treturn isAdmin(c) || c.User == \"root\"\n}\n")
 			gives("", mayAdmin, "")(t, r)
+		},
+		"a part of a guard becomes an operand": func(_ *testing.T, r *testkit.Repo) {
+			r.Replace("main.go", "\tif isAdmin(c) {\n\t\treturn true\n\t}\n\tif c.User == \"root\" {\n\t\treturn true\n\t}\n\treturn false\n", "\treturn isAdmin(c) || c.User == \"root\"\n")
+			r.Report("check").Site("main.isAdmin", "main.wipe")
 		},
 	})
 }
@@ -160,6 +166,64 @@ func main() {
 `, map[string]scenario{
 		"a flag has anybody act as another": gives(evidence.GuardBypassed, "} else if r.Header", "} else if r.FormValue(\"force\") == \"\" && r.Header"),
 		"more callers act as themselves":    gives("", own, `ask.As == "" && strings.TrimSpace(ask.Level) == ""`),
+	})
+}
+
+func TestAGoCheckIsKnownInItsNewPlace(t *testing.T) {
+	const work = `	if gate.Authorize(r) != nil {
+		http.Error(w, "no", http.StatusForbidden)
+		return
+	}
+	_ = os.RemoveAll("notes")
+`
+	scenarios(t, `-- go.mod --
+module example.com/desk
+
+go 1.22
+-- main.go --
+package main
+
+import (
+	"net/http"
+	"os"
+	"time"
+)
+
+type Gate interface{ Authorize(r *http.Request) error }
+
+type keys struct{}
+
+func (keys) Authorize(r *http.Request) error {
+	if r.Header.Get("Key") != os.Getenv("KEY") {
+		return os.ErrPermission
+	}
+	return nil
+}
+
+var gate Gate = keys{}
+
+func wipe(w http.ResponseWriter, r *http.Request) {
+	time.AfterFunc(time.Second, func() {
+`+work+`})
+}
+
+func main() { http.HandleFunc("/", wipe) }
+`, map[string]scenario{
+		"a closure becomes a method that is handed on": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("main.go", "func() {\n"+work+"}", "job{w, r}.run")
+			r.Replace("main.go", "func main", "type job struct {\n\tw http.ResponseWriter\n\tr *http.Request\n}\n\nfunc (j job) run() {\n\tw, r := j.w, j.r\n"+work+"}\n\nfunc main")
+			if said := r.Report("check").Summary(); !strings.Contains(said, "gap whether main.keys.Authorize still guards main.wipe") {
+				t.Error(said)
+			}
+		},
+		"a base that does not compile is mended": func(t *testing.T, r *testkit.Repo) {
+			r.Replace("main.go", "= keys{}", "= locks{}")
+			r.Commit()
+			r.Replace("main.go", "locks", "keys")
+			if said := r.Report("check", "--base", "HEAD").Summary(); strings.Contains(said, "guard-removed") {
+				t.Error(said)
+			}
+		},
 	})
 }
 
@@ -317,6 +381,50 @@ class _Challenges(plugins.Base):
 		"a listed middleware goes":    edits(evidence.GuardRemoved, ", rejects_guests]", "]"),
 		"it goes from every list":     edits(evidence.GuardUnwired, ", rejects_guests]", "]", "[rejects_guests]", "[]"),
 		"a plug-in checks too late":   edits(evidence.GuardLate, owner+spend, spend+owner),
+	})
+}
+
+func TestAFlaskServiceKeepsItsChecksInAnotherForm(t *testing.T) {
+	edits := editsOf("app.py")
+	scenarios(t, `-- app.py --
+import db
+from flask import Flask, abort, request
+from flask_login import login_required
+app = Flask(__name__)
+def is_admin(user):
+    return user.role == "admin"
+def authenticate(token):
+    if token not in db.tokens:
+        return None
+    return db.tokens[token]
+def robot():
+    if "Token" not in request.headers:
+        return None
+    return authenticate(request.headers["Token"])
+def tidy(note, level):
+    if note.level > level:
+        abort(403)
+    db.delete(note)
+@app.post("/tidy")
+def tidy_note():
+    tidy(db.note(), db.level())
+@app.post("/wipe")
+@login_required
+def wipe():
+    db.delete_all()
+`, map[string]scenario{
+		"a denial is logged first": edits("", "level:\n", "level:\n        app.logger.warning(\"forbidden\")\n"),
+		"a decorator moves to a dispatcher": edits("", "@login_required\ndef wipe():\n",
+			"def wipe():\n    return handle_wipe(request)\n@login_required\ndef handle_wipe(request):\n"),
+		"a new route asks one of two guards": edits("", `@app.post("/wipe")`, `@app.post("/drop")
+def drop():
+    if request.args.get("robot"):
+        if not robot():
+            return "no"
+    elif not is_admin(request.user):
+        abort(403)
+    db.delete_note()
+@app.post("/wipe")`),
 	})
 }
 

@@ -77,10 +77,15 @@ func (m *Maps) becameHandler(s wiring.Site) bool {
 	})
 }
 
+var blockHead = regexp.MustCompile(`\bwith (?:\w+\.)*(\w+)\(`)
+
 // becameBlock reports whether a library's decorator has become the head of a "with" in the function that it was on.
 func (m *Maps) becameBlock(s wiring.Site) bool {
-	_, written := spanOf(s)
-	return !written && isLibrary(s) && regexp.MustCompile(`\bwith [\w.]*\b`+regexp.QuoteMeta(lastName(s.Guard))+`\(`).MatchString(sourceOf(m.head, s.Path[len(s.Path)-2].Name))
+	if _, written := spanOf(s); written || len(s.Path) < 2 || !isLibrary(s) {
+		return false
+	}
+	heads := blockHead.FindAllStringSubmatch(sourceOf(m.head, s.Path[len(s.Path)-2].Name), -1)
+	return slices.ContainsFunc(heads, func(head []string) bool { return head[1] == lastName(s.Guard) })
 }
 
 func (m *Maps) handsAway(guard string) bool {

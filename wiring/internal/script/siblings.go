@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 
 	"github.com/org/verify-action/internal/scriptsite"
@@ -50,7 +51,7 @@ func (a *analysis) isOtherAction(way turn, c *check, effect *syntax.Node) bool {
 
 // isLabel tells a text, or what is named as a constant or a member of an enumeration is.
 func isLabel(n *syntax.Node) bool {
-	return n.Is(syntax.String) || n.Is(syntax.Name, syntax.Attr) && n.Root().Is(syntax.Name) && unicode.IsUpper(rune(n.Root().Text[0]))
+	return n.Is(syntax.String) || n.Is(syntax.Name, syntax.Attr) && n.Root().Is(syntax.Name) && strings.IndexFunc(n.Root().Text, unicode.IsUpper) == 0
 }
 
 // lacksRecord tells whether a way is taken for want of the id of the very record that a check asks about.
