@@ -22,9 +22,9 @@ var (
 
 // mindsVerbose reports whether any code in a tree may ask if its tests are verbose.
 func mindsVerbose(dir string) (minds bool) {
-	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error { // the build reports what cannot be read
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error { // the build reports what cannot be read
 		switch {
-		case err != nil:
+		case entry == nil:
 		case entry.Name() == "vendor" || entry.Name() == "node_modules":
 			return fs.SkipDir
 		case entry.Type().IsRegular() && strings.HasSuffix(name, ".go"):
