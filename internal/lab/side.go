@@ -30,7 +30,7 @@ type side struct {
 }
 
 func (s *side) analyse(ctx context.Context, request wiring.Request) error {
-	request.Dir, request.Files = s.tree.Dir, s.tree.Files
+	request.Dir, request.Files, request.Links = s.tree.Dir, s.tree.Files, s.tree.Links
 	request.Memo = filepath.Join(s.study.lab.job.Work, s.name+"-memo")
 	code, err := s.study.language.Analyze(ctx, request)
 	if err == nil {
@@ -51,6 +51,9 @@ func (s *side) open(ctx context.Context, sites []wiring.Site, units []string, ch
 		Work: filepath.Join(l.job.Work, s.name+"-"+strings.TrimPrefix(language.Extensions[0], ".")),
 		Env:  l.env, Tags: tests.Tags, Serial: tests.Serial,
 		Map: s.code, Sites: sites, Units: sortedSet(units), Changed: changed,
+	}
+	if s == s.study.head && l.job.Base != nil {
+		plan.BaseFiles = l.job.Base.Files
 	}
 	for _, pattern := range tests.Skip {
 		plan.Skip = append(plan.Skip, string(pattern))
