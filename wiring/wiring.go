@@ -97,6 +97,8 @@ type Site struct {
 	Fronts bool
 	// Gates names the functions in which a middleware makes its checks. It may be nil.
 	Gates []string
+	// Appliers names the tree's own functions that are handed a middleware, and decide when it runs. It may be nil.
+	Appliers []string
 	// Beyond names the seams that have no route, and that only those behind a middleware call.
 	Beyond []string
 	// Routes spells, for each handler behind a middleware, its registrations there. It may be nil.

@@ -140,6 +140,9 @@ func (r revision) copiedHandler() (wiring.Fault, bool) {
 		if stricter {
 			continue
 		}
+		if own := r.ownMiddleware(original.Name, name); own != "" && original.Screen == nil {
+			original.Screen = &logic.Step{Kind: logic.If, Text: own}
+		}
 		if gap, found := logic.Repeats(original, repeat); found {
 			check := phrase.Brief(gap.Gate.Text, longestQuote)
 			return wiring.Fault{
@@ -151,6 +154,18 @@ func (r revision) copiedHandler() (wiring.Fault, bool) {
 		}
 	}
 	return wiring.Fault{}, false
+}
+
+// ownMiddleware names a guard of access that is put before one handler alone, and that another lacks, or gives "".
+func (m *Maps) ownMiddleware(handler, other string) string {
+	lacked := only(m.after[handler], m.after[other])
+	for _, guard := range slices.Sorted(maps.Keys(lacked)) {
+		s := lacked[guard]
+		if _, written := spanOf(s); !written && s.Seam == handler && len(s.Covers) == 0 && ControlsAccess(s) {
+			return guard
+		}
+	}
+	return ""
 }
 
 // demand matches what a handler's decorators may ask of callers: a named constant, or a high rank.

@@ -116,7 +116,17 @@ func (r revision) mayReplace() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(r.head.Sites, r.isNew)
+	return slices.ContainsFunc(r.head.Sites, r.isNew) || r.comesBehindGuard()
+}
+
+// comesBehindGuard reports whether the seams of a middleware that holds this function have gained another guard.
+func (r revision) comesBehindGuard() bool {
+	return slices.ContainsFunc(r.head.Sites, func(s wiring.Site) bool {
+		if _, written := spanOf(s); written || !within(r.is, s.File, s.Line) && !slices.Contains(s.Gates, r.name()) {
+			return false
+		}
+		return len(s.Covers) > 0 && !slices.ContainsFunc(s.Covers, func(seam string) bool { return len(only(r.Maps.after[seam], r.Maps.before[seam])) == 0 })
+	})
 }
 
 // gainsCheck reports whether a function stops work in a way that it did not.

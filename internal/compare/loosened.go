@@ -93,6 +93,9 @@ func gapFault(gap logic.Gap) wiring.Fault {
 		f.Rule, f.Remedy = evidence.VerdictIgnored, "test it again"
 		f.Message = fmt.Sprintf("the change still makes the call behind %s and no longer heeds it, so %s when %s", gate, work, when)
 	case logic.Overrun:
+		if gap.Work.Kind == logic.Exit && gap.Work.Text == "" && gap.Work.Weight != logic.Admits {
+			work = "it goes on"
+		}
 		f.Rule, f.Remedy = evidence.RefusalContinues, "restore the exit"
 		f.Message = fmt.Sprintf("the change takes the exit out of %s, so %s after a refusal", gate, work)
 	case logic.Overtaken:
@@ -110,6 +113,12 @@ func gapFault(gap logic.Gap) wiring.Fault {
 	case logic.Supplied:
 		f.Rule, f.Key, f.Remedy = evidence.GuardBypassed, f.Key+" "+gap.Work.Text, "refuse a request that has none, or have an owner accept this"
 		f.Message = fmt.Sprintf("a request with no credential is now given %s, and that is what %s judges", quote(gap.Work.Text), gate)
+	case logic.Rescued:
+		f.Rule, f.Remedy = evidence.VerdictIgnored, "refuse again when it fails"
+		f.Message = fmt.Sprintf("when %s fails, the change no longer refuses, and goes on with %s in its place", gate, quote(gap.Work.Text))
+	case logic.Forgiven:
+		f.Rule, f.Key, f.Remedy = evidence.GuardBypassed, f.Key+" "+gap.Work.Text, "refuse on that error again, or have an owner accept this"
+		f.Message = fmt.Sprintf("when %s, the change takes the failure of %s for a success", quote(gap.Work.Text), gate)
 	case logic.Narrowed:
 		f.Rule, f.Remedy = evidence.VerdictIgnored, "refuse on every error again"
 		f.Message = fmt.Sprintf("the change only heeds %s when %s, so any other refusal lets the caller in", gate, quote(gap.Work.Text))

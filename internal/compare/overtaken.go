@@ -45,6 +45,7 @@ func (m *Maps) Overtaken() []wiring.Fault {
 			if !found && j >= 0 {
 				f, found = sideDoor(was, was.Checks[j], now)
 			}
+			found = found && (f.Rule != evidence.GuardBypassed || !m.upholdsAt(m.head, is.File, now.Line))
 			sameWay := func(other Fault) bool {
 				return other.New && other.Rule == f.Rule && other.File == is.File && strings.Contains(other.Message, "`"+f.Key+"`")
 			}

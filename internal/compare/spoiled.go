@@ -61,7 +61,7 @@ func (r revision) lineNow(old int) int { return min(r.is.First+old-r.was.First, 
 // spoiled gives the fault of the first rule that finds one. Those that can say more come first.
 func (r revision) spoiled() (wiring.Fault, bool) {
 	rules := []func() (wiring.Fault, bool){
-		r.spoiledCheck, r.lostExit, r.orphanedCheck, r.droppedCheck, r.orphanedGuard, r.loosenedCheck, r.lostMark, r.unmarkedRoute, r.copiedHandler, r.exemptedPath,
+		r.spoiledCheck, r.lostExit, r.orphanedCheck, r.droppedCheck, r.orphanedGuard, r.loosenedCheck, r.lostMark, r.unmarkedRoute, r.copiedHandler, r.exemptedPath, r.shortcut,
 	}
 	for _, rule := range rules {
 		if f, found := rule(); found {

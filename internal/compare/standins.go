@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -78,6 +79,11 @@ var deniesAccess = regexp.MustCompile(`40[137]|proxyauth|unauth|forbid|denied|pe
 var statuses = map[string]string{
 	"badrequest": "400", "notfound": "404", "methodnotallowed": "405", "conflict": "409", "requestentitytoolarge": "413",
 	"unsupportedmediatype": "415", "unprocessableentity": "422", "toomanyrequests": "429",
+}
+
+// ControlsAccess tells a guard of who may from a validator of input, by the policy, its name or its refusal.
+func ControlsAccess(s wiring.Site) bool {
+	return s.Declared || spelling.AboutAccess(s.Guard) || spelling.NamesGuard(s.Guard) || slices.Contains(refusals(&wiring.Map{}, s), denial)
 }
 
 // refusals gives the ways in which a guard and its parts refuse, each in one spelling.

@@ -71,6 +71,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		unfollowed := both.Unfollowed()
 		s.listUnknown("unfollowed", unfollowed, "the change hands it to other code, or puts it in a table, and Verify could not follow it from there")
 		s.listUnknown("unrecognised", both.Unrecognised(), "the change rewrites it in a form that Verify cannot sabotage; a function of its own for the check can be proven")
+		s.listUnknown("rerouted", both.Rerouted(), "the change lets the router or chain that applies it decide by what a caller sends or by the environment, and a way round it there would take no test")
 		s.Activated = both.Activated()
 		s.Base.Sites, s.Base.Checks, s.Head.Faults = both.Owed(unfollowed), both.OwedChecks(), append(both.Unexcused(), both.Copies()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)

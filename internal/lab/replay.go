@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
-	"github.com/org/verify-action/internal/spelling"
+	"github.com/org/verify-action/internal/compare"
 	"github.com/org/verify-action/mutation"
 	"github.com/org/verify-action/wiring"
 )
@@ -28,7 +28,7 @@ type Loosening struct {
 func (s *study) replay(ctx context.Context, sound []wiring.Site, lost []wiring.Test) {
 	var sites, before []wiring.Site
 	for _, site := range sound {
-		if old, ok := s.maps.BaseSite(site); ok && s.maps.Affects(site) && anyIn(lost, old) && controlsAccess(old) {
+		if old, ok := s.maps.BaseSite(site); ok && s.maps.Affects(site) && anyIn(lost, old) && compare.ControlsAccess(old) {
 			sites, before = append(sites, site), append(before, old)
 		}
 	}
@@ -48,12 +48,6 @@ func (s *study) replay(ctx context.Context, sound []wiring.Site, lost []wiring.T
 			}
 		}
 	}
-}
-
-// controlsAccess tells a guard of who may from a validator of input, whose bounds are the change's own affair.
-func controlsAccess(site wiring.Site) bool {
-	return site.Declared || spelling.AboutAccess(site.Guard+" "+site.Refusal) || spelling.NamesGuard(site.Guard) ||
-		strings.Contains(site.Refusal, "401") || strings.Contains(site.Refusal, "403")
 }
 
 // letsIn reports whether a test gets to a site, and is never stopped there.

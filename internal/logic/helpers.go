@@ -61,8 +61,11 @@ func sameWork(a, b Step) bool {
 	if a.Callee != nil && b.Callee != nil {
 		return a.Callee().Name == b.Callee().Name
 	}
-	return a.Callee == nil && b.Callee == nil && method.FindString(a.Deed) == method.FindString(b.Deed)
+	return a.Callee == nil && b.Callee == nil && SameMethod(a.Deed, b.Deed)
 }
+
+// SameMethod reports whether two callees do the same to the same thing, however they come by that.
+func SameMethod(a, b string) bool { return method.FindString(a) == method.FindString(b) }
 
 // method matches the end of a callee: what is done, and to what.
 var method = regexp.MustCompile(`([^.]*\.)?[^.]*$`)

@@ -38,6 +38,10 @@ const (
 	Narrowed
 	// Supplied: the gate is given the server's own value, in the Work, where the request has no credential.
 	Supplied
+	// Rescued: the gate is a call whose failure was refused, and the Work now gives its result in its place.
+	Rescued
+	// Forgiven: the gate is such a call too, and the Work tests for one kind of its errors, and lets that pass.
+	Forgiven
 )
 
 // Gap is work that one version of a function kept back, and that the next does in the same case.
@@ -78,7 +82,7 @@ func Loosened(before, after Func) (Gap, bool) {
 			return gap, true
 		}
 	}
-	return c.firstOf(c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled, c.overridden, c.supplied, c.narrowed, c.unaborted)
+	return c.firstOf(c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled, c.overridden, c.supplied, c.narrowed, c.rescued, c.forgiven, c.unaborted)
 }
 
 // LoosenedInHelper finds a check that has moved into an edited helper, or out of one, and has been spoiled on the way.
@@ -114,19 +118,30 @@ func (c *change) firstOf(rules ...func() (Gap, bool)) (Gap, bool) {
 	return Gap{}, false
 }
 
-// unanswered finds a branch that returned an answer, and now builds that and goes on.
+// unanswered finds a branch that returned an answer, and now builds that and goes on, or that passed over an item for want of a right, and now only logs.
 func (c *change) unanswered() (Gap, bool) {
 	for _, now := range c.is.forks {
 		for _, side := range []bool{true, false} {
 			branch := now.branch(side)
-			if last := len(branch) - 1; last >= 0 && branch[last].Futile && slices.ContainsFunc(c.was.forks, func(old fork) bool {
-				return old.cond == now.cond && old.exits(side)
+			if last := len(branch) - 1; last >= 0 && slices.ContainsFunc(c.was.forks, func(old fork) bool {
+				return old.cond == now.cond && (branch[last].Futile && old.exits(side) || onlyPassesOver(old.branch(side)) && c.logsAndGoesOn(now, side))
 			}) {
 				return Gap{Cause: Overrun, Gate: *now.Step, Work: Step{Kind: Exit, Line: branch[last].Line}}, true
 			}
 		}
 	}
 	return Gap{}, false
+}
+
+func onlyPassesOver(branch []Step) bool { return len(branch) == 1 && branch[0].Kind == Continue }
+
+// logsAndGoesOn reports whether a side of a test of access does nothing of weight, and is followed by more of its loop.
+func (c *change) logsAndGoesOn(f fork, side bool) bool {
+	branch := f.branch(side)
+	return spelling.AboutAccess(f.Text) && len(f.branch(!side)) == 0 && !slices.ContainsFunc(branch, func(s Step) bool { return s.Kind != Do || s.Weight > Idle }) &&
+		slices.ContainsFunc(c.is.events[f.next:], func(e event) bool {
+			return e.Line > branch[len(branch)-1].Line && strings.HasPrefix(e.within, f.within) && c.meet(e.when, c.and(f.asked, c.sideOf(gate{fork: f, side: side})))
+		})
 }
 
 func compared(before, after Func, alias map[string]string) *change {

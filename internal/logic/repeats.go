@@ -1,7 +1,9 @@
 package logic
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/spelling"
 )
@@ -10,13 +12,13 @@ import (
 func Repeats(original, repeat Func) (Gap, bool) {
 	c := compared(original, repeat, nil)
 	if slices.ContainsFunc(c.is.gates(false), func(g gate) bool { return g.standing == sure && some(g.tested, c.isNew) }) ||
-		slices.ContainsFunc(c.is.events, func(e event) bool { return e.Kind == Do && e.Weight > Answers && !c.wasDone(e) }) {
+		slices.ContainsFunc(c.is.events, func(e event) bool { return e.Kind == Do && e.Weight > Answers && !c.wasDone(e) && !fetching.MatchString(e.Deed) }) {
 		return Gap{}, false
 	}
 	chief, work := c.was.chiefWork(), c.heaviestFirst()
 	if original.Screen != nil && repeat.Screen == nil {
 		for _, e := range work {
-			if e.Weight == Changes && slices.ContainsFunc(chief, func(old *Step) bool { return old.Text == e.Text }) {
+			if e.Weight == Changes && slices.ContainsFunc(chief, func(old *Step) bool { return onSameRecord(old.Text, e.Text) }) {
 				return Gap{Gate: *original.Screen, Work: *e.Step}, true
 			}
 		}
@@ -35,3 +37,14 @@ func Repeats(original, repeat Func) (Gap, bool) {
 	}
 	return Gap{}, false
 }
+
+// fetching matches a callee that only fetches a record.
+var fetching = regexp.MustCompile(`(^|\.)(?i:get|find)$`)
+
+// onSameRecord reports whether two calls are alike up to the end of their first argument, where that is an id, and otherwise in all.
+func onSameRecord(a, b string) bool {
+	first, _, _ := strings.Cut(a, ",")
+	return a == b || recordID.MatchString(first) && strings.HasPrefix(b, first+",")
+}
+
+var recordID = regexp.MustCompile(`\( ?[\w.]*(_id|Id|ID)$`)

@@ -36,9 +36,9 @@ func (s *space) test(key string, c *Cond) formula {
 	return s.holds(n)
 }
 
-// likely gives a test that holds in the usual run.
-func (s *space) likely(key string) formula {
-	f := s.test(key, nil)
+// goesWell gives the test that a loop has a round, or that nothing fails in a try. It holds in the usual run.
+func (s *space) goesWell(head string) formula {
+	f := s.test("all goes well in "+head, nil)
 	s.usual = s.and(s.usual, f)
 	return f
 }
@@ -171,7 +171,7 @@ func (r *run) compound(s *Step, when formula) formula {
 		broken := fresh(&r.broken)
 		return r.or(r.steps(s.Then, when), broken())
 	}
-	outer, enters := r.within, r.likely("all goes well in "+s.Text)
+	outer, enters := r.within, r.goesWell(s.Text)
 	defer func() { r.within = outer }()
 	r.within += s.Text + "\n"
 	if s.Kind == Try {

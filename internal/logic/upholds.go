@@ -78,6 +78,8 @@ func (c *change) asksAll() bool {
 		when := made[squeezed(e.Text)]
 		if e.Weight == Changes {
 			when = c.is.whenCalled(e.Deed) // it is work and no check, whatever it is given
+		} else if when != never && onlyAsks.MatchString(e.Text) {
+			return false // a question may be spared where its answer makes no difference
 		}
 		return e.Kind == Do && e.Deed != "" && !c.implies(c.and(e.when, succeeds), when)
 	})

@@ -61,3 +61,9 @@ var forAll = regexp.MustCompile(`\b(log ?(in|out)|sign ?(in|up)|register|healthz
 
 // PublicPath reports whether a path is named as one that anybody may ask for.
 func PublicPath(path string) bool { return forAll.MatchString(Spaced(path)) }
+
+// AsksLeave reports whether a predicate's name asks if something may be done. What follows is only that deed, however
+// harsh it sounds: canBlockUser is true for those who are let in.
+func AsksLeave(words []string) bool {
+	return len(words) > 1 && (words[0] == "can" || words[0] == "may") && words[1] != "not" && words[1] != "be" && words[1] != "have"
+}

@@ -71,6 +71,13 @@ func (a *analysis) initial(n *syntax.Node, know func(*syntax.Node) fact) fact {
 	return unknown
 }
 
+// isSwitchOfObject tells a field of one of the program's own objects, which a handler may be given beside its request.
+func (a *analysis) isSwitchOfObject(n *syntax.Node) bool {
+	return n.Is(syntax.Attr) && n.X.Is(syntax.Name) && !requestWords.has(n.X.Text) && slices.ContainsFunc(a.Values.Definitions(n), func(d *syntax.Node) bool {
+		return d.Kind == syntax.Assign && values.IsConstructor(d.In)
+	})
+}
+
 // handedTo gives the value of a parameter, or of one name in its pattern, by its callers.
 func (a *analysis) handedTo(param *syntax.Node, name string, know func(*syntax.Node) fact) fact {
 	f := param.Parent.Func

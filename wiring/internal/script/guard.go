@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/script/values"
 )
@@ -176,7 +177,7 @@ func skipsSignature(call *syntax.Node) bool {
 var raisers = vocab(`validate assert ensure require`)
 
 func allowFor(name string) string {
-	if w := wordsOf(name); w.any(negatives) || w.starts(vocab("requires")) || w.ends(vocab("disabled")) {
+	if w := wordsOf(name); !spelling.AsksLeave(w) && (w.any(negatives) || w.starts(vocab("requires")) || w.ends(vocab("disabled"))) {
 		return "false"
 	}
 	return "true"

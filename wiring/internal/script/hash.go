@@ -119,10 +119,8 @@ func (a *analysis) closureHash(p *placed) string {
 			}
 		}
 	}
-	if p.code.Form == scriptsite.Use {
-		for _, part := range a.routerOf(p.code.Expr) {
-			sums = append(sums, a.digests.of(part))
-		}
+	for _, f := range a.routerOf(p) {
+		sums = append(sums, a.digests.of(f.Node))
 	}
 	for _, handler := range p.covers {
 		for _, mark := range marksOn(handler) {
@@ -152,17 +150,17 @@ func (a *analysis) closureHash(p *placed) string {
 }
 
 // routerOf gives the code of a router of the project's own to which a middleware is handed: its class, or the function that makes it.
-func (a *analysis) routerOf(middleware *syntax.Node) []*syntax.Node {
-	var found []*syntax.Node
-	for _, e := range a.targets[middleware.Parent] {
+func (a *analysis) routerOf(p *placed) (found []*syntax.Func) {
+	if p.code.Form != scriptsite.Use {
+		return nil
+	}
+	for _, e := range a.targets[p.code.Expr.Parent] {
 		f := e.to
 		for f.Outer != nil && f.Outer.Node != nil {
 			f = f.Outer
 		}
-		if found = append(found, f.Node); f.Class != nil {
-			for _, method := range values.Methods(f.Class) {
-				found = append(found, method.Node)
-			}
+		if found = append(found, f); f.Class != nil {
+			found = append(found, values.Methods(f.Class)...)
 		}
 	}
 	return found

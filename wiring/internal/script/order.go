@@ -236,7 +236,7 @@ func (a *analysis) bypassBy(what, effect string, way turn, onRequest bool) fault
 	if cond := way.cond; cond.Kind == syntax.Compare && cond.Text == "!=" && !way.value {
 		f.key = strings.Replace(cond.Brief(), "!=", "==", 1) // as it reads once the branches are swapped
 	}
-	if value, known := decide(way.cond, func(n *syntax.Node) fact { return a.byDefault(n, settingDepth) }); known && !f.onRequest && value == way.value {
+	if value, known := decide(way.cond, func(n *syntax.Node) fact { return a.byDefault(n, settingDepth) }); known && value == way.value && (!f.onRequest || a.isSwitchOfObject(withoutNot(way.cond))) {
 		f.key += " by default"
 		f.message += ", and that is the default"
 	}

@@ -285,6 +285,9 @@ func (a *analysis) seal(p *placed) {
 			p.Covers = append(p.Covers, name)
 		}
 	}
+	for _, f := range a.routerOf(p) {
+		p.Appliers = append(p.Appliers, a.nameOf(f))
+	}
 	if p.Hash = a.siteHash(p); !a.request.Glance {
 		p.Closure = a.closureHash(p)
 	}

@@ -168,6 +168,10 @@ func (a *analysis) describeUse(s *site) {
 	})
 	for _, applier := range a.appliers(u) {
 		parts = append(parts, a.closures.Shallow(applier))
+		// What is only handed the wrapped handler cannot get round the middleware.
+		if u.Next == nil && (takesWrappers(applier) || strings.HasSuffix(applier.Name, ".ServeHTTP")) {
+			s.Appliers = append(s.Appliers, applier.Name)
+		}
 	}
 	for _, gate := range append(a.validators(u), u.Gates...) {
 		s.Gates, nodes, parts = append(s.Gates, gate.Name), append(nodes, gate.Body), append(parts, a.closures.Of(gate))
@@ -209,6 +213,18 @@ func (a *analysis) appliers(u *route.Use) (found []*graph.Func) {
 		}
 	}
 	return found
+}
+
+// takesWrappers reports whether a function has a parameter for functions that give something back, as a middleware does.
+func takesWrappers(f *graph.Func) bool {
+	return slices.ContainsFunc(slices.Collect(f.Sig.Params().Variables()), func(param *types.Var) bool {
+		given := param.Type().Underlying()
+		if list, ok := given.(*types.Slice); ok {
+			given = list.Elem().Underlying()
+		}
+		wrapper, ok := given.(*types.Signature)
+		return ok && wrapper.Results().Len() == 1
+	})
 }
 
 func ref(f *graph.Func) gosite.Func {

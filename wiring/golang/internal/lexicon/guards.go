@@ -3,6 +3,8 @@ package lexicon
 import (
 	"slices"
 	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // Rank is how surely something is a guard.
@@ -160,7 +162,7 @@ func Asks(name string) bool { return Split(name).Starts(asks) && !Split(name).Ha
 func Vets(name string) bool { return Split(name).Has(vets) }
 
 // RefusesWhenTrue reports whether a predicate is named for the bad case.
-func RefusesWhenTrue(name string) bool { return Split(name).Has(refuses) }
+func RefusesWhenTrue(name string) bool { return Split(name).Has(refuses) && !spelling.AsksLeave(Split(name)) }
 
 // Allows reports whether a constant or a field is named for the good case.
 func Allows(name string) bool { return Split(name).Has(allows) && !RefusesWhenTrue(name) }
