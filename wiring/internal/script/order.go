@@ -160,7 +160,7 @@ func operands(n *syntax.Node, kind syntax.Kind) []*syntax.Node {
 func (a *analysis) isPartOfRule(way turn, c *check) bool {
 	asks := c.code.Form == scriptsite.Inline || c.guard.strength != evident || wordsOf(lastName(c.guard.name)).starts(askVerbs)
 	ofCaller := c.code.Form == scriptsite.Inline && asksRight(way.cond) && !isSent(way.cond) && way.cond.Parent.Holds(c.expr)
-	return asks && !a.isDeclared(c.guard) && !wordsOf(way.cond.Source()).any(flagWords) && (ofCaller || a.readsData(way.cond, 2))
+	return asks && !a.isDeclared(c.guard) && !wordsOf(way.cond.Source()).any(flagWords) && (ofCaller || a.readsData(way.cond, 3))
 }
 
 func (a *analysis) readsData(n *syntax.Node, depth int) bool {
@@ -171,7 +171,7 @@ func (a *analysis) readsData(n *syntax.Node, depth int) bool {
 			return !isGiven && !wordsOf(chain(part)).any(lookUps) && !wordsOf(chain(part)).any(vocab("environ getenv")) && !builtins.has(part.Last())
 		}
 		return part.Kind == syntax.Name && depth > 0 && slices.ContainsFunc(a.Values.Definitions(part), func(d *syntax.Node) bool {
-			return d.In == n.In && d.Kind == syntax.Assign && a.readsData(d.Y, depth-1)
+			return d.In == n.In && d.Is(syntax.Assign, syntax.Loop) && a.readsData(d.Y, depth-1)
 		})
 	})
 }

@@ -36,13 +36,14 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 	if round != nil && round.Call == nil && round.Node.Cond == e.Operand.Cond && !a.FromRequest(graph.Place{In: b.Func, Expr: round.Asking()}) {
 		return false // a setting turns the check on, and this is what it asks
 	}
-	sent, proves, received, poses := false, false, false, false
+	sent, proves, received, poses, failed := false, false, false, false, false
 	a.Trace(at, func(f *graph.Func, expr ast.Expr) {
 		text, _ := f.Text(expr)
 		call := a.CallAt(expr)
 		sent = sent || call != nil && len(call.Targets) == 0 && lexicon.ReadsRequest(types.ExprString(call.Expr.Fun))
 		proves, poses = proves || lexicon.Credential(text), poses || lexicon.Impersonates(text)
 		kind := graph.TypeName(f.Type(expr))
+		failed = failed || call != nil && slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return body.IsError(f.Type(arg)) })
 		received = received || kind != nil && slices.Contains([]string{"oauth2.Token", "oidc.IDToken"}, graph.Name(kind))
 	})
 	_, isField := subject.(*ast.SelectorExpr)
@@ -57,7 +58,7 @@ func (a *analysis) callerChooses(b *body.Body, e body.Edge, round *check.Check) 
 	switch empty := against == nil || slices.Contains([]string{`""`, "0", "nil"}, types.ExprString(against)); {
 	case round != nil && round.Call == nil && (!sent || empty == equal) && !strings.Contains(types.ExprString(round.Expr), types.ExprString(subject)):
 		return false // one comparison among the steps of some other work
-	case a.AboutFailure(b.Func, subject), lexicon.Self(takenFor(b, e)), poses && empty && equal:
+	case failed, a.AboutFailure(b.Func, subject), lexicon.Self(takenFor(b, e)), poses && empty && equal:
 		return false
 	case received, !sent && isOwnSetting(b, subject, against):
 		return false // it is a provider's answer, or the program's own choice
