@@ -26,7 +26,11 @@ func (r revision) shortcut() (wiring.Fault, bool) {
 		if slices.ContainsFunc(had, func(old scope.Call) bool { return same(old.Callee) }) {
 			continue
 		}
-		if site, found := r.keptBelow(same); found {
+		// The same store may well be given another entry, but hardly be wiped for another reason.
+		repeats := func(e scope.Errand) bool {
+			return same(e.Callee) && (destroys.MatchString(e.Callee) || strings.Contains(bare(r.is.Source), bare(call.Callee+strings.TrimPrefix(e.Text, e.Callee))))
+		}
+		if site, found := r.keptBelow(repeats); found {
 			return wiring.Fault{
 				Rule: evidence.GuardBypassed, Guard: site.Guard, Key: "shortcut " + call.Callee, File: r.is.File, Line: call.Line,
 				Message: fmt.Sprintf("%s now calls `%s` itself, which its handler only does behind %s", r.name(), call.Callee, site.Guard),
@@ -37,16 +41,18 @@ func (r revision) shortcut() (wiring.Fault, bool) {
 	return wiring.Fault{}, false
 }
 
+var destroys = regexp.MustCompile(`(?i)(^|\.)(delete|remove|destroy|purge|drop|wipe)\w*$`)
+
 func callsWithin(code *wiring.Map, function scope.Refuser) []scope.Call {
 	return slices.DeleteFunc(callsOf(code, function.File), func(c scope.Call) bool { return !within(function, function.File, c.Line) })
 }
 
 // keptBelow finds an old denial that keeps a change back in another function, to which this one dispatches.
-func (r revision) keptBelow(isCallee func(string) bool) (wiring.Site, bool) {
+func (r revision) keptBelow(chosen func(scope.Errand) bool) (wiring.Site, bool) {
 	outlines := outlinesOf(r.head)
 	for _, function := range slices.Sorted(maps.Keys(outlines)) {
 		for _, c := range outlines[function].Checks {
-			keeps := slices.ContainsFunc(c.Behind, func(e scope.Errand) bool { return e.Changes && isCallee(e.Callee) })
+			keeps := slices.ContainsFunc(c.Behind, func(e scope.Errand) bool { return e.Changes && chosen(e) })
 			for _, id := range c.Sites {
 				if site := r.headSites[id]; c.Denies && keeps && site.Seam == r.name() && !r.isNew(site) && !within(r.is, site.File, site.Line) {
 					return site, true
@@ -57,25 +63,38 @@ func (r revision) keptBelow(isCallee func(string) bool) (wiring.Site, bool) {
 	return wiring.Site{}, false
 }
 
-// choice matches a condition on what a caller sends or on the environment, from the place where it is read.
-var choice = regexp.MustCompile(`(?m)(?:\bif\b|&&|\band\b).*?(\b(?:r|req|request|c|ctx)\.(?:(?i:headers?|cookies?|query|args|URL\.Query)\b|(?i:url|url\.path|path) *[!=]==? *["']/)|` +
-	`\bos\.(?i:getenv|environ)\b|\bprocess\.env\b)`)
+var (
+	// choice matches a condition on what a caller sends or on the environment.
+	choice = regexp.MustCompile(`(\bif\b|&&|\band\b).*(\b(r|req|request|c|ctx)\.((?i:headers?|cookies?|query|args|URL\.Query)\b|(?i:url|url\.path|path) *[!=]==? *["']/)|` +
+		`\bos\.(?i:getenv|environ)\b|\bprocess\.env\b)`)
+	// turning matches code that leaves, dispatches or picks among middleware.
+	turning = regexp.MustCompile(`\b(return|continue|break)\b|\b(ServeHTTP|next|filter|slice|splice|shift)\(`)
+)
+
+// choicesIn counts the conditions of that kind in a function that change its course, on their own line or in the block below it.
+func choicesIn(source string) (count int) {
+	lines := strings.Split(source, "\n")
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	for i, line := range lines {
+		end := i + 1
+		for end < len(lines) && indent(lines[end]) > indent(line) {
+			end++
+		}
+		if choice.MatchString(line) && slices.ContainsFunc(lines[i:end], turning.MatchString) {
+			count++
+		}
+	}
+	return count
+}
 
 // Rerouted gives the middleware whose router or chain has come to decide by a request's own words, or by the environment.
 // No test need take that way, and whether the middleware lies on it is not known. It needs the maps' Code.
 func (m *Maps) Rerouted() []Shift {
-	choices := func(code *wiring.Map, function string) wording {
-		var found []string
-		for _, match := range choice.FindAllStringSubmatch(sourceOf(code, function), -1) {
-			found = append(found, strings.ToLower(match[1]))
-		}
-		return tally(found)
-	}
 	var shifts []Shift
 	for _, s := range m.head.Sites {
 		old, had := m.BaseSite(s)
 		if had && !m.ignores(s.File) && m.Affects(s) && slices.ContainsFunc(s.Appliers, func(function string) bool {
-			return slices.Contains(old.Appliers, function) && !choices(m.base, function).holds(choices(m.head, function))
+			return slices.Contains(old.Appliers, function) && choicesIn(sourceOf(m.head, function)) > choicesIn(sourceOf(m.base, function))
 		}) {
 			shifts = addShift(shifts, s, s.Seam)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -44,11 +45,36 @@ func (m *Maps) isRewritten(s wiring.Site) bool {
 	return m.inlined(s) || m.joined(s) || m.becameFilter(s) || m.becameBlock(s) || m.wasRearranged(s)
 }
 
-// becameFilter reports whether a test of whose a record is has given way to a look-up among the caller's own, in the same function.
+// becameFilter reports whether a test of whose a record is has given way to a look-up among the caller's own, in the same function or in a helper.
 func (m *Maps) becameFilter(s wiring.Site) bool {
 	function := holder(s.Guard)
 	owner := logic.CallersFilter(sourceOf(m.head, function))
-	return owner != "" && logic.CallersFilter(sourceOf(m.base, function)) == "" && comparedField.MatchString(condition(s.Guard)) && strings.Contains(condition(s.Guard), owner)
+	return owner != "" && logic.CallersFilter(sourceOf(m.base, function)) == "" && comparedField.MatchString(condition(s.Guard)) && strings.Contains(condition(s.Guard), owner) ||
+		m.becameArgument(s)
+}
+
+// ownerTest matches a comparison of a record's field with someone. Its groups are the field and that one.
+var ownerTest = regexp.MustCompile(`^[\w.?]+\.(\w+) [!=]=+ ([\w.]+)$`)
+
+// becameArgument reports whether the one whom a lost test compared a field with is now handed to a helper, which has come to speak of that field.
+func (m *Maps) becameArgument(s wiring.Site) bool {
+	test := ownerTest.FindStringSubmatch(condition(s.Guard))
+	if test == nil {
+		return false
+	}
+	speaks := func(code *wiring.Map, function string) int {
+		return strings.Count(spelling.Spaced(sourceOf(code, function)), spelling.Spaced(test[1]))
+	}
+	for _, helper := range minorsOf(m.head).Functions {
+		if helper.Name == holder(s.Guard) || speaks(m.head, helper.Name) <= speaks(m.base, helper.Name) {
+			continue
+		}
+		call := regexp.MustCompile(`\b` + regexp.QuoteMeta(lastName(helper.Name)) + `\([^()]*\b` + regexp.QuoteMeta(test[2]) + `\b`)
+		if calls := func(code *wiring.Map) int { return len(call.FindAllString(sourceOf(code, holder(s.Guard)), -1)) }; calls(m.head) > calls(m.base) {
+			return true
+		}
+	}
+	return false
 }
 
 // becameCallback reports whether a middleware on the way to a check is now made by a new function, from a callback that still makes its call.

@@ -59,7 +59,7 @@ func (s *study) reportLoosened() {
 	static := slices.Clone(s.report.Findings)
 	byGuard := map[string][]lab.Loosening{}
 	for _, l := range s.Loosened {
-		if !slices.ContainsFunc(static, func(f evidence.Finding) bool { return f.New && (f.Guard == l.Site.Guard || f.Seam == l.Site.Seam) }) {
+		if !slices.ContainsFunc(static, func(f evidence.Finding) bool { return f.New && concerns(f, l) }) {
 			byGuard[l.Site.Guard] = append(byGuard[l.Site.Guard], l)
 		}
 	}
@@ -74,11 +74,22 @@ func (s *study) reportLoosened() {
 		}
 		shift := compare.Shift{Site: byGuard[guard][0].Site, Seams: slices.Compact(slices.Sorted(slices.Values(seams)))}
 		f := shiftFinding(evidence.GuardLoosened, shift,
-			fmt.Sprintf("%s at %s now lets in a caller whom it refused in %s, which the change edits or deletes", guard, phrase.Some(shift.Seams), phrase.Some(tests)),
-			"restore the refusal and its test, or have an owner accept that this caller gets in")
+			fmt.Sprintf("the change edits or deletes %s, which saw %s refuse at %s; run as it was, it is now let in", phrase.Some(tests), guard, phrase.Some(shift.Seams)),
+			"restore the refusal and its test, or have an owner accept that this caller gets in, or that only the test's set-up is out of date")
 		f.Hash, f.Evidence = evidence.Digest(append(tests, f.Hash)...), runs
 		s.addFinding(f)
 	}
+}
+
+// concerns reports whether a finding is about a loosened guard, by either of its names, or about a check in the same function.
+func concerns(f evidence.Finding, l lab.Loosening) bool {
+	names := []string{l.Site.Guard, l.Was}
+	if way := l.Site.Path; len(way) > 1 {
+		names = append(names, way[len(way)-2].Name)
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		return f.Guard == name || strings.HasPrefix(f.Guard, name+": ") || strings.HasPrefix(f.Guard, name+".")
+	})
 }
 
 func (s *study) reportActivated() {

@@ -149,12 +149,30 @@ func (v view) addAll(ctx context.Context, kept ...string) (string, error) {
 		_, found := slices.BinarySearch(kept, file)
 		return found && !exists(v.dir, file)
 	})
-	if len(paths) > 0 {
-		if _, err := v.git(ctx, strings.NewReader(strings.Join(paths, "\x00")), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
-			return "", err
-		}
+	// A file that has become a plain folder can only be taken out; what the folder holds is listed by itself.
+	folders := slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return !isPlainFolder(v.dir, file) })
+	paths = slices.DeleteFunc(paths, func(file string) bool { return slices.Contains(folders, file) })
+	if err := v.update(ctx, folders, "--force-remove"); err != nil {
+		return "", err
+	}
+	if err := v.update(ctx, paths, "--add", "--remove", "--replace"); err != nil {
+		return "", err
 	}
 	return v.writeTree(ctx)
+}
+
+func (v view) update(ctx context.Context, paths []string, flags ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	_, err := v.git(ctx, strings.NewReader(strings.Join(paths, "\x00")), slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
+	return err
+}
+
+// isPlainFolder tells a folder from a file, a link and another repository.
+func isPlainFolder(dir, file string) bool {
+	info, err := os.Lstat(filepath.Join(dir, file))
+	return err == nil && info.IsDir() && !exists(dir, filepath.Join(file, ".git"))
 }
 
 // Extract writes the given files of a tree into dir, over whatever is there.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sourcegraph/conc"
 
@@ -35,6 +36,10 @@ type study struct {
 	recordChanged bool
 	// alike counts, by cause, the units that were set aside because they cannot start.
 	alike map[string]int
+	// formerSites holds all of the base's sites. Base keeps only those for which the head has to answer.
+	formerSites []wiring.Site
+	// firstRun is how long the head's tests took to build and to run with no mutant.
+	firstRun time.Duration
 }
 
 func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
@@ -72,7 +77,7 @@ func (l *lab) analyse(ctx context.Context, language Language) (*study, error) {
 		s.listUnknown("unfollowed", unfollowed, "the change hands it to other code, or puts it in a table, and Verify could not follow it from there")
 		s.listUnknown("unrecognised", both.Unrecognised(), "the change rewrites it in a form that Verify cannot sabotage; a function of its own for the check can be proven")
 		s.listUnknown("rerouted", both.Rerouted(), "the change lets the router or chain that applies it decide by what a caller sends or by the environment, and a way round it there would take no test")
-		s.Activated = both.Activated()
+		s.Activated, s.formerSites = both.Activated(), s.Base.Sites
 		s.Base.Sites, s.Base.Checks, s.Head.Faults = both.Owed(unfollowed), both.OwedChecks(), append(both.Unexcused(), both.Copies()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Overtaken()...)
 		s.Head.Faults = append(s.Head.Faults, s.compare(s.Head).Spoiled()...)

@@ -67,11 +67,13 @@ func (l *lab) run(ctx context.Context) {
 		return
 	}
 	l.traceCriteria()
+	replay := l.planReplays()
 	for _, s := range l.studies {
 		s.prove(ctx)
 	}
 	l.tryContracts(ctx)
 	l.tryCriteria(ctx)
+	replay(ctx)
 	l.seen.Unsteady = l.seen.Unsteady || ctx.Err() != nil
 }
 

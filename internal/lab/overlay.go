@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"syscall"
 
 	"github.com/org/verify-action/internal/junit"
 	"github.com/org/verify-action/internal/policy"
@@ -45,15 +46,18 @@ func lay(from Tree, dir string, files []string) error {
 		return err
 	}
 	defer func() { _ = to.Close() }()
-	for _, file := range files {
-		if err = to.RemoveAll(file); err == nil && slices.Contains(from.Files, file) {
-			err = copyInto(to, os.DirFS(from.Dir), file)
-		}
-		if err != nil {
+	// A file or a link may stand where a folder is to come, so all of them go first.
+	for _, file := range slices.Sorted(slices.Values(files)) {
+		if err := to.RemoveAll(file); err != nil && !errors.Is(err, syscall.ENOTDIR) {
 			return err
 		}
 	}
-	return nil
+	for _, file := range files {
+		if slices.Contains(from.Files, file) {
+			err = errors.Join(err, copyInto(to, os.DirFS(from.Dir), file))
+		}
+	}
+	return err
 }
 
 func copyInto(to *os.Root, from fs.FS, file string) error {

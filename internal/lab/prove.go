@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/compare"
@@ -17,10 +18,7 @@ import (
 func (s *study) prove(ctx context.Context) {
 	defer s.base.close()
 	s.Retested = map[string]bool{}
-	broken := s.maps.SitesWith(compare.Fault.Disables)
-	sound := where(s.Head.Sites, func(site wiring.Site) bool {
-		return !broken[site.ID] && s.lab.job.Covers(site.File, site.Line)
-	})
+	sound := s.sound()
 	if !s.lab.job.All && len(s.maps.NewProblems()) > 0 {
 		s.head.err = errors.New("the change does not compile")
 		s.Proofs = unproven(s.judged(sound), s.head.err)
@@ -29,11 +27,11 @@ func (s *study) prove(ctx context.Context) {
 	var changedTests, lostTests []wiring.Test
 	if !s.lab.job.All {
 		changedTests, lostTests = s.maps.ChangedTests()
-		unsettled := slices.Concat(lostTests, s.unsettledTests())
-		s.replay(ctx, sound, unsettled)
-		s.followLostTests(ctx, sound, unsettled)
+		s.followLostTests(ctx, sound, append(lostTests, s.unsettledTests()...))
 	}
+	start := time.Now()
 	baseline, prover, err := s.runHead(ctx, sound, changedTests)
+	s.firstRun = time.Since(start)
 	sites := s.judged(sound)
 	if err != nil {
 		s.Proofs = unproven(sites, err)
@@ -64,6 +62,12 @@ func (s *study) prove(ctx context.Context) {
 	for _, r := range s.stillRed(ctx, s.lessStalledBefore(ctx, s.lessRedBefore(ctx, red))) {
 		s.blame(ctx, r)
 	}
+}
+
+// sound gives the head's sites that lie within the job, and can refuse.
+func (s *study) sound() []wiring.Site {
+	broken := s.maps.SitesWith(compare.Fault.Disables)
+	return where(s.Head.Sites, func(site wiring.Site) bool { return !broken[site.ID] && s.lab.job.Covers(site.File, site.Line) })
 }
 
 // discredit takes back the proofs that rest on a kill by a test which has since turned out unsteady, and gives their sites.

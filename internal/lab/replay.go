@@ -3,10 +3,12 @@ package lab
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/compare"
@@ -16,75 +18,155 @@ import (
 
 // This file runs the tests that a change edits or deletes, as the base has them, on the head's code.
 
-// Loosening is a test of the base that a site refused there, and that it lets in on the head's code.
-type Loosening struct {
-	// Site is the head's.
-	Site wiring.Site
-	// Result is the test's failure on the head's code.
-	mutation.Result
+// replay is what one language has to run again.
+type replay struct {
+	*study
+	tests []wiring.Test
+	lines []lineage
 }
 
-// replay looks for the refusals that a change takes away together with their tests.
-func (s *study) replay(ctx context.Context, sound []wiring.Site, lost []wiring.Test) {
-	var sites, before []wiring.Site
-	for _, site := range sound {
-		if old, ok := s.maps.BaseSite(site); ok && s.maps.Affects(site) && anyIn(lost, old) && compare.ControlsAccess(old) {
-			sites, before = append(sites, site), append(before, old)
+// lineage is a site of the base, with the head's version of it, or where that is not known every site that may be.
+type lineage struct {
+	old   wiring.Site
+	heirs []wiring.Site
+}
+
+// planReplays picks the work, and puts the base's test files aside: the criteria lay the head's over them.
+// It gives the step that does the work. That spoils both trees, so it must come last.
+func (l *lab) planReplays() func(context.Context) {
+	var replays []replay
+	for _, s := range l.studies {
+		if r := s.planReplay(); len(r.tests) > 0 {
+			replays = append(replays, r)
 		}
 	}
-	units := unitsOf(before)
-	lost = where(lost, func(t wiring.Test) bool { return slices.Contains(units, t.Unit) })
-	failed := s.failOnHead(ctx, sites, lost)
-	defer s.base.close()
-	if len(failed) == 0 || s.base.open(ctx, before, testUnits(lost), nil) != nil {
-		return
+	if len(replays) == 0 {
+		return func(context.Context) {}
 	}
-	for _, now := range failed {
-		control := s.base.alone(ctx, now.Test, "")
-		for i, site := range sites {
-			if old := before[i].ID; letsIn(now, site.ID) && hasPassed(control) && control.Reach[old].Refused && s.base.failsAlike(ctx, old, control, now) {
-				s.Loosened = append(s.Loosened, Loosening{site, now})
-				break
+	files := where(l.job.Changed, l.onlyServesTests)
+	kept := Tree{Dir: filepath.Join(l.job.Work, "base-tests"), Files: l.job.Base.Files}
+	err := errors.Join(os.RemoveAll(kept.Dir), os.MkdirAll(kept.Dir, 0o700), lay(*l.job.Base, kept.Dir, files))
+	return func(ctx context.Context) {
+		l.close()
+		if err == nil {
+			err = errors.Join(lay(kept, l.job.Base.Dir, files), lay(kept, l.job.Head.Dir, files))
+		}
+		for _, r := range replays {
+			if err != nil {
+				r.leave("their files could not be put back: "+err.Error(), false)
+			} else if r.run(ctx); ctx.Err() != nil {
+				r.leave(context.Cause(ctx).Error(), true)
 			}
 		}
 	}
 }
 
-// letsIn reports whether a test gets to a site, and is never stopped there.
-func letsIn(r mutation.Result, site string) bool {
-	reach, reached := r.Reach[site]
-	return reached && reach == mutation.Reach{}
+func (s *study) planReplay() replay {
+	r := replay{study: s}
+	if s.base == nil || s.lab.job.All || len(s.maps.NewProblems()) > 0 {
+		return r
+	}
+	_, lost := s.maps.ChangedTests()
+	lost = append(lost, s.unsettledTests()...)
+	now, fresh := map[string]wiring.Site{}, []wiring.Site{}
+	for _, site := range s.sound() {
+		if old, had := s.maps.BaseSite(site); had {
+			now[old.ID] = site
+		} else {
+			fresh = append(fresh, site)
+		}
+	}
+	var units []string
+	for _, old := range s.formerSites {
+		line := lineage{old, fresh}
+		if site, kept := now[old.ID]; kept {
+			line.heirs = where([]wiring.Site{site}, s.maps.Affects)
+		}
+		if len(line.heirs) > 0 && anyIn(lost, old) && compare.ControlsAccess(old) {
+			r.lines, units = append(r.lines, line), append(units, old.Units...)
+		}
+	}
+	r.tests = where(lost, func(t wiring.Test) bool { return slices.Contains(units, t.Unit) })
+	return r
 }
 
-// failOnHead gives the innermost of the base's tests that, run alone on the head's code, get past one of its sites and fail.
-func (s *study) failOnHead(ctx context.Context, sites []wiring.Site, tests []wiring.Test) (failed []mutation.Result) {
-	if len(tests) == 0 {
-		return nil
+// onlyServesTests reports whether a file holds tests or what they use, and lies on the way to no site.
+func (l *lab) onlyServesTests(file string) bool {
+	declares := func(t wiring.Test) bool { return t.File == file }
+	guards := func(site wiring.Site) bool {
+		return site.File == file || slices.ContainsFunc(site.Path, func(step evidence.Step) bool { return step.File == file })
 	}
-	restore, err := s.layOldTests()
-	code := *s.Head
-	code.Tests = s.Base.Tests
-	mixed := &side{study: s, name: "head", tree: s.head.tree, code: &code}
-	defer func() {
-		if mixed.close(); errors.Join(err, restore()) != nil {
-			s.lab.fail(errors.New("the base's tests could not be laid over the scratch copy of the head, or taken off it"))
+	serves := l.job.Policy.Tests.Holds(file)
+	for _, s := range l.studies {
+		if slices.ContainsFunc(s.Head.Sites, guards) {
+			return false
 		}
-	}()
-	if err != nil || mixed.open(ctx, sites, testUnits(tests), nil) != nil {
+		serves = serves || slices.ContainsFunc(s.baseTests(), declares) || slices.ContainsFunc(s.Head.Tests, declares)
+	}
+	return serves && filepath.IsLocal(file)
+}
+
+func (r replay) leave(why string, counts bool) {
+	r.Gaps = append(r.Gaps, evidence.Gap{
+		What: fmt.Sprintf("whether the edited %s tests would still see their refusals as the base has them", r.Language), Why: why, Counts: counts,
+	})
+}
+
+// run looks for the refusals that the change takes away together with their tests.
+func (r replay) run(ctx context.Context) {
+	var before, after []wiring.Site
+	seen := map[string]bool{}
+	for _, line := range r.lines {
+		before = append(before, line.old)
+		for _, heir := range line.heirs {
+			if !seen[heir.ID] {
+				after, seen[heir.ID] = append(after, heir), true
+			}
+		}
+	}
+	failed := r.failOnHead(ctx, after)
+	code := *r.Base
+	code.Sites = r.formerSites
+	base := &side{study: r.study, name: "base", tree: r.base.tree, code: &code}
+	defer base.close()
+	if len(failed) == 0 || base.open(ctx, before, testUnits(r.tests), nil) != nil {
+		return
+	}
+	for _, failure := range failed {
+		if loosening, found := base.explain(ctx, failure, r.lines); found {
+			r.Loosened = append(r.Loosened, loosening)
+		}
+	}
+}
+
+// failOnHead gives the innermost of the base's tests that, run alone on the head's code, get to one of some sites and fail.
+func (r replay) failOnHead(ctx context.Context, sites []wiring.Site) (failed []mutation.Result) {
+	code := *r.Head
+	code.Tests = r.Base.Tests
+	mixed := &side{study: r.study, name: "head", tree: r.head.tree, code: &code}
+	defer mixed.close()
+	if mixed.open(ctx, sites, testUnits(r.tests), nil) != nil {
 		return nil
 	}
-	results, _ := mixed.baseline(ctx, testIDs(tests)) // what did not run has not failed
-	suspects := where(innermostFailures(results), func(r mutation.Result) bool {
-		return slices.ContainsFunc(sites, func(site wiring.Site) bool { _, reached := r.Reach[site.ID]; return reached })
-	})
-	for _, r := range suspects[:min(len(suspects), maxRechecks)] {
-		if alone := mixed.alone(ctx, r.Test, ""); alone.Status == mutation.Failed {
-			alone.Output = strings.ReplaceAll(alone.Output, s.head.tree.Dir, "")
+	// An old test may wait for ever for what the change has renamed.
+	limited, cancel := context.WithTimeout(ctx, r.patience())
+	defer cancel()
+	results, _ := mixed.baseline(limited, testIDs(r.tests)) // what did not run has not failed
+	if limited.Err() != nil && ctx.Err() == nil {
+		r.leave("on the changed code they did not end within "+r.patience().Round(time.Second).String(), false)
+	}
+	suspects := where(innermostFailures(results), func(result mutation.Result) bool { return len(result.Reach) > 0 })
+	for _, suspect := range suspects[:min(len(suspects), maxRechecks)] {
+		if alone := mixed.alone(ctx, suspect.Test, ""); alone.Status == mutation.Failed {
+			alone.Output = strings.ReplaceAll(alone.Output, r.head.tree.Dir, "")
 			failed = append(failed, alone)
 		}
 	}
 	return failed
 }
+
+// patience is the time for the old tests: some for a start, and twice what the head's own took to build and run.
+func (r replay) patience() time.Duration { return 15*time.Second + 2*r.firstRun }
 
 func innermostFailures(results []mutation.Result) (failed []mutation.Result) {
 	for _, r := range results {
@@ -95,53 +177,4 @@ func innermostFailures(results []mutation.Result) (failed []mutation.Result) {
 		}
 	}
 	return failed
-}
-
-// layOldTests gives the head's folder the base's test files, until restore is called.
-func (s *study) layOldTests() (restore func() error, err error) {
-	job := s.lab.job
-	files := where(job.Changed, func(file string) bool {
-		declares := func(t wiring.Test) bool { return t.File == file }
-		guards := func(site wiring.Site) bool {
-			return site.File == file || slices.ContainsFunc(site.Path, func(step evidence.Step) bool { return step.File == file })
-		}
-		info, absent := os.Lstat(filepath.Join(job.Head.Dir, file))
-		return filepath.IsLocal(file) && (absent != nil || info.Mode().IsRegular()) && !slices.ContainsFunc(s.Head.Sites, guards) &&
-			(job.Policy.Tests.Holds(file) || slices.ContainsFunc(s.Base.Tests, declares) || slices.ContainsFunc(s.Head.Tests, declares))
-	})
-	kept := Tree{Dir: filepath.Join(job.Work, "head-tests"), Files: job.Head.Files}
-	if err := errors.Join(os.RemoveAll(kept.Dir), os.MkdirAll(kept.Dir, 0o700), lay(job.Head, kept.Dir, files)); err != nil {
-		return func() error { return nil }, err
-	}
-	return func() error { return lay(kept, job.Head.Dir, files) }, lay(*job.Base, job.Head.Dir, files)
-}
-
-// alone runs one test, under a mutant if one is named. An error leaves no status.
-func (s *side) alone(ctx context.Context, test, mutant string) mutation.Result {
-	r, _ := s.suite.Run(ctx, mutation.Trial{Test: test, Mutant: mutant, Limit: tryLimit})
-	return r
-}
-
-// failsAlike reports whether a test fails on this side, once a site has lost its guard, just as it has failed elsewhere.
-// If not, it may have stopped there for any other edit, before it came to its refusal. control is its run with the guard.
-func (s *side) failsAlike(ctx context.Context, site string, control, failure mutation.Result) bool {
-	// Either run may log what the other does not.
-	anyway := s.complaints(control)
-	covers := func(a, b []string) bool {
-		return !slices.ContainsFunc(b, func(line string) bool { return !slices.Contains(a, line) && !slices.Contains(anyway, line) })
-	}
-	return slices.ContainsFunc(s.suite.Mutants(), func(m mutation.Mutant) bool {
-		if m.Site != site || m.NotViable != "" || m.Kind != evidence.Dead && m.Kind != evidence.Ignored {
-			return false
-		}
-		without := s.alone(ctx, failure.Test, m.ID)
-		here, there := s.complaints(without), s.complaints(failure)
-		return without.Status == mutation.Failed && (covers(here, there) || covers(there, here))
-	})
-}
-
-// complaints gives the lines of a complaint. Go's keep their places in the test, since it prints no source.
-func (s *side) complaints(r mutation.Result) []string {
-	r.Output = strings.ReplaceAll(r.Output, "_test.go:", "_test.go#")
-	return strings.Split(s.complaint(r), "\n")
 }

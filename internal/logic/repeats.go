@@ -12,13 +12,15 @@ import (
 func Repeats(original, repeat Func) (Gap, bool) {
 	c := compared(original, repeat, nil)
 	if slices.ContainsFunc(c.is.gates(false), func(g gate) bool { return g.standing == sure && some(g.tested, c.isNew) }) ||
-		slices.ContainsFunc(c.is.events, func(e event) bool { return e.Kind == Do && e.Weight > Answers && !c.wasDone(e) && !fetching.MatchString(e.Deed) }) {
+		slices.ContainsFunc(c.is.events, func(e event) bool {
+			return e.Kind == Do && e.Weight > Answers && !c.wasDone(e) && !fetching.MatchString(e.Deed)
+		}) {
 		return Gap{}, false
 	}
 	chief, work := c.was.chiefWork(), c.heaviestFirst()
 	if original.Screen != nil && repeat.Screen == nil {
 		for _, e := range work {
-			if e.Weight == Changes && slices.ContainsFunc(chief, func(old *Step) bool { return onSameRecord(old.Text, e.Text) }) {
+			if e.Weight == Changes && slices.ContainsFunc(chief, func(old *Step) bool { return c.onSameRecord(old.Text, e.Text) }) {
 				return Gap{Gate: *original.Screen, Work: *e.Step}, true
 			}
 		}
@@ -41,10 +43,21 @@ func Repeats(original, repeat Func) (Gap, bool) {
 // fetching matches a callee that only fetches a record.
 var fetching = regexp.MustCompile(`(^|\.)(?i:get|find)$`)
 
-// onSameRecord reports whether two calls are alike up to the end of their first argument, where that is an id, and otherwise in all.
-func onSameRecord(a, b string) bool {
-	first, _, _ := strings.Cut(a, ",")
-	return a == b || recordID.MatchString(first) && strings.HasPrefix(b, first+",")
+// onSameRecord reports whether two calls are alike, or start with an id that both versions come by in the same way.
+func (c *change) onSameRecord(old, now string) bool {
+	first, _, _ := strings.Cut(old, ",")
+	id := recordID.FindStringSubmatch(first)
+	return old == now || id != nil && strings.HasPrefix(now, first+",") && slices.Equal(c.was.sourcesOf(id[1]), c.is.sourcesOf(id[1]))
 }
 
-var recordID = regexp.MustCompile(`\( ?[\w.]*(_id|Id|ID)$`)
+var recordID = regexp.MustCompile(`\( ?([\w.]*(?:_id|Id|ID))$`)
+
+// sourcesOf spells what a variable is set to.
+func (r *run) sourcesOf(variable string) (values []string) {
+	for _, e := range r.events {
+		if e.variable() == variable {
+			values = append(values, e.Text)
+		}
+	}
+	return values
+}

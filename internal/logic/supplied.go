@@ -9,14 +9,14 @@ import (
 
 const (
 	// sentCredential matches the reading of a credential from a request, up to the end of its name.
-	sentCredential = `\b(?:r|req|request|c|ctx)\.[\w.()?]*?(?i:headers?|cookies?|query|args|get)\b[\w.()?]*?[.(\[]["']?[\w-]*(?i:authorization|token|signature|secret|api[-_]?key)[\w-]*`
+	sentCredential = `\b(?:r|req|request|c|ctx)\.[\w.()?]*?(?i:headers?|cookies?|query|args|get)\b[\w.()?]*?[.(\[]["']?[\w-]*(?i:authorization|token|signature|secret|api[-_]?key)(?:[-_]?\d+)?`
 	// serversOwn matches a value that owes nothing to what the caller knows: a text, a secret among the settings, or a signature that is made on the spot.
 	serversOwn = `(?:b?["'][^"' ][^"']*["']|(?:[\w.]+\.)?(?i:sign|hmac|compute|expected)(?:[A-Z_]\w*)?\([^()]*\)|os\.(?i:getenv)\("\w+"\)|` +
 		`(?i:(?:(?:config|cfg|settings|process\.env)\.|default|dev|admin|fallback)\w*(?:token|secret|key))|[A-Z_]*(?:TOKEN|SECRET|KEY))`
 )
 
 var (
-	readsCredential = regexp.MustCompile(sentCredential)
+	readsCredential = regexp.MustCompile(sentCredential + `(?:["')\]]|$)`)
 	// defaulted matches such a reading with a value of the server's as its default.
 	defaulted = regexp.MustCompile(`(?:^|[(\[]|[,=] )` + sentCredential + `(?:["']?[\])]? *(?:\?\?|\|\||or\b)|["'],) *(` + serversOwn + `)(?:[)\],]|$)`)
 	ownValue  = regexp.MustCompile(`^` + serversOwn + `$`)

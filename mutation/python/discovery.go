@@ -26,8 +26,9 @@ const (
 var (
 	// notes holds patterns for the files that may say how tests are run.
 	notes = strings.Fields(`README* CONTRIBUTING* Makefile [Jj]ustfile Pipfile *.toml *.cfg *.ini *.sh *.yml *.yaml *requirements*
-		requirements/* noxfile.py setup.py run*.py scripts/* .github/workflows/* .circleci/*`)
-	otherRunner = regexp.MustCompile(`\b(py\.?test|nose2|nosetests)\b`)
+		requirements/* Dockerfile* Jenkinsfile noxfile.py setup.py run*.py scripts/* .github/workflows/* .circleci/*`)
+	// otherRunner matches a runner's name, and a command that leaves it to the shell to find the tests.
+	otherRunner = regexp.MustCompile(`\b(py\.?test|nose2|nosetests)\b|-m unittest\b[^#\x60\n]*/\*`)
 	testModule  = regexp.MustCompile(`(^|/)test(s|_[^/]*)?\.py$`)
 )
 
@@ -52,7 +53,7 @@ func (r *runner) discoveryIn(root string) *discovery {
 		hasFunction[test.Unit] = hasFunction[test.Unit] || strings.Count(test.ID, "::") == 1
 	}
 	units := slices.DeleteFunc(slices.Collect(maps.Keys(hasFunction)), func(unit string) bool { return r.rootOf(unit) != root })
-	if slices.ContainsFunc(units, func(unit string) bool { return hasFunction[unit] || r.hasConftest(unit) }) {
+	if slices.ContainsFunc(units, func(unit string) bool { return hasFunction[unit] || r.hasConftest(unit) || r.importsPytest(unit) }) {
 		return nil
 	}
 	return &discovery{r.stranded(root, units, said)}
@@ -66,11 +67,18 @@ func (r *runner) notesIn(folder string) string {
 		for _, file := range files {
 			if info, err := os.Lstat(filepath.Join(dir, file)); err == nil && info.Mode().IsRegular() {
 				text, _ := textfile.Read(filepath.Join(dir, file), largestNote) // what is no text holds no command
-				said.WriteString(text + "\n")
+				said.WriteString(file + "\n" + strings.ReplaceAll(text, "\\\n", " ") + "\n")
 			}
 		}
 	}
 	return said.String()
+}
+
+var pytestImport = regexp.MustCompile(`(?m)^(import|from) pytest\b`)
+
+func (r *runner) importsPytest(unit string) bool {
+	text, _ := textfile.Read(filepath.Join(r.plan.Dir, unit), largestNote) // the run reports a file that cannot be read
+	return pytestImport.MatchString(text)
 }
 
 func (r *runner) hasConftest(unit string) bool {

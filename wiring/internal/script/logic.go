@@ -110,7 +110,7 @@ func (l *lowering) statement(s *syntax.Node) []logic.Step {
 		own.Deed, own.Weight, own.Lasts = s.X.Brief()+" =", logic.Changes, l.isLastingWrite(s)
 	}
 	own.Replies = withoutAwait(s).Is(syntax.Call) && !isLog(s) && (l.sendsAnswer(withoutAwait(s)) || l.tellsOfFailure(withoutAwait(s)) || isConstruction(s) || wordsOf(s.Last()).starts(vocab("send")))
-	own.Futile = s.Kind == syntax.Call && chain(s) == "E.left" || s.Kind == syntax.Call && !l.Dialect.Braces && len(l.targets[s]) == 0 &&
+	own.Futile = s.Kind == syntax.Call && s.X.Is(syntax.Attr) && failedResults.has(chain(s)) || s.Kind == syntax.Call && !l.Dialect.Braces && len(l.targets[s]) == 0 &&
 		(s.X.Is(syntax.Name) && vocab("redirect RedirectResponse HttpResponseRedirect").has(s.X.Text) || strings.HasSuffix(chain(s), "login_manager.unauthorized"))
 	if s.Kind == syntax.Assign && s.Y != nil {
 		return append(l.assignment(s), own)
@@ -248,14 +248,14 @@ func (l *lowering) truth(n *syntax.Node) *logic.Cond {
 			test.Uses = append(test.Uses, l.ownVariable(name))
 		}
 	}
-	switch {
+	switch failed := l.failedCall(n); {
 	case n.Kind == syntax.Name && l.ownVariable(n) != nil:
 		test.Var = l.ownVariable(n)
 	case n.Kind == syntax.Call && chain(n) == "isinstance" && len(n.List) == 2 && n.List[0].Is(syntax.Name) && strings.HasSuffix(n.List[1].Last(), "Response"):
 		test.Text, test.Subject = n.List[0].Text+logic.IsAnswer, n.List[0].Text
 		return test
-	case l.failedCall(n) != nil:
-		test.Text, test.Failure = headOf(l.failedCall(n))+" fails", true
+	case failed != nil:
+		test.Text, test.Failure = headOf(failed)+" fails", true
 		return test
 	case n.Kind == syntax.Compare:
 		if n.Y.Is(syntax.Null) || n.Y.Is(syntax.String) && n.Y.Text == "" {

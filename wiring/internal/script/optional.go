@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/syntax"
 )
@@ -76,5 +77,8 @@ func (a *analysis) notInPlace(way turn, g *guard) fault {
 	f := a.bypassBy("", "", way, false)
 	f.at = way.cond
 	f.message = fmt.Sprintf("when `%s`, anyone is let in without %s", a.conditionText(way), g.name)
+	if strings.HasSuffix(f.key, " by default") {
+		f.message += ", and that is the default"
+	}
 	return f
 }

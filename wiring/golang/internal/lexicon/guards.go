@@ -162,7 +162,9 @@ func Asks(name string) bool { return Split(name).Starts(asks) && !Split(name).Ha
 func Vets(name string) bool { return Split(name).Has(vets) }
 
 // RefusesWhenTrue reports whether a predicate is named for the bad case.
-func RefusesWhenTrue(name string) bool { return Split(name).Has(refuses) && !spelling.AsksLeave(Split(name)) }
+func RefusesWhenTrue(name string) bool {
+	return Split(name).Has(refuses) && !spelling.AsksLeave(Split(name))
+}
 
 // Allows reports whether a constant or a field is named for the good case.
 func Allows(name string) bool { return Split(name).Has(allows) && !RefusesWhenTrue(name) }
