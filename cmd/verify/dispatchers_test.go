@@ -31,6 +31,7 @@ def require_admin(user):
 def purge_notes(app, req):
     require_admin(req.user)
     app.store.purge()
+    app.store.add_event("purged")
     return 204
 
 
@@ -104,7 +105,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) remove(http.ResponseWriter, *http.Request) { s.Deleted++ }
 `)
 	r.Commit()
-	const echoed = `w.Header().Set("X-Id", r.Header.Get("X-Id"))`
+	const echoed = `if id := r.Header.Get("X-Id"); id != "" { w.Header().Set("X-Id", id) }`
 	r.Replace("api/server.go", "// more", echoed)
 	r.Report("check", "--base", "HEAD").Want(evidence.Verified)
 

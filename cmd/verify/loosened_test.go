@@ -1,6 +1,8 @@
 package main_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -129,4 +131,42 @@ func TestLongID(t *testing.T) {
 	r.Replace("api/server.go", "< 4", "< 8")
 	r.Replace("api/id_test.go", "1234", "12345678")
 	r.Report("check", "--base", "HEAD").Want(evidence.Verified).Site("api.validID", "api.Server.ServeHTTP")
+}
+
+func TestALooseningIsSeenUnderANewNameAndBesideARefusalThatStays(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, ledgerInPython)
+	r.Replace("test_app.py", `self.assertEqual(app.handle_request("bob", []), 403)`, "for user in ('eve', 'bob'):\n            self.assertEqual(app.handle_request(user, []), 403)")
+	r.Commit()
+	r.Replace("app.py", `has_permission(user, "purge")`, `has_any_permission(user, "read")`)
+	r.Replace("app.py", "def has_permission", "def has_any_permission")
+	r.Replace("test_app.py", "'eve', 'bob'", "'eve',")
+	r.Report("check", "--base", "HEAD").Want(evidence.NeedsHuman, evidence.GuardLoosened)
+}
+
+func TestOldTestsLeaveNothingForTheHeadsOwn(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, ledgerInPython)
+	r.Write(".gitignore", "out\n")
+	r.Replace("test_app.py", "def test_purge(self):\n", "def test_purge(self):\n        __import__('os').makedirs('out', exist_ok=True)\n")
+	r.Commit()
+	r.Replace("app.py", "rows.clear()", "del rows[:]")
+	r.Replace("test_app.py", "__import__('os').makedirs('out', exist_ok=True)", "open('out/log', 'w').close()")
+	if report := r.Report("check", "--base", "HEAD"); report.Finding(evidence.TestsFailed).File != "test_app.py" {
+		t.Error(report.Summary())
+	}
+}
+
+func TestATestFileMayBecomeAFolder(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, ledgerInPython)
+	r.Write("testdata/rows", "1\n")
+	r.Commit()
+	if err := os.Remove(filepath.Join(r.Dir, "testdata/rows")); err != nil {
+		t.Fatal(err)
+	}
+	r.Write("testdata/rows/one", "1\n")
+	r.Replace("app.py", `user, "purge"`, `user, "read"`)
+	r.Replace("test_app.py", "bob", "eve")
+	r.Report("check", "--base", "HEAD").Want(evidence.NeedsHuman, evidence.GuardLoosened)
 }

@@ -38,6 +38,7 @@ exports.verifySignature = (body, signature) => signature === exports.sign(body);
 		"the server's own token":            edit(evidence.GuardBypassed, token, "req.headers.authorization || API_TOKEN]"),
 		"another header":                    edit("", sent, "req.headers['x-signature'] ?? req.headers['x-hub-signature']"),
 		"a word for nobody":                 edit("", token, "req.headers.authorization || 'anonymous']"),
+		"a header that only describes it":   edit("", sent, "req.headers['x-signature'] ?? '', req.headers['x-signature-version'] ?? 'v1'"),
 		"a stricter condition":              edit("", "if (!user)", "if (!user || !req.headers.token || API_TOKEN !== req.headers.token)"),
 	})
 }

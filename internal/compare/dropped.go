@@ -41,7 +41,7 @@ func (r revision) orphanedGuard() (wiring.Fault, bool) {
 			continue
 		}
 		denies := r.after.Screens[name] || slices.ContainsFunc(r.was.Logic, func(f func() logic.Func) bool { return logic.AsksHelper(f(), name) })
-		if at := r.after.Idle[name]; (denies || spelling.Restricts(lastName(name)) && r.onlyShrinks()) && !r.mayReplace() {
+		if at := r.after.Idle[name]; (denies || spelling.Restricts(lastName(name)) && r.onlyShrinks()) && !r.mayReplace("") {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: name, File: at.File, Line: at.Line,
 				Message: fmt.Sprintf("the change takes away the last use of %s, in %s, and puts nothing in its place", name, r.is.File),
@@ -71,7 +71,7 @@ func (r revision) droppedCheck() (wiring.Fault, bool) {
 		if !fate.Owed || !fate.Stops || kept || totalUses(r.after, fate.Guard) >= totalUses(r.before, fate.Guard) {
 			continue
 		}
-		if !r.onlyLoses(r.was, r.is, fate.Guard) || r.mayReplace() || r.writesOut(fate.Guard, r.name()) {
+		if !r.onlyLoses(r.was, r.is, fate.Guard) || r.mayReplace("") || r.writesOut(fate.Guard, r.name()) {
 			continue
 		}
 		return wiring.Fault{
@@ -104,37 +104,4 @@ func (m *Maps) onlyLoses(was, is scope.Refuser, guard string) bool {
 			return !now[errand.Callee] && !now[callee]
 		})
 	})
-}
-
-// mayReplace reports whether the change adds any check or site, or gives this function a filter for the caller.
-func (r revision) mayReplace() bool {
-	if logic.CallersFilter(r.is.Source) != "" && logic.CallersFilter(r.was.Source) == "" {
-		return true
-	}
-	for function, is := range r.after.Functions {
-		if gainsCheck(r.before.Functions[function], is) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(r.head.Sites, r.isNew) || r.comesBehindGuard()
-}
-
-// comesBehindGuard reports whether the seams of a middleware that holds this function have gained another guard.
-func (r revision) comesBehindGuard() bool {
-	return slices.ContainsFunc(r.head.Sites, func(s wiring.Site) bool {
-		if _, written := spanOf(s); written || !within(r.is, s.File, s.Line) && !slices.Contains(s.Gates, r.name()) {
-			return false
-		}
-		return len(s.Covers) > 0 && !slices.ContainsFunc(s.Covers, func(seam string) bool { return len(only(r.Maps.after[seam], r.Maps.before[seam])) == 0 })
-	})
-}
-
-// gainsCheck reports whether a function stops work in a way that it did not.
-func gainsCheck(was, is scope.Refuser) bool {
-	for i, now := range is.Checks {
-		if is.Fates[i].Stops && !slices.ContainsFunc(was.Checks, func(old scope.Check) bool { return sameCode(old.Text, now.Text) }) {
-			return true
-		}
-	}
-	return false
 }

@@ -20,7 +20,7 @@ func (r revision) loosenedCheck() (wiring.Fault, bool) {
 	for was, is := range r.versions() {
 		gap, found := logic.Loosened(was, is)
 		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded || gap.Cause == logic.Unscoped
-		if found && (!lost || !r.mayReplace()) {
+		if found && (!lost || !r.mayReplace(gap.Gate.Text)) {
 			return r.faultAt(gap, lost), true
 		}
 	}

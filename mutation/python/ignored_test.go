@@ -45,6 +45,9 @@ class T(unittest.TestCase):
 `)
 	repo.Git("rm", "-q", "tests/__init__.py")
 	repo.Report("check").Want(evidence.ShallowProof)
-	repo.Write("requirements.txt", "pytest\n")
-	repo.Report("check").Want(evidence.Verified)
+	for file, sign := range map[string]string{"requirements.txt": "pytest\n", "pytest.ini": "", "Makefile": "test:\n\tpython -m unittest discover \\\n\t-s tests\n"} {
+		repo.Write(file, sign)
+		repo.Report("check").Want(evidence.Verified)
+		repo.Git("clean", "-fq")
+	}
 }
