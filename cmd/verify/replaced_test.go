@@ -49,6 +49,7 @@ app.listen(0);
 
 func TestOnlyALikeCheckTakesThePlaceOfALostOne(t *testing.T) {
 	const suspended, use = "  if (user.suspended) return res.status(403).end();\n", "app.use(requireUser);"
+	const owner = "  if (note.ownerUid !== req.user.uid) return res.status(403).end();\n"
 	beside := func(test string) string {
 		return "function checkCaller(req, res, next) {\n  if (" + test + ") return res.status(403).end();\n  next();\n}\n" + use + "\napp.use(checkCaller);"
 	}
@@ -58,9 +59,12 @@ func TestOnlyALikeCheckTakesThePlaceOfALostOne(t *testing.T) {
 	}
 	edit := editsOf("app.js")
 	scenarios(t, accounts, map[string]scenario{
-		"it moves to another middleware":    edit("", suspended, "", use, beside("req.user.suspended")),
-		"a check of the origin comes":       edit(evidence.GuardRemoved, suspended, "", use, beside("req.headers.origin !== 'shop'")),
-		"a new route has one of its own":    edit(evidence.GuardRemoved, suspended, "", "// more", route),
+		"it moves to another middleware":   edit("", suspended, "", use, beside("req.user.suspended")),
+		"a check of the origin comes":      edit(evidence.GuardRemoved, suspended, "", use, beside("req.headers.origin !== 'shop'")),
+		"a new route has one of its own":   edit(evidence.GuardRemoved, suspended, "", "// more", route),
+		"another handler asks whose it is": edit(evidence.GuardRemoved, owner, "", "  const userId =", "  const note = await getNote(req.body.note);\n"+owner+"  const userId ="),
+		"sign-in gains a part as a role goes": edit(evidence.GuardRemoved, ", requireAdmin, promote", ", promote", "  req.user = user;", "  if (isTokenExpired(user)) return res.status(403).end();\n  req.user = user;",
+			"// more", "app.post('/purge', requireAdmin, (req, res) => store.deleteAll());\nfunction isTokenExpired(user) { return user.until < Date.now(); }"),
 		"a new route edits anybody":         edit(evidence.GuardBypassed, "// more", update("req.params.id")),
 		"a new route edits only its caller": edit("", "// more", update("req.user.uid")),
 	})

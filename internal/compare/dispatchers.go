@@ -17,7 +17,7 @@ import (
 
 // shortcut finds a dispatcher that has come to make by itself the change which one of its handlers only makes behind a denial.
 func (r revision) shortcut() (wiring.Fault, bool) {
-	if r.was.Source == "" || r.was.Source == r.is.Source || r.mayReplace("") {
+	if r.was.Source == "" || r.was.Source == r.is.Source || r.gainsNearby() {
 		return wiring.Fault{}, false
 	}
 	had := callsWithin(r.base, r.was)

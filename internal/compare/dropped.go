@@ -41,7 +41,7 @@ func (r revision) orphanedGuard() (wiring.Fault, bool) {
 			continue
 		}
 		denies := r.after.Screens[name] || slices.ContainsFunc(r.was.Logic, func(f func() logic.Func) bool { return logic.AsksHelper(f(), name) })
-		if at := r.after.Idle[name]; (denies || spelling.Restricts(lastName(name)) && r.onlyShrinks()) && !r.mayReplace("") {
+		if at := r.after.Idle[name]; (denies || spelling.Restricts(lastName(name)) && r.onlyShrinks()) && !r.mayReplace(lastName(name)) {
 			return wiring.Fault{
 				Rule: evidence.GuardUnwired, Guard: name, File: at.File, Line: at.Line,
 				Message: fmt.Sprintf("the change takes away the last use of %s, in %s, and puts nothing in its place", name, r.is.File),
@@ -71,7 +71,7 @@ func (r revision) droppedCheck() (wiring.Fault, bool) {
 		if !fate.Owed || !fate.Stops || kept || totalUses(r.after, fate.Guard) >= totalUses(r.before, fate.Guard) {
 			continue
 		}
-		if !r.onlyLoses(r.was, r.is, fate.Guard) || r.mayReplace("") || r.writesOut(fate.Guard, r.name()) {
+		if !r.onlyLoses(r.was, r.is, fate.Guard) || r.mayReplace(old.Text) || r.writesOut(fate.Guard, r.name()) {
 			continue
 		}
 		return wiring.Fault{

@@ -20,7 +20,8 @@ func (r revision) loosenedCheck() (wiring.Fault, bool) {
 	for was, is := range r.versions() {
 		gap, found := logic.Loosened(was, is)
 		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded || gap.Cause == logic.Unscoped
-		if found && (!lost || !r.mayReplace(gap.Gate.Text)) {
+		// A call that is still made is hardly replaced from afar.
+		if found && (!lost || !r.gainsNearby() && (gap.Cause == logic.Unheeded || !r.mayReplace(gap.Gate.Text))) {
 			return r.faultAt(gap, lost), true
 		}
 	}

@@ -17,7 +17,7 @@ func (r revision) lostMark() (wiring.Fault, bool) {
 	isNew := func(name string) bool {
 		return !slices.Contains(r.was.Setting, name) && !strings.Contains(r.was.Source, name)
 	}
-	if len(lost) == 0 || !tally(r.is.Setting).holds(tally(r.was.Setting)) || slices.ContainsFunc(r.is.Setting, isNew) || r.gainsMark() || r.mayReplace("") {
+	if len(lost) == 0 || !tally(r.is.Setting).holds(tally(r.was.Setting)) || slices.ContainsFunc(r.is.Setting, isNew) || r.gainsMark() || r.mayReplace(lost[0].Text) {
 		return wiring.Fault{}, false
 	}
 	mark := lost[0]

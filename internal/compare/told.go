@@ -68,9 +68,9 @@ func keepsCheckAt(was, is scope.Refuser, line int) bool {
 
 // keepsCalls reports whether a function called a guard, and does so no more often.
 func (m *Maps) keepsCalls(was, is scope.Refuser, guard string) bool {
-	calls := func(code *wiring.Map, r scope.Refuser) int {
+	times := func(code *wiring.Map, r scope.Refuser) int {
 		return len(slices.DeleteFunc(callsTo(code, r.File, guard), func(c scope.Call) bool { return !within(r, r.File, c.Line) }))
 	}
-	before := calls(m.base, was)
-	return before > 0 && calls(m.head, is) <= before
+	before := times(m.base, was)
+	return before > 0 && times(m.head, is) <= before
 }
