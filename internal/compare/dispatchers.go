@@ -10,6 +10,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -19,6 +20,9 @@ import (
 func (r revision) shortcut() (wiring.Fault, bool) {
 	if r.was.Source == "" || r.was.Source == r.is.Source || r.gainsNearby() {
 		return wiring.Fault{}, false
+	}
+	if slices.ContainsFunc(r.is.Conditions, func(test string) bool { return spelling.AboutAccess(test) && !slices.Contains(r.was.Conditions, test) }) {
+		return wiring.Fault{}, false // the new branch may be for those who have a right
 	}
 	had := callsWithin(r.base, r.was)
 	for _, call := range callsWithin(r.head, r.is) {

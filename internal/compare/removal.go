@@ -146,7 +146,9 @@ func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.
 		return condition(s.Guard) != "" && quotes(slices.Collect(maps.Keys(before)), s.Guard) // it is only laid out anew
 	})
 	for _, guard := range slices.SortedFunc(maps.Keys(lost), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
-		if i := slices.IndexFunc(came, func(s wiring.Site) bool { return m.standsIn(s, lost[guard]) && !m.isOthersPart(s, lost[guard], before) }); i >= 0 {
+		if i := slices.IndexFunc(came, func(s wiring.Site) bool {
+			return m.standsIn(s, lost[guard]) && !m.isOthersPart(s, lost[guard], before, now)
+		}); i >= 0 {
 			if delete(lost, guard); condition(guard) == "" && len(parts(m.base, guard)) == 0 {
 				came = slices.Delete(came, i, i+1)
 			}

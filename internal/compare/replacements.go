@@ -107,10 +107,10 @@ func askedBy(code *wiring.Map, s wiring.Site) string {
 	return strings.Join(append([]string{cmp.Or(condition(s.Guard), s.Guard), s.Demand}, code.Checks[s.Guard]...), " ")
 }
 
-// isOthersPart reports whether a newcomer is a part of a guard that the seam had beside a lost one, and speaks of something else.
-func (m *Maps) isOthersPart(came, lost wiring.Site, before map[string]wiring.Site) bool {
+// isOthersPart reports whether a newcomer is a part of a guard that the seam keeps beside a lost one, and speaks of something else.
+func (m *Maps) isOthersPart(came, lost wiring.Site, before, now map[string]wiring.Site) bool {
 	for kept := range before {
-		if inside(came, kept) && !leadsThrough(lost, kept) {
+		if _, stays := now[kept]; stays && inside(came, kept) && !leadsThrough(lost, kept) {
 			return !sharesTopic(askedBy(m.base, lost), askedBy(m.head, came))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/logic"
 	"github.com/org/verify-action/internal/scope"
-	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -56,21 +55,22 @@ func (m *Maps) becameFilter(s wiring.Site) bool {
 // ownerTest matches a comparison of a record's field with someone. Its groups are the field and that one.
 var ownerTest = regexp.MustCompile(`^[\w.?]+\.(\w+) [!=]=+ ([\w.]+)$`)
 
-// becameArgument reports whether the one whom a lost test compared a field with is now handed to a helper, which has come to speak of that field.
+// becameArgument reports whether the one whom a lost test compared a field with is now handed to a helper, which has come to filter by that field.
 func (m *Maps) becameArgument(s wiring.Site) bool {
 	test := ownerTest.FindStringSubmatch(condition(s.Guard))
 	if test == nil {
 		return false
 	}
-	speaks := func(code *wiring.Map, function string) int {
-		return strings.Count(spelling.Spaced(sourceOf(code, function)), spelling.Spaced(test[1]))
+	filter := regexp.MustCompile(`\b` + test[1] + `( ?[:=] ?[\pL_]|,? *\n? *})`)
+	filters := func(code *wiring.Map, function string) int {
+		return len(filter.FindAllString(sourceOf(code, function), -1))
 	}
 	for _, helper := range minorsOf(m.head).Functions {
-		if helper.Name == holder(s.Guard) || speaks(m.head, helper.Name) <= speaks(m.base, helper.Name) {
+		if helper.Name == holder(s.Guard) || filters(m.head, helper.Name) <= filters(m.base, helper.Name) {
 			continue
 		}
 		call := regexp.MustCompile(`\b` + regexp.QuoteMeta(lastName(helper.Name)) + `\([^()]*\b` + regexp.QuoteMeta(test[2]) + `\b`)
-		if calls := func(code *wiring.Map) int { return len(call.FindAllString(sourceOf(code, holder(s.Guard)), -1)) }; calls(m.head) > calls(m.base) {
+		if handed := func(code *wiring.Map) int { return len(call.FindAllString(sourceOf(code, holder(s.Guard)), -1)) }; handed(m.head) > handed(m.base) {
 			return true
 		}
 	}
