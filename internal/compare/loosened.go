@@ -20,12 +20,19 @@ func (r revision) loosenedCheck() (wiring.Fault, bool) {
 	for was, is := range r.versions() {
 		gap, found := logic.Loosened(was, is)
 		lost := gap.Cause == logic.Dropped || gap.Cause == logic.Unheeded || gap.Cause == logic.Unscoped
-		// A call that is still made is hardly replaced from afar.
-		if found && (!lost || !r.gainsNearby() && (gap.Cause == logic.Unheeded || !r.mayReplace(gap.Gate.Text))) {
+		if found && (!lost || !r.makesUpFor(gap)) {
 			return r.faultAt(gap, lost), true
 		}
 	}
 	return wiring.Fault{}, false
+}
+
+// makesUpFor reports whether the change may replace a lost gate. A call that is still made is hardly replaced from afar.
+func (r revision) makesUpFor(gap logic.Gap) bool {
+	if gap.Cause == logic.Unheeded {
+		return r.gainsNearby()
+	}
+	return r.mayReplace(gap.Gate.Text)
 }
 
 // loosenedInHelper finds a check that the change extracts or writes out, and gives a way round as it does so.

@@ -50,7 +50,7 @@ func (r revision) gainsNearby() bool {
 func names(source, function string) bool { return wordsIn(source)[lastName(function)] > 0 }
 
 func calls(code *wiring.Map, caller scope.Refuser, function string) bool {
-	return caller.Name != function && slices.ContainsFunc(callsWithin(code, caller), func(c scope.Call) bool { return lastName(c.Callee) == lastName(function) })
+	return caller.Name != function && timesCalled(code, caller, function) > 0
 }
 
 func (m *Maps) isSeam(function string) bool { return slices.Contains(m.head.Seams, function) }

@@ -68,9 +68,11 @@ func keepsCheckAt(was, is scope.Refuser, line int) bool {
 
 // keepsCalls reports whether a function called a guard, and does so no more often.
 func (m *Maps) keepsCalls(was, is scope.Refuser, guard string) bool {
-	times := func(code *wiring.Map, r scope.Refuser) int {
-		return len(slices.DeleteFunc(callsTo(code, r.File, guard), func(c scope.Call) bool { return !within(r, r.File, c.Line) }))
-	}
-	before := times(m.base, was)
-	return before > 0 && times(m.head, is) <= before
+	before := timesCalled(m.base, was, guard)
+	return before > 0 && timesCalled(m.head, is, guard) <= before
+}
+
+// timesCalled counts the calls that one function makes of another, by its last name.
+func timesCalled(code *wiring.Map, caller scope.Refuser, function string) int {
+	return len(slices.DeleteFunc(callsWithin(code, caller), func(c scope.Call) bool { return lastName(c.Callee) != lastName(function) }))
 }

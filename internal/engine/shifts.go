@@ -56,10 +56,9 @@ func shiftFinding(rule evidence.Rule, shift compare.Shift, message, remedy strin
 // reportLoosened reports, once for each guard, the refusals that the change takes away together with their tests.
 // A static finding, which says how it does so, is the more specific.
 func (s *study) reportLoosened() {
-	static := slices.Clone(s.report.Findings)
 	byGuard := map[string][]lab.Loosening{}
 	for _, l := range s.Loosened {
-		if !slices.ContainsFunc(static, func(f evidence.Finding) bool { return f.New && concerns(f, l) }) {
+		if !slices.ContainsFunc(s.report.Findings, func(f evidence.Finding) bool { return f.New && concerns(f, l) }) {
 			byGuard[l.Site.Guard] = append(byGuard[l.Site.Guard], l)
 		}
 	}

@@ -68,6 +68,9 @@ func (s *study) planReplay() replay {
 	}
 	_, lost := s.maps.ChangedTests()
 	lost = append(lost, s.unsettledTests()...)
+	if len(lost) == 0 {
+		return r
+	}
 	now, fresh := map[string]wiring.Site{}, []wiring.Site{}
 	for _, site := range s.sound() {
 		if old, had := s.maps.BaseSite(site); had {

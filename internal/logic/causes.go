@@ -139,8 +139,12 @@ func stillAnswers(branch []Step) bool {
 
 // notesAccess reports whether a branch does no more than log, of a refusal or of who may do what.
 func notesAccess(branch []Step) bool {
-	return !slices.ContainsFunc(branch, func(s Step) bool { return s.Kind != Do || s.Weight > Idle }) &&
-		slices.ContainsFunc(branch, func(s Step) bool { return spelling.AboutAccess(s.Text) || spelling.Refuses(s.Text) })
+	return onlyLogs(branch) && slices.ContainsFunc(branch, func(s Step) bool { return spelling.AboutAccess(s.Text) || spelling.Refuses(s.Text) })
+}
+
+// onlyLogs reports whether a branch has no step of any weight.
+func onlyLogs(branch []Step) bool {
+	return !slices.ContainsFunc(branch, func(s Step) bool { return s.Kind != Do || s.Weight > Idle })
 }
 
 // caseOf gives outcomes of tests that lie in a set: of the new tests on which it depends, or else of a gate's own.

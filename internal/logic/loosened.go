@@ -138,7 +138,7 @@ func onlyPassesOver(branch []Step) bool { return len(branch) == 1 && branch[0].K
 // logsAndGoesOn reports whether a side of a test of access does nothing of weight, and is followed by more of its loop.
 func (c *change) logsAndGoesOn(f fork, side bool) bool {
 	branch := f.branch(side)
-	return spelling.AboutAccess(f.Text) && len(f.branch(!side)) == 0 && !slices.ContainsFunc(branch, func(s Step) bool { return s.Kind != Do || s.Weight > Idle }) &&
+	return spelling.AboutAccess(f.Text) && len(f.branch(!side)) == 0 && onlyLogs(branch) &&
 		slices.ContainsFunc(c.is.events[f.next:], func(e event) bool {
 			return e.Line > branch[len(branch)-1].Line && strings.HasPrefix(e.within, f.within) && c.meet(e.when, c.and(f.asked, c.sideOf(gate{fork: f, side: side})))
 		})

@@ -13,10 +13,13 @@ var verifying = regexp.MustCompile(`^(await )?([\w.]*\.)?(jwt\.(decode|Parse(Wit
 
 // rescued finds a try whose handler refused, and now comes by the same value in a way that cannot refuse.
 func (c *change) rescued() (Gap, bool) {
+	if some(c.is.asks, c.isNew) {
+		return Gap{}, false
+	}
 	for _, check := range c.was.events {
 		tries := strings.Split(strings.TrimSpace(check.within), "\n")
 		try := tries[len(tries)-1]
-		if check.variable() == "" || !strings.HasPrefix(try, "try") || !verifying.MatchString(check.Text) || some(c.is.asks, c.isNew) {
+		if check.variable() == "" || !strings.HasPrefix(try, "try") || !verifying.MatchString(check.Text) {
 			continue
 		}
 		handles := func(e event) bool { return e.within == check.within && c.meet(e.when, c.not(c.goesWell(try))) }

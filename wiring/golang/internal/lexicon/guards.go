@@ -163,7 +163,8 @@ func Vets(name string) bool { return Split(name).Has(vets) }
 
 // RefusesWhenTrue reports whether a predicate is named for the bad case.
 func RefusesWhenTrue(name string) bool {
-	return Split(name).Has(refuses) && !spelling.AsksLeave(Split(name))
+	words := Split(name)
+	return words.Has(refuses) && !spelling.AsksLeave(words)
 }
 
 // Allows reports whether a constant or a field is named for the good case.
