@@ -56,6 +56,27 @@ func TestAnotherAnswerToTheSameCallersIsNoLoosening(t *testing.T) {
 	r.Report("check", "--base", "HEAD").Want(evidence.Verified)
 }
 
+func TestALostRefusalIsCountedWhereTheOldTestsDoNotBuild(t *testing.T) {
+	t.Parallel()
+	r := ranked(t)
+	r.Replace("auth/auth.go", "> 1", ">= 2")
+	r.Replace("api/server.go", "Deleted int", "Removed int")
+	r.Replace("api/server.go", "s.Deleted", "s.Removed")
+	r.Replace("api/server_test.go", "s.Deleted", "s.Removed")
+	r.Replace("api/stranger_test.go", "TestRejects", "TestRefuses")
+	report := r.Report("check", "--base", "HEAD").Want(evidence.Verified)
+	if len(report.NotVerified) != 1 || !strings.Contains(report.NotVerified[0].Why, "api.TestRejects/intern could not be run") {
+		t.Error(report.Summary())
+	}
+	r.Replace("auth/auth.go", ">= 2", ">= 1")
+	r.Replace("api/stranger_test.go", "TestRefuses", "TestRejects")
+	r.Replace("api/stranger_test.go", `, "intern"`, "")
+	report = r.Report("check", "--base", "HEAD").Want(evidence.NeedsHuman, evidence.GuardLoosened)
+	if message := report.Finding(evidence.GuardLoosened).Message; !strings.Contains(message, "api.TestRejects/intern, which") || strings.Contains(message, "let in") {
+		t.Error(message)
+	}
+}
+
 const ledgerInPython = `-- app.py --
 GRANTS = {"ann": {"read", "purge"}, "bob": {"read"}, "eve": set()}
 def has_permission(user, action):

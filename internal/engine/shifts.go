@@ -64,17 +64,22 @@ func (s *study) reportLoosened() {
 	}
 	for _, guard := range slices.Sorted(maps.Keys(byGuard)) {
 		var tests, seams, runs []string
+		claim, outcome := " fails on this code as it does on the base without the guard", "run as it was, it is now let in"
+		remedy := "restore the refusal and its test, or have an owner accept that this caller gets in, or that only the test's set-up is out of date"
+		if byGuard[guard][0].Unsure {
+			claim, outcome = " does not pass on this code", "as it was, it does not pass on this code, and no test of a refusal takes its place"
+			remedy = "keep that test, adapted to the new code, or have an owner accept that this refusal is no longer tested"
+		}
 		for _, l := range byGuard[guard] {
 			tests, seams = append(tests, l.Test), append(seams, l.Site.Seam)
 			runs = append(runs, s.addEvidence(evidence.Evidence{
 				Kind: evidence.TestRun, File: l.Site.File, Line: l.Site.Line, Test: l.Test, Command: l.Command, Reproduce: "verify check", Output: l.Output,
-				Claim: "with the base's test files, " + l.Test + " fails on this code as it does on the base without the guard",
+				Claim: "with the base's test files, " + l.Test + claim,
 			}))
 		}
 		shift := compare.Shift{Site: byGuard[guard][0].Site, Seams: slices.Compact(slices.Sorted(slices.Values(seams)))}
 		f := shiftFinding(evidence.GuardLoosened, shift,
-			fmt.Sprintf("the change edits or deletes %s, which saw %s refuse at %s; run as it was, it is now let in", phrase.Some(tests), guard, phrase.Some(shift.Seams)),
-			"restore the refusal and its test, or have an owner accept that this caller gets in, or that only the test's set-up is out of date")
+			fmt.Sprintf("the change edits or deletes %s, which saw %s refuse at %s; %s", phrase.Some(tests), guard, phrase.Some(shift.Seams), outcome), remedy)
 		f.Hash, f.Evidence = evidence.Digest(append(tests, f.Hash)...), runs
 		s.addFinding(f)
 	}

@@ -19,6 +19,8 @@ type Loosening struct {
 	Was  string
 	// Result is the test's failure on the head's code.
 	mutation.Result
+	// Unsure is set where the test shows nothing on the head's code, and the change has none in its place.
+	Unsure bool
 }
 
 // explain looks on the base for the site whose loss would make a test fail as it has on the head's code.
@@ -39,7 +41,7 @@ func (s *side) explain(ctx context.Context, failure mutation.Result, lines []lin
 			}
 			if s.failsAlike(ctx, line.old.ID, control, failure) {
 				alike := slices.IndexFunc(reached, func(heir wiring.Site) bool { return heir.File == line.old.File && heir.Refusal == line.old.Refusal })
-				return Loosening{reached[max(alike, 0)], line.old.Guard, failure}, true
+				return Loosening{Site: reached[max(alike, 0)], Was: line.old.Guard, Result: failure}, true
 			}
 		}
 	}

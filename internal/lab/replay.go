@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,7 @@ type replay struct {
 type lineage struct {
 	old   wiring.Site
 	heirs []wiring.Site
+	kept  bool
 }
 
 // planReplays picks the work, and puts the base's test files aside: the criteria lay the head's over them.
@@ -53,9 +55,9 @@ func (l *lab) planReplays() func(context.Context) {
 		}
 		for _, r := range replays {
 			if err != nil {
-				r.leave("their files could not be put back: "+err.Error(), false)
-			} else if r.run(ctx); ctx.Err() != nil {
-				r.leave(context.Cause(ctx).Error(), true)
+				r.leave("their files could not be put back: "+err.Error(), true)
+			} else if failure := r.run(ctx); failure != nil || ctx.Err() != nil {
+				r.leave(cmp.Or(context.Cause(ctx), failure).Error(), true)
 			}
 		}
 	}
@@ -81,8 +83,9 @@ func (s *study) planReplay() replay {
 	}
 	var units []string
 	for _, old := range s.formerSites {
-		line := lineage{old, fresh}
-		if site, kept := now[old.ID]; kept {
+		site, kept := now[old.ID]
+		line := lineage{old, fresh, kept}
+		if kept {
 			line.heirs = where([]wiring.Site{site}, s.maps.Affects)
 		}
 		if len(line.heirs) > 0 && anyIn(lost, old) && compare.ControlsAccess(old) {
@@ -116,7 +119,7 @@ func (r replay) leave(why string, counts bool) {
 }
 
 // run looks for the refusals that the change takes away together with their tests.
-func (r replay) run(ctx context.Context) {
+func (r replay) run(ctx context.Context) error {
 	var before, after []wiring.Site
 	seen := map[string]bool{}
 	for _, line := range r.lines {
@@ -127,37 +130,42 @@ func (r replay) run(ctx context.Context) {
 			}
 		}
 	}
-	failed := r.failOnHead(ctx, after)
+	results, failed, err := r.runOnHead(ctx, after)
+	if err != nil || !slices.ContainsFunc(r.tests, func(t wiring.Test) bool { return !isSettled(results, t.ID) }) {
+		return err
+	}
 	code := *r.Base
 	code.Sites = r.formerSites
 	base := &side{study: r.study, name: "base", tree: r.base.tree, code: &code}
 	defer base.close()
-	if len(failed) == 0 || base.open(ctx, before, testUnits(r.tests), nil) != nil {
-		return
+	if err := base.open(ctx, before, testUnits(r.tests), nil); err != nil {
+		return err
 	}
 	for _, failure := range failed {
 		if loosening, found := base.explain(ctx, failure, r.lines); found {
 			r.Loosened = append(r.Loosened, loosening)
 		}
 	}
+	onBase, err := base.baseline(ctx, testIDs(r.tests))
+	if err == nil {
+		r.countWitnesses(onBase, results)
+	}
+	return err
 }
 
-// failOnHead gives the innermost of the base's tests that, run alone on the head's code, get to one of some sites and fail.
-func (r replay) failOnHead(ctx context.Context, sites []wiring.Site) (failed []mutation.Result) {
+// runOnHead runs the base's tests on the head's code. failed has the innermost of them that, run alone, get to one of some sites and fail.
+func (r replay) runOnHead(ctx context.Context, sites []wiring.Site) (results, failed []mutation.Result, err error) {
 	code := *r.Head
 	code.Tests = r.Base.Tests
 	mixed := &side{study: r.study, name: "head", tree: r.head.tree, code: &code}
 	defer mixed.close()
-	if mixed.open(ctx, sites, testUnits(r.tests), nil) != nil {
-		return nil
+	if err := mixed.open(ctx, sites, testUnits(r.tests), nil); err != nil {
+		return nil, nil, err
 	}
 	// An old test may wait for ever for what the change has renamed.
 	limited, cancel := context.WithTimeout(ctx, r.patience())
 	defer cancel()
-	results, _ := mixed.baseline(limited, testIDs(r.tests)) // what did not run has not failed
-	if limited.Err() != nil && ctx.Err() == nil {
-		r.leave("on the changed code they did not end within "+r.patience().Round(time.Second).String(), false)
-	}
+	results, _ = mixed.baseline(limited, testIDs(r.tests)) // what did not run is not settled
 	suspects := where(innermostFailures(results), func(result mutation.Result) bool { return len(result.Reach) > 0 })
 	for _, suspect := range suspects[:min(len(suspects), maxRechecks)] {
 		if alone := mixed.alone(ctx, suspect.Test, ""); alone.Status == mutation.Failed {
@@ -165,7 +173,7 @@ func (r replay) failOnHead(ctx context.Context, sites []wiring.Site) (failed []m
 			failed = append(failed, alone)
 		}
 	}
-	return failed
+	return results, failed, nil
 }
 
 // patience is the time for the old tests: some for a start, and twice what the head's own took to build and run.
