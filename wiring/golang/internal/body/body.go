@@ -45,6 +45,7 @@ type Body struct {
 	marks    map[*flow.Node]Mark
 	acts     map[*flow.Node]Act
 	possible map[Edge]bool
+	implied  map[Edge]map[ast.Expr][]flow.Value
 }
 
 // Body gives the control flow of a function that has a body.
@@ -53,7 +54,10 @@ func (x *Index) Body(f *graph.Func) *Body {
 	if b == nil {
 		fixed := func(e ast.Expr) flow.Value { return x.fixedLeaf(f, e) }
 		returns := func(call *ast.CallExpr) bool { return !x.Ends(f, call) }
-		b = &Body{Func: f, Graph: flow.New(f.Body, f.Sig, f.Info(), fixed, returns), index: x, marks: map[*flow.Node]Mark{}, acts: map[*flow.Node]Act{}, possible: map[Edge]bool{}}
+		b = &Body{
+			Func: f, Graph: flow.New(f.Body, f.Sig, f.Info(), fixed, returns), index: x,
+			marks: map[*flow.Node]Mark{}, acts: map[*flow.Node]Act{}, possible: map[Edge]bool{}, implied: map[Edge]map[ast.Expr][]flow.Value{},
+		}
 		b.Runs = b.Follow(flow.Walk{From: b.Entry}).Reached
 		x.bodies[f] = b
 	}

@@ -103,8 +103,17 @@ func (b *Body) identity(expr ast.Expr) string {
 }
 
 // Implied gives what taking an edge tells about later conditions. After r.Method == "GET",
-// a case of another method is not taken.
+// a case of another method is not taken. The map is shared, and must not be changed.
 func (b *Body) Implied(e Edge) map[ast.Expr][]flow.Value {
+	implied, known := b.implied[e]
+	if !known {
+		implied = b.findImplied(e)
+		b.implied[e] = implied
+	}
+	return implied
+}
+
+func (b *Body) findImplied(e Edge) map[ast.Expr][]flow.Value {
 	known := b.claimAt(e)
 	subject := b.identity(known.subject)
 	if subject == "" || !known.value.Known() {

@@ -23,9 +23,9 @@ func (a *analysis) judgeSwitch(u *route.Use, sites []*site) {
 		if e.Operand.Expr() == u.Flag {
 			continue
 		}
-		trace := onward(b, e, nil)
+		trace, own := onward(b, e, nil), onward(b, e.Other(), nil)
 		replaced := slices.ContainsFunc(a.uses, func(other *route.Use) bool {
-			return other.In == u.In && other != u && trace.Reached[b.NodeOf(other.Expr)] && !onward(b, e.Other(), nil).Reached[b.NodeOf(other.Expr)]
+			return other.In == u.In && other != u && trace.Reached[b.NodeOf(other.Expr)] && !own.Reached[b.NodeOf(other.Expr)]
 		})
 		if !replaced && b.Refusal(flow.Walk{From: e.To()}).Grade == body.Unmarked && a.servedWithout(u, b, e, trace) {
 			a.reportBypass(b, e, fmt.Sprintf("%s leaves %s off", b.Name, u.Name), sites)
