@@ -40,7 +40,7 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 	if a.named[f] || activates(f) {
 		return evident
 	}
-	if f.Node == nil || values.IsConstructor(f) || f.Getter || signsInElsewhere(f) {
+	if f.Node == nil || values.IsConstructor(f) || f.Getter || signsInElsewhere(f) || readsAnswer(f) {
 		return unnamed
 	}
 	if w := wordsOf(f.Name); w.any(denials) && len(w) <= 2 && !w.starts(askVerbs) && !branches(f) && a.denialOf(f.Body.List) != nil {
@@ -67,6 +67,13 @@ func (a *analysis) strengthOfFunc(f *syntax.Func) strength {
 func signsInElsewhere(f *syntax.Func) bool {
 	return f.Class != nil && f.Name == "authenticate" && wordsOf(f.Class.Name).ends(vocab("provider client")) && f.Body.Has(func(n *syntax.Node) bool {
 		return n.Kind == syntax.Pair && slices.Equal(wordsOf(n.Text), words{"access", "token"}) && n.Parent.Parent.Is(syntax.Return)
+	})
+}
+
+// readsAnswer tells a client's look at the status with which another service has answered.
+func readsAnswer(f *syntax.Func) bool {
+	return len(f.Params) > 0 && vocab("response resp").has(f.Params[0].Text) && strengthOf("", f.Name) == vague && f.Body.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Attr && vocab("status_code statusCode status ok").has(n.Text) && n.X.Is(syntax.Name) && n.X.Text == f.Params[0].Text && !n.Parent.Is(syntax.Call) && !isTarget(n)
 	})
 }
 

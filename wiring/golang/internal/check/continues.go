@@ -120,7 +120,12 @@ func (d *Finder) proceeds(c *Check, n *flow.Node, aborted bool) bool {
 	if aborted {
 		return act.Kind > body.Works || act.Kind == body.Replies
 	}
-	return act.Kind >= body.Replies || d.Grants(c.In, n, c.Refused) && (Named(c.In.Func) > lexicon.None || c.certain == body.Denies)
+	return act.Kind >= body.Replies || d.Grants(c.In, n, c.Refused) && (Named(c.In.Func) > lexicon.None || c.certain == body.Denies) && !d.onlyFollowsRefusals(c.In, n)
+}
+
+// onlyFollowsRefusals reports whether every way to a statement writes a refusal. What it returns then only tells that one was sent.
+func (d *Finder) onlyFollowsRefusals(b *body.Body, n *flow.Node) bool {
+	return !b.Follow(flow.Walk{From: b.Entry, Stop: func(other *flow.Node) bool { return other.AST != nil && d.Writes(b, other) }}).Reached[n]
 }
 
 // MissesAbort reports whether a chained handler writes its refusal and leaves

@@ -178,7 +178,7 @@ func (d *Finder) orByError(c *Check, r results) *Check {
 	data := name != "" && !lexicon.Allows(name) && !lexicon.Checks(name) && !lexicon.RefusesWhenTrue(name)
 	// What the caller is to do next, as in shouldRenew, is no verdict whatever comes of it.
 	assign, _ := c.In.Above(c.Expr).(*ast.AssignStmt)
-	advice := assign != nil && r.flag < len(assign.Lhs) && lexicon.Advises(types.ExprString(assign.Lhs[r.flag]))
+	advice := assign != nil && r.flag < len(assign.Lhs) && lexicon.Advises(types.ExprString(assign.Lhs[r.flag])) || d.onlyAdvises(c.Guard(), r)
 	if r.err < 0 || !advice && (!data || c.Fate != Escapes && c.Fate != Discarded) {
 		return c
 	}
@@ -188,6 +188,24 @@ func (d *Finder) orByError(c *Check, r results) *Check {
 		return &other
 	}
 	return c
+}
+
+// onlyAdvises reports whether a guard's flag, wherever it comes without an error, is named for something other than a verdict.
+func (d *Finder) onlyAdvises(f *graph.Func, r results) (advises bool) {
+	if f == nil || f.Body == nil || r.err < 0 {
+		return false
+	}
+	for _, ret := range f.Returns() {
+		if len(ret.Results) != r.count {
+			return false
+		} else if f.Info().Types[ret.Results[r.err]].IsNil() {
+			name, _ := ret.Results[r.flag].(*ast.Ident)
+			if advises = name != nil && (lexicon.Advises(name.Name) || lexicon.Dates(name.Name)); !advises {
+				return false
+			}
+		}
+	}
+	return advises
 }
 
 // orByData takes the data for the verdict where the verdict is dropped and the

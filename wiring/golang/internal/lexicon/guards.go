@@ -30,6 +30,7 @@ var (
 	equalities = NewSet(`equal equals`)
 	realms     = NewSet(`origin tenant owner`)
 	advice     = NewSet(`should need needs`)
+	ages       = NewSet(`current latest old previous rotated renewed refreshed cached`)
 	abilities  = NewSet(`assertcan ensurecan checkcan requirecan usercan`)
 	results    = NewSet(`allowed permitted authorized denied forbidden can may`)
 	asks       = NewSet(`is has have`)
@@ -173,6 +174,12 @@ func Allows(name string) bool { return Split(name).Has(allows) && !RefusesWhenTr
 // Advises reports whether a flag is named for what is to be done next, and not for allowing or refusing.
 func Advises(name string) bool {
 	return Split(name).Starts(advice) && !Split(name).Has(rulings) && !Allows(name) && !RefusesWhenTrue(name)
+}
+
+// Dates reports whether a flag is named for the age of something, as currentKey is, and not for allowing or refusing.
+func Dates(name string) bool {
+	words := Split(name)
+	return len(words) == 2 && words.Starts(ages) && !Allows(name) && !RefusesWhenTrue(name)
 }
 
 // Credential reports whether a name or a header is about proving who calls.
