@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -14,15 +15,47 @@ import (
 // the guards that Unfollowed gave would. It needs the maps' Code.
 func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 	excuses := []func(wiring.Site) bool{
-		m.isRewritten, m.composed, m.branchWent, m.revalidated, m.resealed, m.retired, m.rewrapped, m.becameDetail, m.movedBeside, m.gainedSeam, m.pulledUp,
+		m.isRewritten, m.composed, m.branchWent, m.revalidated, m.resealed, m.retired, m.emptied, m.rewrapped, m.becameDetail, m.movedBeside, m.gainedSeam, m.pulledUp, m.wasUnresolved,
 	}
-	return slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
+	return m.withoutLapsedSeams(slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]
 		if slices.ContainsFunc(unfollowed, func(loss Shift) bool { return leadsThrough(s, loss.Site.Guard) && (!kept || len(s.Covers) > 0) }) {
 			return !s.Declared
 		}
 		return !kept && !s.Declared && slices.ContainsFunc(excuses, func(excuse func(wiring.Site) bool) bool { return excuse(s) })
-	})
+	}))
+}
+
+// withoutLapsedSeams takes from each check that many seams share those that no longer answer for the guard which holds it, or that do no work any more.
+func (m *Maps) withoutLapsedSeams(owed []wiring.Site) []wiring.Site {
+	had, has := cover(m.base), cover(&wiring.Map{Sites: owed})
+	for i, s := range owed {
+		if _, written := spanOf(s); !written || s.Declared {
+			continue
+		}
+		owed[i].Covers = slices.DeleteFunc(slices.Clone(s.Covers), func(seam string) bool {
+			_, was := had[seam][s.Seam]
+			_, is := has[seam][s.Seam]
+			_, stays := m.after[m.seamNow(seam)][s.Guard]
+			return !stays && (was && !is || m.doesNothing(seam))
+		})
+	}
+	return owed
+}
+
+// emptied reports whether a seam that did work behind a site is left with nothing to do.
+func (m *Maps) emptied(s wiring.Site) bool {
+	return s.Effect != "" && len(s.Covers) == 0 && m.doesNothing(s.Seam)
+}
+
+var onlyEnds = regexp.MustCompile(`^(return(nil|None)?;?|pass)?}?$`)
+
+// doesNothing reports whether a seam of the head ends at once. For a hook that is named for a check, that is to allow.
+func (m *Maps) doesNothing(seam string) bool {
+	source := sourceOf(m.head, seam)
+	opening := bodyStart.FindStringIndex(source)
+	return opening != nil && !spelling.NamesGuard(seam) && !spelling.AboutAccess(lastName(seam)) &&
+		onlyEnds.MatchString(strings.Join(strings.Fields(remark.ReplaceAllString(source[opening[1]:], "")), ""))
 }
 
 var closure = regexp.MustCompile(`^(.*)\.func\d+$`)
@@ -98,6 +131,13 @@ func (m *Maps) gainedSeam(s wiring.Site) bool {
 		!slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return m.Rewrites(step.Name) })
 }
 
+// wasUnresolved reports whether a call that the change leaves alone was read in a base that does not compile, where it may go by another name.
+func (m *Maps) wasUnresolved(s wiring.Site) bool {
+	_, written := spanOf(s)
+	return written && len(m.base.Unjudged) > 0 && sourceOf(m.base, s.Guard) == "" && condition(s.Guard) == "" &&
+		!slices.ContainsFunc(s.Path, func(step evidence.Step) bool { return m.Rewrites(step.Name) })
+}
+
 // pulledUp reports whether a method's check has moved to a new method of that name in a base class, which it calls.
 func (m *Maps) pulledUp(s wiring.Site) bool {
 	method := lastName(s.Seam)
@@ -153,7 +193,7 @@ func (m *Maps) writesOut(helper, caller string) bool {
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
 		return f.Rule == evidence.GuardBypassed && !f.Declared &&
-			(m.narrows(f) || m.wentWithout(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.followsFromLoss(f)))
+			(m.narrows(f) || m.wentWithout(f) || m.cameToLight(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.followsFromLoss(f)))
 	})
 }
 
@@ -180,6 +220,27 @@ func (m *Maps) wentWithout(f wiring.Fault) bool {
 		slices.ContainsFunc(m.base.Faults, func(old wiring.Fault) bool {
 			return old.Rule == f.Rule && old.Guard == f.Guard && old.Seam == f.Seam && len(old.Sites) == 0
 		})
+}
+
+// cameToLight reports whether the base had each call on a seam's way round a guard, and the change neither takes a guard from that seam nor names it anywhere new.
+func (m *Maps) cameToLight(f wiring.Fault) bool {
+	mentions := func(code *wiring.Map) (n int) {
+		for _, function := range minorsOf(code).Functions {
+			n += wordsIn(function.Source)[lastName(f.Seam)]
+		}
+		return n
+	}
+	if len(f.Sites) > 0 || len(f.Path) < 2 || m.inBase(f) >= 0 || len(only(m.before[f.Seam], m.after[f.Seam])) > 0 {
+		return false
+	}
+	way := slices.DeleteFunc(slices.Clone(f.Path), func(step evidence.Step) bool { return step.Name != f.Seam && closure.MatchString(step.Name) })
+	for i, step := range way[1:] {
+		if wordsIn(sourceOf(m.base, way[i].Name))[lastName(step.Name)] == 0 {
+			return false
+		}
+	}
+	// One that was in use with no guard at all has none to miss where it is named anew.
+	return mentions(m.head) <= mentions(m.base) || len(m.before[f.Seam]) == 0 && mentions(m.base) > 1
 }
 
 // skipsOnlyAdditions reports whether the change has added to a guard all that a bypass leaves out, as with a stricter check under a setting.

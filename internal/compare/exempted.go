@@ -23,12 +23,12 @@ func (r revision) exemptedPath() (wiring.Fault, bool) {
 	if r.was.Source == r.is.Source {
 		return wiring.Fault{}, false
 	}
-	before := exemptions(r.was.Source)
-	for _, now := range exemptions(r.is.Source) {
+	before, after := exemptions(r.was.Source), exemptions(r.is.Source)
+	for _, now := range after {
 		listed := slices.ContainsFunc(before, func(old exemption) bool { return old.table == now.table })
 		// An entry may be made narrower.
 		covered := slices.ContainsFunc(before, func(old exemption) bool {
-			return strings.HasPrefix(now.path, strings.TrimSuffix(old.path, ".*")) && len(old.path) > 1 || old.path == now.path
+			return strings.HasPrefix(now.path, strings.TrimSuffix(old.path, ".*")) && len(old.path) > 1 || old.path == now.path || gainsPrefix(old, now, after)
 		})
 		if listed && !covered && !spelling.PublicPath(now.path) {
 			return wiring.Fault{
@@ -39,6 +39,11 @@ func (r revision) exemptedPath() (wiring.Fault, bool) {
 		}
 	}
 	return wiring.Fault{}, false
+}
+
+// gainsPrefix reports whether an entry takes the place of one with which it ends, as when all routes move under "/api".
+func gainsPrefix(old, now exemption, after []exemption) bool {
+	return len(old.path) > 1 && strings.HasSuffix(now.path, old.path) && !slices.ContainsFunc(after, func(kept exemption) bool { return kept.path == old.path })
 }
 
 // exemption is an entry of a table, some lines into its function.

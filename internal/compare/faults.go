@@ -46,11 +46,34 @@ func (m *Maps) wasIdle(f wiring.Fault) bool {
 
 // inBase gives the index of the base's version of a fault, or -1.
 func (m *Maps) inBase(f wiring.Fault) int {
+	// Faults that share a key are counted through the tree, so a new one may take an old one's number.
+	if was := toldAs(m.base.Faults, f); len(was) == 1 && len(toldAs(m.head.Faults, f)) == 1 && sameKey(uncounted(m.base.Faults[was[0]].Key), uncounted(f.Key)) {
+		return was[0]
+	}
 	return slices.IndexFunc(m.base.Faults, func(old wiring.Fault) bool {
 		return old.Rule == f.Rule && (m.sameGuard(old.Guard, f.Guard) || f.Rule == evidence.GuardBypassed && (m.nowHolds(f.Guard, old.Guard) || m.isOwnWay(old, f))) && m.sameSeam(old, f) &&
-			(sameKey(old.Key, f.Key) || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
+			(sameKey(old.Key, f.Key) && !m.staysApart(old, f) || m.moved(old, f) || old.Seam != f.Seam && f.Rule != evidence.GuardBypassed && old.Hash == f.Hash)
 	})
 }
+
+// toldAs gives the indexes of the faults that say just what f says, in its file.
+func toldAs(faults []wiring.Fault, f wiring.Fault) (indexes []int) {
+	for i, other := range faults {
+		if other.Rule == f.Rule && other.Guard == f.Guard && other.Seam == f.Seam && other.File == f.File && other.Message == f.Message {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// staysApart reports whether the head still has a fault of the base, as one other than f.
+func (m *Maps) staysApart(old, f wiring.Fault) bool {
+	return (old.File != f.File || old.Message != f.Message) && len(toldAs(m.head.Faults, old)) >= len(toldAs(m.base.Faults, old))
+}
+
+func uncounted(key string) string { return ordinal.ReplaceAllString(key, "$1") }
+
+var ordinal = regexp.MustCompile(`#\d+( by default)?$`)
 
 // isOwnWay reports whether a setting that took a guard round its helper now takes it round its own checks.
 func (m *Maps) isOwnWay(old, now wiring.Fault) bool {

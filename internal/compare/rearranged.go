@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,7 +28,9 @@ func (m *Maps) OwedChecks() map[string][]string {
 	}
 	for guard, owed := range checks {
 		if m.Rewrites(guard) {
-			checks[guard] = slices.DeleteFunc(slices.Clone(owed), func(check string) bool { return m.asksWrittenOut(guard, check) })
+			checks[guard] = slices.DeleteFunc(slices.Clone(owed), func(check string) bool {
+				return m.asksWrittenOut(guard, check) || m.cameFromHelper(guard, check)
+			})
 		}
 	}
 	return checks
@@ -40,6 +43,24 @@ func (m *Maps) asksWrittenOut(guard, check string) bool {
 		return lastName(helper) == callee && m.writesOut(helper, guard)
 	})
 }
+
+// cameFromHelper reports whether a check was the answer of a helper, and now stands where the guard called that.
+func (m *Maps) cameFromHelper(guard, check string) bool {
+	for line := range strings.Lines(sourceOf(m.base, guard)) {
+		for _, call := range flatCall.FindAllStringSubmatch(line, -1) {
+			answers := func(helper string) bool {
+				return lastName(helper) == call[1] && strings.Contains(bare(sourceOf(m.base, helper)), "return"+bare(check))
+			}
+			if slices.ContainsFunc(m.base.Names, answers) && !quotes(m.head.Checks[guard], check) &&
+				strings.Contains(bare(shape(sourceOf(m.head, guard))), bare(shape(strings.Replace(line, call[0], check, 1)))) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var flatCall = regexp.MustCompile(`([\pL\pN_$]+)\([^()]*\)`)
 
 // hasRenamedTwin reports whether a line of a tree lies in a function that the other tree uses too, under another name and with the same text.
 func hasRenamedTwin(tree, other *wiring.Map, at scope.Position) bool {

@@ -41,7 +41,7 @@ func (m *Maps) Unrecognised() []Shift {
 
 // isRewritten reports whether a lost check is still made, in other words.
 func (m *Maps) isRewritten(s wiring.Site) bool {
-	return m.inlined(s) || m.joined(s) || m.becameFilter(s) || m.becameBlock(s) || m.wasRearranged(s)
+	return m.inlined(s) || m.joined(s) || m.becameFilter(s) || m.becameBlock(s) || m.becameOtherCall(s) || m.wasRearranged(s)
 }
 
 // becameFilter reports whether a test of whose a record is has given way to a look-up among the caller's own, in the same function or in a helper.
@@ -101,6 +101,23 @@ func (m *Maps) becameHandler(s wiring.Site) bool {
 			return step.Name != now.Seam && wordsIn(sourceOf(m.head, step.Name))[lastName(now.Seam)] > 0 && strings.Contains(sourceOf(m.base, step.Name), "func(")
 		})
 	})
+}
+
+var checking = regexp.MustCompile(`(?i)verif|check|valid|auth`)
+
+// becameOtherCall reports whether a guard is deleted, and a new call that is named as a check decides the branch which it decided.
+func (m *Maps) becameOtherCall(s wiring.Site) bool {
+	if len(s.Path) < 2 || !slices.Contains(m.base.Names, s.Guard) || slices.Contains(m.head.Names, s.Guard) {
+		return false
+	}
+	function := s.Path[len(s.Path)-2].Name
+	was, is := sourceOf(m.base, function), sourceOf(m.head, function)
+	asked := regexp.MustCompile(`(?m)^(\s*if .*?)[\w.]*\b` + regexp.QuoteMeta(lastName(s.Guard)) + `\(.*\)([^()\n]*\n.*)`).FindStringSubmatch(was)
+	if asked == nil {
+		return false
+	}
+	heir := regexp.MustCompile(regexp.QuoteMeta(asked[1]) + `[\w.]*?(\w+)\(.*\)` + regexp.QuoteMeta(asked[2]))
+	return slices.ContainsFunc(heir.FindAllStringSubmatch(is, -1), func(call []string) bool { return checking.MatchString(call[1]) && wordsIn(was)[call[1]] == 0 })
 }
 
 var blockHead = regexp.MustCompile(`\bwith (?:\w+\.)*(\w+)\(`)

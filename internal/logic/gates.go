@@ -96,6 +96,8 @@ func (r *run) rate(g *gate, guards bool) bool {
 		g.standing = slight
 	}
 	switch {
+	case !r.asksAny(g.fork, func(c *Cond) bool { return !methodTest.MatchString(c.Text) }) && g.says(wrongMethod.MatchString):
+		return ends(Fails) // a router may do that as well
 	case ends(Fails):
 		g.validates = r.asksAny(g.fork, judges)
 		if verdict || worded || r.asksAny(g.fork, judges) && (guards || ends(Denies)) {
@@ -129,6 +131,11 @@ func (r *run) rate(g *gate, guards bool) bool {
 	}
 	return g.exits(g.side)
 }
+
+var (
+	methodTest  = regexp.MustCompile(`\.[mM]ethod\b`)
+	wrongMethod = regexp.MustCompile(`(?i)\b405\b|method_?not_?allowed`)
+)
 
 // vetting matches the call of a function that is named as a check.
 var vetting = regexp.MustCompile(`^([\w.]*\.)?(?i:check|validate|verify)([A-Z]\w*)?\(`)

@@ -72,6 +72,10 @@ func (c *change) overtakes(e event, g gate) bool {
 	i := slices.IndexFunc(c.is.forks, func(now fork) bool {
 		return (now.cond == g.cond || now.Text == g.Text && !variableTest.MatchString(g.Text)) && now.next > e.at && c.meet(c.and(e.when, g.refuses), now.asked)
 	})
+	// A copy of the gate may come after the work, while the gate itself stays ahead.
+	if slices.ContainsFunc(c.is.forks, func(now fork) bool { return now.Text == g.Text && now.next <= e.at && now.within == g.within }) && countForks(c.is, g.Text) > countForks(c.was, g.Text) {
+		return false
+	}
 	// Two steps may change places, each with the check that is its own.
 	return i >= 0 && !slices.ContainsFunc(c.gates, func(now gate) bool {
 		wasAhead := slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line < g.Line })
@@ -79,4 +83,8 @@ func (c *change) overtakes(e event, g gate) bool {
 			return own.Lasts && slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line > own.Line })
 		})
 	})
+}
+
+func countForks(r *run, text string) int {
+	return len(slices.DeleteFunc(slices.Clone(r.forks), func(f fork) bool { return f.Text != text }))
 }

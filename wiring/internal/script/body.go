@@ -104,6 +104,8 @@ func (a *analysis) decidingParts(answer *syntax.Node, g *guard) []*syntax.Node {
 	switch call := withoutAwait(answer); {
 	case answer.Is(syntax.Choice):
 		return slices.Concat(operands(answer.X, syntax.Or), a.decidingParts(answer.Y, g), a.decidingParts(answer.Z, g))
+	case !saysYesOrNo && answer.Is(syntax.Or) && literalFact(answer.Y) != unknown:
+		return nil // a value with its default
 	case saysYesOrNo && g.allow == "false":
 		return operands(answer, syntax.Or)
 	case saysYesOrNo && literalFact(answer) == unknown, answer.Is(syntax.And, syntax.Or):

@@ -169,8 +169,12 @@ func (a *analysis) outsideGuard(callee *syntax.Node) *guard {
 // its result is dropped, and a handler of its error leaves, or did in the base.
 func (a *analysis) isTriedForError(call *syntax.Node, g *guard) bool {
 	handler := handlerOf(call, nil)
-	return g.strength == evident && wordsOf(call.Last()).starts(raisers) && carrier(call).Parent.Is(syntax.Block) &&
-		handler != nil && len(handler.Parent.X.List) == 1 && (a.isNamed(g) || a.leaves(handler.Z.List))
+	if g.strength != evident || !carrier(call).Parent.Is(syntax.Block) || handler == nil {
+		return false
+	}
+	// What follows it in the try is the work, if the handler takes only an error that is named for a failed check.
+	named := handler.Parent.X.List[0] == call.Statement() && wordsOf(call.Last()).starts(checkVerbs) && handler.Y != nil && wordsOf(handler.Y.Source()).any(denials, vocab("invalid"))
+	return named || wordsOf(call.Last()).starts(raisers) && len(handler.Parent.X.List) == 1 && (a.isNamed(g) || a.leaves(handler.Z.List))
 }
 
 // skipsSignature tells whether a call is told not to verify, as jwt.decode can be.

@@ -156,7 +156,7 @@ func (a *analysis) isOwnDecision(gate, denial *syntax.Node, calls []*check) bool
 	taken := slices.ContainsFunc(calls, func(c *check) bool {
 		return gate.X.Holds(c.expr) || slices.ContainsFunc(c.readings, func(r reading) bool { return gate.X.Holds(r.test) }) ||
 			slices.ContainsFunc(c.refusing, func(n *syntax.Node) bool { return n.Holds(denial) }) ||
-			len(c.faults) > 0 && slices.ContainsFunc(values.Targets(carrier(c.expr).Parent.X), func(name *syntax.Node) bool { return mentionsName(gate.X, name.Text) })
+			slices.ContainsFunc(c.faults, isBroken) && slices.ContainsFunc(values.Targets(carrier(c.expr).Parent.X), func(name *syntax.Node) bool { return mentionsName(gate.X, name.Text) })
 	})
 	return !taken && !inHandler(gate) && !reportsError(gate)
 }

@@ -145,6 +145,12 @@ func (a *analysis) read(c *check, test *syntax.Node, whole, first bool) (reading
 	if denial := a.denialAt(gate, then); denial != nil {
 		return reading{test, toFirst, denial}, true
 	}
+	// One "if" that is all of another is their conjunction.
+	if len(then) == 1 && then[0].Kind == syntax.If && then[0].Z == nil && c.guard.strength == evident && shaped && allows != toFirst {
+		if denial := a.denialAt(then[0], then[0].Y.List); denial != nil && !a.isAlternative(turn{then[0].X, false}, c) {
+			return reading{test, toFirst, denial}, true
+		}
+	}
 	if c.guard.presumed {
 		if rejection := a.rejectionIn(then); rejection != nil {
 			return reading{test, toFirst, rejection}, true

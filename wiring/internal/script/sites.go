@@ -110,7 +110,7 @@ func (a *analysis) waysToCheck(c *check) (ways []way, covers []*syntax.Func) {
 		return ways, nil
 	}
 	for _, w := range ways {
-		covers = append(covers, w.seam)
+		covers = appendNew(appendNew(covers, w.seam), a.delegatingTo(w.seam)...)
 	}
 	return []way{{seam: c.expr.In}}, covers
 }

@@ -94,7 +94,7 @@ func (d *Finder) Rank(f *graph.Func) lexicon.Rank {
 	if done || f.Sig == nil {
 		return rank
 	}
-	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) || makesRefusal(f.Short(), f.Sig) && f.Sig.Params().Len() == 0 || sortsError(f) || onlyBuilds(f, 2) {
+	if MakesHandler(f.Sig) || len(d.Forwarding(f)) > 0 || ast.IsGenerated(f.File) || body.IsRPC(f) || makesRefusal(f.Short(), f.Sig) && f.Sig.Params().Len() == 0 || sortsError(f) || onlyBuilds(f, 2) || keepsCount(f) {
 		d.ranks[f] = lexicon.None
 		return lexicon.None
 	}
@@ -133,6 +133,12 @@ func onlyBuilds(f *graph.Func, depth int) bool {
 		return literal && len(f.Calls) == 0
 	}
 	return depth > 0 && len(f.Calls) == 1 && f.Calls[0].Expr == result && len(f.Calls[0].Targets) == 1 && onlyBuilds(f.Calls[0].Targets[0], depth-1)
+}
+
+// keepsCount reports whether a function is named for a count of checks, and gives no verdict.
+func keepsCount(f *graph.Func) bool {
+	r := resultsOf(f.Sig)
+	return r.count > 0 && r.flag < 0 && r.err < 0 && r.decision < 0 && slices.Contains(lexicon.Split(f.Short()), "count")
 }
 
 // sortsError reports whether a predicate only says what kind an error is, as IsPermission does.

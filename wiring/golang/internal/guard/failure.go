@@ -39,6 +39,9 @@ func (a *analysis) judgeFailure(c *check.Check, sites []*site) {
 	} else if passes(c.In.Follow(flow.Walk{From: c.Node, Assume: c.Refusing})) {
 		return
 	}
+	if e.Operand != test && decidesOn(a.In(c.In.Func), c, e.Operand) {
+		return // another guard has allowed
+	}
 	a.reportBypass(c.In, e, fmt.Sprintf("%s goes on to %s although %s has failed", c.In.Name, goal(c), title(c)), sites)
 }
 

@@ -96,7 +96,8 @@ func (l *lowering) statement(stmt ast.Stmt) []logic.Step {
 		}))
 	case *ast.TypeSwitchStmt:
 		return append(l.statement(s.Init), l.cases(s.Body, func(t ast.Expr) *logic.Cond {
-			return &logic.Cond{Text: l.text(s.Assign) + " is " + l.text(t)}
+			// One more kind of message is no way round the refusal of unknown kinds.
+			return &logic.Cond{Text: l.text(s.Assign) + " is " + l.text(t), Meant: true}
 		}))
 	case *ast.SelectStmt:
 		return []logic.Step{l.cases(s.Body, nil)}

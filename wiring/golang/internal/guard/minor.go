@@ -31,7 +31,7 @@ func (a *analysis) minors() scope.Minors {
 			all.Idle[f.Name] = scope.Position{File: file, Line: line}
 			all.Screens[f.Name] = a.routes.Wraps(f) && slices.ContainsFunc(f.Lits, func(lit *graph.Func) bool { return len(a.Body(lit).Denying(body.Rejects)) > 0 })
 		}
-		if top := f.Top(); f.Live && slices.Contains(a.req.Edited, file) {
+		if top := f.Top(); f.Live && slices.Contains(a.req.Edited, file) && !a.vetsSettings(top) {
 			// A function stays itself when it moves within its package.
 			key := path.Dir(file) + " " + top.Name
 			if top.IsMain() || top.Obj == nil {

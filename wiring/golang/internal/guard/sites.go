@@ -205,6 +205,14 @@ func (a *analysis) setsUp(c *check.Check, w way) bool {
 	return (builds && !w.seam.IsMain() || settings) && !evident
 }
 
+// vetsSettings reports whether a validator runs for no request, and only as a part of the program's own configuration.
+func (a *analysis) vetsSettings(f *graph.Func) bool {
+	return lexicon.Validates(f.Short()) && len(a.ways(f)) > 0 && !slices.ContainsFunc(a.ways(f), func(w way) bool {
+		loads := lexicon.Settings(f.Name) || slices.ContainsFunc(w.hops, func(h hop) bool { return lexicon.Settings(h.In.Name) })
+		return !loads || a.isSeam(w.seam) && !body.IsCommand(w.seam)
+	})
+}
+
 // behind gives the routes that a request gets to after a function has let it through.
 func (a *analysis) behind(gate *graph.Func) []route.Route {
 	if len(a.applied[gate]) == 0 && gate.Sig != nil {
