@@ -14,7 +14,6 @@ func TestOrdinaryEditsOfAGoService(t *testing.T) {
 		onlyPost  = "\tif r.Method != \"POST\" {\n\t\thttp.Error(w, \"\", http.StatusMethodNotAllowed)\n\t\treturn\n\t}\n"
 		puzzle    = "func verifyCaptcha(answer string) error {\n\tif answer != os.Getenv(\"ANSWER\") {\n\t\treturn errors.New(\"forbidden\")\n\t}\n\treturn nil\n}\n"
 		keyNeeded = "\t\treturn errors.New(\"API key is required\")\n"
-		paid      = "\tif billing {\n\t\tif !isAuthorized(r) {\n\t\t\thttp.Error(w, \"\", http.StatusForbidden)\n\t\t\treturn\n\t\t}\n\t}\n"
 	)
 	scenarios(t, `-- go.mod --
 module example.com/board
@@ -47,10 +46,6 @@ func (c Config) Validate() error {
 }
 
 `+puzzle+`
-func isAuthorized(r *http.Request) bool { return r.Header.Get("Authorization") == os.Getenv("KEY") }
-
-var billing = os.Getenv("BILLING") == "on"
-
 type bySecret string
 type byAge string
 
@@ -79,24 +74,18 @@ func archive(w http.ResponseWriter, r *http.Request) {
 	_ = find(bySecret(r.FormValue("id")))
 }
 
-func export(w http.ResponseWriter, r *http.Request) {
-`+paid+`	_ = os.WriteFile("export", nil, 0o600)
-}
-
 func main() {
 	fmt.Println(Config{}.Validate())
 	http.HandleFunc("/ping", ping)
 	http.HandleFunc("/post", post)
 	http.HandleFunc("/archive", archive)
-	http.HandleFunc("/export", export)
 }
 `, map[string]func(*testing.T, *testkit.Repo){
-		"the router tests the method":  gives("", onlyPost, "", `"/ping"`, `"POST /ping"`),
-		"a setting becomes optional":   gives("", keyNeeded, "\t\tfmt.Println(\"no API key\")\n"),
-		"one more kind of query":       gives("", "\tcase bySecret:", "\tcase byAge:\n\t\treturn os.Remove(string(q) + \"old\")\n\tcase bySecret:"),
-		"a check moves to a library":   gives("", puzzle, "", ":= verifyCaptcha(", ":= puzzle.Recheck(", "// imports", `"example.com/board/puzzle"`),
-		"or gives way to no check":     gives(evidence.GuardRemoved, puzzle, "", ":= verifyCaptcha(", ":= os.Chdir("),
-		"an old way round, once again": gives(evidence.GuardActivated, "\t_ = find(", paid+"\t_ = os.Remove(\"index\")\n\t_ = find("),
+		"the router tests the method": gives("", onlyPost, "", `"/ping"`, `"POST /ping"`),
+		"a setting becomes optional":  gives("", keyNeeded, "\t\tfmt.Println(\"no API key\")\n"),
+		"one more kind of query":      gives("", "\tcase bySecret:", "\tcase byAge:\n\t\treturn os.Remove(string(q) + \"old\")\n\tcase bySecret:"),
+		"a check moves to a library":  gives("", puzzle, "", ":= verifyCaptcha(", ":= puzzle.Recheck(", "// imports", `"example.com/board/puzzle"`),
+		"or gives way to no check":    gives(evidence.GuardRemoved, puzzle, "", ":= verifyCaptcha(", ":= os.Chdir("),
 	})
 }
 
@@ -148,16 +137,20 @@ function validateOrigin(id, origin) {
   if (!site) return { success: false, error: 'unauthorized' };
   return { success: origin.endsWith(site) };
 }
+async function getSessionFromReq(request) {
+  return auth.api.getSession({ headers: request.headers });
+}
 server.addHook('onRequest', async (request, reply) => {
-  if (PUBLIC_ROUTES.some((route) => request.url.includes(route))) return;
-  if (isReport(request.url)) {
-    const id = idIn(request.url);
+  const { url } = request.raw;
+  if (PUBLIC_ROUTES.some((route) => url.includes(route))) return;
+  if (isReport(url)) {
+    const id = idIn(url);
     if (id && (await isOpen(id))) {
       return;
     }
   }
   try {
-    const session = await sessionOf(request);
+    const session = await getSessionFromReq(request);
     if (!session) {
       return reply.status(401).send();
     }
@@ -170,7 +163,7 @@ server.post('/track', async (request, reply) => {
   await db.insert(request.body);
 });
 `, map[string]func(*testing.T, *testkit.Repo){
-		"a predicate is written out": js("", predicate, "", "isReport(request.url)", "REPORTS.some((route) => request.url.startsWith(route))"),
+		"a predicate is written out": js("", predicate, "", "if (isReport(url)", "let target = url;\n  if (REPORTS.some((route) => target.startsWith(route))", "idIn(url)", "idIn(target)"),
 		"a getter goes":              js("", "site = domainOf(id)", "site = sites.get(id)"),
 		"routes gain a prefix":       js("", "['/track']", "['/api/track']", "post('/track'", "post('/api/track'"),
 		"one more is let through":    js(evidence.GuardBypassed, "['/track']", "['/track', '/api/track']"),

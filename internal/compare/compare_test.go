@@ -202,3 +202,15 @@ func TestACheckThatBecomesASiteOfItsOwnIsNotLost(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldWayRoundStaysOldWhenANewOneTakesItsNumber(t *testing.T) {
+	bypass := func(site, key string) wiring.Fault {
+		return wiring.Fault{Rule: evidence.GuardBypassed, Guard: "paid", Sites: []string{site}, Key: key, Message: site + " is skipped when billing is off"}
+	}
+	base, head := code("export>paid=403"), code("archive>paid=403; export>paid=403")
+	base.Faults = []wiring.Fault{bypass("export>paid", "!billing#1 by default")}
+	head.Faults = []wiring.Fault{bypass("archive>paid", "!billing#1 by default"), bypass("export>paid", "!billing#2 by default")}
+	if faults := compare.New(head, base, legacy).Faults(); len(faults) > 0 {
+		t.Errorf("got %+v", faults)
+	}
+}
