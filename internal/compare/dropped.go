@@ -37,7 +37,9 @@ func (r revision) orphanedGuard() (wiring.Fault, bool) {
 	was := wordsIn(r.was.Source)
 	for _, name := range slices.Sorted(maps.Keys(r.after.Idle)) {
 		_, always := r.before.Idle[name]
-		if word := lastName(name); always || was[word] == 0 || !slices.Contains(r.base.Names, name) {
+		// A library calls the methods of a middleware that it is given.
+		named := was[lastName(name)] > 0 || r.after.Screens[name] && was[lastName(strings.TrimSuffix(name, "."+lastName(name)))] > 0
+		if always || !named || !slices.Contains(r.base.Names, name) {
 			continue
 		}
 		denies := r.after.Screens[name] || slices.ContainsFunc(r.was.Logic, func(f func() logic.Func) bool { return logic.AsksHelper(f(), name) })

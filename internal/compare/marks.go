@@ -8,6 +8,7 @@ import (
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/phrase"
 	"github.com/org/verify-action/internal/scope"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -15,7 +16,11 @@ import (
 func (r revision) lostMark() (wiring.Fault, bool) {
 	lost := marksNotIn(r.was.Marks, r.is.Marks)
 	isNew := func(name string) bool {
-		return !slices.Contains(r.was.Setting, name) && !strings.Contains(r.was.Source, name)
+		// An old function of the tree that says nothing of access is no guard in its place.
+		idle := slices.ContainsFunc(r.base.Names, func(old string) bool {
+			return lastName(old) == name && !spelling.AboutAccess(remark.ReplaceAllString(sourceOf(r.head, old), "")) && !r.Rewrites(old)
+		})
+		return !slices.Contains(r.was.Setting, name) && !strings.Contains(r.was.Source, name) && !idle
 	}
 	if len(lost) == 0 || !tally(r.is.Setting).holds(tally(r.was.Setting)) || slices.ContainsFunc(r.is.Setting, isNew) || r.gainsMark() || r.mayReplace(lost[0].Text) {
 		return wiring.Fault{}, false

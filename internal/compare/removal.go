@@ -122,6 +122,9 @@ func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.
 	present := maps.Clone(now)
 	for guard := range now {
 		maps.Copy(present, only(parts(m.head, guard), present))
+		if _, had := before[guard]; !had {
+			maps.Copy(present, only(m.after[guard], present)) // a check that many seams share names a new middleware as one of them
+		}
 	}
 	var came []wiring.Site
 	for _, guard := range slices.Sorted(maps.Keys(present)) {

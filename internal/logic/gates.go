@@ -138,7 +138,7 @@ var (
 )
 
 // vetting matches the call of a function that is named as a check.
-var vetting = regexp.MustCompile(`^([\w.]*\.)?(?i:check|validate|verify)([A-Z]\w*)?\(`)
+var vetting = regexp.MustCompile(`^([\w.]*\.)?(?i:check|validate|verify|confirm)([A-Z]\w*)?\(`)
 
 // says reports whether a gate's branch has a step that is worded in some way.
 func (g *gate) says(worded func(code string) bool) bool {

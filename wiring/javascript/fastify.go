@@ -1,11 +1,13 @@
 package javascript
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/script"
+	"github.com/org/verify-action/wiring/internal/script/values"
 )
 
 // requestHooks are the hooks of Fastify that can refuse a request.
@@ -21,7 +23,9 @@ func (r *registry) prepareFastify(call *syntax.Node) {
 			r.Attached[first.Text] = []*syntax.Func{f}
 		}
 	case call.X.Text == "register" && plugin != nil && len(plugin.Params) > 0 && r.opensNoScope(plugin):
-		r.sameAs[r.routerAt(plugin.Params[0])] = r.routerOf(call.X.X)
+		if r.registered[plugin] = append(r.registered[plugin], call); len(r.registered[plugin]) == 1 {
+			r.sameAs[r.routerAt(plugin.Params[0])] = r.routerOf(call.X.X)
+		}
 	}
 }
 
@@ -36,13 +40,10 @@ func (r *registry) fastifyCall(call *syntax.Node) {
 	first := r.constant(call.Arg(0, ""))
 	switch method := call.X.Text; {
 	case method == "addHook" && first.Is(syntax.String) && slices.Contains(requestHooks, first.Text):
-		router := r.routerOf(call.X.X)
 		for _, m := range r.hooks(call.Arg(1, "")) {
-			use := script.Use{Middleware: m, Router: router}
-			if plugin := call.In; router.Path == "" && len(plugin.Params) > 0 && router.At == plugin.Params[0] && r.opensNoScope(plugin) {
-				use.Router = script.Use{}.Router // a loader registers the plugin, so it is for the whole application
+			for _, router := range r.scopesOf(call) {
+				r.Uses = append(r.Uses, script.Use{Middleware: m, Router: router})
 			}
-			r.Uses = append(r.Uses, use)
 		}
 	case method == "route" && first.Is(syntax.Dict) && first.Arg(-1, "handler") != nil:
 		verb, path := first.Arg(-1, "method"), first.Arg(-1, "url")
@@ -56,6 +57,27 @@ func (r *registry) fastifyCall(call *syntax.Node) {
 		r.plugin(call)
 	}
 }
+
+// scopesOf gives the routers that a hook is added to. A plugin that opens no scope adds it to each one that registers it.
+func (r *registry) scopesOf(hook *syntax.Node) []values.Value {
+	plugin, router := hook.In, r.routerOf(hook.X.X)
+	if len(plugin.Params) == 0 || router != r.routerAt(plugin.Params[0]) || !r.opensNoScope(plugin) {
+		return []values.Value{router}
+	}
+	var scopes []values.Value
+	for _, call := range r.registered[plugin] {
+		scopes = append(scopes, r.routerOf(call.X.X))
+	}
+	if len(scopes) == 0 && (router.At != plugin.Params[0] || !forLoader.MatchString(plugin.Module.Top.Body.Source())) {
+		return []values.Value{router}
+	} else if len(scopes) == 0 {
+		return []values.Value{{}} // a loader registers it, so it is for the whole application
+	}
+	return scopes
+}
+
+// forLoader matches the export that a loader of plugins takes from a file.
+var forLoader = regexp.MustCompile(`\bexport default\b|\bmodule\.exports\s*=|\bexport =`)
 
 func (r *registry) plugin(call *syntax.Node) {
 	plugin := r.function(call.Arg(0, ""))

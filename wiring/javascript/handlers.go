@@ -27,7 +27,7 @@ var (
 
 // findHandlers fills in the project's routes, middleware and mounts.
 func findHandlers(project *script.Project, p *packages) {
-	r := &registry{Project: project, decorations: map[string]*syntax.Node{}, sameAs: map[values.Value]values.Value{}}
+	r := &registry{Project: project, decorations: map[string]*syntax.Node{}, sameAs: map[values.Value]values.Value{}, registered: map[*syntax.Func][]*syntax.Node{}}
 	r.Attached = map[string][]*syntax.Func{}
 	var calls, classes []*syntax.Node
 	for _, m := range project.Values.Modules {

@@ -22,6 +22,8 @@ type registry struct {
 	decorations map[string]*syntax.Node
 	// sameAs gives, for the parameter of a Fastify plugin that opens no scope, the router that registers it.
 	sameAs map[values.Value]values.Value
+	// registered holds, for such a plugin, each call that registers it.
+	registered map[*syntax.Func][]*syntax.Node
 	// params holds the calls of Express's router.param.
 	params []*syntax.Node
 }

@@ -65,10 +65,22 @@ func decide(n *syntax.Node, know func(*syntax.Node) fact) (value, known bool) {
 		if isLength(n.X) && literalFact(n.Y) == "=0" && (n.Text == "<" || n.Text == ">=") {
 			return n.Text == ">=", true
 		}
+		if inOtherCase(n.X, n.Y) && (n.Text == "==" || n.Text == "!=") {
+			return n.Text == "!=", true
+		}
 		value, known = know(n.X).equal(know(n.Y))
 		return value == (n.Text == "=="), known && (n.Text == "==" || n.Text == "!=")
 	}
 	return know(n).truth()
+}
+
+// inOtherCase tells a value that is put in capitals, or in small letters, from a text that is not.
+func inOtherCase(value, text *syntax.Node) bool {
+	if !value.Is(syntax.Call) || !text.Is(syntax.String) || len(text.List) > 0 {
+		return false
+	}
+	return vocab("upper toUpperCase").has(value.Last()) && text.Text != strings.ToUpper(text.Text) ||
+		vocab("lower casefold toLowerCase").has(value.Last()) && text.Text != strings.ToLower(text.Text)
 }
 
 func isLength(n *syntax.Node) bool {

@@ -60,6 +60,8 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return passing
 	case len(callees) == 0 && (builtins.has(call.Last()) || isReply(call)), isErrorReply(call):
 		return trivial
+	case a.transacts(call):
+		return changing
 	case isScratch(call) || isQuery(call) || a.Dialect.Braces && makesPart(call):
 		return plain
 	case makesIfAbsent(call):
@@ -72,6 +74,12 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return changing
 	}
 	return plain
+}
+
+// transacts tells a transaction whose callback makes a change.
+func (a *analysis) transacts(call *syntax.Node) bool {
+	return len(call.List) > 0 && call.List[len(call.List)-1].Is(syntax.Def) && slices.Contains(wordsOf(chain(call)), "transaction") &&
+		call.List[len(call.List)-1].Func.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.weightOf(n) == changing })
 }
 
 // makesPart tells a call that puts a part of the program together, as createNoteRepository does. It has nothing to wait for.

@@ -90,7 +90,7 @@ func (l *lowering) given(call *syntax.Node, f *syntax.Func) *logic.Call {
 // lasts tells a call that is made for what it does, where no later refusal undoes that. No transaction takes back an upload.
 func (l *lowering) lasts(call *syntax.Node, weight logic.Weight) bool {
 	name := wordsOf(call.Last())
-	if weight == logic.Changes && name.starts(vocab("upload")) {
+	if weight == logic.Changes && (name.starts(vocab("upload")) || l.transacts(call)) {
 		return true
 	}
 	forEach := weight > logic.Idle && call.Parent.Text == "implicit" && call.In.Node.Parent.Last() == "forEach" && len(l.targets[call]) > 0 && !name.starts(chores)

@@ -11,7 +11,7 @@ import (
 
 // minors describes the checks in the edited files, for a comparison with another tree.
 func (a *analysis) minors() scope.Minors {
-	all := scope.Minors{Functions: map[string]scope.Refuser{}, Idle: map[string]scope.Position{}}
+	all := scope.Minors{Functions: map[string]scope.Refuser{}, Idle: map[string]scope.Position{}, Screens: map[string]bool{}}
 	if len(a.request.Edited) == 0 {
 		return all
 	}
@@ -22,12 +22,13 @@ func (a *analysis) minors() scope.Minors {
 	methods := a.methodsCalled()
 	for _, f := range a.funcs {
 		// A function that is hung on an object may run wherever a method of its name is called.
-		runs := a.reachable[f] || f.Node != nil && f.Node.Parent.Is(syntax.Assign) && f.Node.Parent.X.Is(syntax.Attr) && methods[f.Node.Parent.X.Text]
+		runs := a.reachable[f] && !a.isOnlyWrapped(f) || f.Node != nil && f.Node.Parent.Is(syntax.Assign) && f.Node.Parent.X.Is(syntax.Attr) && methods[f.Node.Parent.X.Text]
 		if f.Module.Browser {
 			continue
 		}
 		if !runs && f.Node != nil {
 			all.Idle[a.nameOf(f)] = scope.Position{File: f.Module.File, Line: f.Node.Line()}
+			all.Screens[a.nameOf(f)] = a.turnsAway(f)
 		}
 		// A plug-in's methods are called through its base class, by code that picks it at run time.
 		if (runs || f.Class != nil && f.Class.Node.Y != nil) && slices.Contains(a.request.Edited, f.Module.File) {
@@ -36,6 +37,22 @@ func (a *analysis) minors() scope.Minors {
 		}
 	}
 	return all
+}
+
+// isOnlyWrapped tells an inner function that nothing names, and whose decorators only wrap it.
+func (a *analysis) isOnlyWrapped(f *syntax.Func) bool {
+	keeps := func(decorator *syntax.Node) bool {
+		wrapper := a.functionNamed(decorator)
+		return wrapper == nil || a.wrapperIn(wrapper) == nil || len(wrapper.Body.List) > 2
+	}
+	return f.Node != nil && f.Class == nil && f.Outer.Node != nil && len(f.Node.List) > 0 && !slices.ContainsFunc(f.Node.List, keeps) && !mentionsName(f.Outer.Body, f.Name)
+}
+
+// turnsAway tells a function that is named as a check, and sends some requests elsewhere.
+func (a *analysis) turnsAway(f *syntax.Func) bool {
+	return wordsOf(f.Name).starts(checkVerbs) && f.Body.Has(func(gate *syntax.Node) bool {
+		return gate.Kind == syntax.If && a.onRequest(gate.X, 2) && a.leaves(gate.Y.List) && (gate.Y.Has(isRedirect) || a.denialIn(gate.Y) != nil)
+	})
 }
 
 // methodsCalled gives the names that live code calls on a field of some object.
@@ -74,7 +91,7 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 	if a.addMarks(&r, f, sited); f.Node != nil {
 		r.Logic = append(r.Logic, a.logicOf(f))
 	}
-	if f.Node != nil && a.enclosingApplied(f) == nil && a.decidesAsAWhole(f) {
+	if g := a.enclosingApplied(f); f.Node != nil && (g == nil && a.decidesAsAWhole(f) || g != nil && g.fn == f && !a.wraps(f)) {
 		addMinor(&r, &check{guard: a.guardOf(f)}, scope.Check{Title: "the rest of " + cmp.Or(f.Name, a.nameOf(f)), Line: r.First, Ways: a.earlyPasses(f)}, scope.Fate{Stops: true})
 	}
 	return r

@@ -129,12 +129,19 @@ func (a *analysis) answersAhead(c *check) []turn {
 	}
 	for gate := range c.expr.In.Body.All() {
 		// What the program's own records decide, such as that a page is public, is a rule and no way round one.
-		if gate.Kind == syntax.If && gate.Y.End < c.expr.Start && (a.isAskedFor(gate.X) || !a.readsData(gate.X, 2)) && precedes(gate, c.expr) &&
+		if gate.Kind == syntax.If && gate.Y.End < c.expr.Start && (a.isAskedFor(gate.X) || !a.readsData(gate.X, 2) || givesWhatItFinds(gate)) && precedes(gate, c.expr) &&
 			slices.ContainsFunc(gate.Y.List, givesData) && !slices.ContainsFunc(a.checks[gate.In], func(own *check) bool { return gate.Y.Holds(own.expr) }) {
 			turns = append(turns, turn{gate.X, true})
 		}
 	}
 	return turns
+}
+
+// givesWhatItFinds tells a branch that answers with a value for no reason but that there is one.
+func givesWhatItFinds(gate *syntax.Node) bool {
+	return gate.X.Is(syntax.Name, syntax.Attr) && gate.Y.Has(func(n *syntax.Node) bool {
+		return n.Kind == gate.X.Kind && n.Text == gate.X.Text && isSame(n.Root(), gate.X.Root()) && n.Statement().Is(syntax.Return)
+	})
 }
 
 // sparesLookInto tells whether a turn is taken for want of an object that the check would look into, as in "post && post.owner != user".
@@ -160,11 +167,17 @@ func (a *analysis) earlyPasses(f *syntax.Func) []scope.Way {
 		if gate.Kind != syntax.If || !a.leaves(gate.Y.List) || gate.X.Has(func(n *syntax.Node) bool { return a.asksOther(n, &check{}) }) || a.readsData(gate.X, 2) {
 			continue
 		}
-		if (slices.ContainsFunc(lead(gate.Y.List), a.handsOn) || a.allowsAsAtTheEnd(gate)) && slices.ContainsFunc(following(gate), decides) {
+		if (slices.ContainsFunc(lead(gate.Y.List), a.handsOn) || a.allowsAsAtTheEnd(gate) || a.endsHook(gate)) && slices.ContainsFunc(following(gate), decides) {
 			turns = append(turns, simpleTurns(turn{gate.X, true})...)
 		}
 	}
 	return a.asWays(turns)
+}
+
+// endsHook tells whether a branch only returns nothing, for what a caller sends, from a hook that lets requests pass that way.
+func (a *analysis) endsHook(gate *syntax.Node) bool {
+	exit := gate.Y.List[0]
+	return a.enclosingApplied(gate.In) != nil && !a.wraps(gate.In) && exit.Kind == syntax.Return && (exit.X == nil || exit.X.Is(syntax.Null)) && a.onRequest(gate.X, 2)
 }
 
 // allowsAsAtTheEnd tells whether a branch gives the fixed "yes" with which its guard ends, or which it leaves to

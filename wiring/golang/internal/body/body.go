@@ -58,6 +58,7 @@ func (x *Index) Body(f *graph.Func) *Body {
 			Func: f, Graph: flow.New(f.Body, f.Sig, f.Info(), fixed, returns), index: x,
 			marks: map[*flow.Node]Mark{}, acts: map[*flow.Node]Act{}, possible: map[Edge]bool{}, implied: map[Edge]map[ast.Expr][]flow.Value{},
 		}
+		b.Reported = x.reportedError
 		b.Runs = b.Follow(flow.Walk{From: b.Entry}).Reached
 		x.bodies[f] = b
 	}

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/org/verify-action/wiring/golang/internal/flow"
@@ -36,6 +37,29 @@ func (x *Index) settledByEarlier(f *graph.Func, operand ast.Expr) flow.Value {
 		return flow.Value{}
 	}
 	return flow.Bool(earlier.value.Same(later.value) == later.equal)
+}
+
+// settledByStore gives the truth of an "if" that compares a field with a constant, straight after it has been given one.
+func (x *Index) settledByStore(f *graph.Func, cond ast.Expr) flow.Value {
+	if _, compares := cond.(*ast.BinaryExpr); !compares {
+		return flow.Value{}
+	}
+	gate, ok := f.Above(cond).(*ast.IfStmt)
+	if !ok || gate.Init != nil {
+		return flow.Value{}
+	}
+	block, ok := f.Above(gate).(*ast.BlockStmt)
+	if !ok || block.List[0] == gate {
+		return flow.Value{}
+	}
+	store, ok := block.List[slices.Index(block.List, ast.Stmt(gate))-1].(*ast.AssignStmt)
+	if !ok || store.Tok != token.ASSIGN || len(store.Lhs) != 1 || f.Info().Types[store.Rhs[0]].Value == nil || x.variesByBuild(f, store.Rhs[0]) {
+		return flow.Value{}
+	}
+	if tested := x.equationOf(f, cond); tested.subject == types.ExprString(store.Lhs[0]) {
+		return flow.Bool(tested.value.Same(flow.Of(f.Info().Types[store.Rhs[0]].Value)) == tested.equal)
+	}
+	return flow.Value{}
 }
 
 // equationOf reads a comparison with a constant, or a local flag that is only ever given one.

@@ -30,7 +30,7 @@ func (x *Index) fixedLeaf(f *graph.Func, expr ast.Expr) flow.Value {
 		}
 		return flow.Of(value)
 	}
-	if value := cmp.Or(x.settledByEarlier(f, expr), settledBySize(f, expr)); value.Known() {
+	if value := cmp.Or(x.settledByEarlier(f, expr), settledBySize(f, expr), x.settledByStore(f, expr)); value.Known() {
 		return value
 	}
 	var obj types.Object

@@ -42,6 +42,8 @@ type Graph struct {
 	// Nodes holds those with an AST.
 	Nodes []*Node
 	Conds []*Cond
+	// Reported gives the error whose presence a call tells, or nil. It may be nil itself.
+	Reported func(*ast.CallExpr) ast.Expr
 
 	info    *types.Info
 	results *types.Tuple

@@ -155,6 +155,11 @@ func (w *walker) eval(expr ast.Expr, known facts) Value {
 		if f := known.get(w.local(e)); f != nil {
 			return f.value
 		}
+		if call, ok := e.(*ast.CallExpr); ok && w.Reported != nil && len(call.Args) > 0 && (len(known) > 0 || len(w.Assume) > 0) {
+			if err := w.Reported(call); err != nil {
+				return w.eval(err, known).Equal(Nil()).Other()
+			}
+		}
 		return w.fixed(e)
 	})
 }

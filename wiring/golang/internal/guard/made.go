@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	"github.com/org/verify-action/internal/spelling"
+	"github.com/org/verify-action/wiring/golang/internal/body"
+	"github.com/org/verify-action/wiring/golang/internal/check"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
+	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 	"github.com/org/verify-action/wiring/golang/internal/route"
 )
 
@@ -34,11 +37,11 @@ func (a *analysis) judgeMade() {
 	}
 	for _, strict := range guarded {
 		handler := made[strict]
-		if len(a.In(handler)) > 0 {
+		if slices.ContainsFunc(a.In(handler), func(c *check.Check) bool { return c.Rank == lexicon.Strong || c.Mark.Grade == body.Denies }) {
 			continue
 		}
 		for _, lax := range handler.Parent.Callers {
-			if !a.offersAgain(lax, strict) || len(missingFrom(fronts[strict], fronts[lax])) > 0 {
+			if !a.offersAgain(lax, strict, fronts[lax]) || len(missingFrom(fronts[strict], fronts[lax])) > 0 {
 				continue
 			}
 			for _, u := range missingFrom(fronts[lax], fronts[strict]) {
@@ -57,9 +60,13 @@ func missingFrom(own, others []*route.Use) []*route.Use {
 	})
 }
 
-// offersAgain reports whether a call makes the same handler as another, and gives it straight to the same router of a library, for a path that is not public.
-func (a *analysis) offersAgain(lax, strict *graph.Call) bool {
+// offersAgain reports whether a call makes the same handler as another, and gives it, with no more than its
+// middleware, to the same router of a library, for a path that is not public.
+func (a *analysis) offersAgain(lax, strict *graph.Call, fronts []*route.Use) bool {
 	outer, ok := lax.In.Above(lax.Expr).(*ast.CallExpr)
+	for ok && slices.ContainsFunc(fronts, func(u *route.Use) bool { return u.Expr == outer }) {
+		outer, ok = lax.In.Above(outer).(*ast.CallExpr)
+	}
 	if !ok || len(outer.Args) == 0 || lax == strict || !lax.In.Live || a.CallAt(outer) == nil || a.Owns(a.CallAt(outer).Obj) || spelling.PublicPath(types.ExprString(outer.Args[0])) {
 		return false
 	}

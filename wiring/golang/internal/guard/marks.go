@@ -48,8 +48,10 @@ func (a *analysis) markAt(b *body.Body, n ast.Node) string {
 		return types.ExprString(option.Key)
 	}
 	expr, ok := n.(ast.Expr)
-	if !ok || b.Info().Types[expr].IsType() || b.Info().Types[expr].Type == nil || !graph.IsFunc(b.Type(expr)) {
+	if !ok || b.Info().Types[expr].IsType() || b.Info().Types[expr].Type == nil {
 		return ""
+	} else if !graph.IsFunc(b.Type(expr)) {
+		return a.bundleAt(b, expr)
 	}
 	switch above := b.Above(n).(type) {
 	case *ast.CallExpr:
@@ -63,11 +65,35 @@ func (a *analysis) markAt(b *body.Body, n ast.Node) string {
 	if call, ok := expr.(*ast.CallExpr); ok {
 		expr = call.Fun
 	}
-	if name := types.ExprString(expr); spelling.NamesGuard(lexicon.Unqualified(name)) {
+	if name := types.ExprString(expr); spelling.NamesGuard(lexicon.Unqualified(name)) || isCheckByName(b, expr) {
 		return name
 	}
 	return ""
 }
+
+// bundleAt names the function that puts guards together in a value which a route is given, or gives "".
+func (a *analysis) bundleAt(b *body.Body, expr ast.Expr) string {
+	call := a.CallAt(expr)
+	if _, given := b.Above(expr).(*ast.CallExpr); !given || call == nil || len(call.Targets) != 1 || routeAround(b, expr) == "" {
+		return ""
+	}
+	if slices.ContainsFunc(call.Targets[0].Calls, func(inner *graph.Call) bool { return spelling.NamesGuard(inner.Name()) }) {
+		return types.ExprString(call.Expr.Fun)
+	}
+	return ""
+}
+
+// isCheckByName reports whether an argument is a function that is named for judging, and gives nothing but an error.
+func isCheckByName(b *body.Body, arg ast.Expr) bool {
+	f, ok := b.Object(arg).(*types.Func)
+	if _, given := b.Above(arg).(*ast.CallExpr); !ok || !given || arg == b.Above(arg).(*ast.CallExpr).Fun {
+		return false
+	}
+	results := f.Signature().Results()
+	return results.Len() == 1 && body.IsError(results.At(0).Type()) && lexicon.Split(f.Name()).Starts(judging)
+}
+
+var judging = lexicon.NewSet(`confirm verify authorize authenticate`)
 
 // wrapsAny reports whether a name is that of a call which is given one of some marks.
 func wrapsAny(b *body.Body, name *ast.Ident, marks []ast.Node) bool {

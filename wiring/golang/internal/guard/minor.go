@@ -29,7 +29,7 @@ func (a *analysis) minors() scope.Minors {
 		file, line := a.At(f.Node.Pos())
 		if f.Declared() && !a.used(f) && (!f.Live || graph.Private(f.Pkg)) {
 			all.Idle[f.Name] = scope.Position{File: file, Line: line}
-			all.Screens[f.Name] = a.routes.Wraps(f) && slices.ContainsFunc(f.Lits, func(lit *graph.Func) bool { return len(a.Body(lit).Denying(body.Rejects)) > 0 })
+			all.Screens[f.Name] = a.screens(f)
 		}
 		if top := f.Top(); f.Live && slices.Contains(a.req.Edited, file) && !a.vetsSettings(top) {
 			// A function stays itself when it moves within its package.
@@ -47,6 +47,19 @@ func (a *analysis) minors() scope.Minors {
 		}
 	}
 	return all
+}
+
+// screens reports whether a function makes a middleware that turns some requests away, or is a method of one that denies.
+func (a *analysis) screens(f *graph.Func) bool {
+	if f.Sig.Recv() != nil && lexicon.Middleware(f.Name) && len(a.Body(f).Denying(body.Denies)) > 0 {
+		return true
+	}
+	return a.routes.Wraps(f) && slices.ContainsFunc(f.Lits, func(lit *graph.Func) bool {
+		// One that ends a request without an error may be a cache, unless its name or what it reads says more.
+		stops := slices.ContainsFunc(lit.Calls, body.Aborts) || len(a.Body(lit).Denying(body.Fails)) > 0
+		return len(a.Body(lit).Denying(body.Rejects)) > 0 ||
+			stops && (slices.Contains(lexicon.Split(f.Short()), "guard") || slices.ContainsFunc(lit.Calls, func(call *graph.Call) bool { return call.Name() == "Cookie" }))
+	})
 }
 
 func (a *analysis) addMinors(r *scope.Refuser, b *body.Body) {

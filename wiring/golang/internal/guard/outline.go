@@ -283,7 +283,7 @@ func (a *analysis) errandAt(b *body.Body, n *flow.Node) (errand scope.Errand, ok
 	yields := results.Len() > 1 || results.Len() == 1 && !canFail
 	receiver, _ := b.Object(call.Receiver()).(*types.Var)
 	switch name := call.Name(); {
-	case lexicon.Chore(name), lexicon.Prepares(name), lexicon.Reads(name), lexicon.MakesTool(name), lexicon.Bookkeeping(types.ExprString(call.Expr.Fun)):
+	case lexicon.Chore(name), lexicon.Prepares(name), lexicon.Reads(name), lexicon.MakesTool(name), lexicon.Validates(call.WrittenName()) && act.Kind == body.Works, lexicon.Bookkeeping(types.ExprString(call.Expr.Fun)):
 		return errand, false
 	case yields && (act.Kind != body.Changes || !canFail), !canFail && (!a.Owns(call.Obj) || receiver != nil && receiver.Kind() == types.LocalVar):
 		return errand, false

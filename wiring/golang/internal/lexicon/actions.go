@@ -116,7 +116,7 @@ func OpensSession(name string) bool {
 	return opensSession.MatchString(name)
 }
 
-var opensSession = regexp.MustCompile(`^(?i:(save|create|start)(user|logged|login|auth)*session|(set|issue)(jwt|auth|session|login)(token|cookie))$`)
+var opensSession = regexp.MustCompile(`^(?i:(save|create|start|enable|activate)(user|logged|login|auth)*session|(set|issue)(jwt|auth|session|login)(token|cookie))$`)
 
 // OnlyReads reports whether a route's words name a method that reads, and none that writes.
 func OnlyReads(words Words) bool { return words.Has(safe) && !words.Has(unsafe) }

@@ -2,9 +2,11 @@ package route
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"strings"
 
+	"github.com/org/verify-action/wiring/golang/internal/body"
 	"github.com/org/verify-action/wiring/golang/internal/graph"
 	"github.com/org/verify-action/wiring/golang/internal/lexicon"
 )
@@ -33,8 +35,10 @@ func RegistrationOf(handler graph.Place) Registration {
 	var r Registration
 	for call, ok := chain.(*ast.CallExpr); ok; call, ok = chain.(*ast.CallExpr) {
 		for _, arg := range call.Args {
-			text, _ := f.Text(arg)
-			r.Words, r.Params = append(r.Words, lexicon.Split(text)...), r.Params+strings.Count(text, "/:")+strings.Count(text, "{")
+			for _, piece := range body.Parts(arg, token.ADD) {
+				text, _ := f.Text(piece)
+				r.Words, r.Params = append(r.Words, lexicon.Split(text)...), r.Params+strings.Count(text, "/:")+strings.Count(text, "{")
+			}
 		}
 		method, ok := call.Fun.(*ast.SelectorExpr)
 		if !ok {

@@ -90,7 +90,7 @@ func (s *search) behind(at graph.Place) {
 		return
 	}
 	if f := s.FuncAt(at.In, at.Expr); f != nil {
-		if len(s.Forwarding(f)) == 0 || f.Parent == nil && !s.leadsOn(f) {
+		if len(s.Forwarding(f)) == 0 || (f.Parent == nil || s.forwardsToField(f)) && !s.leadsOn(f) {
 			s.add(f, at)
 		}
 		s.after(f, true)
@@ -115,6 +115,15 @@ func (s *search) behind(at graph.Place) {
 		}
 		s.registered(v, false)
 	}
+}
+
+// forwardsToField reports whether a literal is a handler with a fixed delegate, and no part of a middleware that is given its next.
+func (s *search) forwardsToField(f *graph.Func) bool {
+	return !slices.ContainsFunc(s.Forwarding(f), func(call *graph.Call) bool {
+		next, _ := s.Forwards(call)
+		_, field := next.(*ast.SelectorExpr)
+		return !field
+	})
 }
 
 // behindElements adds the handlers of a list or a map, which a loop may register.
