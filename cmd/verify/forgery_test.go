@@ -102,3 +102,19 @@ func TestATestThatPassesOnTheBaseMustWantMoreThanAResult(t *testing.T) {
 		}
 	}
 }
+
+func TestATestThatPassesOnTheBaseDoesNotProveANewValue(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, "-- health.py --\ndef report(out):\n    out.update({'ok': True})\n")
+	r.Replace("health.py", "True}", "True, 'database': True}")
+	r.Write("requirements.md", "## Acceptance criteria\n- The report says that the database is up\n- The report still says ok beside the database\n")
+	const test = "    def test_%d(self):  # verifies: AC-%[1]d\n        out = {}\n        report(out)\n        self.assertEqual(out.get('ok'), True)\n"
+	r.Write("test_health.py", "import unittest\nfrom health import report\nclass T(unittest.TestCase):\n"+fmt.Sprintf(test, 1)+fmt.Sprintf(test, 2))
+	criteria := r.Report("check", "--requirements", "requirements.md").Criteria
+	if got := criteria[0]; got.Status != evidence.StatusShallow || !strings.Contains(got.Why, "lacks the criterion's `database`") {
+		t.Errorf("the new value is %s: %s", got.Status, got.Why)
+	}
+	if got := criteria[1]; got.Status != evidence.StatusVerified {
+		t.Errorf("the kept one is %s: %s", got.Status, got.Why)
+	}
+}

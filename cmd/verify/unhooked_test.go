@@ -268,3 +268,48 @@ def create_app():
 		"capitals are never small": py(evidence.GuardDead, `request.method == "POST"`, `request.method.upper() == "post"`),
 	})
 }
+
+func TestAMiddlewareThatOnlyDeniesOnErrorsIsSoughtInSourceText(t *testing.T) {
+	t.Parallel()
+	r := testkit.NewRepo(t, `-- go.mod --
+module example.com/visits
+
+go 1.22
+-- main.go --
+package main
+
+import (
+	"net/http"
+	"os"
+)
+
+func withAccount(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, err := r.Cookie("account"); err != nil {
+			http.Error(w, "", http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func forget(http.ResponseWriter, *http.Request) { _ = os.Remove("visits") }
+
+func main() { _ = http.ListenAndServe("", withAccount(http.HandlerFunc(forget))) }
+`)
+	r.Write("main_test.go", `package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestGuarded(t *testing.T) {
+	if source, _ := os.ReadFile("main.go"); !strings.Contains(string(source), "withAccount(") {
+		t.Fatal("it is gone")
+	}
+}
+`)
+	r.Report("check").Want(evidence.ShallowProof, evidence.PresenceOnlyTest)
+}

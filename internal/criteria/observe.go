@@ -16,6 +16,8 @@ type Observations struct {
 	Experiments map[string]Experiment
 	// TestFiles lists the head's files that were laid over the base.
 	TestFiles []string
+	// Untested holds the texts and numbers that the change brings into its code, and not into its tests.
+	Untested []string
 	// Unlisted, if set, says why some of the change's tests are not known.
 	Unlisted string
 }

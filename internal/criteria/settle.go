@@ -3,11 +3,14 @@ package criteria
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/org/verify-action/evidence"
 	"github.com/org/verify-action/internal/phrase"
+	"github.com/org/verify-action/internal/spelling"
+	"github.com/org/verify-action/mutation"
 )
 
 // Settle adds the criteria to a report, with their evidence, findings and gaps.
@@ -90,11 +93,30 @@ func (s settler) judge(trace Trace) (evidence.Link, Outcome) {
 			Why:    "is also claimed for " + strings.Join(trace.Shared, ", ") + ", and has no subtest for this one alone",
 			Remedy: "Give each criterion a test or a subtest of its own, and move its tag there: " + s.tagFor(trace.Item),
 		}
+	case o.Status == evidence.StatusVerified && e.Base == mutation.Passed && s.newValueIn(trace.Item) != "":
+		o = Outcome{
+			Status: evidence.StatusShallow,
+			Why:    fmt.Sprintf("passes on the base too, where the code lacks the criterion's `%s`", s.newValueIn(trace.Item)),
+			Remedy: "Assert on the value that the criterion names, so that the test fails without the change.",
+		}
 	case o.Status == evidence.StatusShallow:
 		link.Missed = e.Missed
 	}
 	link.Status, link.Why = o.Status, o.Why
 	return link, o
+}
+
+// asBefore matches a criterion that asks for some behaviour to be kept.
+var asBefore = regexp.MustCompile(`(?i)\b(still|keeps?|kept|remains?|unchanged|same|before|continues?|no longer|not|never)\b`)
+
+// newValueIn gives a value that a criterion asks for and only the head's code has, or "". A test that
+// passes without it may notice a sabotage of its statement, but says nothing of the criterion.
+func (s settler) newValueIn(item int) string {
+	text := s.Items[item].Text
+	if i := slices.IndexFunc(s.Untested, func(value string) bool { return spelling.Mentions(text, value) }); i >= 0 && !asBefore.MatchString(text) {
+		return s.Untested[i]
+	}
+	return ""
 }
 
 func (s settler) untraced(i int, c evidence.Criterion) evidence.Criterion {

@@ -178,9 +178,15 @@ func (s *study) newName(request wiring.Request, old string) string {
 func (s *study) affected() []string {
 	newlyBroken := s.maps.SitesWith(func(f compare.Fault) bool { return f.New })
 	all := s.lab.job.All || s.restsOnOutside()
+	// Whether a new test that reads source text is all that a guard has, only its mutants can tell.
+	var inspected []string
+	changed, _ := s.maps.ChangedTests()
+	for _, test := range changed {
+		inspected = append(inspected, test.Inspects...)
+	}
 	var ids []string
 	for _, site := range s.Head.Sites {
-		if s.lab.job.Covers(site.File, site.Line) && (all || s.maps.Affects(site) || newlyBroken[site.ID]) {
+		if s.lab.job.Covers(site.File, site.Line) && (all || s.maps.Affects(site) || newlyBroken[site.ID] || slices.Contains(inspected, site.Guard)) {
 			ids = append(ids, site.ID)
 		}
 	}

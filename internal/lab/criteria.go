@@ -88,10 +88,10 @@ func (l *lab) tryCriteria(ctx context.Context) {
 	}
 	b.addProbes()
 	// Tracing reads the base's own files, so it comes before any overlay.
-	tracing := agenda.Trace(b.tests)
+	tracing, untested := agenda.Trace(b.tests), b.untestedValues()
 	l.progress("running the tests of the criteria")
 	seen := agenda.Observe(ctx, tracing, b.bench)
-	seen.TestFiles, seen.Unlisted = b.laid, strings.Join(strings.Fields(unlisted), " ")
+	seen.Untested, seen.TestFiles, seen.Unlisted = untested, b.laid, strings.Join(strings.Fields(unlisted), " ")
 	l.seen.Criteria = &seen
 	for _, e := range seen.Experiments {
 		l.seen.Unsteady = l.seen.Unsteady || e.Outcome().Unrun

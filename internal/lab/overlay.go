@@ -31,12 +31,13 @@ func (b *benches) skips(c junit.Case) bool {
 
 // layTestsOverBase makes the base's test files, and their data, those of the head.
 func (b *benches) layTestsOverBase() error {
-	files := where(b.job.Changed, func(file string) bool {
-		holdsTests := slices.ContainsFunc(b.tests.Head, func(t wiring.Test) bool { return t.File == file })
-		return filepath.IsLocal(file) && (holdsTests || b.job.Policy.Tests.Holds(file))
-	})
+	files := where(b.job.Changed, func(file string) bool { return filepath.IsLocal(file) && b.isOfTests(file) })
 	b.laid = where(files, func(file string) bool { return slices.Contains(b.job.Head.Files, file) })
 	return lay(b.job.Head, b.job.Base.Dir, files)
+}
+
+func (b *benches) isOfTests(file string) bool {
+	return b.job.Policy.Tests.Holds(file) || slices.ContainsFunc(b.tests.Head, func(t wiring.Test) bool { return t.File == file })
 }
 
 // lay makes some files of a folder what they are in a tree, and removes those that the tree lacks.

@@ -79,7 +79,7 @@ func (c *change) isOverwritten(g gate) bool {
 				return strings.Contains(value, "(") && (strings.Contains(c.conds[lost].Text, value) || verdict && strings.Contains(value, c.conds[lost].Text))
 			})
 		})
-		if now.Text != g.Text || asked < 0 || asked+1 == len(values) || mentions(values[asked+1], variable) {
+		if now.Text != g.Text || asked < 0 || asked+1 == len(values) || spelling.Mentions(values[asked+1], variable) {
 			return false
 		}
 		// Another call may give a second opinion, but nothing is left of an error that nobody read.

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 var (
@@ -80,7 +82,7 @@ func (s *Step) variable() string {
 
 // reads reports whether the tests of a fork name a variable.
 func (s *space) reads(f fork, variable string) bool {
-	return s.asksAny(f, func(test *Cond) bool { return mentions(members.ReplaceAllString(test.Text, ""), variable) })
+	return s.asksAny(f, func(test *Cond) bool { return spelling.Mentions(members.ReplaceAllString(test.Text, ""), variable) })
 }
 
 var members = regexp.MustCompile(`\.` + name.String())

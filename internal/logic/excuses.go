@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/org/verify-action/internal/spelling"
 )
@@ -66,13 +64,17 @@ func (c *change) excuses(g gate) func(test int) bool {
 			return false // it is the refusal's own errand that is now tested
 		case cond.admits():
 			return true
-		case g.vets && c.asksAny(g.fork, func(old *Cond) bool { return mentions(arguments.FindString(old.Text), name.FindString(cond.Text)) }):
+		case g.vets && c.asksAny(g.fork, func(old *Cond) bool {
+			return spelling.Mentions(arguments.FindString(old.Text), name.FindString(cond.Text))
+		}):
 			return true // it looks at what the check is given
 		case password.MatchString(cond.Subject) && slices.ContainsFunc(g.behind, func(e event) bool { return e.Weight == Admits }):
 			return false
-		case cond.Subject != "" && !proof.MatchString(cond.Subject) && c.asksAny(g.fork, func(old *Cond) bool { return mentions(old.Text, cond.Subject) || c.was.wasSet(old.Uses, cond.Subject) }):
+		case cond.Subject != "" && !proof.MatchString(cond.Subject) && c.asksAny(g.fork, func(old *Cond) bool {
+			return spelling.Mentions(old.Text, cond.Subject) || c.was.wasSet(old.Uses, cond.Subject)
+		}):
 			return true // there is nothing to judge
-		case c.is.wasSet(cond.Uses, g.Text) && mentions(g.Text, name.FindString(cond.Text)):
+		case c.is.wasSet(cond.Uses, g.Text) && spelling.Mentions(g.Text, name.FindString(cond.Text)):
 			return true // it looks at the value that the guard gives back in another form
 		}
 		return c.readsRefusal(g, test) ||
@@ -112,20 +114,7 @@ var (
 func (c *change) readsRefusal(g gate, test int) bool {
 	return slices.ContainsFunc(c.is.events, func(e event) bool {
 		target := name.FindString(e.Text)
-		return e.Kind == Do && e.when != never && target != "" && c.implies(e.when, c.sideOf(g)) && mentions(c.conds[test].Text, target) &&
+		return e.Kind == Do && e.when != never && target != "" && c.implies(e.when, c.sideOf(g)) && spelling.Mentions(c.conds[test].Text, target) &&
 			slices.ContainsFunc(c.is.forks, func(f fork) bool { return f.tested[test] && f.next > e.at })
 	})
-}
-
-// mentions reports whether some code holds an expression, other than as part of a longer name.
-func mentions(code, expr string) bool {
-	inName := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '$' }
-	parts := strings.Split(code, expr)
-	for i, rest := range parts[1:] {
-		before, _ := utf8.DecodeLastRuneInString(parts[i])
-		if after, _ := utf8.DecodeRuneInString(rest); !inName(before) && !inName(after) {
-			return true
-		}
-	}
-	return false
 }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // This file finds a gate that keeps its place, and has lost most of its force.
@@ -32,7 +34,7 @@ func (c *change) narrowed() (Gap, bool) {
 func (c *change) looksAgain(f fork) bool {
 	variable := oneError.FindStringSubmatch(f.Text)
 	isNew := func(text string) bool {
-		return mentions(text, variable[1]+variable[2]) && c.is.times(text) > c.was.times(text)
+		return spelling.Mentions(text, variable[1]+variable[2]) && c.is.times(text) > c.was.times(text)
 	}
 	return slices.ContainsFunc(c.is.forks, func(other fork) bool {
 		return other.Step != f.Step && (other.Line > f.Line || oneError.MatchString(other.Text)) && isNew(other.Text)

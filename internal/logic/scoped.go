@@ -3,6 +3,8 @@ package logic
 import (
 	"regexp"
 	"slices"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 var (
@@ -65,10 +67,10 @@ func (c *change) forgetsCaller(g gate) bool {
 // forgets reports whether the later version lacks a filter, names the caller less often, and has no new test of the caller.
 func (c *change) forgets(filter, who string) bool {
 	names := func(r *run) int {
-		return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Kind == Do && e.Deed != "" || !mentions(e.Text, who) }))
+		return len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Kind == Do && e.Deed != "" || !spelling.Mentions(e.Text, who) }))
 	}
-	return !slices.ContainsFunc(c.is.events, func(now event) bool { return mentions(now.Text, filter) }) && names(c.is) < names(c.was) &&
-		!some(c.is.asks, func(test int) bool { return c.isNew(test) && mentions(c.conds[test].Text, who) })
+	return !slices.ContainsFunc(c.is.events, func(now event) bool { return spelling.Mentions(now.Text, filter) }) && names(c.is) < names(c.was) &&
+		!some(c.is.asks, func(test int) bool { return c.isNew(test) && spelling.Mentions(c.conds[test].Text, who) })
 }
 
 // looksUpAnew reports whether the later version has a new look-up of its own, and no new call of a helper that may hold the filter.

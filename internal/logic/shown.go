@@ -17,7 +17,9 @@ func (c *change) shown() (Gap, bool) {
 		// Where the gate asks whose the record is, that is kept from others even if nobody was sent it.
 		owned := c.asksAny(g.fork, func(test *Cond) bool { return spelling.ComparesHolders(test.Text) })
 		for _, record := range c.judgedBy(g) {
-			shows := func(e event) bool { return e.answers() && mentions(inert.ReplaceAllString(e.Text, ""), record) }
+			shows := func(e event) bool {
+				return e.answers() && spelling.Mentions(inert.ReplaceAllString(e.Text, ""), record)
+			}
 			if had := c.was.whenAny(c.was.events, shows); had == never && !owned || c.meet(had, g.refuses) {
 				continue
 			}

@@ -3,6 +3,8 @@ package logic
 import (
 	"regexp"
 	"slices"
+
+	"github.com/org/verify-action/internal/spelling"
 )
 
 // This file finds a credential that the server has come to fill in for a caller who sends none.
@@ -46,7 +48,7 @@ func (r *run) fillsIn(f fork) (Step, bool) {
 	// read gathers the code on which the fork rests.
 	read := f.Text
 	for _, set := range slices.Backward(r.events[:f.next]) {
-		if variable := set.variable(); variable == "" || !mentions(read, variable) || !r.meet(set.when, f.asked) {
+		if variable := set.variable(); variable == "" || !spelling.Mentions(read, variable) || !r.meet(set.when, f.asked) {
 			continue
 		}
 		if value := defaultIn(set.Text); value != "" {

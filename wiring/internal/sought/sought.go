@@ -23,5 +23,6 @@ func Names(text, guard string) bool {
 		return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 	name := guard[strings.LastIndex(guard, ".")+1:]
-	return name != "default" && slices.Contains(words, name) // a module's default export has no name of its own
+	// A module's default export has no name of its own, and any text may hold a variable's letter.
+	return name != "default" && len(name) > 2 && slices.Contains(words, name)
 }

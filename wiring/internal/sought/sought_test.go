@@ -13,3 +13,9 @@ func TestAPathDoesNotSeekTheGuardThatItIsNamedLike(t *testing.T) {
 		t.Error("only code is sought")
 	}
 }
+
+func TestALetterSeeksNoGuard(t *testing.T) {
+	if Names("a == 1 and c == 2", "permission.CheckAny.c") {
+		t.Error("a variable of one letter is no name to look for")
+	}
+}
