@@ -12,7 +12,7 @@ type Minors struct {
 	Functions map[string]Refuser
 	// Idle gives, for each function of the tree that no production code uses, where it is.
 	Idle map[string]Position
-	// Screens holds those of Idle that make a middleware which turns requests away.
+	// Screens holds those of Idle that are, or make, a middleware or a hook which turns requests away.
 	Screens map[string]bool
 }
 
