@@ -167,6 +167,8 @@ func main() {
 		"a field is blanked first":       gives(evidence.GuardDead, "\tif g.JoinCode", "\tg.JoinCode = \"\"\n\tif g.JoinCode"),
 		"a second route lacks a wrapper": gives(evidence.GuardBypassed, edit, edit+"\tmux.Handle(\"PATCH \"+prefix+\"/seats/{id}/role\", userOnly(editSeat()))\n"),
 		"a second route only reads":      gives("", edit, edit+"\tmux.Handle(\"GET \"+prefix+\"/seats/{id}\", userOnly(editSeat()))\n"),
+		"strangers get another page":     gives("", "\t\tif sendError(w, err) {", "\t\tif os.IsPermission(err) {\n\t\t\tfiles.ServeHTTP(w, r)\n\t\t\treturn\n\t\t}\n\t\tif sendError(w, err) {"),
+		"or the very same":               gives(evidence.GuardBypassed, "\t\tif sendError(w, err) {", "\t\tif os.IsPermission(err) {\n\t\t\tsite.Files.ServeHTTP(w, r)\n\t\t\treturn\n\t\t}\n\t\tif sendError(w, err) {"),
 		"a helper sent the refusal":      gives(evidence.GuardRemoved, asked, ""),
 		"it moves into a middleware": gives("", `mux.HandleFunc("/files/", func`, `mux.Handle("/files/", keyed(http.HandlerFunc(func`, asked, "", "ServeHTTP(w, r)\n\t})\n\toper", "ServeHTTP(w, r)\n\t})))\n\toper",
 			"func main() {", "func keyed(next http.Handler) http.Handler {\n\treturn http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {\n"+asked+"\t\tnext.ServeHTTP(w, r)\n\t})\n}\n\nfunc main() {"),

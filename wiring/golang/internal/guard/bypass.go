@@ -66,7 +66,9 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	isGoal := a.goalOf(c)
 	escapes := func(e body.Edge) bool {
 		trace := onward(b, e, instead)
-		return slices.ContainsFunc(trace.Order, func(n *flow.Node) bool { return !instead(n) && isGoal(n, trace) && b.Admits(e, n) })
+		return slices.ContainsFunc(trace.Order, func(n *flow.Node) bool {
+			return !instead(n) && isGoal(n, trace) && b.Admits(e, n) && !a.divertsRefused(c, e, n)
+		})
 	}
 	// Inside a guard, what rests on the request is its rule, or for judgeShortcuts. But no rule asks only about nothing.
 	counts := func(e body.Edge) bool {
@@ -98,6 +100,16 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 	for _, s := range a.byWhat[c] {
 		a.judgeHops(s)
 	}
+}
+
+// divertsRefused reports whether a branch for one kind of a check's error hands the request to another handler than the one behind the check, such as a page to sign in on.
+func (a *analysis) divertsRefused(c *check.Check, e body.Edge, n *flow.Node) bool {
+	sorts, ok := e.Operand.Expr().(*ast.CallExpr)
+	if !ok || !e.Value || c.Effect() == nil || c.Holder() == nil || len(sorts.Args) == 0 || c.In.Object(sorts.Args[0]) != c.Holder() {
+		return false
+	}
+	kept, taken := c.In.Act(c.Effect()), c.In.Act(n)
+	return kept.Kind == body.Forwards && taken.Kind == body.Forwards && types.ExprString(kept.Call.Expr.Fun) != types.ExprString(taken.Call.Expr.Fun)
 }
 
 // isOtherCase reports whether a branch is another case of the switch of which an inline check is one. Its cases are one rule.
