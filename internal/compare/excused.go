@@ -230,7 +230,7 @@ func (m *Maps) cameToLight(f wiring.Fault) bool {
 		}
 		return n
 	}
-	if len(f.Sites) > 0 || len(f.Path) < 2 || m.inBase(f) >= 0 || len(only(m.before[f.Seam], m.after[f.Seam])) > 0 {
+	if len(f.Sites) > 0 || len(f.Path) < 2 || f.Path[0].Name != f.Seam || m.before[f.Seam] == nil || m.inBase(f) >= 0 || len(only(m.before[f.Seam], m.after[f.Seam])) > 0 {
 		return false
 	}
 	way := slices.DeleteFunc(slices.Clone(f.Path), func(step evidence.Step) bool { return step.Name != f.Seam && closure.MatchString(step.Name) })

@@ -117,7 +117,11 @@ func (m *Maps) becameOtherCall(s wiring.Site) bool {
 		return false
 	}
 	heir := regexp.MustCompile(regexp.QuoteMeta(asked[1]) + `[\w.]*?(\w+)\(.*\)` + regexp.QuoteMeta(asked[2]))
-	return slices.ContainsFunc(heir.FindAllStringSubmatch(is, -1), func(call []string) bool { return checking.MatchString(call[1]) && wordsIn(was)[call[1]] == 0 })
+	return slices.ContainsFunc(heir.FindAllStringSubmatch(is, -1), func(call []string) bool {
+		// One that is a site itself is compared as one.
+		sited := slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return lastName(now.Guard) == call[1] })
+		return checking.MatchString(call[1]) && wordsIn(was)[call[1]] == 0 && !sited
+	})
 }
 
 var blockHead = regexp.MustCompile(`\bwith (?:\w+\.)*(\w+)\(`)

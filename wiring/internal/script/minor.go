@@ -91,7 +91,7 @@ func (a *analysis) refuserOf(f *syntax.Func, sited map[*syntax.Node]bool) scope.
 	if a.addMarks(&r, f, sited); f.Node != nil {
 		r.Logic = append(r.Logic, a.logicOf(f))
 	}
-	if g := a.enclosingApplied(f); f.Node != nil && (g == nil && a.decidesAsAWhole(f) || g != nil && g.fn == f && !a.wraps(f)) {
+	if g := a.enclosingApplied(f); f.Node != nil && (g == nil && a.decidesAsAWhole(f) || g != nil && g.fn == f && !a.wraps(f) && !a.guardOf(f).boolean && f.Class == nil) {
 		addMinor(&r, &check{guard: a.guardOf(f)}, scope.Check{Title: "the rest of " + cmp.Or(f.Name, a.nameOf(f)), Line: r.First, Ways: a.earlyPasses(f)}, scope.Fate{Stops: true})
 	}
 	return r
