@@ -118,8 +118,10 @@ func (m *Maps) becameOtherCall(s wiring.Site) bool {
 	}
 	heir := regexp.MustCompile(regexp.QuoteMeta(asked[1]) + `[\w.]*?(\w+)\(.*\)` + regexp.QuoteMeta(asked[2]))
 	return slices.ContainsFunc(heir.FindAllStringSubmatch(is, -1), func(call []string) bool {
-		// One that is a site itself is compared as one.
-		sited := slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool { return lastName(now.Guard) == call[1] })
+		// One that is a site which stands in for it is compared as one.
+		sited := slices.ContainsFunc(m.head.Sites, func(now wiring.Site) bool {
+			return now.Seam == m.seamNow(s.Seam) && lastName(now.Guard) == call[1] && m.standsIn(now, s)
+		})
 		return checking.MatchString(call[1]) && wordsIn(was)[call[1]] == 0 && !sited
 	})
 }
