@@ -123,7 +123,9 @@ func gapFault(gap logic.Gap) wiring.Fault {
 		f.Message = fmt.Sprintf("a request with no credential is now given %s, and that is what %s judges", quote(gap.Work.Text), gate)
 	case logic.Rescued:
 		f.Rule, f.Remedy = evidence.VerdictIgnored, "refuse again when it fails"
-		f.Message = fmt.Sprintf("when %s fails, the change no longer refuses, and goes on with %s in its place", gate, quote(gap.Work.Text))
+		if f.Message = fmt.Sprintf("when %s fails, the change no longer refuses, and goes on", gate); gap.Work.Text != "" {
+			f.Message += " with " + quote(gap.Work.Text) + " in its place"
+		}
 	case logic.Forgiven:
 		f.Rule, f.Key, f.Remedy = evidence.GuardBypassed, f.Key+" "+gap.Work.Text, "refuse on that error again, or have an owner accept this"
 		f.Message = fmt.Sprintf("when %s, the change takes the failure of %s for a success", quote(gap.Work.Text), gate)

@@ -58,6 +58,9 @@ func (c *change) isUnheeded(test int) bool {
 
 // isOverwritten reports whether a gate still tests its variable, which is still given a call's verdict, and then something that owes nothing to that.
 func (c *change) isOverwritten(g gate) bool {
+	if g.standing == sure && some(g.tested, c.isWipedOut) {
+		return true
+	}
 	if !variableTest.MatchString(g.Text) || !some(g.tested, c.isUnheeded) {
 		return false
 	}
@@ -89,6 +92,23 @@ func (c *change) isOverwritten(g gate) bool {
 	})
 }
 
+// isWipedOut reports whether the verdict of a lost test of access now goes into a variable that is at once given a plain value.
+func (c *change) isWipedOut(test int) bool {
+	return c.isLost(test) && spelling.AboutAccess(c.conds[test].Text) && slices.ContainsFunc(c.is.events, func(first event) bool {
+		if first.variable() == "" || first.Text != c.conds[test].Text {
+			return false
+		}
+		i := slices.IndexFunc(c.is.events[first.at+1:], func(e event) bool {
+			return spelling.Mentions(e.Text, first.variable()) && !strings.HasSuffix(e.Text, first.Text) || e.Var == first.Var
+		})
+		if i < 0 {
+			return false
+		}
+		next := c.is.events[first.at+1+i]
+		return next.Var == first.Var && next.when == first.when && !strings.Contains(next.Text, "(") && !spelling.Mentions(next.Text, first.variable())
+	})
+}
+
 // isUsedOtherwise reports whether the call behind a lost test is now part of a larger expression, such as a filter.
 func (c *change) isUsedOtherwise(test int) bool {
 	return c.isUnheeded(test) && slices.ContainsFunc(c.is.events, func(call event) bool {
@@ -109,15 +129,25 @@ func (c *change) matters(g gate, cause Cause) bool {
 		// A branch may be changed to carry on with a warning or a default, but not after it has given its answer.
 		judges := c.asksAny(g.fork, func(test *Cond) bool { return test.Subject == "" || test.Failure })
 		return slices.ContainsFunc(c.is.forks, func(now fork) bool {
-			return now.cond == g.cond && (stillAnswers(now.branch(g.side)) || judges && notesAccess(now.branch(g.side)))
+			return now.cond == g.cond && (stillAnswers(now.branch(g.side)) || stillNotifies(now.branch(g.side)) || judges && notesAccess(now.branch(g.side)))
 		})
 	case cause == Dropped:
-		return g.standing == sure || c.forgetsCaller(g)
+		return g.standing == sure || c.forgetsCaller(g) || c.forgetsProof(g)
 	case cause == Opened && g.standing == slight && c.isRecast(g):
 		return false
 	}
 	return cause == Overrun || cause == Stranded || g.standing >= slight
 }
+
+// forgetsProof reports whether a gate denied a request that lacked some input, which the function no longer reads. No later step can miss it then.
+func (c *change) forgetsProof(g gate) bool {
+	return g.standing == slight && slices.ContainsFunc(g.taken, func(e event) bool { return e.Refusal == Denies }) && c.asksAny(g.fork, func(test *Cond) bool {
+		read := outerRead.FindString(test.Text)
+		return test.Subject != "" && input.MatchString(read) && !slices.ContainsFunc(c.is.events, func(e event) bool { return strings.Contains(e.Text, read) })
+	})
+}
+
+var outerRead = regexp.MustCompile(`^\S+`)
 
 // isRecast reports whether a gate that only asks which of several values are there now refuses another mix of them, and not just fewer.
 func (c *change) isRecast(g gate) bool {
@@ -135,6 +165,17 @@ func stillAnswers(branch []Step) bool {
 	return last >= 0 && branch[last].Replies && slices.ContainsFunc(branch, func(s Step) bool {
 		return s.Refusal > None || spelling.Refuses(s.Text) || slices.Contains(spelling.Words(s.Text), "error")
 	})
+}
+
+// errorNotice matches a call that shows or sends its user a notice of the kind "error".
+var errorNotice = regexp.MustCompile(`^(await )?([\w.]*(?i:flash|event|emit|notif|toast)\w*\(.*["'](error|danger)["']|messages\.error\()`)
+
+// stillNotifies reports whether a branch tells its user of an error, and sets nothing in place of what was wrong.
+func stillNotifies(branch []Step) bool {
+	return slices.ContainsFunc(branch, func(s Step) bool { return errorNotice.MatchString(s.Text) }) &&
+		!slices.ContainsFunc(branch, func(s Step) bool {
+			return s.Kind != Do && (s.Kind != Set || s.Var != nil) && !errorNotice.MatchString(s.Text)
+		})
 }
 
 // notesAccess reports whether a branch does no more than log, of a refusal or of who may do what.

@@ -80,7 +80,7 @@ func (c *change) excuses(g gate) func(test int) bool {
 		return c.readsRefusal(g, test) ||
 			slices.ContainsFunc(c.gates, func(other gate) bool {
 				tests := other.tested
-				return other.standing >= slight && tests[test] && !some(tests, isOwn)
+				return other.standing >= slight && tests[test] && !some(tests, isOwn) && !other.says(func(code string) bool { return code == g.Text })
 			}) ||
 			// What a guard returns is its own rule.
 			slices.ContainsFunc(c.is.forks, func(f fork) bool {

@@ -82,8 +82,10 @@ func (r *run) rate(g *gate, guards bool) bool {
 		return slices.ContainsFunc(g.taken, func(e event) bool { return e.Weight >= least })
 	}
 	judges := func(c *Cond) bool {
-		// What is refused for being true of a call is no missing value.
-		return !c.Failure && (c.Subject == "" || c.Subject == c.Text && strings.HasSuffix(c.Text, ")") && r.implies(g.refuses, r.holds(slices.Index(r.conds, c))))
+		// What is refused for being true of a call, or for having a password, is no missing value.
+		holds := r.holds(slices.Index(r.conds, c))
+		return !c.Failure && (c.Subject == "" || c.Subject == c.Text && strings.HasSuffix(c.Text, ")") && r.implies(g.refuses, holds) ||
+			storedPassword.MatchString(c.Text) && r.implies(g.refuses, r.not(holds)))
 	}
 	verdict := r.asksAny(g.fork, func(c *Cond) bool { return c.Guard })
 	worded := r.asksAny(g.fork, func(c *Cond) bool { return judges(c) && spelling.AboutAccess(c.Text) }) ||
@@ -118,7 +120,11 @@ func (r *run) rate(g *gate, guards bool) bool {
 		if verdict || worded {
 			g.standing = sure
 		}
-		return verdict || g.exits(g.side)
+		return verdict || g.vets || g.exits(g.side)
+	}
+	if (verdict || worded) && len(g.branch(g.side)) == 0 && slices.ContainsFunc(g.branch(!g.side), func(s Step) bool { return signsIn.MatchString(s.Text) }) {
+		g.standing = sure // what follows is the form once more, or another way to sign in
+		return true
 	}
 	// A branch with other work may be the one for those who have a right.
 	entitled := some(g.tested, func(test int) bool {
@@ -133,8 +139,11 @@ func (r *run) rate(g *gate, guards bool) bool {
 }
 
 var (
-	methodTest  = regexp.MustCompile(`\.[mM]ethod\b`)
-	wrongMethod = regexp.MustCompile(`(?i)\b405\b|method_?not_?allowed`)
+	// signsIn matches the call by which Flask-Login, Django or Passport starts a session.
+	signsIn        = regexp.MustCompile(`^(login_user\(|(auth[._])?login\(request, |req\.log[iI]n\()`)
+	storedPassword = regexp.MustCompile(`(?i)\.\w*(password_?hash|hashed_?password) == (""|None|null)$`)
+	methodTest     = regexp.MustCompile(`\.[mM]ethod\b`)
+	wrongMethod    = regexp.MustCompile(`(?i)\b405\b|method_?not_?allowed`)
 )
 
 // vetting matches the call of a function that is named as a check.

@@ -38,7 +38,7 @@ const (
 	Narrowed
 	// Supplied: the gate is given the server's own value, in the Work, where the request has no credential.
 	Supplied
-	// Rescued: the gate is a call whose failure was refused, and the Work now gives its result in its place.
+	// Rescued: the gate is a call whose failure was refused. The Work, if it has a Text, now gives its result in its place.
 	Rescued
 	// Forgiven: the gate is such a call too, and the Work tests for one kind of its errors, and lets that pass.
 	Forgiven
@@ -82,7 +82,7 @@ func Loosened(before, after Func) (Gap, bool) {
 			return gap, true
 		}
 	}
-	return c.firstOf(c.unanswered, c.sidestepped, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled, c.overridden, c.supplied, c.narrowed, c.rescued, c.forgiven, c.unaborted)
+	return c.firstOf(c.unanswered, c.sidestepped, c.answeredAhead, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled, c.overridden, c.supplied, c.narrowed, c.rescued, c.forgiven, c.unaborted)
 }
 
 // LoosenedInHelper finds a check that has moved into an edited helper, or out of one, and has been spoiled on the way.
@@ -98,11 +98,11 @@ func LoosenedInHelper(before, after Func, edited func(function string) bool) (Ga
 	c.owed, c.gates = c.was.gates(before.Guards), c.is.gates(after.Guards)
 	lost := some(c.was.asks, c.isLost)
 	for _, g := range c.owed {
-		if lost || g.standing < sure {
+		if lost && !c.isSwallowed(g) || g.standing < sure {
 			continue
 		}
 		// A new test may only be that of what the helper gives, in a form that is not followed.
-		if gap, found := c.gapIn(g); found && (gap.Cause == Opened || !some(c.is.asks, c.isNew)) {
+		if gap, found := c.gapIn(g); found && (gap.Cause == Opened || c.isSwallowed(g) || !some(c.is.asks, c.isNew)) {
 			return gap, !c.full()
 		}
 	}
@@ -176,6 +176,28 @@ func (c *change) retuned() map[string]string {
 			alias[keys[0]] = lost[form][0]
 		}
 	}
+	maps.Copy(alias, c.respelled())
+	return alias
+}
+
+// respelled gives, for the key of a new test of a new variable, that of the lost test of the very value which the variable is given.
+func (c *change) respelled() map[string]string {
+	alias := map[string]string{}
+	for key, test := range c.numbers {
+		if !c.isNew(test) {
+			continue
+		}
+		var in inlining
+		for _, e := range c.is.events {
+			if e.variable() != "" && slices.Contains(c.conds[test].Uses, e.Var) && len(c.is.values[e.Var]) == 1 && c.was.times(e.Text) <= c.is.times(e.Text) {
+				in.args = append(in.args, Arg{Name: e.variable(), Text: e.Text})
+			}
+		}
+		whole := squeezed(in.text(c.conds[test].Text))
+		if old, known := c.numbers[whole]; known && c.isLost(old) {
+			alias[key] = whole
+		}
+	}
 	return alias
 }
 
@@ -202,7 +224,7 @@ func (c *change) gapIn(g gate) (Gap, bool) {
 	excused := c.excuses(g)
 	if c.isOverwritten(g) {
 		excused = func(int) bool { return false }
-	} else if reworded || dropped && (!c.onlyLoses(g) || some(g.tested, c.isUsedOtherwise)) {
+	} else if reworded || dropped && !c.isStranded(g) && (!c.onlyLoses(g) || some(g.tested, c.isUsedOtherwise)) {
 		return c.lateness(g)
 	}
 	overtaken, late := c.lateness(g)

@@ -11,7 +11,7 @@ import (
 // verifying matches a call that fails on a token or a signature which is not good.
 var verifying = regexp.MustCompile(`^(await )?([\w.]*\.)?(jwt\.(decode|Parse(WithClaims)?)\([^,]+, |_?(?i:verify|authenticate|unsign)\w*\()`)
 
-// rescued finds a try whose handler refused, and now comes by the same value in a way that cannot refuse.
+// rescued finds a try whose handler refused, and now only logs, or comes by the same value in a way that cannot refuse.
 func (c *change) rescued() (Gap, bool) {
 	if some(c.is.asks, c.isNew) {
 		return Gap{}, false
@@ -19,11 +19,17 @@ func (c *change) rescued() (Gap, bool) {
 	for _, check := range c.was.events {
 		tries := strings.Split(strings.TrimSpace(check.within), "\n")
 		try := tries[len(tries)-1]
-		if check.variable() == "" || !strings.HasPrefix(try, "try") || !verifying.MatchString(check.Text) {
+		if !strings.HasPrefix(try, "try") || !verifying.MatchString(check.Text) {
 			continue
 		}
 		handles := func(e event) bool { return e.within == check.within && c.meet(e.when, c.not(c.goesWell(try))) }
 		if !slices.ContainsFunc(c.was.events, func(e event) bool { return e.Refusal > None && handles(e) }) {
+			continue
+		}
+		if check.variable() == "" {
+			if c.swallows(check, handles) {
+				return Gap{Cause: Rescued, Gate: *check.Step}, true
+			}
 			continue
 		}
 		for _, e := range c.is.events {
@@ -34,6 +40,18 @@ func (c *change) rescued() (Gap, bool) {
 		}
 	}
 	return Gap{}, false
+}
+
+// swallows reports whether a verification that is called for its error stays in its try, whose handler does nothing now.
+func (c *change) swallows(check event, handles func(event) bool) bool {
+	stays := slices.ContainsFunc(c.is.events, func(e event) bool { return e.Text == check.Text && e.within == check.within })
+	sets := func(e event) bool { return e.Kind == Set && e.within == check.within }
+	acts := func(e event) bool {
+		return handles(e) && (e.Kind != Do || e.Weight > Idle || e.Refusal > None || e.Replies)
+	}
+	return stays && !slices.ContainsFunc(c.is.events, sets) && !slices.ContainsFunc(c.is.events, acts) && !slices.ContainsFunc(c.is.events, func(e event) bool {
+		return e.within == check.within && e.Weight > Idle && e.Text != check.Text // work in the try is still left out
+	})
 }
 
 // forgiven finds a new branch for one kind of a verification's errors, that wipes the error out.

@@ -127,7 +127,9 @@ func (r *run) step(s *Step, when formula) formula {
 		cond, when := r.evaluate(s.Cond, when)
 		f := fork{s, when, cond, r.tests(cond), len(r.events), r.within}
 		r.forks = append(r.forks, f)
-		maps.Copy(r.asks, f.tested)
+		if when != never {
+			maps.Copy(r.asks, f.tested)
+		}
 		return r.or(r.steps(s.Then, r.and(when, cond)), r.steps(s.Else, r.and(when, r.not(cond))))
 	case Loop, Block, Try:
 		return r.compound(s, when)

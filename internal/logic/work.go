@@ -66,23 +66,35 @@ func (c *change) onlyLoses(g gate) bool {
 
 // overtakes reports whether lasting work has come ahead of a gate, while the gates keep their order.
 func (c *change) overtakes(e event, g gate) bool {
-	if !e.Lasts || c.is.count(e.Deed) > c.was.count(e.Deed) {
+	if !e.Lasts && (g.standing < sure || !commits(e)) || c.is.count(e.Deed) > c.was.count(e.Deed) {
 		return false
 	}
 	i := slices.IndexFunc(c.is.forks, func(now fork) bool {
 		return (now.cond == g.cond || now.Text == g.Text && !variableTest.MatchString(g.Text)) && now.next > e.at && c.meet(c.and(e.when, g.refuses), now.asked)
 	})
+	if i < 0 {
+		return false
+	}
 	// A copy of the gate may come after the work, while the gate itself stays ahead.
 	if slices.ContainsFunc(c.is.forks, func(now fork) bool { return now.Text == g.Text && now.next <= e.at && now.within == g.within }) && countForks(c.is, g.Text) > countForks(c.was, g.Text) {
 		return false
 	}
 	// Two steps may change places, each with the check that is its own.
-	return i >= 0 && !slices.ContainsFunc(c.gates, func(now gate) bool {
+	return !slices.ContainsFunc(c.gates, func(now gate) bool {
 		wasAhead := slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line < g.Line })
 		return now.next < c.is.forks[i].next && !wasAhead && !c.meet(e.when, now.refuses) && slices.ContainsFunc(g.behind, func(own event) bool {
 			return own.Lasts && slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line > own.Line })
 		})
 	})
+}
+
+// settingVerb matches a function that is named for giving something a new value.
+var settingVerb = regexp.MustCompile(`^_?(?i:set|reset|change|mark|assign|enable|disable|regenerate|rotate)`)
+
+// commits reports whether a call is that of a setter which makes a lasting change itself, whatever becomes of its result.
+func commits(e event) bool {
+	return e.Callee != nil && settingVerb.MatchString(verb(e.Deed)) &&
+		slices.ContainsFunc(newSpace().run(e.Callee()).events, func(own event) bool { return own.Lasts && own.Weight == Changes })
 }
 
 func countForks(r *run, text string) int {

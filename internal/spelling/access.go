@@ -8,7 +8,7 @@ import (
 
 var access = regexp.MustCompile(`\b(auth[nz]?|(un)?auth(ori|entic)\w+|perms?|permissions?|permitted|privileges?|own(s|er|ed|ership)|admins?|superuser|roles?|` +
 	`passwords?|passwd|secrets?|signatures?|cert(ificate)?|(un)?verified|(dis|un)?allowed|(allow|white|black|block|deny) ?list(ed)?|(is|are) (disabled|not enabled)|forbidden|denied|private|(un)?safe|(un)?trusted|` +
-	`tries|attempts|quota|rate limit\w*|limit (was )?(reached|exceeded)|too many requests|expir(e|ed|es|y)|revoked|banned|blocked|suspended|locked|csrf|xsrf|headers? (get )?origin|tenant|membership|traversal|two factor|fa|nonce|invalid state|pkce|code verifier|captcha|spoof\w*|[tm]?otp|mfa)\b`)
+	`tries|attempts|quota|rate limit\w*|limit (was )?(reached|exceeded)|too many requests|expir(e|ed|es|y)|revoked|banned|blocked|suspended|locked|csrf|xsrf|headers? (get )?origin|tenant|membership|traversal|two factor|fa|nonce|invalid state|(incorrect|wrong) (\w+ )?(code|pin|key)|pkce|code verifier|captcha|spoof\w*|[tm]?otp|mfa)\b`)
 
 // AboutAccess reports whether some code, in its names or its texts, speaks of who may do what.
 func AboutAccess(code string) bool {

@@ -48,10 +48,11 @@ func (a *analysis) isOnlyWrapped(f *syntax.Func) bool {
 	return f.Node != nil && f.Class == nil && f.Outer.Node != nil && len(f.Node.List) > 0 && !slices.ContainsFunc(f.Node.List, keeps) && !mentionsName(f.Outer.Body, f.Name)
 }
 
-// turnsAway tells a function that is named as a check, and sends some requests elsewhere.
+// turnsAway tells a function that is named as a check, and sends some requests elsewhere, or serves none.
 func (a *analysis) turnsAway(f *syntax.Func) bool {
 	return wordsOf(f.Name).starts(checkVerbs) && f.Body.Has(func(gate *syntax.Node) bool {
-		return gate.Kind == syntax.If && a.onRequest(gate.X, 2) && a.leaves(gate.Y.List) && (gate.Y.Has(isRedirect) || a.denialIn(gate.Y) != nil)
+		return gate.Kind == syntax.If && a.leaves(gate.Y.List) &&
+			(a.onRequest(gate.X, 2) && (gate.Y.Has(isRedirect) || a.denialIn(gate.Y) != nil) || gate.Y.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Number && n.Text == "503" }))
 	})
 }
 

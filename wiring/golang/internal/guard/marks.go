@@ -117,7 +117,7 @@ func routeAround(b *body.Body, n ast.Node) (title string) {
 	return title
 }
 
-// handlersBeside names the functions that the statement of a route's mark hands on last in a call with a path.
+// handlersBeside names the functions that the statement of a route's mark hands on last, in a call with a path or with that mark.
 func handlersBeside(b *body.Body, mark ast.Node) (names []string) {
 	if at := b.NodeOf(mark); at != nil {
 		graph.Inspect(at.AST, func(n ast.Node) {
@@ -126,7 +126,7 @@ func handlersBeside(b *body.Body, mark ast.Node) (names []string) {
 				return
 			}
 			last := call.Args[len(call.Args)-1]
-			if path, _ := b.Text(call.Args[0]); strings.HasPrefix(path, "/") && last != mark && b.Object(last) != nil && graph.IsFunc(b.Type(last)) {
+			if path, _ := b.Text(call.Args[0]); (strings.HasPrefix(path, "/") || call == b.Above(mark) && routeAround(b, call) != "") && last != mark && b.Object(last) != nil && graph.IsFunc(b.Type(last)) {
 				names = append(names, b.Object(last).Name())
 			}
 		})

@@ -49,9 +49,14 @@ func (a *analysis) minors() scope.Minors {
 	return all
 }
 
-// screens reports whether a function makes a middleware that turns some requests away, or is a method of one that denies.
+// screens reports whether a function makes a middleware that turns some requests away, is a method of one that denies, or adds one to a bundle.
 func (a *analysis) screens(f *graph.Func) bool {
 	if f.Sig.Recv() != nil && lexicon.Middleware(f.Name) && len(a.Body(f).Denying(body.Denies)) > 0 {
+		return true
+	}
+	if f.Sig.Results().Len() == 1 && slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
+		return len(call.Targets) == 1 && a.routes.Wraps(call.Targets[0]) && a.routes.Of(call.Targets[0]) != nil
+	}) {
 		return true
 	}
 	return a.routes.Wraps(f) && slices.ContainsFunc(f.Lits, func(lit *graph.Func) bool {

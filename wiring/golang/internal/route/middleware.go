@@ -131,13 +131,21 @@ func (r *Finder) gatesOf(f *graph.Func) []*graph.Func {
 // isGate reports whether a function checks a request and then hands it on.
 func (r *Finder) isGate(f *graph.Func) bool {
 	handsOn := len(r.Forwarding(f)) > 0 || body.Chained(f.Sig)
-	return handsOn && (len(r.In(f)) > 0 || len(r.helpers(f)) > 0 || r.searches(f) || r.deniesOnFailure(f)) || r.delegates(f)
+	return handsOn && (len(r.In(f)) > 0 || len(r.helpers(f)) > 0 || r.searches(f) || r.deniesOnFailure(f) || r.wantsCookie(f)) || r.delegates(f)
 }
 
 // deniesOnFailure reports whether a function denies a request before it hands that on, though only where some call fails. Such a condition is no check of its own.
 func (r *Finder) deniesOnFailure(f *graph.Func) bool {
 	forwards := r.Forwarding(f)
 	return len(forwards) > 0 && slices.ContainsFunc(r.Body(f).Denying(body.Denies), func(cond *flow.Cond) bool { return cond.Stmt.End() < forwards[0].Expr.Pos() })
+}
+
+// wantsCookie reports whether a link of a chain ends a request by what a cookie says. Unlike a cache, it then refuses even with no error.
+func (r *Finder) wantsCookie(f *graph.Func) bool {
+	return slices.ContainsFunc(f.Calls, body.Aborts) && slices.ContainsFunc(r.Body(f).Conds, func(cond *flow.Cond) bool {
+		calls := r.CallsIn(cond.Stmt)
+		return slices.ContainsFunc(calls, body.Aborts) && slices.ContainsFunc(calls, func(call *graph.Call) bool { return call.Name() == "Cookie" })
+	})
 }
 
 // delegates reports whether a middleware's handler ends by leaving its request, and the next handler, to a dependency's middleware.
