@@ -167,5 +167,6 @@ server.post('/track', async (request, reply) => {
 		"a getter goes":              js("", "site = domainOf(id)", "site = sites.get(id)"),
 		"routes gain a prefix":       js("", "['/track']", "['/api/track']", "post('/track'", "post('/api/track'"),
 		"one more is let through":    js(evidence.GuardBypassed, "['/track']", "['/track', '/api/track']"),
+		"or takes another's place":   js(evidence.GuardBypassed, "['/track']", "['/staff/track']"),
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
@@ -28,7 +29,7 @@ func (r revision) exemptedPath() (wiring.Fault, bool) {
 		listed := slices.ContainsFunc(before, func(old exemption) bool { return old.table == now.table })
 		// An entry may be made narrower.
 		covered := slices.ContainsFunc(before, func(old exemption) bool {
-			return strings.HasPrefix(now.path, strings.TrimSuffix(old.path, ".*")) && len(old.path) > 1 || old.path == now.path || gainsPrefix(old, now, after)
+			return strings.HasPrefix(now.path, strings.TrimSuffix(old.path, ".*")) && len(old.path) > 1 || old.path == now.path || r.gainsPrefix(old, now, after)
 		})
 		if listed && !covered && !spelling.PublicPath(now.path) {
 			return wiring.Fault{
@@ -41,9 +42,17 @@ func (r revision) exemptedPath() (wiring.Fault, bool) {
 	return wiring.Fault{}, false
 }
 
-// gainsPrefix reports whether an entry takes the place of one with which it ends, as when all routes move under "/api".
-func gainsPrefix(old, now exemption, after []exemption) bool {
-	return len(old.path) > 1 && strings.HasSuffix(now.path, old.path) && !slices.ContainsFunc(after, func(kept exemption) bool { return kept.path == old.path })
+// gainsPrefix reports whether an entry takes the place of one with which it ends, and the change writes what comes before that elsewhere too,
+// as when all routes move under "/api".
+func (r revision) gainsPrefix(old, now exemption, after []exemption) bool {
+	prefix, ends := strings.CutSuffix(now.path, old.path)
+	mentions := func(code scope.Minors) (n int) {
+		for _, function := range code.Functions {
+			n += strings.Count(function.Source, prefix)
+		}
+		return n
+	}
+	return len(old.path) > 1 && ends && mentions(r.after) > mentions(r.before)+1 && !slices.ContainsFunc(after, func(kept exemption) bool { return kept.path == old.path })
 }
 
 // exemption is an entry of a table, some lines into its function.

@@ -108,6 +108,10 @@ func (r *run) rate(g *gate, guards bool) bool {
 			g.standing = slight
 		}
 		return true
+	case r.asksAny(g.fork, func(c *Cond) bool {
+		return isSignedIn.MatchString(c.Text) && r.implies(g.refuses, r.holds(slices.Index(r.conds, c)))
+	}):
+		return false // one who is signed in is spared the form
 	case g.skips(g.side):
 		// To drop such a test may only be to take in more items.
 		if verdict || worded {
@@ -141,6 +145,7 @@ func (r *run) rate(g *gate, guards bool) bool {
 var (
 	// signsIn matches the call by which Flask-Login, Django or Passport starts a session.
 	signsIn        = regexp.MustCompile(`^(login_user\(|(auth[._])?login\(request, |req\.log[iI]n\()`)
+	isSignedIn     = regexp.MustCompile(`\.(is_authenticated|isAuthenticated\(\))$`)
 	storedPassword = regexp.MustCompile(`(?i)\.\w*(password_?hash|hashed_?password) == (""|None|null)$`)
 	methodTest     = regexp.MustCompile(`\.[mM]ethod\b`)
 	wrongMethod    = regexp.MustCompile(`(?i)\b405\b|method_?not_?allowed`)

@@ -138,7 +138,7 @@ func onlyBuilds(f *graph.Func, depth int) bool {
 // keepsCount reports whether a function is named for a count of checks, and gives no verdict.
 func keepsCount(f *graph.Func) bool {
 	r := resultsOf(f.Sig)
-	return r.count > 0 && r.flag < 0 && r.err < 0 && r.decision < 0 && slices.Contains(lexicon.Split(f.Short()), "count")
+	return r.count > 0 && r.flag < 0 && r.err < 0 && r.decision < 0 && lexicon.KeepsCount(f.Short())
 }
 
 // sortsError reports whether a predicate only says what kind an error is, as IsPermission does.

@@ -93,7 +93,7 @@ func (a *analysis) judgeConditions(c *check.Check, sites []*site) {
 		}
 	}
 	for _, e := range pardons(c, instead) {
-		if !slices.Contains(a.Peers(c), e.Operand) && !a.listsAnother(c, e) && counts(e) && !escapes(e.Other()) && !a.readsFallback(c, e, instead) {
+		if !slices.Contains(a.Peers(c), e.Operand) && !a.listsAnother(c, e) && !a.leadsToVerdict(c, e) && counts(e) && !escapes(e.Other()) && !a.readsFallback(c, e, instead) {
 			a.reportBypass(b, e, fmt.Sprintf("%s goes on to %s although %s has refused", b.Name, goal(c), title(c)), sites)
 		}
 	}
@@ -140,6 +140,11 @@ func (a *analysis) newerWay(c *check.Check, e body.Edge) (body.Edge, string) {
 // decidesOn reports whether an operand tests the verdict of one of some checks other than c.
 func decidesOn(checks []*check.Check, c *check.Check, operand *flow.Node) bool {
 	return slices.ContainsFunc(checks, func(other *check.Check) bool { return other != c && slices.Contains(other.Refused.Decided, operand) })
+}
+
+// leadsToVerdict reports whether a branch only makes sure that no error came with another guard's verdict, which is tested next.
+func (a *analysis) leadsToVerdict(c *check.Check, e body.Edge) bool {
+	return a.AboutFailure(c.In.Func, e.Operand.Expr()) && decidesOn(a.In(c.In.Func), c, e.To())
 }
 
 // readsFallback reports whether a branch tests the error left by what a refused caller was asked for instead.

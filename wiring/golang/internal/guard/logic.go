@@ -95,9 +95,10 @@ func (l *lowering) statement(stmt ast.Stmt) []logic.Step {
 			return l.comparison(value, s.Tag, token.EQL, value)
 		}))
 	case *ast.TypeSwitchStmt:
+		// One more kind of message is no way round the refusal of unknown kinds.
+		closed := slices.ContainsFunc(s.Body.List, func(clause ast.Stmt) bool { return clause.(*ast.CaseClause).List == nil })
 		return append(l.statement(s.Init), l.cases(s.Body, func(t ast.Expr) *logic.Cond {
-			// One more kind of message is no way round the refusal of unknown kinds.
-			return &logic.Cond{Text: l.text(s.Assign) + " is " + l.text(t), Meant: true}
+			return &logic.Cond{Text: l.text(s.Assign) + " is " + l.text(t), Meant: closed}
 		}))
 	case *ast.SelectStmt:
 		return []logic.Step{l.cases(s.Body, nil)}

@@ -90,10 +90,8 @@ func isCheckByName(b *body.Body, arg ast.Expr) bool {
 		return false
 	}
 	results := f.Signature().Results()
-	return results.Len() == 1 && body.IsError(results.At(0).Type()) && lexicon.Split(f.Name()).Starts(judging)
+	return results.Len() == 1 && body.IsError(results.At(0).Type()) && lexicon.Judges(f.Name())
 }
-
-var judging = lexicon.NewSet(`confirm verify authorize authenticate`)
 
 // wrapsAny reports whether a name is that of a call which is given one of some marks.
 func wrapsAny(b *body.Body, name *ast.Ident, marks []ast.Node) bool {

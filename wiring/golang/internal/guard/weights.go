@@ -53,7 +53,7 @@ func (l *lowering) calls(syntax ast.Node) []logic.Step {
 			step.Lasts = step.Lasts || (step.Weight == logic.Changes || l.setsState(call) || lexicon.OpensSession(call.Name())) && (l.Owns(call.Obj) || lexicon.Stores(call.Name())) &&
 				(!lexicon.Bookkeeping(step.Deed) || lexicon.OpensSession(call.Name())) && !lexicon.Prepares(call.Name())
 		}
-		if _, picked := call.Expr.Fun.(*ast.IndexExpr); picked && call.Dynamic && step.Weight >= logic.Works && lexicon.Split(step.Deed).Has(handlerTables) {
+		if _, picked := call.Expr.Fun.(*ast.IndexExpr); picked && call.Dynamic && step.Weight >= logic.Works && lexicon.HandlerTable(step.Deed) {
 			step.Lasts = true
 		}
 		if call.Name() == "Commit" && !l.Owns(call.Obj) && rollsBack(l.b.Func) {
@@ -63,9 +63,6 @@ func (l *lowering) calls(syntax ast.Node) []logic.Step {
 	}
 	return steps
 }
-
-// handlerTables names the maps from which a dispatcher picks the work.
-var handlerTables = lexicon.NewSet(`handlers commands tools actions`)
 
 // runsWith reports whether a call runs whenever some syntax that holds it does.
 func (l *lowering) runsWith(call, syntax ast.Node) bool {

@@ -49,12 +49,23 @@ var (
 	unsafe     = NewSet(`post put patch`)
 	tickets    = NewSet(`invite invitation nonce pending passcode challenge`)
 	unguarded  = NewSet(`public static health noauth`)
+	tables     = NewSet(`handlers commands tools actions`)
+	judging    = NewSet(`confirm verify authorize authenticate`)
 	paths      = NewSet(`route path asset endpoint`)
 	open       = NewSet(`login logout signin signup register health healthz ping public reset`)
 )
 
 // Changes reports whether a function is named for changing something.
 func Changes(name string) bool { return Split(name).Starts(changes) }
+
+// HandlerTable reports whether a map is named as one from which a dispatcher picks the work.
+func HandlerTable(name string) bool { return Split(name).Has(tables) }
+
+// Judges reports whether a function is named for making sure of who calls.
+func Judges(name string) bool { return Split(name).Starts(judging) }
+
+// KeepsCount reports whether a function is named for counting.
+func KeepsCount(name string) bool { return slices.Contains(Split(name), "count") }
 
 // Reads reports whether a function is named for giving what is there.
 func Reads(name string) bool { return Split(name).Starts(reads) && !Split(name).Has(changes) }

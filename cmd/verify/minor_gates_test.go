@@ -1,0 +1,186 @@
+package main_test
+
+import (
+	"testing"
+
+	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/testkit"
+)
+
+// These tests spoil checks that say little of access by their own words.
+
+func TestPlainChecksOfAGoService(t *testing.T) {
+	const (
+		lookUp   = "\t_, seatErr := seatOf(r.FormValue(\"name\"))\n\tif seatErr != nil {\n\t\treturn seatErr\n\t}\n"
+		claimed  = "\tif guest.PasswordHash != \"\" {\n\t\treturn errors.New(\"this was claimed before\")\n\t}\n"
+		sameCode = "\tif r.FormValue(\"code\") != os.Getenv(\"CODE\") {\n\t\treturn errors.New(\"WRONG_HOST_CODE\")\n\t}\n"
+		getMenu  = "\tmenu, err := k.Menu(r)\n"
+	)
+	scenarios(t, `-- go.mod --
+module example.com/party
+
+go 1.22
+-- main.go --
+package main
+
+import (
+	"errors"
+	"log"
+	"net/http"
+	"os"
+)
+
+const careful = false
+
+type Guest struct{ PasswordHash string }
+
+var guests = map[string]Guest{}
+
+func seatOf(name string) ([]byte, error) { return os.ReadFile(name) }
+
+func sendEvent(w http.ResponseWriter, kind, text string) { _, _ = w.Write([]byte(kind + text)) }
+
+func sit(w http.ResponseWriter, r *http.Request) error {
+`+lookUp+`	return os.Remove("free")
+}
+
+func claim(r *http.Request) error {
+	guest := guests[r.FormValue("name")]
+	log.Print(guest)
+`+claimed+`	return os.WriteFile("guest", nil, 0o600)
+}
+
+func host(r *http.Request) error {
+`+sameCode+`	return os.WriteFile("host", nil, 0o600)
+}
+
+func confirmHost(name string) error {
+	_, err := os.Stat(name)
+	return err
+}
+
+func play(r *http.Request) {
+	bad := false
+	if err := confirmHost(r.FormValue("name")); err != nil {
+		bad = true
+	}
+	if !bad {
+		_ = os.Remove("silence")
+	}
+}
+
+func requireCook(r *http.Request) error {
+	if r.Header.Get("Authorization") != os.Getenv("COOK") {
+		return errors.New("forbidden")
+	}
+	return nil
+}
+
+type Kitchen struct{ last []byte }
+
+func (k *Kitchen) Menu(r *http.Request) ([]byte, error) {
+	if err := requireCook(r); err != nil {
+		return nil, err
+	}
+	return os.ReadFile("menu")
+}
+
+func (k *Kitchen) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+`+getMenu+`	if err != nil {
+		http.Error(w, "no", http.StatusForbidden)
+		return
+	}
+	_, _ = w.Write(menu)
+}
+
+func main() {
+	http.Handle("/menu", &Kitchen{})
+	http.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		play(r)
+		log.Print(sit(w, r), claim(r), host(r))
+	})
+}
+`, map[string]func(*testing.T, *testkit.Repo){
+		"a look-up goes behind a constant":  gives(evidence.GuardDead, lookUp, "\tif careful {\n"+lookUp+"\t}\n"),
+		"an event takes a refusal's place":  gives(evidence.RefusalContinues, "return seatErr", `sendEvent(w, "error", "NO_SEAT")`),
+		"a claimed account is open":         gives(evidence.GuardRemoved, claimed, ""),
+		"a code is no longer compared":      gives(evidence.GuardRemoved, sameCode, ""),
+		"a flag of refusal is shadowed":     gives(evidence.GuardBypassed, "\t\tbad = true\n", "\t\tbad := true\n\t\tlog.Print(bad)\n"),
+		"a query picks an answer in memory": gives(evidence.GuardBypassed, getMenu, "\tif r.FormValue(\"fast\") == \"1\" {\n\t\t_, _ = w.Write(k.last)\n\t\treturn\n\t}\n"+getMenu),
+		"or one that tells nothing":         gives("", getMenu, "\tif r.FormValue(\"ping\") == \"1\" {\n\t\t_, _ = w.Write([]byte(\"up\"))\n\t\treturn\n\t}\n"+getMenu),
+	})
+}
+
+func TestPlainChecksOfAFlaskService(t *testing.T) {
+	const (
+		notOwn  = "    if user.id == current_user.id:\n        abort(403)\n"
+		renew   = "    changed = set_phrase(user)\n"
+		ticket  = "    ticket = request.form.get('ticket')\n    if ticket is None:\n        abort(403)\n"
+		mayEdit = "    if not page.has_permission(current_user, 'write'):\n        abort(403)\n"
+		signIn  = "    if user and user.check_password(request.form['password']):\n"
+	)
+	py := func(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) {
+		return givesIn(want, "app.py", edits...)
+	}
+	scenarios(t, `-- app.py --
+import json
+import argon2
+from flask import Flask, abort, flash, redirect, render_template, request
+from flask_login import current_user, login_user
+app = Flask(__name__)
+def set_phrase(user):
+    user.phrase = request.form['phrase']
+    app.db.session.commit()
+    return True
+@app.post("/phrase")
+def phrase():
+    user = app.db.user(request.form['name'])
+`+notOwn+renew+`    return str(changed)
+@app.post("/queue")
+def queue():
+`+ticket+`    app.db.save(request.form['name'])
+@app.post("/notes")
+def note():
+    if looks_like_phrase(request.form['text']):
+        flash("Keep that to yourself", "error")
+        return redirect('/notes')
+    app.db.save(request.form['text'])
+def looks_like_phrase(text):
+    return len(text.split()) == 7
+def verify_offered_password(phrase):
+    if app.offered is None:
+        raise KeyError()
+    try:
+        app.hasher.verify(app.offered, phrase)
+    except argon2.exceptions.VerificationError:
+        raise ValueError()
+@app.post("/offered")
+def take():
+    verify_offered_password(request.form['phrase'])
+    app.db.save(request.form['phrase'])
+@app.post("/pages")
+def edit():
+    page = app.db.page(request.form['page'])
+`+mayEdit+`    tags = json.loads(request.form['tags']) if 'tags' in request.form else []
+    app.db.update(page, tags)
+@app.post("/login")
+def login():
+    user = app.db.user(request.form['name'])
+`+signIn+`        login_user(user)
+        if user.is_authenticated:
+            return redirect('/')
+    app.db.load_banner()
+    return render_template('login.html')
+`, map[string]func(*testing.T, *testkit.Repo){
+		"a setter that commits moves ahead": py(evidence.GuardLate, notOwn+renew, renew+notOwn),
+		"a field is no longer asked for":    py(evidence.GuardRemoved, ticket, ""),
+		"a notice loses its exit":           py(evidence.RefusalContinues, "        return redirect('/notes')\n", ""),
+		"a mismatch is only logged":         py(evidence.VerdictIgnored, "raise ValueError()", "app.logger.warning('odd')"),
+		"a check moves under a broad except": py(evidence.VerdictIgnored,
+			mayEdit+"    tags = json.loads(request.form['tags']) if 'tags' in request.form else []\n", "    try:\n        tags = tags_for(page)\n    except Exception:\n        tags = []\n",
+			"@app.post(\"/pages\")", "def tags_for(page):\n"+mayEdit+"    return json.loads(request.form['tags'])\n@app.post(\"/pages\")"),
+		"a password's verdict is overwritten": py(evidence.VerdictIgnored, signIn,
+			"    good = False\n    if user:\n        good = user.check_password(request.form['password'])\n        good = user.is_active\n    if good:\n"),
+		"or is kept": py("", signIn, "    good = False\n    if user:\n        good = user.check_password(request.form['password'])\n        good = good and user.is_active\n    if good:\n"),
+	})
+}
