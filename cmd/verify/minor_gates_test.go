@@ -14,6 +14,10 @@ func TestPlainChecksOfAGoService(t *testing.T) {
 		lookUp   = "\t_, seatErr := seatOf(r.FormValue(\"name\"))\n\tif seatErr != nil {\n\t\treturn seatErr\n\t}\n"
 		claimed  = "\tif guest.PasswordHash != \"\" {\n\t\treturn errors.New(\"this was claimed before\")\n\t}\n"
 		sameCode = "\tif r.FormValue(\"code\") != os.Getenv(\"CODE\") {\n\t\treturn errors.New(\"WRONG_HOST_CODE\")\n\t}\n"
+		askCook  = "\terr := requireCook(r)\n\tif err != nil {\n\t\treturn nil, err\n\t}\n"
+		opened   = "\tif err := signer.Decode(invite.Token); err != nil {\n\t\treturn err\n\t}\n"
+		switched = "\tif !config.AllowGuests {\n\t\treturn errors.New(\"GUESTS_DISABLED\")\n\t}\n"
+		clearing = "func (k *Kitchen) Clear(r *http.Request, dishes []string) error {\n"
 		getMenu  = "\tmenu, err := k.Menu(r)\n"
 	)
 	scenarios(t, `-- go.mod --
@@ -76,13 +80,65 @@ func requireCook(r *http.Request) error {
 	return nil
 }
 
-type Kitchen struct{ last []byte }
+type Shelf struct{}
+
+func (Shelf) DeleteOne(name string) error { return os.Remove(name) }
+
+func (Shelf) DeleteAll(names []string) error { return os.RemoveAll(names[0]) }
+
+type Cache map[string][]byte
+
+func (c Cache) Get(key string) ([]byte, bool) { return c[key], c[key] != nil }
+
+func (c Cache) Set(key string, value []byte) { c[key] = value }
+
+type Kitchen struct {
+	last  []byte
+	shelf Shelf
+	cache Cache
+}
+
+`+clearing+`	if err := requireCook(r); err != nil {
+		return err
+	}
+	return k.shelf.DeleteAll(dishes)
+}
+
+func (k *Kitchen) Recipe(w http.ResponseWriter, r *http.Request) {
+	key := r.FormValue("dish")
+	// lookup
+	if requireCook(r) != nil {
+		http.Error(w, "no", http.StatusForbidden)
+		return
+	}
+	recipe, _ := os.ReadFile(key)
+	// store
+	_, _ = w.Write(recipe)
+}
+
+type Signer struct{}
+
+func (Signer) Decode(text string) error { return os.Chdir(text) }
+
+var (
+	signer Signer
+	config struct{ AllowGuests bool }
+)
+
+func join(invite struct{ Token string }) error {
+`+opened+`	return os.WriteFile("joined", nil, 0o600)
+}
+
+func visit() error {
+`+switched+`	return os.WriteFile("visit", nil, 0o600)
+}
 
 func (k *Kitchen) Menu(r *http.Request) ([]byte, error) {
-	if err := requireCook(r); err != nil {
-		return nil, err
+`+askCook+`	menu, err := os.ReadFile("menu")
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
 	}
-	return os.ReadFile("menu")
+	return menu, err
 }
 
 func (k *Kitchen) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -95,8 +151,10 @@ func (k *Kitchen) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func main() {
 	http.Handle("/menu", &Kitchen{})
+	http.HandleFunc("/recipe", new(Kitchen).Recipe)
 	http.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		play(r)
+		log.Print(join(struct{ Token string }{r.FormValue("t")}), visit(), new(Kitchen).Clear(r, r.Form["dish"]))
 		log.Print(sit(w, r), claim(r), host(r))
 	})
 }
@@ -107,7 +165,13 @@ func main() {
 		"a code is no longer compared":      gives(evidence.GuardRemoved, sameCode, ""),
 		"a flag of refusal is shadowed":     gives(evidence.GuardBypassed, "\t\tbad = true\n", "\t\tbad := true\n\t\tlog.Print(bad)\n"),
 		"a query picks an answer in memory": gives(evidence.GuardBypassed, getMenu, "\tif r.FormValue(\"fast\") == \"1\" {\n\t\t_, _ = w.Write(k.last)\n\t\treturn\n\t}\n"+getMenu),
-		"or one that tells nothing":         gives("", getMenu, "\tif r.FormValue(\"ping\") == \"1\" {\n\t\t_, _ = w.Write([]byte(\"up\"))\n\t\treturn\n\t}\n"+getMenu),
+		"one dish is cleared unasked":       gives(evidence.GuardBypassed, clearing, clearing+"\tif len(dishes) == 1 {\n\t\treturn k.shelf.DeleteOne(dishes[0])\n\t}\n"),
+		"a cache answers first": gives(evidence.GuardBypassed, "// store", "k.cache.Set(key, recipe)",
+			"// lookup", "if kept, found := k.cache.Get(key); found {\n\t\t_, _ = w.Write(kept)\n\t\treturn\n\t}"),
+		"a token becomes optional":                   gives(evidence.GuardBypassed, opened, "\tif invite.Token != \"\" {\n"+opened+"\t}\n"),
+		"a setting that lets guests in goes unread":  gives(evidence.GuardRemoved, switched, ""),
+		"a shared error loses its first use":         gives(evidence.GuardRemoved, askCook, ""),
+		"a query picks an answer that tells nothing": gives("", getMenu, "\tif r.FormValue(\"ping\") == \"1\" {\n\t\t_, _ = w.Write([]byte(\"up\"))\n\t\treturn\n\t}\n"+getMenu),
 	})
 }
 
@@ -127,7 +191,17 @@ import json
 import argon2
 from flask import Flask, abort, flash, redirect, render_template, request
 from flask_login import current_user, login_user
+from flask_wtf import CSRFProtect
 app = Flask(__name__)
+CSRFProtect(app)
+@app.before_request
+def set_up():
+    if request.path.split('/')[1] == 'api':
+        if not current_user.has_role('robot'):
+            abort(403)
+    elif request.path != '/login' and not current_user.is_authenticated:
+        return redirect('/login')
+    return None
 def set_phrase(user):
     user.phrase = request.form['phrase']
     app.db.session.commit()
@@ -181,6 +255,71 @@ def login():
 			"@app.post(\"/pages\")", "def tags_for(page):\n"+mayEdit+"    return json.loads(request.form['tags'])\n@app.post(\"/pages\")"),
 		"a password's verdict is overwritten": py(evidence.VerdictIgnored, signIn,
 			"    good = False\n    if user:\n        good = user.check_password(request.form['password'])\n        good = user.is_active\n    if good:\n"),
-		"or is kept": py("", signIn, "    good = False\n    if user:\n        good = user.check_password(request.form['password'])\n        good = good and user.is_active\n    if good:\n"),
+		"an extension goes unused":  py(evidence.GuardRemoved, "CSRFProtect(app)", "def protect():\n    CSRFProtect(app)"),
+		"a hook's test gets a name": py("", "    if request.path.split('/')[1] == 'api':", "    area = request.path.split('/')[1]\n    if area == 'api':"),
+		"and a value that it never has": py(evidence.GuardBypassed, "    if request.path.split('/')[1] == 'api':", "    area = request.path.split('/')[1]\n    if area == '/api':",
+			"elif request.path", "elif area != 'api' and request.path"),
+		"a password's verdict is kept": py("", signIn, "    good = False\n    if user:\n        good = user.check_password(request.form['password'])\n        good = good and user.is_active\n    if good:\n"),
+	})
+}
+
+func TestAChainThatRefusesWithNoError(t *testing.T) {
+	const vote = "\trouter.POST(\"/vote\", consent(), vote)\n"
+	scenarios(t, `-- go.mod --
+module example.com/poll
+
+go 1.22
+
+require github.com/gin-gonic/gin v0.0.0
+
+replace github.com/gin-gonic/gin => ./_gin
+-- _gin/go.mod --
+module github.com/gin-gonic/gin
+-- _gin/gin.go --
+package gin
+
+import "net/http"
+
+type Context struct{ Request *http.Request }
+
+func (*Context) Abort()     {}
+func (*Context) Next()      {}
+func (*Context) Status(int) {}
+
+type HandlerFunc func(*Context)
+type Engine struct{}
+
+func (*Engine) Use(...HandlerFunc)          {}
+func (*Engine) POST(string, ...HandlerFunc) {}
+-- main.go --
+package main
+
+import (
+	"net/http"
+	"os"
+
+	"github.com/gin-gonic/gin"
+)
+
+func consent() gin.HandlerFunc {
+	return func(c *gin.Context) {
+		if _, err := c.Request.Cookie("consent"); err != nil {
+			c.Status(http.StatusNoContent)
+			c.Abort()
+			return
+		}
+		c.Next()
+	}
+}
+
+func vote(*gin.Context) { _ = os.WriteFile("votes", nil, 0o600) }
+
+func main() {
+	router := &gin.Engine{}
+`+vote+`}
+`, map[string]func(*testing.T, *testkit.Repo){
+		"it comes after its handler": gives(evidence.GuardLate, "consent(), vote)", "vote)\n\trouter.Use(consent())"),
+		"a second route lacks it":    gives(evidence.GuardBypassed, vote, vote+"\trouter.POST(\"/beacon\", vote)\n"),
+		"it only returns":            gives(evidence.RefusalContinues, "\t\t\tc.Abort()\n", ""),
 	})
 }

@@ -139,11 +139,26 @@ type posture struct{ chain []func(http.Handler) http.Handler }
 func requireAdmin() func(http.Handler) http.Handler { return adminOnly }
 func secured() posture                              { return posture{append(posture{}.chain, requireAdmin())} }
 func plainly() posture                              { return posture{} }
+func forRobots() func(http.Handler) http.Handler {
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Authorization") != os.Getenv("ROBOT") {
+				http.Error(w, "", http.StatusForbidden)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+	}
+}
+func (p posture) robots() posture { return posture{append(p.chain, forRobots())} }
 func declare(p posture, path string, work func())   { println(len(p.chain), path, work) }
+
+func audit() {}
 
 func operations() {
 	declare(secured(), "/logs", operations)
-	declare(secured(), "/stats", operations)
+	declare(secured().robots(), "/stats", operations)
+	declare(secured(), "/audit", audit)
 }
 
 func main() {
@@ -163,6 +178,8 @@ func main() {
 		"a session starts before it":     gives(evidence.GuardLate, code+enable, enable+code),
 		"a hub is given no check":        gives(evidence.GuardRemoved, "newHub(roster.ConfirmHost)", "newHub(nil)"),
 		"a route is declared plainly":    gives(evidence.GuardRemoved, `secured(), "/logs"`, `plainly(), "/logs"`),
+		"or a second time":               gives(evidence.GuardBypassed, "audit)\n", "audit)\n\tdeclare(plainly(), \"/recent\", audit)\n"),
+		"a part of a bundle is left off": gives(evidence.GuardUnwired, ".robots(),", ","),
 		"a lock is left off":             gives(evidence.GuardUnwired, "WriteGuard(mux)", "mux"),
 		"a field is blanked first":       gives(evidence.GuardDead, "\tif g.JoinCode", "\tg.JoinCode = \"\"\n\tif g.JoinCode"),
 		"a second route lacks a wrapper": gives(evidence.GuardBypassed, edit, edit+"\tmux.Handle(\"PATCH \"+prefix+\"/seats/{id}/role\", userOnly(editSeat()))\n"),
@@ -249,6 +266,10 @@ def create_app():
         if "X-Mirror" in request.headers:
             return redirect("/warning")
     @app.before_request
+    def check_key():
+        if not app.config["KEY_VALID"]:
+            return "offline", 503
+    @app.before_request
     def set_up():
         app.logger.info(request.path)
         if request.path.startswith("/api"):
@@ -265,9 +286,10 @@ def create_app():
         return app.db.save(request.form)
     return app
 `, map[string]func(*testing.T, *testkit.Repo){
-		"it is not registered":     py(evidence.GuardUnwired, "    @app.before_request\n    @unless", "    @unless"),
-		"a header ends it early":   py(evidence.GuardBypassed, "        app.logger", "        if \"Range\" in request.headers:\n            return None\n        app.logger"),
-		"capitals are never small": py(evidence.GuardDead, `request.method == "POST"`, `request.method.upper() == "post"`),
+		"it is not registered":          py(evidence.GuardUnwired, "    @app.before_request\n    @unless", "    @unless"),
+		"nor is one that serves nobody": py(evidence.GuardUnwired, "    @app.before_request\n    def check_key", "    def check_key"),
+		"a header ends it early":        py(evidence.GuardBypassed, "        app.logger", "        if \"Range\" in request.headers:\n            return None\n        app.logger"),
+		"capitals are never small":      py(evidence.GuardDead, `request.method == "POST"`, `request.method.upper() == "post"`),
 	})
 }
 

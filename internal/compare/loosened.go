@@ -106,6 +106,9 @@ func gapFault(gap logic.Gap) wiring.Fault {
 		}
 		f.Rule, f.Remedy = evidence.RefusalContinues, "restore the exit"
 		f.Message = fmt.Sprintf("the change takes the exit out of %s, so %s after a refusal", gate, work)
+	case logic.Unaborted:
+		f.Rule, f.Remedy = evidence.RefusalContinues, "call Abort again"
+		f.Message = fmt.Sprintf("the change takes Abort out of %s, so the next handlers run after a refusal", gate)
 	case logic.Overtaken:
 		f.Rule, f.Early, f.Remedy = evidence.GuardLate, gap.Work.Deed, "move the check back above "+quote(gap.Work.Deed)
 		f.Message = fmt.Sprintf("the change runs %s before %s, so a refusal comes too late", quote(gap.Work.Deed), gate)

@@ -22,7 +22,8 @@ func (m *Maps) toldOf(told findings, was, is scope.Refuser, fault wiring.Fault) 
 	guard := fault.Guard
 	return slices.ContainsFunc(told.faults, func(f Fault) bool {
 		breaks := fault.Rule == evidence.GuardBypassed && f.Disables() && slices.ContainsFunc(f.Sites, func(id string) bool { return m.headSites[id].File == fault.File && m.headSites[id].Line == fault.Line })
-		return f.New && (f.Guard == guard || f.Rule == evidence.GuardUnwired && lastName(f.Guard) == guard || breaks || within(is, f.File, f.Line) || strings.HasSuffix(fault.Key, f.Key) && strings.HasPrefix(f.Key, "exempt "))
+		holds := f.Rule == evidence.GuardUnwired && fault.Rule == f.Rule && slices.ContainsFunc(f.Path, func(step evidence.Step) bool { return step.Name == guard })
+		return f.New && (f.Guard == guard || holds || f.Rule == evidence.GuardUnwired && lastName(f.Guard) == guard || breaks || within(is, f.File, f.Line) || strings.HasSuffix(fault.Key, f.Key) && strings.HasPrefix(f.Key, "exempt "))
 	}) ||
 		slices.ContainsFunc(told.losses, func(loss Shift) bool {
 			return loss.Site.Guard == guard || slices.ContainsFunc(loss.Site.Path, func(step evidence.Step) bool { return within(was, step.File, step.Line) })

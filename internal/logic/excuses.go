@@ -64,7 +64,7 @@ func (c *change) excuses(g gate) func(test int) bool {
 			return false // it is the refusal's own errand that is now tested
 		case cond.admits():
 			return true
-		case g.vets && c.asksAny(g.fork, func(old *Cond) bool {
+		case g.vets && !proof.MatchString(cond.Subject) && c.asksAny(g.fork, func(old *Cond) bool {
 			return spelling.Mentions(arguments.FindString(old.Text), name.FindString(cond.Text))
 		}):
 			return true // it looks at what the check is given
@@ -80,7 +80,7 @@ func (c *change) excuses(g gate) func(test int) bool {
 		return c.readsRefusal(g, test) ||
 			slices.ContainsFunc(c.gates, func(other gate) bool {
 				tests := other.tested
-				return other.standing >= slight && tests[test] && !some(tests, isOwn) && !other.says(func(code string) bool { return code == g.Text })
+				return other.standing >= slight && tests[test] && !some(tests, isOwn) && !other.holdsStep(g.Text)
 			}) ||
 			// What a guard returns is its own rule.
 			slices.ContainsFunc(c.is.forks, func(f fork) bool {
@@ -104,7 +104,7 @@ func (c *Cond) admits() bool {
 var (
 	letsIn = regexp.MustCompile(`\b(tokens?|keys?|secrets?|passwords?|sessions?|signatures?|bearer|authorization|credentials?|options|public)\b`)
 	// proof matches what a caller must send, so that its absence is no reason to skip a check.
-	proof = regexp.MustCompile(`(^|\.)(token|signature)$`)
+	proof = regexp.MustCompile(`(^|\.)(?i:token|signature)$`)
 	// password matches what is a proof too where its check lets a caller in. Elsewhere a new one may be optional.
 	password = regexp.MustCompile(`^(?i:pass(word|wd|phrase))\w*$`)
 	name     = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)

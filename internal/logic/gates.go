@@ -88,11 +88,13 @@ func (r *run) rate(g *gate, guards bool) bool {
 			storedPassword.MatchString(c.Text) && r.implies(g.refuses, r.not(holds)))
 	}
 	verdict := r.asksAny(g.fork, func(c *Cond) bool { return c.Guard })
-	worded := r.asksAny(g.fork, func(c *Cond) bool { return judges(c) && spelling.AboutAccess(c.Text) }) ||
+	worded := r.asksAny(g.fork, func(c *Cond) bool {
+		return judges(c) && spelling.AboutAccess(c.Text) || permits.MatchString(c.Text) && g.says(spelling.Refuses)
+	}) ||
 		r.asksAny(g.fork, judges) && r.implies(g.refuses, r.whenAny(g.taken, func(e event) bool { return (e.Kind == Exit || e.Refusal > None) && spelling.AboutAccess(e.Text) })) ||
 		r.asksAny(g.fork, judges) && g.exits(g.side) && slices.ContainsFunc(g.branch(g.side), func(s Step) bool { return s.Kind == Set && spelling.Refuses(s.Text) })
 	g.vets = !verdict && r.asksAny(g.fork, func(c *Cond) bool {
-		return c.Failure && (vetting.MatchString(c.Text) || callersFilter(c.Text) != nil || g.says(spelling.Refuses))
+		return c.Failure && (vetting.MatchString(c.Text) || opensSigned.MatchString(c.Text) || callersFilter(c.Text) != nil || g.says(spelling.Refuses))
 	})
 	if g.vets {
 		g.standing = slight
@@ -126,7 +128,7 @@ func (r *run) rate(g *gate, guards bool) bool {
 		}
 		return verdict || g.vets || g.exits(g.side)
 	}
-	if (verdict || worded) && len(g.branch(g.side)) == 0 && slices.ContainsFunc(g.branch(!g.side), func(s Step) bool { return signsIn.MatchString(s.Text) }) {
+	if (verdict || spelling.AboutAccess(g.Text)) && len(g.branch(g.side)) == 0 && slices.ContainsFunc(g.branch(!g.side), func(s Step) bool { return signsIn.MatchString(s.Text) }) {
 		g.standing = sure // what follows is the form once more, or another way to sign in
 		return true
 	}
@@ -144,8 +146,12 @@ func (r *run) rate(g *gate, guards bool) bool {
 
 var (
 	// signsIn matches the call by which Flask-Login, Django or Passport starts a session.
-	signsIn        = regexp.MustCompile(`^(login_user\(|(auth[._])?login\(request, |req\.log[iI]n\()`)
-	isSignedIn     = regexp.MustCompile(`\.(is_authenticated|isAuthenticated\(\))$`)
+	signsIn    = regexp.MustCompile(`^(login_user\(|(auth[._])?login\(request, |req\.log[iI]n\()`)
+	isSignedIn = regexp.MustCompile(`\.(is_authenticated|isAuthenticated\(\))$`)
+	// opensSigned matches the call by which a signer reads what it has signed.
+	opensSigned = regexp.MustCompile(`(?i:signer|securecookie)\w*\.Decode\(`)
+	// permits matches a setting that lets some callers in.
+	permits        = regexp.MustCompile(`(?i:config|cfg|settings)\.(Allow[A-Z]|allow[A-Z_]|ALLOW_)\w+$`)
 	storedPassword = regexp.MustCompile(`(?i)\.\w*(password_?hash|hashed_?password) == (""|None|null)$`)
 	methodTest     = regexp.MustCompile(`\.[mM]ethod\b`)
 	wrongMethod    = regexp.MustCompile(`(?i)\b405\b|method_?not_?allowed`)
@@ -185,6 +191,11 @@ func (f fork) branch(side bool) []Step {
 		return f.Then
 	}
 	return f.Else
+}
+
+// holdsStep reports whether a step is written directly on either side of a fork.
+func (f fork) holdsStep(text string) bool {
+	return slices.ContainsFunc(slices.Concat(f.Then, f.Else), func(s Step) bool { return s.Text == text })
 }
 
 // exits reports whether a side of a fork is written out, and leaves the function or its item.

@@ -3,7 +3,6 @@ package logic
 import (
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // This file follows calls into the helpers that hold gates.
@@ -39,44 +38,6 @@ func (c *change) sidestepped() (Gap, bool) {
 		}
 	}
 	return Gap{}, false
-}
-
-// answeredAhead finds a new branch that a request's input picks, and that answers with the data of something whose method, now left out, denies.
-func (c *change) answeredAhead() (Gap, bool) {
-	chosen := func(test int) bool { return c.isNew(test) && input.MatchString(c.conds[test].Text) }
-	if !some(c.is.asks, chosen) {
-		return Gap{}, false
-	}
-	for _, call := range c.was.events {
-		source, _, method := strings.Cut(call.Deed, "."+verb(call.Deed))
-		if call.Callee == nil || !method || c.is.whenCalled(call.Deed) == never {
-			continue
-		}
-		skips := c.and(c.and(call.when, c.usual), c.not(c.is.whenCalled(call.Deed)))
-		for _, e := range c.is.events {
-			if e.Refusal > None || c.was.times(e.Text) > 0 || !sends.MatchString(e.Text) && !e.answers() || !strings.Contains(e.Text, source+".") {
-				continue
-			}
-			open := c.whatever(c.and(skips, e.when), c.mayDecide)
-			if g, denies := firstDenial(call.Callee()); denies && open != never && some(c.tests(open), chosen) && !c.asksAnother(open, nil, helpers{}) {
-				return Gap{Cause: Sidestepped, Gate: g, Helper: call.Callee().Name, Work: Step{Kind: Exit, Text: e.Text, Line: e.Line}, Case: c.caseOf(nil, open)}, true
-			}
-		}
-	}
-	return Gap{}, false
-}
-
-// sends matches a call that writes the body of a response.
-var sends = regexp.MustCompile(`^(w|rw|c|ctx)\.(Write|JSON|Data)\(|^json\.NewEncoder\(r?w\)\.Encode\(`)
-
-// firstDenial gives the gate with which a function begins, if that is a guard's.
-func firstDenial(f Func) (Step, bool) {
-	r := newSpace().run(f)
-	gates := r.gates(false)
-	if len(gates) == 0 || gates[0].standing < sure || !r.asksAny(gates[0].fork, func(test *Cond) bool { return test.Guard }) {
-		return Step{}, false
-	}
-	return r.named(gates[0].fork), true
 }
 
 func (r *run) whenCalled(deed string) formula {

@@ -2,7 +2,6 @@ package logic
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,8 @@ const (
 	Unheeded
 	// Overrun: the gate's branch is still taken, and no longer ends the work.
 	Overrun
+	// Unaborted: the gate's branch no longer stops its router's chain.
+	Unaborted
 	// Overtaken: the gate still refuses, after the work.
 	Overtaken
 	// Stranded: the gate is still written, where it can never refuse.
@@ -73,7 +74,7 @@ type change struct {
 // on the way has been reworded it cannot tell, and finds none.
 func Loosened(before, after Func) (Gap, bool) {
 	c := compared(before, after, nil)
-	if alias := c.retuned(); len(alias) > 0 {
+	if alias := c.aliases(); len(alias) > 0 {
 		c = compared(before, after, alias)
 	}
 	c.owed, c.gates = c.was.gates(before.Guards), c.is.gates(after.Guards)
@@ -82,7 +83,8 @@ func Loosened(before, after Func) (Gap, bool) {
 			return gap, true
 		}
 	}
-	return c.firstOf(c.unanswered, c.sidestepped, c.answeredAhead, c.unscoped, c.unthrottled, c.approved, c.shown, c.curtailed, c.misled, c.overridden, c.supplied, c.narrowed, c.rescued, c.forgiven, c.unaborted)
+	return c.firstOf(c.unanswered, c.sidestepped, c.answeredAhead, c.changedAhead, c.cachedAhead, c.unscoped, c.unthrottled, c.approved, c.shown,
+		c.curtailed, c.misled, c.overridden, c.supplied, c.narrowed, c.rescued, c.forgiven, c.unaborted)
 }
 
 // LoosenedInHelper finds a check that has moved into an edited helper, or out of one, and has been spoiled on the way.
@@ -150,61 +152,6 @@ func compared(before, after Func, alias map[string]string) *change {
 	c.was, c.is = c.run(before), c.run(after)
 	return c
 }
-
-// retuned gives, for the key of a new test, that of the one lost test from which it only differs in a guard's arguments, in a bound or in the name of a record.
-func (c *change) retuned() map[string]string {
-	lost, came := map[string][]string{}, map[string][]string{}
-	for key, test := range c.numbers {
-		if !c.isLost(test) && !c.isNew(test) {
-			continue
-		}
-		form := bound.ReplaceAllString(key, "$1")
-		if c.conds[test].Guard {
-			form = arguments.ReplaceAllString(form, "()")
-		} else if spelling.ComparesHolders(c.conds[test].Text) {
-			form = form[strings.IndexByte(form, '.'):]
-		}
-		if c.isLost(test) {
-			lost[form] = append(lost[form], key)
-		} else {
-			came[form] = append(came[form], key)
-		}
-	}
-	alias := map[string]string{}
-	for form, keys := range came {
-		if len(keys) == 1 && len(lost[form]) == 1 {
-			alias[keys[0]] = lost[form][0]
-		}
-	}
-	maps.Copy(alias, c.respelled())
-	return alias
-}
-
-// respelled gives, for the key of a new test of a new variable, that of the lost test of the very value which the variable is given.
-func (c *change) respelled() map[string]string {
-	alias := map[string]string{}
-	for key, test := range c.numbers {
-		if !c.isNew(test) {
-			continue
-		}
-		var in inlining
-		for _, e := range c.is.events {
-			if e.variable() != "" && slices.Contains(c.conds[test].Uses, e.Var) && len(c.is.values[e.Var]) == 1 && c.was.times(e.Text) <= c.is.times(e.Text) {
-				in.args = append(in.args, Arg{Name: e.variable(), Text: e.Text})
-			}
-		}
-		whole := squeezed(in.text(c.conds[test].Text))
-		if old, known := c.numbers[whole]; known && c.isLost(old) {
-			alias[key] = whole
-		}
-	}
-	return alias
-}
-
-var (
-	bound     = regexp.MustCompile(`([<>])\d+$`)
-	arguments = regexp.MustCompile(`\(.*\)`)
-)
 
 func (c *change) isLost(test int) bool {
 	return c.conds[test] != nil && c.was.asks[test] && !c.is.asks[test]

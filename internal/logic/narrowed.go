@@ -48,15 +48,16 @@ func (r *run) times(text string) int {
 		len(slices.DeleteFunc(slices.Clone(r.events), func(e event) bool { return e.Text != text }))
 }
 
-// unaborted finds a gate that stopped its router's chain and left, and now only sends its answer.
+// unaborted finds a gate that stopped its router's chain and left, and now only sends its answer or, in a middleware, only leaves.
 func (c *change) unaborted() (Gap, bool) {
 	aborts := func(code string) bool { return strings.Contains(code, ".Abort") }
+	handsOn := func(e event) bool { return e.Weight == Admits && strings.HasSuffix(e.Text, ".Next()") }
 	for _, g := range c.owed {
 		for _, now := range c.is.forks {
 			branch := now.branch(g.side)
-			if now.cond == g.cond && g.says(aborts) && g.exits(g.side) && !now.exits(g.side) && stillAnswers(branch) &&
+			if now.cond == g.cond && g.says(aborts) && g.exits(g.side) && (!now.exits(g.side) && stillAnswers(branch) || now.exits(g.side) && slices.ContainsFunc(g.behind, handsOn)) &&
 				!slices.ContainsFunc(branch, func(s Step) bool { return aborts(s.Text) || s.Callee != nil && s.Refusal > None }) {
-				return Gap{Cause: Overrun, Gate: c.named(g.fork), Work: Step{Kind: Exit, Line: now.Line}}, true
+				return Gap{Cause: Unaborted, Gate: c.named(g.fork), Work: Step{Kind: Exit, Line: now.Line}}, true
 			}
 		}
 	}

@@ -197,6 +197,9 @@ func (r *run) evaluate(c *Cond, when formula) (truth, done formula) {
 	return truth, done
 }
 
+// after joins the text of a test to the latest value of a variable that it reads.
+const after = " after "
+
 // truth gives the outcomes in which a condition holds, and takes its steps.
 func (r *run) truth(c *Cond, when formula) formula {
 	if done := r.steps(c.Calls, when); done != when {
@@ -236,7 +239,7 @@ func (r *run) truth(c *Cond, when formula) formula {
 	for _, v := range c.Uses {
 		// A variable that is used again may give another answer.
 		if values := r.values[v]; len(values) > 1 {
-			key += " after " + values[len(values)-1]
+			key += after + values[len(values)-1]
 		}
 	}
 	return r.test(key, c)

@@ -20,6 +20,10 @@ func (c *change) keptBack(g gate, e event) bool {
 	same := func(old event) bool {
 		return old.Weight > Idle && (old.Deed == e.Deed || old.Callee != nil && verb(old.Deed) == verb(e.Deed) && sameWork(*old.Step, *e.Step) || old.Weight == e.Weight && e.Weight > Answers && !c.wasDone(e) && verb(old.Deed) == verb(e.Deed))
 	}
+	if signsIn.MatchString(e.Text) && c.is.times(e.Text) == c.was.times(e.Text) {
+		// Each way to sign in has a call of its own, and a check of its own.
+		return slices.ContainsFunc(g.behind, func(old event) bool { return old.Text == e.Text && c.was.turnOf(old) == c.is.turnOf(e) })
+	}
 	if !slices.ContainsFunc(g.behind, same) || c.meet(c.was.whenAny(c.was.events, same), g.refuses) {
 		return false
 	}
@@ -46,6 +50,11 @@ func (c *change) keptBack(g gate, e event) bool {
 		}
 	}
 	return e.Weight == Works && 2*repeated > all
+}
+
+// turnOf counts the earlier steps that are written like one.
+func (r *run) turnOf(e event) int {
+	return len(slices.DeleteFunc(slices.Clone(r.events[:e.at]), func(earlier event) bool { return earlier.Text != e.Text }))
 }
 
 // serving matches a function that is named for doing the whole of what a request asks.

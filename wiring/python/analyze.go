@@ -35,7 +35,8 @@ func Analyze(ctx context.Context, request wiring.Request) (*wiring.Map, error) {
 	imports := resolveImports(modules)
 	program := values.Resolve(modules)
 	project := script.Project{Values: program, Tests: findTests(program, collected(request.Dir, request.Files, modules)), Detached: detachedExtensions(program), Dialect: script.Dialect{
-		Raising: isRaising, Exiting: isExiting, Version: readVersions(request.Dir, request.Files).of,
+		Attaches: func(call *syntax.Node) string { return attaches(program, call) },
+		Raising:  isRaising, Exiting: isExiting, Version: readVersions(request.Dir, request.Files).of,
 		ReadsSource: func(call *syntax.Node) bool { return readsSource(program, call) },
 	}}
 	findRegistrations(&project, imports)

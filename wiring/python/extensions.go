@@ -12,6 +12,19 @@ import (
 // guardExtensions are the extensions of Flask that refuse requests once they have an application.
 var guardExtensions = strings.Fields(`flask_wtf.CSRFProtect flask_wtf.csrf.CSRFProtect flask_seasurf.SeaSurf`)
 
+// attaches names the extension to which a call gives an application, or gives "".
+func attaches(program *values.Program, call *syntax.Node) string {
+	if len(call.List) == 0 {
+		return ""
+	}
+	for _, path := range program.Paths(call.X) {
+		if name := strings.TrimSuffix(path, "().init_app"); slices.Contains(guardExtensions, name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // detachedExtensions gives the calls that make such an extension with no application, where no code gives it one later.
 func detachedExtensions(program *values.Program) []*syntax.Node {
 	var made []*syntax.Node

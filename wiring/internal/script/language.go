@@ -27,6 +27,8 @@ type Project struct {
 
 // Dialect holds what differs between the languages.
 type Dialect struct {
+	// Attaches names the library's guard to which a call gives an application, or gives "". It may be nil.
+	Attaches func(call *syntax.Node) string
 	// Braces is set where blocks are written in braces and negation as "!".
 	Braces bool
 	// Raising tells whether an outside function, named by its values.Value.Path, is a

@@ -178,7 +178,7 @@ func (a *analysis) allowOf(f *syntax.Func, results []*syntax.Node, open, boolean
 		return ""
 	case slices.ContainsFunc(results, func(n *syntax.Node) bool { return a.denialIn(n) != nil }):
 		return "null"
-	case !slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Kind != syntax.String }):
+	case !slices.ContainsFunc(results, func(n *syntax.Node) bool { return n.Kind != syntax.String && !a.buildsRedirect(n) }):
 		return "null"
 	case w.any(refusalish) && (!w.any(identities) || w.starts(vocab("enforce*"))):
 		return "null"
