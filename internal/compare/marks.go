@@ -17,10 +17,10 @@ func (r revision) lostMark() (wiring.Fault, bool) {
 	lost := marksNotIn(r.was.Marks, r.is.Marks)
 	isNew := func(name string) bool {
 		// An old function of the tree that says nothing of access is no guard in its place.
-		idle := slices.ContainsFunc(r.base.Names, func(old string) bool {
+		idle := func(old string) bool {
 			return lastName(old) == name && !spelling.AboutAccess(remark.ReplaceAllString(sourceOf(r.head, old), "")) && !r.Rewrites(old)
-		})
-		return !slices.Contains(r.was.Setting, name) && !strings.Contains(r.was.Source, name) && !idle
+		}
+		return !slices.Contains(r.was.Setting, name) && !strings.Contains(r.was.Source, name) && !slices.ContainsFunc(r.base.Names, idle)
 	}
 	if len(lost) == 0 || !tally(r.is.Setting).holds(tally(r.was.Setting)) || slices.ContainsFunc(r.is.Setting, isNew) || r.gainsMark() || r.mayReplace(lost[0].Text) {
 		return wiring.Fault{}, false

@@ -68,12 +68,13 @@ func (r *registry) scopesOf(hook *syntax.Node) []values.Value {
 	for _, call := range r.registered[plugin] {
 		scopes = append(scopes, r.routerOf(call.X.X))
 	}
-	if len(scopes) == 0 && (router.At != plugin.Params[0] || !forLoader.MatchString(plugin.Module.Top.Body.Source())) {
-		return []values.Value{router}
-	} else if len(scopes) == 0 {
+	switch {
+	case len(scopes) > 0:
+		return scopes
+	case router.At == plugin.Params[0] && forLoader.MatchString(plugin.Module.Top.Body.Source()):
 		return []values.Value{{}} // a loader registers it, so it is for the whole application
 	}
-	return scopes
+	return []values.Value{router}
 }
 
 // forLoader matches the export that a loader of plugins takes from a file.
