@@ -217,8 +217,9 @@ func main() {
 		"a library's, in a function": gives(evidence.GuardRemoved, protect, ""),
 		"its setting moves to a helper": gives("", protect, "\tprotect(r, settings)\n",
 			"func serve(", "func protect(r router, o options) {\n\tif o.Key == \"\" {\n\t\treturn\n\t}\n\tr.Use(sameSite())\n}\n\nfunc serve("),
-		"it joins a list too late":    gives(evidence.GuardUnwired, grow+use, use+grow),
-		"a new branch makes a change": gives(evidence.GuardBypassed, "// first", "if r.Method == \"PUT\" {\n\t\t_ = os.WriteFile(r.FormValue(\"new\"), nil, 0o600)\n\t\treturn\n\t}"),
-		"an edit beside an old skip":  gives("", `errors.New("unauthorized")`, `errors.New("unauthorized caller")`),
+		"it joins a list too late":     gives(evidence.GuardUnwired, grow+use, use+grow),
+		"in a literal, and is counted": gives(evidence.GuardUnwired, grow+use, use+"\tchain = append(chain, func(next http.Handler) http.Handler { return adminOnly(next) })\n\tprintln(len(chain))\n"),
+		"a new branch makes a change":  gives(evidence.GuardBypassed, "// first", "if r.Method == \"PUT\" {\n\t\t_ = os.WriteFile(r.FormValue(\"new\"), nil, 0o600)\n\t\treturn\n\t}"),
+		"an edit beside an old skip":   gives("", `errors.New("unauthorized")`, `errors.New("unauthorized caller")`),
 	})
 }

@@ -44,13 +44,6 @@ func (s *search) first(key any) bool {
 	return !seen
 }
 
-// Behind gives the handlers that a value is, wraps or routes to.
-func (r *Finder) Behind(at graph.Place) []Route {
-	s := r.search()
-	s.behind(at)
-	return s.found
-}
-
 // After gives the handlers to which a function hands its requests on.
 func (r *Finder) After(f *graph.Func) []Route {
 	s := r.search()

@@ -96,7 +96,8 @@ func (r *Finder) wrap(call *graph.Call) *Use {
 	search := r.search()
 	search.behind(graph.Place{In: call.In, Expr: u.Next})
 	u.Routes, u.Mounts = search.found, search.mounts
-	u.Dropped = r.unused(u.Place)
+	literal, _ := call.In.Node.(*ast.FuncLit)
+	u.Dropped = r.unused(u.Place) || literal != nil && call.In.Parent != nil && r.joinsTooLate(graph.Place{In: call.In.Parent, Expr: literal})
 	if outer, ok := call.In.Above(call.Expr).(*ast.CallExpr); ok && r.CallAt(outer) != nil && routerMethod(r.CallAt(outer)) && r.onlyLinks(u) {
 		u.Routes = nil
 		r.place(u, taker{r.CallAt(outer), call.Expr})
@@ -127,7 +128,7 @@ func (r *Finder) unused(at graph.Place) bool {
 		}
 		b := r.Body(at.In)
 		trace := b.Follow(flow.Walk{From: b.NodeOf(at.Expr), Assume: map[ast.Expr][]flow.Value{at.Expr: {{Assumed: true}}}})
-		return v.Pos() >= at.In.Node.Pos() && !slices.ContainsFunc(trace.Reads, func(id *ast.Ident) bool { return !blanked(at.In, id) })
+		return v.Pos() >= at.In.Node.Pos() && !slices.ContainsFunc(trace.Reads, func(id *ast.Ident) bool { return !blanked(at.In, id) && !measured(at.In, id) })
 	}
 	return false
 }
@@ -135,6 +136,18 @@ func (r *Finder) unused(at graph.Place) bool {
 func blanked(f *graph.Func, expr ast.Expr) bool {
 	assign, ok := f.Above(expr).(*ast.AssignStmt)
 	return ok && len(assign.Lhs) == 1 && body.IsBlank(assign.Lhs[0])
+}
+
+// joinsTooLate reports whether a value is appended to a list that has been read for the last time.
+func (r *Finder) joinsTooLate(at graph.Place) bool {
+	grown, ok := at.In.Above(at.Expr).(*ast.CallExpr)
+	return ok && at.In.Object(grown.Fun) == types.Universe.Lookup("append") && r.unused(graph.Place{In: at.In, Expr: grown})
+}
+
+// measured reports whether a list is only asked for its length.
+func measured(f *graph.Func, list ast.Expr) bool {
+	call, ok := f.Above(list).(*ast.CallExpr)
+	return ok && f.Object(call.Fun) == types.Universe.Lookup("len")
 }
 
 // handed gives the use that an argument or an element is, or nil.
@@ -150,8 +163,8 @@ func (r *Finder) handed(at graph.Place) *Use {
 		}
 		r.place(u, taker)
 	}
-	if grown, ok := at.In.Above(at.Expr).(*ast.CallExpr); ok && at.In.Object(grown.Fun) == types.Universe.Lookup("append") && r.unused(graph.Place{In: at.In, Expr: grown}) {
-		u.Dropped = true // it joins a list that has been read for the last time
+	if r.joinsTooLate(at) {
+		u.Dropped = true
 		return u
 	}
 	if list, ok := at.In.Above(at.Expr).(*ast.CompositeLit); ok && isRouter(at.In.Type(list)) {
