@@ -92,6 +92,7 @@ func main() {
 func TestOrdinaryEditsOfAFlaskService(t *testing.T) {
 	const (
 		denied = "        abort(403)\n    for"
+		tried  = "    if current_user.verify_token(request.form['first']):\n        flash(current_user.greeting())\n        return redirect('/done')\n"
 		asked  = "    if current_user.verify_token(request.form['code']):\n        app.db.save(current_user)\n        return redirect('/')\n"
 	)
 	py := func(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) {
@@ -113,8 +114,13 @@ def delete(number):
 @app.post("/second-factor")
 def confirm():
 `+asked+`    return "try again"
+@app.post("/new-device")
+def try_out():
+`+tried+`    return "try again"
 `, map[string]func(*testing.T, *testkit.Repo){
 		"an exception in an inner if": py(evidence.GuardBypassed, denied, "        if not current_user.admin:\n    "+denied),
+		"one that only picks the answer does": py("", tried,
+			"    try:\n        current_user.verify_2fa_token(request.form['first'])\n        flash(current_user.greeting())\n        return redirect('/done')\n    except TokenInvalid:\n        flash('wrong')\n"),
 		"a check comes to raise": py("", asked,
 			"    try:\n        current_user.verify_2fa_token(request.form['code'])\n        app.db.save(current_user)\n        return redirect('/')\n    except TokenInvalid:\n        app.logger.info('wrong')\n"),
 	})

@@ -80,7 +80,7 @@ func twinOf(function string, tree, other *wiring.Map) string {
 
 func (m *Maps) findTwins() map[string]string {
 	twins := map[string]string{}
-	for function := range minorsOf(m.base).Functions {
+	for _, function := range slices.Sorted(maps.Keys(minorsOf(m.base).Functions)) {
 		if _, kept := minorsOf(m.head).Functions[function]; kept {
 			continue
 		}

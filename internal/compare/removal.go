@@ -120,7 +120,7 @@ func (m *Maps) unreplaced(before, now map[string]wiring.Site) map[string]wiring.
 		return nil
 	}
 	present := maps.Clone(now)
-	for guard := range now {
+	for _, guard := range slices.Sorted(maps.Keys(now)) {
 		maps.Copy(present, only(parts(m.head, guard), present))
 		if _, had := before[guard]; !had {
 			maps.Copy(present, only(m.after[guard], present)) // a check that many seams share names a new middleware as one of them

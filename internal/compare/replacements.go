@@ -109,7 +109,7 @@ func askedBy(code *wiring.Map, s wiring.Site) string {
 
 // isOthersPart reports whether a newcomer is a part of a guard that the seam keeps beside a lost one, and speaks of something else.
 func (m *Maps) isOthersPart(came, lost wiring.Site, before, now map[string]wiring.Site) bool {
-	for kept := range before {
+	for _, kept := range slices.Sorted(maps.Keys(before)) {
 		if _, stays := now[kept]; stays && inside(came, kept) && !leadsThrough(lost, kept) {
 			return !sharesTopic(askedBy(m.base, lost), askedBy(m.head, came))
 		}

@@ -78,8 +78,8 @@ func (c *change) isOverwritten(g gate) bool {
 		}
 		values := c.is.values[test.Var]
 		asked := slices.IndexFunc(values, func(value string) bool {
-			return some(g.tested, func(lost int) bool {
-				return strings.Contains(value, "(") && (strings.Contains(c.conds[lost].Text, value) || verdict && strings.Contains(value, c.conds[lost].Text))
+			return c.asksAny(g.fork, func(lost *Cond) bool {
+				return strings.Contains(value, "(") && (strings.Contains(lost.Text, value) || verdict && strings.Contains(value, lost.Text))
 			})
 		})
 		if now.Text != g.Text || asked < 0 || asked+1 == len(values) || spelling.Mentions(values[asked+1], variable) {

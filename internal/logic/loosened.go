@@ -162,7 +162,7 @@ func (c *change) isNew(test int) bool {
 }
 
 func some(tests map[int]bool, match func(int) bool) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(tests)), match)
+	return slices.ContainsFunc(slices.Sorted(maps.Keys(tests)), match)
 }
 
 func (c *change) gapIn(g gate) (Gap, bool) {

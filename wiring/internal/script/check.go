@@ -251,7 +251,7 @@ func (a *analysis) gates(c *check) bool {
 	}
 	if len(c.readings) == 0 {
 		handler := handlerOf(c.expr, c.guard.names)
-		return handler == nil || a.leaves(handler.Z.List) || c.weight >= changing || c.weight == plain && !c.guard.returns && c.guard.fn != nil ||
+		return handler == nil || a.leaves(handler.Z.List) || c.guard.strength == evident && a.leaves(handler.Parent.X.List) || c.weight >= changing || c.weight == plain && !c.guard.returns && c.guard.fn != nil ||
 			handler.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && (a.respondsBy(n) || a.keepsRefusal(n)) })
 	}
 	if !c.standing && c.guard.strength != evident || !a.isBail(c.refusing) {
