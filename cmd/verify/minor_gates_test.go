@@ -17,6 +17,7 @@ func TestPlainChecksOfAGoService(t *testing.T) {
 		askCook  = "\terr := requireCook(r)\n\tif err != nil {\n\t\treturn nil, err\n\t}\n"
 		opened   = "\tif err := signer.Decode(invite.Token); err != nil {\n\t\treturn err\n\t}\n"
 		switched = "\tif !config.AllowGuests {\n\t\treturn errors.New(\"GUESTS_DISABLED\")\n\t}\n"
+		wiping   = "\tif all {\n\t\tif requireCook(r) != nil {\n\t\t\thttp.Error(w, \"no\", http.StatusForbidden)\n\t\t\treturn\n\t\t}\n"
 		clearing = "func (k *Kitchen) Clear(r *http.Request, dishes []string) error {\n"
 		getMenu  = "\tmenu, err := k.Menu(r)\n"
 	)
@@ -116,6 +117,12 @@ func (k *Kitchen) Recipe(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(recipe)
 }
 
+func wipe(w http.ResponseWriter, r *http.Request) {
+	all := r.FormValue("all") != ""
+`+wiping+`		_ = os.RemoveAll("pantry")
+	}
+}
+
 type Signer struct{}
 
 func (Signer) Decode(text string) error { return os.Chdir(text) }
@@ -151,6 +158,7 @@ func (k *Kitchen) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func main() {
 	http.Handle("/menu", &Kitchen{})
+	http.HandleFunc("/wipe", wipe)
 	http.HandleFunc("/recipe", new(Kitchen).Recipe)
 	http.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		play(r)
@@ -170,6 +178,8 @@ func main() {
 			"// lookup", "if kept, found := k.cache.Get(key); found {\n\t\t_, _ = w.Write(kept)\n\t\treturn\n\t}"),
 		"a token becomes optional":                   gives(evidence.GuardBypassed, opened, "\tif invite.Token != \"\" {\n"+opened+"\t}\n"),
 		"a setting that lets guests in goes unread":  gives(evidence.GuardRemoved, switched, ""),
+		"or moves into a wrapper":                    gives("", switched, "", "visit(),", "withGuests(visit),", "func visit(", "func withGuests(work func() error) error {\n"+switched+"\treturn work()\n}\n\nfunc visit("),
+		"a branch is split in two":                   gives("", wiping, wiping+"\t}\n\tlog.Print(all)\n\tif all {\n"),
 		"a shared error loses its first use":         gives(evidence.GuardRemoved, askCook, ""),
 		"a query picks an answer that tells nothing": gives("", getMenu, "\tif r.FormValue(\"ping\") == \"1\" {\n\t\t_, _ = w.Write([]byte(\"up\"))\n\t\treturn\n\t}\n"+getMenu),
 	})

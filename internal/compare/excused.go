@@ -15,7 +15,7 @@ import (
 // the guards that Unfollowed gave would. It needs the maps' Code.
 func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 	excuses := []func(wiring.Site) bool{
-		m.isRewritten, m.composed, m.branchWent, m.revalidated, m.resealed, m.retired, m.emptied, m.rewrapped, m.becameDetail, m.movedBeside, m.gainedSeam, m.pulledUp, m.wasUnresolved,
+		m.isRewritten, m.composed, m.branchWent, m.revalidated, m.resealed, m.retired, m.emptied, m.rewrapped, m.becameDetail, m.movedBeside, m.gainedSeam, m.pulledUp, m.wasUnresolved, m.wentWithRoute,
 	}
 	return m.withoutLapsedSeams(slices.DeleteFunc(slices.Clone(m.base.Sites), func(s wiring.Site) bool {
 		_, kept := m.headSites[s.ID]
@@ -26,21 +26,34 @@ func (m *Maps) Owed(unfollowed []Shift) []wiring.Site {
 	}))
 }
 
-// withoutLapsedSeams takes from each check that many seams share those that no longer answer for the guard which holds it, or that do no work any more.
+// withoutLapsedSeams takes from each check that many seams share those that no longer answer for the guard which holds it, or that do no work
+// any more, and from each middleware those that have lost their routes.
 func (m *Maps) withoutLapsedSeams(owed []wiring.Site) []wiring.Site {
 	had, has := cover(m.base), cover(&wiring.Map{Sites: owed})
 	for i, s := range owed {
-		if _, written := spanOf(s); !written || s.Declared {
+		if s.Declared {
 			continue
 		}
+		_, written := spanOf(s)
 		owed[i].Covers = slices.DeleteFunc(slices.Clone(s.Covers), func(seam string) bool {
 			_, was := had[seam][s.Seam]
 			_, is := has[seam][s.Seam]
 			_, stays := m.after[m.seamNow(seam)][s.Guard]
-			return !stays && (was && !is || m.doesNothing(seam))
+			return !stays && (written && (was && !is || m.doesNothing(seam)) || !written && m.isUnrouted(seam))
 		})
 	}
 	return owed
+}
+
+// wentWithRoute reports whether a middleware is lost together with the route of its one handler.
+func (m *Maps) wentWithRoute(s wiring.Site) bool {
+	_, written := spanOf(s)
+	return !written && len(s.Covers) == 0 && m.isUnrouted(s.Seam)
+}
+
+// isUnrouted reports whether the change leaves a handler as it is, and takes every mention of it out of the files that it edits.
+func (m *Maps) isUnrouted(handler string) bool {
+	return sourceOf(m.head, handler) != "" && !m.Rewrites(handler) && mentions(m.base, handler) > 0 && mentions(m.head, handler) == 0
 }
 
 // emptied reports whether a seam that did work behind a site is left with nothing to do.

@@ -45,12 +45,6 @@ func (m *Maps) wentWithout(f wiring.Fault) bool {
 
 // cameToLight reports whether the base had each call on a seam's way round a guard, and the change neither takes a guard from that seam nor names it anywhere new.
 func (m *Maps) cameToLight(f wiring.Fault) bool {
-	mentions := func(code *wiring.Map) (n int) {
-		for _, function := range minorsOf(code).Functions {
-			n += wordsIn(function.Source)[lastName(f.Seam)]
-		}
-		return n
-	}
 	if len(f.Sites) > 0 || len(f.Path) < 2 || f.Path[0].Name != f.Seam || m.before[f.Seam] == nil || m.inBase(f) >= 0 || len(only(m.before[f.Seam], m.after[f.Seam])) > 0 {
 		return false
 	}
@@ -61,7 +55,7 @@ func (m *Maps) cameToLight(f wiring.Fault) bool {
 		}
 	}
 	// One that was in use with no guard at all has none to miss where it is named anew.
-	return mentions(m.head) <= mentions(m.base) || len(m.before[f.Seam]) == 0 && mentions(m.base) > 1
+	return mentions(m.head, f.Seam) <= mentions(m.base, f.Seam) || len(m.before[f.Seam]) == 0 && mentions(m.base, f.Seam) > 1
 }
 
 // skipsOnlyAdditions reports whether the change has added to a guard all that a bypass leaves out, as with a stricter check under a setting.

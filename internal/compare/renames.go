@@ -27,9 +27,9 @@ func (m *Maps) followSeams() {
 		}
 	}
 	pair(func(old, now string) bool {
-		return lastName(old) == lastName(now) && shareSite(m.before[old], m.after[now])
+		return ownName(old) == ownName(now) && shareSite(m.before[old], m.after[now])
 	})
-	pair(func(old, now string) bool { return strings.EqualFold(lastName(old), lastName(now)) })
+	pair(func(old, now string) bool { return strings.EqualFold(ownName(old), ownName(now)) })
 	pair(func(old, now string) bool {
 		return len(went) == len(came) && len(m.before[old]) > 0 && slices.Equal(hashesOf(m.before[old]), hashesOf(m.after[now]))
 	})
@@ -91,9 +91,17 @@ func missing(from, in coverage) []string {
 
 func lastName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
+// ownName is lastName, but gives a route's "handler" option the name of the function that declares it.
+func ownName(name string) string {
+	if strings.Count(name, ".") < 2 {
+		return lastName(name)
+	}
+	return lastName(strings.TrimSuffix(name, ".handler"))
+}
+
 // resembles reports whether one name holds the other, or few edits lead there.
 func resembles(a, b string) bool {
-	a, b = strings.ToLower(lastName(a)), strings.ToLower(lastName(b))
+	a, b = strings.ToLower(ownName(a)), strings.ToLower(ownName(b))
 	short := min(len(a), len(b))
 	return short > 3 && (strings.Contains(a, b) || strings.Contains(b, a)) || 3*spelling.Distance(a, b) <= short
 }

@@ -17,7 +17,7 @@ import (
 
 // mayReplace reports whether the change adds a check near this function, or further off one that is like the lost code and not only for other handlers.
 func (r revision) mayReplace(lost string) bool {
-	if r.gainsNearby() {
+	if r.gainsNearby() || r.isWrappedWith(lost) {
 		return true
 	}
 	for function, is := range r.after.Functions {
@@ -29,6 +29,24 @@ func (r revision) mayReplace(lost string) bool {
 	return r.comesBehind(likeSite) || slices.ContainsFunc(r.head.Sites, func(s wiring.Site) bool {
 		return r.isNew(s) && !within(r.is, s.File, s.Line) && likeSite(s) && !r.isOtherHandler(s.Seam) && (!r.isHandler(r.name()) || r.liesBehind(s))
 	})
+}
+
+// isWrappedWith reports whether a new function holds some code, and this one is handed to it wherever the edited files name it.
+func (r revision) isWrappedWith(code string) bool {
+	for function, wrapper := range r.after.Functions {
+		if r.before.Functions[function].Source != "" || !strings.Contains(wrapper.Source, code) {
+			continue
+		}
+		wraps := regexp.MustCompile(`\b` + regexp.QuoteMeta(lastName(wrapper.Name)) + `\([\w.(]*\b` + regexp.QuoteMeta(lastName(r.name())) + `\b`)
+		wrapped := 0
+		for _, other := range r.after.Functions {
+			wrapped += len(wraps.FindAllString(other.Source, -1))
+		}
+		if wrapped > 0 && wrapped+wordsIn(r.is.Source)[lastName(r.name())] >= mentions(r.head, r.name()) {
+			return true
+		}
+	}
+	return false
 }
 
 // gainsNearby reports whether this function gains a check, a site or a filter for the caller, or one that it calls or is called by gains a check.

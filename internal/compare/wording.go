@@ -37,6 +37,14 @@ func sourceOf(code *wiring.Map, function string) string {
 	return ""
 }
 
+// mentions counts how often the code of a tree's edited files names a function.
+func mentions(code *wiring.Map, function string) (n int) {
+	for _, edited := range minorsOf(code).Functions {
+		n += wordsIn(remark.ReplaceAllString(edited.Source, ""))[lastName(function)]
+	}
+	return n
+}
+
 // Rewrites reports whether the change adds or edits a function. It needs the maps' Code.
 func (m *Maps) Rewrites(function string) bool {
 	return m.based && !slices.Equal(strings.Fields(sourceOf(m.base, function)), strings.Fields(sourceOf(m.head, function)))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/verify-action/internal/syntax"
 	"github.com/org/verify-action/wiring/internal/script/values"
@@ -52,6 +53,8 @@ func (a *analysis) weightOfCall(call *syntax.Node) weight {
 		return declaredEffect
 	case a.passesOn(call):
 		return passing
+	case strings.HasPrefix(chain(call), "subprocess.check_"):
+		return changing
 	case isLog(call) || isConstruction(call) || a.isRaise(call) || call.Parent.Is(syntax.Raise) || namesDenial(call.Last()):
 		return trivial
 	case len(callees) > 0 && strengthOf("", callees[0].Name) != unnamed, name.starts(vocab("is has")):

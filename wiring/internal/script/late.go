@@ -18,6 +18,9 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 	if c.guard.raises && len(c.readings) == 0 && isAtomic(c.expr) && !a.isNamed(c.guard) {
 		return nil // it looks at what the transaction has done, and its refusal undoes that
 	}
+	if a.testsOutcome(c) {
+		return nil
+	}
 	at := c.decision()
 	before := slices.DeleteFunc(append(without(c.free.before, nil), c.unprotected...), func(n *syntax.Node) bool {
 		return n.End > at.Start || n.Holds(c.expr) || handles(c.expr, n) || !precedes(n, at) && (!a.isNamed(c.guard) || !a.runsInto(n, at) || a.isUnasked(n, at)) || a.weightOf(n) < declaredEffect && (a.informs(n, c) && !a.takesAway(n, c) && (!a.isNamed(c.guard) || !storesRecord(n)) || a.weightOf(n) == changing && !a.isDeed(n, c))
@@ -31,6 +34,14 @@ func (a *analysis) earlyEffect(c *check) *syntax.Node {
 		return before[i]
 	}
 	return nil
+}
+
+// testsOutcome tells a check that only asks whether a change has given a record back.
+func (a *analysis) testsOutcome(c *check) bool {
+	record := withoutNot(c.expr)
+	return c.code.Form == scriptsite.Inline && record.Is(syntax.Name) && slices.ContainsFunc(a.Values.Definitions(record), func(set *syntax.Node) bool {
+		return set.Is(syntax.Assign) && set.In == record.In && set.End < record.Start && set.Y.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && a.weightOf(n) == changing })
+	})
 }
 
 // takesAway tells whether a call gives the record whose owner a check asks for by removing it, as is only right for what may be used once.

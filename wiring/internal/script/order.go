@@ -266,6 +266,9 @@ func (a *analysis) conditionText(way turn) string {
 // about, as in "if folder: authorize(user, folder)". An absent credential is no such thing.
 func (a *analysis) isNothingToCheck(way turn, c *check) bool {
 	gate, _ := gateOf(way.cond)
+	if lacksMatch(way, c) {
+		return true
+	}
 	if c.code.Form != scriptsite.Call || !gate.Is(syntax.If) || !gate.Holds(c.expr) ||
 		wordsOf(gate.X.Source()).any(subjects, identities, flagWords, vocab("header headers cookie cookies agent internal method path url")) {
 		return false

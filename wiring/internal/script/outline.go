@@ -3,6 +3,7 @@ package script
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/internal/scriptsite"
@@ -91,6 +92,7 @@ func simpleTurns(t turn) []turn {
 // lie in a branch with a check of its own.
 func (a *analysis) errandsAhead(c *check) []scope.Errand {
 	var found []scope.Errand
+	remembered := sync.OnceValue(func() trace { return a.walkRemembering(c.expr.In, c.expr) })
 	for _, n := range without(c.free.before, nil) {
 		errand := a.errandsIn([]*syntax.Node{n})
 		if len(errand) == 0 || n.Holds(c.expr) || handles(c.expr, n) {
@@ -106,7 +108,7 @@ func (a *analysis) errandsAhead(c *check) []scope.Errand {
 		if n.End > c.expr.Start {
 			// What comes later is reached by a turn round the check, or else past a loop that had nothing to check.
 			way = turn{}
-			if i := slices.IndexFunc(c.free.before[n], func(t turn) bool { return t.cond != nil }); i >= 0 {
+			if i := slices.IndexFunc(c.free.before[n], func(t turn) bool { return t.cond != nil && slices.Contains(remembered().before[n], t) }); i >= 0 {
 				way = c.free.before[n][i]
 			}
 		}

@@ -184,7 +184,7 @@ func (a *analysis) effectOn(way turn, c *check) *syntax.Node {
 		return c.effect
 	}
 	effect, _ := a.heaviest(slices.DeleteFunc(without(seen.before, nil), func(n *syntax.Node) bool {
-		isWork := a.sameEffect(n, c.effect) || slices.Contains(c.protected, n) && a.weightOf(n) >= min(c.weight, changing)
+		isWork := a.sameEffect(n, c.effect) || slices.Contains(c.protected, n) && seen.after[n] && a.weightOf(n) >= min(c.weight, changing)
 		return !isWork || !slices.Contains(seen.before[n], way)
 	}))
 	return effect

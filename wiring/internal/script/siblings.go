@@ -61,14 +61,23 @@ func lacksRecord(way turn, c *check) bool {
 		c.code.Form == scriptsite.Call && c.expr.Has(func(n *syntax.Node) bool { return isSame(n, id) })
 }
 
+// lacksMatch tells whether a way is taken for want of a value that a comparison refuses to meet again, such as a code that has been used.
+func lacksMatch(way turn, c *check) bool {
+	return len(c.readings) > 0 && c.readings[0].refuse && comparisons.has(c.expr.Last()) && lacksArgument(way, c)
+}
+
 // lacksInput tells whether a way is taken for want of the very value that a validator would be given.
 func lacksInput(way turn, c *check) bool {
+	return c.guard.fn != nil && strengthOf("", c.guard.fn.Name) == vague && !c.guard.denies && lacksArgument(way, c)
+}
+
+// lacksArgument tells whether a way is taken for want of one of a check's arguments.
+func lacksArgument(way turn, c *check) bool {
 	given, there := way.cond, way.value
 	if given.Kind == syntax.Compare && given.Y.Is(syntax.Null) {
 		given, there = given.X, there == (given.Text == "!=")
 	}
-	plain := c.guard.fn != nil && strengthOf("", c.guard.fn.Name) == vague && !c.guard.denies
-	return !there && plain && slices.ContainsFunc(c.expr.List, func(arg *syntax.Node) bool { return isSame(arg, given) })
+	return !there && slices.ContainsFunc(c.expr.List, func(arg *syntax.Node) bool { return isSame(arg, given) })
 }
 
 // skippedBy spells the condition of a way, and the statements that it leaves out.
