@@ -274,7 +274,14 @@ def login():
 }
 
 func TestAChainThatRefusesWithNoError(t *testing.T) {
-	const vote = "\trouter.POST(\"/vote\", consent(), vote)\n"
+	const (
+		vote   = "\trouter.POST(\"/vote\", consent(), vote)\n"
+		asked  = "\ttoken := c.Request.Header.Get(\"Authorization\")\n\tif token != \"\" && isTokenRevoked(token) {\n"
+		signIn = "func signIn() gin.HandlerFunc {\n\treturn func(c *gin.Context) {\n" + asked + "\t\tc.Status(http.StatusForbidden)\n\t\tc.Abort()\n\t\treturn\n\t}\n\tc.Next()\n}\n}\n"
+		split  = "type rejection struct{ status int }\n\nfunc identify(c *gin.Context) (*rejection, bool) {\n" + asked + "\t\treturn &rejection{http.StatusForbidden}, true\n\t}\n\tc.Status(http.StatusOK)\n\treturn nil, false\n}\n\n" +
+			"func reject(c *gin.Context, why *rejection) {\n\tc.Status(why.status)\n\tc.Abort()\n}\n\nfunc maybeSignIn() gin.HandlerFunc {\n\treturn func(c *gin.Context) {\n" +
+			"\t\twhy, hard := identify(c)\n\t\tif why != nil {\n\t\t\tif hard {\n\t\t\t\treject(c, why)\n\t\t\t\treturn\n\t\t\t}\n\t\t\tc.Status(http.StatusOK)\n\t\t}\n\t\tc.Next()\n\t}\n}\n"
+	)
 	scenarios(t, `-- go.mod --
 module example.com/poll
 
@@ -322,14 +329,21 @@ func consent() gin.HandlerFunc {
 	}
 }
 
+var revoked map[string]bool
+
+func isTokenRevoked(token string) bool { return revoked[token] }
+
+`+signIn+`
 func vote(*gin.Context) { _ = os.WriteFile("votes", nil, 0o600) }
 
 func main() {
 	router := &gin.Engine{}
+	router.POST("/opinion", signIn(), func(*gin.Context) { _ = os.Remove("opinion") })
 `+vote+`}
 `, map[string]func(*testing.T, *testkit.Repo){
 		"it comes after its handler": gives(evidence.GuardLate, "consent(), vote)", "vote)\n\trouter.Use(consent())"),
 		"a second route lacks it":    gives(evidence.GuardBypassed, vote, vote+"\trouter.POST(\"/beacon\", vote)\n"),
-		"it only returns":            gives(evidence.RefusalContinues, "\t\t\tc.Abort()\n", ""),
+		"a sign-in is split up":      gives("", signIn, split, ", signIn(),", ", maybeSignIn(),"),
+		"it only returns":            gives(evidence.RefusalContinues, "NoContent)\n\t\t\tc.Abort()\n", "NoContent)\n"),
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
+	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
 
@@ -14,7 +15,7 @@ import (
 func (m *Maps) Unexcused() []wiring.Fault {
 	return slices.DeleteFunc(slices.Clone(m.head.Faults), func(f wiring.Fault) bool {
 		return f.Rule == evidence.GuardBypassed && !f.Declared &&
-			(m.narrows(f) || m.wentWithout(f) || m.cameToLight(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.followsFromLoss(f)))
+			(m.narrows(f) || m.wentWithout(f) || m.cameToLight(f) || m.cameWithCheck(f) || m.onlyRearranged(f) || m.inBase(f) >= 0 && m.leavesAlone(f) || !f.OnRequest && (m.skipsOnlyAdditions(f) || m.followsFromLoss(f)))
 	})
 }
 
@@ -56,6 +57,26 @@ func (m *Maps) cameToLight(f wiring.Fault) bool {
 	}
 	// One that was in use with no guard at all has none to miss where it is named anew.
 	return mentions(m.head, f.Seam) <= mentions(m.base, f.Seam) || len(m.before[f.Seam]) == 0 && mentions(m.base, f.Seam) > 1
+}
+
+// cameWithCheck reports whether a way round lies in the very line that asks its guard, and the change only moves that line to a new function.
+func (m *Maps) cameWithCheck(f wiring.Fault) bool {
+	name, found := outermostAround(m.head, f.File, f.Line)
+	function := minorsOf(m.head).Functions[name]
+	lines := strings.Split(function.Source, "\n")
+	if !found || !m.adds(function.Name) || f.Line-function.First >= len(lines) {
+		return false
+	}
+	line := strings.TrimSpace(lines[f.Line-function.First])
+	times := func(code *wiring.Map) (n int) {
+		for _, edited := range minorsOf(code).Functions {
+			n += strings.Count(edited.Source, line)
+		}
+		return n
+	}
+	said := wordsIn(line)
+	return said[lastName(f.Guard)] > 0 && times(m.base) >= times(m.head) && setting(f.Message) != "" &&
+		!slices.ContainsFunc(spelling.Words(setting(f.Message)), func(word string) bool { return !strings.Contains(strings.ToLower(line), word) })
 }
 
 // skipsOnlyAdditions reports whether the change has added to a guard all that a bypass leaves out, as with a stricter check under a setting.

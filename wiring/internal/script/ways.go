@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/internal/scriptsite"
@@ -13,9 +14,11 @@ import (
 // waysOf gives the conditions under which a check is not asked or cannot refuse, and its work runs.
 func (a *analysis) waysOf(c *check) []scope.Way {
 	var turns []turn
+	remembered := sync.OnceValue(func() trace { return a.walkRemembering(c.expr.In, c.expr) })
 	for _, work := range c.protected {
 		for _, way := range c.free.before[work] {
-			if way.cond != nil && !a.leadsToOther(way, c) && !a.isNothingToCheck(way, c) && !a.isOtherAction(way, c, work) && a.weightOf(work) >= min(c.weight, changing) {
+			if way.cond != nil && !a.leadsToOther(way, c) && !a.isNothingToCheck(way, c) && !a.isOtherAction(way, c, work) && a.weightOf(work) >= min(c.weight, changing) &&
+				remembered().after[work] && slices.Contains(remembered().before[work], way) {
 				turns = appendNew(turns, simpleTurns(way)...)
 			}
 		}

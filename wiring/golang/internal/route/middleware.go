@@ -131,7 +131,7 @@ func (r *Finder) gatesOf(f *graph.Func) []*graph.Func {
 // isGate reports whether a function checks a request and then hands it on.
 func (r *Finder) isGate(f *graph.Func) bool {
 	handsOn := len(r.Forwarding(f)) > 0 || body.Chained(f.Sig)
-	return handsOn && (len(r.In(f)) > 0 || len(r.helpers(f)) > 0 || r.searches(f) || r.deniesOnFailure(f) || r.wantsCookie(f)) || r.delegates(f)
+	return handsOn && (len(r.In(f)) > 0 || len(r.helpers(f)) > 0 || r.searches(f) || r.deniesOnFailure(f) || r.abortsUnmarked(f)) || r.delegates(f)
 }
 
 // deniesOnFailure reports whether a function denies a request before it hands that on, though only where some call fails. Such a condition is no check of its own.
@@ -140,11 +140,18 @@ func (r *Finder) deniesOnFailure(f *graph.Func) bool {
 	return len(forwards) > 0 && slices.ContainsFunc(r.Body(f).Denying(body.Denies), func(cond *flow.Cond) bool { return cond.Stmt.End() < forwards[0].Expr.Pos() })
 }
 
-// wantsCookie reports whether a link of a chain ends a request by what a cookie says. Unlike a cache, it then refuses even with no error.
-func (r *Finder) wantsCookie(f *graph.Func) bool {
-	return slices.ContainsFunc(f.Calls, body.Aborts) && slices.ContainsFunc(r.Body(f).Conds, func(cond *flow.Cond) bool {
+// abortsUnmarked reports whether a link of a chain ends some requests by what a cookie says, or after a helper has asked guards.
+// Unlike a cache, it then refuses, though its own code shows no denial.
+func (r *Finder) abortsUnmarked(f *graph.Func) bool {
+	if !body.Chained(f.Sig) || !slices.ContainsFunc(f.Calls, body.Aborts) {
+		return false
+	}
+	asksGuards := slices.ContainsFunc(f.Calls, func(call *graph.Call) bool {
+		return len(call.Targets) == 1 && !call.Dynamic && call.Targets[0].Body != nil && r.Denies(call.Targets[0])
+	})
+	return slices.ContainsFunc(r.Body(f).Conds, func(cond *flow.Cond) bool {
 		calls := r.CallsIn(cond.Stmt)
-		return slices.ContainsFunc(calls, body.Aborts) && slices.ContainsFunc(calls, func(call *graph.Call) bool { return call.Name() == "Cookie" })
+		return slices.ContainsFunc(calls, body.Aborts) && (asksGuards || slices.ContainsFunc(calls, func(call *graph.Call) bool { return call.Name() == "Cookie" }))
 	})
 }
 
