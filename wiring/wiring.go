@@ -62,7 +62,7 @@ type Map struct {
 	Checks map[string][]string
 	// Seams names every seam, guarded or not.
 	Seams []string
-	// Titles gives what users call a seam whose own name only counts it among others, such as a command's word.
+	// Titles tells apart the seams whose own names only count them among others: by a command's word, or a digest of a literal.
 	Titles map[string]string
 	// Names lists every function as a policy would spell it, sorted.
 	Names []string

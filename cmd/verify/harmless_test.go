@@ -98,3 +98,38 @@ server.post('/login', async function login(request, reply) {
 			"    if (!account) {\n      return reply.code(400).send({ code: Codes.AuthFailed });\n    }\n"),
 	})
 }
+
+func TestALiteralKeepsItsChecksWhenAnEarlierOneGoes(t *testing.T) {
+	const (
+		literal = "\t\tfunc(next http.Handler) http.Handler {\n\t\t\treturn http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {\n"
+		handsOn = "\t\t\t\tnext.ServeHTTP(w, r)\n\t\t\t})\n\t\t},\n"
+		first   = literal + "\t\t\t\tw.Header().Set(\"Server\", \"kiosk\")\n" + handsOn
+		asked   = "\t\t\t\tif !isAdmin(r) {\n\t\t\t\t\thttp.Error(w, \"no\", http.StatusForbidden)\n\t\t\t\t\treturn\n\t\t\t\t}\n"
+	)
+	scenarios(t, `-- go.mod --
+module example.com/kiosk
+
+go 1.22
+-- main.go --
+package main
+
+import (
+	"net/http"
+	"os"
+)
+
+func isAdmin(r *http.Request) bool { return r.Header.Get("Authorization") == os.Getenv("KEY") }
+
+func main() {
+	var handler http.Handler = http.NotFoundHandler()
+	for _, wrap := range []func(http.Handler) http.Handler{
+`+first+literal+asked+handsOn+literal+"\t\t\t\tw.Header().Set(\"Vary\", \"Origin\")\n"+handsOn+`	} {
+		handler = wrap(handler)
+	}
+	_ = http.ListenAndServe("", handler)
+}
+`, map[string]func(*testing.T, *testkit.Repo){
+		"the first goes": gives("", first, ""),
+		"the check goes": gives(evidence.GuardRemoved, asked, ""),
+	})
+}

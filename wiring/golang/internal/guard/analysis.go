@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -201,6 +202,8 @@ func (a *analysis) result() *wiring.Map {
 			m.Seams = append(m.Seams, f.Name)
 			if title := route.CommandTitle(f); title != "" {
 				m.Titles[f.Name] = title
+			} else if f.Parent != nil && numbered.MatchString(f.Name) {
+				m.Titles[f.Name] = f.Top().Name + " " + digest.Syntax(f.Node)
 			}
 		}
 	}
@@ -213,6 +216,9 @@ func (a *analysis) result() *wiring.Map {
 	})
 	return m
 }
+
+// numbered matches the name of a literal that is only counted among those of its function.
+var numbered = regexp.MustCompile(`\.func\d+$`)
 
 // innerChecks gives wiring.Map.Checks, for the guards that are more than validators.
 func (a *analysis) innerChecks() map[string][]string {
