@@ -75,7 +75,7 @@ func (c *change) onlyLoses(g gate) bool {
 
 // overtakes reports whether lasting work has come ahead of a gate, while the gates keep their order.
 func (c *change) overtakes(e event, g gate) bool {
-	if !e.Lasts && (g.standing < sure || !commits(e)) || c.is.count(e.Deed) > c.was.count(e.Deed) {
+	if !e.Lasts || c.is.count(e.Deed) > c.was.count(e.Deed) {
 		return false
 	}
 	i := slices.IndexFunc(c.is.forks, func(now fork) bool {
@@ -95,15 +95,6 @@ func (c *change) overtakes(e event, g gate) bool {
 			return own.Lasts && slices.ContainsFunc(c.was.forks, func(old fork) bool { return old.cond == now.cond && old.Line > own.Line })
 		})
 	})
-}
-
-// settingVerb matches a function that is named for giving something a new value.
-var settingVerb = regexp.MustCompile(`^_?(?i:set|reset|change|mark|assign|enable|disable|regenerate|rotate)`)
-
-// commits reports whether a call is that of a setter which makes a lasting change itself, whatever becomes of its result.
-func commits(e event) bool {
-	return e.Callee != nil && settingVerb.MatchString(verb(e.Deed)) &&
-		slices.ContainsFunc(newSpace().run(e.Callee()).events, func(own event) bool { return own.Lasts && own.Weight == Changes })
 }
 
 func countForks(r *run, text string) int {

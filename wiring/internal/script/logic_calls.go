@@ -90,13 +90,21 @@ func (l *lowering) given(call *syntax.Node, f *syntax.Func) *logic.Call {
 // lasts tells a call that is made for what it does, where no later refusal undoes that. No transaction takes back an upload.
 func (l *lowering) lasts(call *syntax.Node, weight logic.Weight) bool {
 	name := wordsOf(call.Last())
-	if weight == logic.Changes && (name.starts(vocab("upload")) || l.transacts(call)) {
+	if weight == logic.Changes && (name.starts(vocab("upload")) || l.transacts(call)) || l.setsAndCommits(call) {
 		return true
 	}
 	forEach := weight > logic.Idle && call.Parent.Text == "implicit" && call.In.Node.Parent.Last() == "forEach" && len(l.targets[call]) > 0 && !name.starts(chores)
 	files := len(l.targets[call]) > 0 && name.starts(vocab("add")) && name.any(vocab("to")) && wordsOf(call.X.Brief()).any(vocab("db repository repo"))
 	return (len(l.errandsIn([]*syntax.Node{call})) > 0 || forEach || storesRecord(call) || weight == logic.Changes && name.starts(vocab("create delete")) || files) &&
 		!l.rollsBack(call.In) && (!isCallbackOf(call.In, call.In.Outer) || !l.rollsBack(call.In.Outer))
+}
+
+// setsAndCommits tells the call of a setter that commits by itself, whatever becomes of its result.
+func (l *lowering) setsAndCommits(call *syntax.Node) bool {
+	return wordsOf(call.Last()).starts(vocab("set reset change mark assign enable disable regenerate rotate")) &&
+		slices.ContainsFunc(funcsOf(l.targets[call]), func(f *syntax.Func) bool {
+			return f.Body.Has(func(n *syntax.Node) bool { return n.Kind == syntax.Call && n.Last() == "commit" })
+		})
 }
 
 // isCallbackOf tells whether a function is one that another gives to a list's own method, which calls it at once.
