@@ -46,6 +46,8 @@ if __name__ == "__main__":
 `, map[string]func(*testing.T, *testkit.Repo){
 		"a check moves ahead under its own condition": py("", wipe,
 			"    if force:\n        if not current_user.admin:\n            abort(403)\n    app.logger.info('deleting')\n    if force:\n        app.db.delete_all()\n    else:\n        db_session.commit()\n"),
+		"the other case leaves early": py("", wipe,
+			"    if force:\n        if not current_user.admin:\n            abort(403)\n    if not force:\n        db_session.commit()\n        return 'hidden'\n    app.db.delete_all()\n"),
 		"a used code is noted":          py("", last, "    user.last_code = code\n    db_session.commit()\n"+last),
 		"a command's check is reworded": py("", "please set a name", "set a name"),
 	})

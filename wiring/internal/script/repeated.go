@@ -180,11 +180,11 @@ func (a *analysis) effectOn(way turn, c *check) *syntax.Node {
 	switch {
 	case seen.neverTakes(way):
 		return nil
-	case !slices.Contains(c.free.before[c.effect], way) || slices.Contains(seen.before[c.effect], way):
+	case !slices.Contains(c.free.before[c.effect], way) || seen.after[c.effect] && slices.Contains(seen.before[c.effect], way):
 		return c.effect
 	}
 	effect, _ := a.heaviest(slices.DeleteFunc(without(seen.before, nil), func(n *syntax.Node) bool {
-		isWork := a.sameEffect(n, c.effect) || slices.Contains(c.protected, n) && seen.after[n] && a.weightOf(n) >= min(c.weight, changing)
+		isWork := seen.after[c.effect] && a.sameEffect(n, c.effect) || slices.Contains(c.protected, n) && seen.after[n] && a.weightOf(n) >= min(c.weight, changing)
 		return !isWork || !slices.Contains(seen.before[n], way)
 	}))
 	return effect
