@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/org/verify-action/evidence"
@@ -55,11 +56,13 @@ if __name__ == "__main__":
 
 func TestHarmlessEditsOfAFastifyService(t *testing.T) {
 	const (
+		asked  = "  if (!request.user.isAdmin) {\n    return reply.code(403).send();\n  }\n"
 		refund = "server.post('/refund', refund);\n"
 		upload = "export const uploadRoute = (scope) => {\n  scope.route({ method: 'POST', url: '/uploads', handler: async (request, reply) => {\n" +
 			"    if (request.user.role !== 'owner') {\n      return reply.code(403).send();\n    }\n    return db.insert(request.body);\n  } });\n};\n"
 		socket = "export const socketRoute = (scope) => {\n  scope.route({ method: 'GET', url: '/sockets', handler: async (request) => db.socketOf(request.user) });\n};\n"
 		pong   = "export const pingRoute = (scope) => {\n  scope.route({ method: 'GET', url: '/ping', handler: async () => 'pong' });\n};\n"
+		logout = "async function logoutHandler(request, reply) {\n" + asked + "  return db.delete(request.user);\n}\nserver.post('/logout', logoutHandler);\n"
 		found  = "  if (account) {\n"
 	)
 	js := func(want evidence.Rule, edits ...string) func(*testing.T, *testkit.Repo) {
@@ -83,7 +86,7 @@ server.addHook('onRequest', async (request, reply) => {
     return reply.code(401).send();
   }
 });
-`+refund+upload+`// more
+`+refund+upload+logout+`// more
 server.register(uploadRoute);
 async function uploadPicture(address) {
   return db.insert(address);
@@ -96,6 +99,9 @@ server.post('/login', async function login(request, reply) {
 `, map[string]func(*testing.T, *testkit.Repo){
 		"a route is taken off":    js("", refund, "// "+refund, "import { refund } from './refund.js';\n", ""),
 		"one goes as others come": js("", upload, socket, "// more", pong, "register(uploadRoute);", "register(socketRoute);\nserver.register(pingRoute);"),
+		"one becomes an option as another comes": js("", logout, "function logoutRoute(scope) {\n  scope.route({ method: 'POST', url: '/logout', handler: async (request, reply) => {\n"+
+			strings.Replace(asked, "send()", "send({})", 1)+"  return db.delete(request.user);\n  } });\n}\nserver.register(logoutRoute);\n"+
+			"async function socketHandler(request) {\n  return db.socketOf(request.user);\n}\nserver.get('/socket', socketHandler);\n"),
 		"a write's result is tested": js("", found, found+"    const avatar = await uploadPicture(request.body.picture);\n    if (avatar) {\n      account = await db.update({ avatar });\n    }\n"+
 			"    if (!account) {\n      return reply.code(400).send({ code: Codes.AuthFailed });\n    }\n"),
 	})

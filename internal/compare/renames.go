@@ -29,7 +29,7 @@ func (m *Maps) followSeams() {
 	pair(func(old, now string) bool {
 		return ownName(old) == ownName(now) && shareSite(m.before[old], m.after[now])
 	})
-	pair(func(old, now string) bool { return strings.EqualFold(ownName(old), ownName(now)) })
+	pair(func(old, now string) bool { return strings.EqualFold(ownName(old), ownName(now)) || becameOption(old, now) })
 	pair(func(old, now string) bool {
 		return len(went) == len(came) && len(m.before[old]) > 0 && slices.Equal(hashesOf(m.before[old]), hashesOf(m.after[now]))
 	})
@@ -97,6 +97,11 @@ func ownName(name string) string {
 		return lastName(name)
 	}
 	return lastName(strings.TrimSuffix(name, ".handler"))
+}
+
+// becameOption reports whether a function such as logoutHandler has become the "handler" option in one such as logoutRoute.
+func becameOption(old, now string) bool {
+	return ownName(now) != lastName(now) && strings.TrimSuffix(lastName(old), "Handler") == strings.TrimSuffix(ownName(now), "Route")
 }
 
 // resembles reports whether one name holds the other, or few edits lead there.
