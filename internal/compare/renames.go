@@ -29,7 +29,9 @@ func (m *Maps) followSeams() {
 	pair(func(old, now string) bool {
 		return ownName(old) == ownName(now) && shareSite(m.before[old], m.after[now])
 	})
-	pair(func(old, now string) bool { return strings.EqualFold(ownName(old), ownName(now)) || becameOption(old, now) })
+	pair(func(old, now string) bool {
+		return strings.EqualFold(ownName(old), ownName(now)) || becameOption(old, now)
+	})
 	pair(func(old, now string) bool {
 		return len(went) == len(came) && len(m.before[old]) > 0 && slices.Equal(hashesOf(m.before[old]), hashesOf(m.after[now]))
 	})
