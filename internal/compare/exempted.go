@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/org/verify-action/evidence"
-	"github.com/org/verify-action/internal/scope"
 	"github.com/org/verify-action/internal/spelling"
 	"github.com/org/verify-action/wiring"
 )
@@ -46,13 +45,7 @@ func (r revision) exemptedPath() (wiring.Fault, bool) {
 // as when all routes move under "/api".
 func (r revision) gainsPrefix(old, now exemption, after []exemption) bool {
 	prefix, ends := strings.CutSuffix(now.path, old.path)
-	mentions := func(code scope.Minors) (n int) {
-		for _, function := range code.Functions {
-			n += strings.Count(function.Source, prefix)
-		}
-		return n
-	}
-	return len(old.path) > 1 && ends && mentions(r.after) > mentions(r.before)+1 && !slices.ContainsFunc(after, func(kept exemption) bool { return kept.path == old.path })
+	return len(old.path) > 1 && ends && timesWritten(r.head, prefix) > timesWritten(r.base, prefix)+1 && !slices.ContainsFunc(after, func(kept exemption) bool { return kept.path == old.path })
 }
 
 // exemption is an entry of a table, some lines into its function.

@@ -68,14 +68,8 @@ func (m *Maps) cameWithCheck(f wiring.Fault) bool {
 		return false
 	}
 	line := strings.TrimSpace(lines[f.Line-function.First])
-	times := func(code *wiring.Map) (n int) {
-		for _, edited := range minorsOf(code).Functions {
-			n += strings.Count(edited.Source, line)
-		}
-		return n
-	}
 	said := wordsIn(line)
-	return said[lastName(f.Guard)] > 0 && times(m.base) >= times(m.head) && setting(f.Message) != "" &&
+	return said[lastName(f.Guard)] > 0 && timesWritten(m.base, line) >= timesWritten(m.head, line) && setting(f.Message) != "" &&
 		!slices.ContainsFunc(spelling.Words(setting(f.Message)), func(word string) bool { return !strings.Contains(strings.ToLower(line), word) })
 }
 

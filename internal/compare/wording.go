@@ -45,6 +45,14 @@ func mentions(code *wiring.Map, function string) (n int) {
 	return n
 }
 
+// timesWritten counts how often a text stands in the functions of a tree's edited files.
+func timesWritten(code *wiring.Map, text string) (n int) {
+	for _, edited := range minorsOf(code).Functions {
+		n += strings.Count(edited.Source, text)
+	}
+	return n
+}
+
 // Rewrites reports whether the change adds or edits a function. It needs the maps' Code.
 func (m *Maps) Rewrites(function string) bool {
 	return m.based && !slices.Equal(strings.Fields(sourceOf(m.base, function)), strings.Fields(sourceOf(m.head, function)))

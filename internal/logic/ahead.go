@@ -20,7 +20,7 @@ func (c *change) changedAhead() (Gap, bool) {
 		}
 		for _, e := range c.is.events {
 			call := alters.FindStringSubmatch(e.Text)
-			if e.Kind != Do || call == nil || c.was.times(e.Text) > 0 && c.is.times(e.Text) <= c.was.times(e.Text) {
+			if e.Kind != Do || call == nil || c.is.times(e.Text) <= c.was.times(e.Text) {
 				continue
 			}
 			target := call[2]
@@ -28,8 +28,7 @@ func (c *change) changedAhead() (Gap, bool) {
 			if !slices.ContainsFunc(g.behind, same) && !strings.HasPrefix(verdict.Text, target+".") || c.meet(c.was.whenAny(c.was.events, same), g.refuses) {
 				continue
 			}
-			through := c.and(c.and(g.refuses, e.when), c.not(c.or(c.askedAnew(g), c.refusedAfter(e))))
-			open := c.whatever(through, func(test int) bool { return c.isNew(test) && c.conds[test].admits() })
+			open := c.whatever(c.through(g, e), func(test int) bool { return c.isNew(test) && c.conds[test].admits() })
 			if some(c.tests(open), c.isNew) && !c.mayAsk(g, open) && !c.asksAnother(open, nil, helpers{}) {
 				work := Step{Deed: call[1], Line: e.Line}
 				return Gap{Cause: Opened, Gate: Step{Text: strings.TrimSuffix(verdict.Text, " fails"), Line: g.Line}, Work: work, Case: c.caseOf(g.tested, c.and(e.when, g.refuses))}, true
@@ -81,9 +80,11 @@ func (c *change) verdictOf(g gate) *Cond {
 		return nil
 	}
 	for _, f := range slices.Backward(c.was.forks) {
-		holds := f.Step == g.Step || f.next <= g.next && len(f.Then) > 0 && &f.Then[0] == g.Step
+		if holds := f.Step == g.Step || f.next <= g.next && len(f.Then) > 0 && &f.Then[0] == g.Step; !holds {
+			continue
+		}
 		for _, test := range slices.Sorted(maps.Keys(f.tested)) {
-			if cond := c.conds[test]; holds && cond != nil && cond.Guard && !c.isLost(test) {
+			if cond := c.conds[test]; cond != nil && cond.Guard && !c.isLost(test) {
 				return cond
 			}
 		}
@@ -116,7 +117,10 @@ func (c *change) answeredAhead() (Gap, bool) {
 				continue
 			}
 			open := c.whatever(c.and(skips, e.when), c.mayDecide)
-			if g, denies := firstDenial(call.Callee()); denies && open != never && some(c.tests(open), chosen) && !c.asksAnother(open, nil, helpers{}) {
+			if !some(c.tests(open), chosen) {
+				continue
+			}
+			if g, denies := firstDenial(call.Callee()); denies && !c.asksAnother(open, nil, helpers{}) {
 				return Gap{Cause: Sidestepped, Gate: g, Helper: call.Callee().Name, Work: Step{Kind: Exit, Text: e.Text, Line: e.Line}, Case: c.caseOf(nil, open)}, true
 			}
 		}

@@ -56,10 +56,14 @@ var (
 	inert = regexp.MustCompile(`\B"[^"]*"|\B'[^']*'|[{,] ?\w+:|\b\w+=\b`)
 )
 
-// passes gives the outcomes in which a new test leads to an answer where a gate refused, and nothing else is asked in its place.
+// through gives the outcomes in which a step runs where a gate refused, and nothing else is asked or refuses in its place.
+func (c *change) through(g gate, e event) formula {
+	return c.and(c.and(g.refuses, e.when), c.not(c.or(c.askedAnew(g), c.refusedAfter(e))))
+}
+
+// passes gives the outcomes in which a new test, and one with no excuse, lets an answer through.
 func (c *change) passes(g gate, answer event) formula {
-	through := c.and(c.and(g.refuses, answer.when), c.not(c.or(c.askedAnew(g), c.refusedAfter(answer))))
-	if open := c.whatever(through, c.excuses(g)); some(c.tests(open), c.isNew) {
+	if open := c.whatever(c.through(g, answer), c.excuses(g)); some(c.tests(open), c.isNew) {
 		return open
 	}
 	return never

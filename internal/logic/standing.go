@@ -81,7 +81,10 @@ func (r *run) rate(g *gate, guards bool) bool {
 // refusesOn reports whether a gate only refuses on one outcome of a test.
 func (r *run) refusesOn(g *gate, c *Cond, outcome bool) bool {
 	holds := r.holds(slices.Index(r.conds, c))
-	return r.implies(g.refuses, holds) && outcome || r.implies(g.refuses, r.not(holds)) && !outcome
+	if !outcome {
+		holds = r.not(holds)
+	}
+	return r.implies(g.refuses, holds)
 }
 
 // judges reports whether a test of a gate asks more than whether something is missing or has failed.

@@ -11,8 +11,10 @@ import (
 // installed names the guard that a statement puts before the routes which come after it, or gives "". It
 // is a router's own "use", a library's extension, or a helper that is named for that, as addAdminMiddleware is.
 func (a *analysis) installed(call *syntax.Node) string {
-	if a.Dialect.Attaches != nil && a.Dialect.Attaches(call) != "" {
-		return a.Dialect.Attaches(call)
+	if a.Dialect.Attaches != nil {
+		if extension := a.Dialect.Attaches(call); extension != "" {
+			return extension
+		}
 	}
 	if !call.Parent.Is(syntax.Block) {
 		return ""
